@@ -1,0 +1,51 @@
+use super::output::{BASIC, Format, Output};
+use super::project::Project;
+use super::session::Session;
+use super::show;
+use crate::error::{Error, Result};
+use crate::git::Repository;
+use crate::policy::{Policy, PolicyFile};
+use crate::render::{human, json};
+use crate::{rules, words};
+
+/// Typos up to this far from a rule's name are taken for that rule, unless such a path exists.
+const MOST_TYPOS: usize = 3;
+
+pub fn run(args: &show::Args, output: &Output) -> Result<bool> {
+    output.supports("explain", BASIC)?;
+    let typed = args.path.as_ref().map(|path| path.to_string_lossy());
+    let rule = rules::ALL.iter().find(|rule| Some(rule.name) == typed.as_deref());
+    if let (Some(typed), None) = (&typed, rule) {
+        let nearest = words::nearest(typed, rules::names()).unwrap_or_default();
+        if (strsim::levenshtein(typed, nearest) <= MOST_TYPOS || nearest.starts_with(&**typed)) && !is_path(args) {
+            return Err(
+                Error::new(format!("unknown rule or path `{typed}`")).help(format!("did you mean `{nearest}`?"))
+            );
+        }
+        return show::run(args, output);
+    }
+    // The rules can be read anywhere; only their severities depend on a repository.
+    let policy = match (Repository::discover(".".as_ref())?, &args.assume.project_root) {
+        (None, None) => Policy::new(&PolicyFile::default(), &PolicyFile::default()),
+        _ => open(args)?.1.policy,
+    };
+    output.write(|out| match (output.format, rule) {
+        (Format::Json, _) => json::rules(out, rule.map_or(rules::ALL, std::slice::from_ref), &policy),
+        (_, Some(rule)) => human::explain::rule(out, rule, &policy),
+        (_, None) => human::explain::list(out, rules::ALL, &policy),
+    })?;
+    Ok(true)
+}
+
+fn open(args: &show::Args) -> Result<(Session, Project)> {
+    let session = Session::open(&args.assume, args.subject.worktree)?;
+    let project = Project::open(&session, session.revision(&args.subject)?)?;
+    Ok((session, project))
+}
+
+fn is_path(args: &show::Args) -> bool {
+    open(args).is_ok_and(|(session, project)| {
+        let path = args.path.as_ref().and_then(|path| session.locate(path));
+        path.is_some_and(|path| !matches!(project.snapshot.entry(&path), Ok(None)))
+    })
+}

@@ -1,0 +1,152 @@
+//! The logic of `action.yml`: finds the change behind a workflow's event, and reports on it.
+
+use std::io::Write;
+use std::{env, fs};
+
+use serde_json::Value;
+
+use super::args::Judging;
+use super::change::Change;
+use super::output::{Format, Output};
+use super::project::Project;
+use super::session::Session;
+use super::{doctor, push};
+use crate::error::{Context, Error, Result};
+use crate::git::Repository;
+use crate::render::markdown;
+use crate::snapshot::Id;
+
+/// GitHub drops a larger step summary whole.
+const MOST_SUMMARY_BYTES: usize = 1 << 20;
+
+#[derive(clap::Args)]
+pub struct Args {
+    /// Compare HEAD with this revision, whatever the event
+    #[arg(long, value_name = "REV")]
+    base: Option<String>,
+
+    #[command(flatten)]
+    judging: Judging,
+}
+
+pub fn run(args: &Args, output: &Output) -> Result<bool> {
+    let session = Session::for_judging(&args.judging, false)?;
+    let repository = session.repository()?;
+    let head = repository.resolve("HEAD")?;
+    let change = match args.base.as_deref().filter(|base| !base.is_empty()) {
+        Some(base) => Some(Change::since_merge_base(repository, repository.resolve(base)?, head)?),
+        None => change_of_event(repository, head)?,
+    };
+    let (project, report) = match change {
+        Some(change) => change.judge(&session)?,
+        None => {
+            let project = Project::open(&session, Some(head))?;
+            let mut report = doctor::examine(&project);
+            report
+                .notes
+                .push("this event has no base, so the whole snapshot was judged; the `base` input sets one".into());
+            (project, report)
+        }
+    };
+    if let Some(path) = env::var_os("GITHUB_STEP_SUMMARY").filter(|path| !path.is_empty()) {
+        let render = |all| {
+            let mut summary = Vec::new();
+            markdown::report(&mut summary, &report, all).map(|()| summary)
+        };
+        let summary =
+            render(true).and_then(|full| if full.len() <= MOST_SUMMARY_BYTES { Ok(full) } else { render(false) });
+        let append =
+            |summary: Vec<u8>| fs::OpenOptions::new().create(true).append(true).open(&path)?.write_all(&summary);
+        summary.and_then(append).context(format_args!("cannot write the step summary {}", path.display()))?;
+    }
+    let format = if output.format == Format::Human { Format::Github } else { output.format };
+    Output { format }.report(&report, &project, args.judging.all, false)
+}
+
+/// `None` for an event that is about no change, such as a schedule.
+fn change_of_event(repository: &Repository, head: Id) -> Result<Option<Change>> {
+    let outside = || {
+        Error::new("GITHUB_EVENT_NAME and GITHUB_EVENT_PATH are not set").help("outside GitHub Actions, use `check`")
+    };
+    let (name, path) = env::var("GITHUB_EVENT_NAME").ok().zip(env::var_os("GITHUB_EVENT_PATH")).ok_or_else(outside)?;
+    let doing = format!("cannot read the event {}", path.display());
+    let event =
+        Event { repository, payload: serde_json::from_slice(&fs::read(&path).context(&doing)?).context(&doing)? };
+    match name.as_str() {
+        "pull_request" | "pull_request_target" => event.pull_request(head).map(Some),
+        "merge_group" => {
+            Ok(Some(Change::between(event.commit("/merge_group/base_sha")?, event.commit("/merge_group/head_sha")?)))
+        }
+        "push" => event.push(head).map(Some),
+        _ => Ok(None),
+    }
+}
+
+struct Event<'a> {
+    repository: &'a Repository,
+    payload: Value,
+}
+
+impl Event<'_> {
+    fn text(&self, pointer: &str) -> Result<&str> {
+        self.payload
+            .pointer(pointer)
+            .and_then(Value::as_str)
+            .ok_or_else(|| Error::new(format!("the event has no {pointer}")))
+    }
+
+    fn id(&self, pointer: &str) -> Result<Id> {
+        self.repository
+            .parse_id(self.text(pointer)?)
+            .ok_or_else(|| Error::new(format!("the event's {pointer} is no commit id")))
+    }
+
+    fn commit(&self, pointer: &str) -> Result<Id> {
+        let id = self.id(pointer)?;
+        self.repository.as_commit(id).ok_or_else(|| not_fetched(&format!("the commit {id} ({pointer})")))
+    }
+
+    fn pull_request(&self, head: Id) -> Result<Change> {
+        let proposed = self.id("/pull_request/head/sha")?;
+        match self.repository.commit(head)?.parents.as_slice() {
+            // The usual checkout is GitHub's trial merge, whose first parent is the base as it stands now.
+            &[base, merged] if merged == proposed => Ok(Change::between(base, head)),
+            _ => {
+                let (base, proposed) = (self.commit("/pull_request/base/sha")?, self.commit("/pull_request/head/sha")?);
+                Change::since_merge_base(self.repository, base, proposed)
+            }
+        }
+    }
+
+    fn push(&self, head: Id) -> Result<Change> {
+        let repository = self.repository;
+        let (before, after) = (self.id("/before")?, self.id("/after")?);
+        let unchanged = |commit| Change::between(commit, commit);
+        if after.is_null() {
+            return Ok(unchanged(head));
+        }
+        let (tip, old) = (self.commit("/after")?, repository.as_commit(before));
+        // By now the remote has the pushed branch, so only the default branch tells what it had before.
+        let default = self.text("/repository/default_branch")?;
+        let is_default = self.text("/ref")?.strip_prefix("refs/heads/") == Some(default);
+        let trunk = (!is_default).then(|| repository.resolve(&format!("refs/remotes/origin/{default}")).ok()).flatten();
+        let known: Vec<_> = old.into_iter().chain(trunk).collect();
+        match push::change_of(repository, old, tip, &known)? {
+            Some(change) if !change.is_first_push => Ok(change),
+            Some(_) if repository.is_shallow() => Err(not_fetched("the history that this push builds on")),
+            // A forced push leaves its old tip on no branch, so even a full checkout lacks it.
+            Some(_) if old.is_none() && !before.is_null() => {
+                Err(Error::new(format!("the commit {before}, which this push replaced, is not in the checkout"))
+                    .help(format!("run `git fetch origin {before}` first, or set the `base` input")))
+            }
+            Some(_) if !is_default && trunk.is_none() && old.is_none() => {
+                Err(not_fetched(&format!("origin/{default}")))
+            }
+            change => Ok(change.unwrap_or_else(|| unchanged(tip))),
+        }
+    }
+}
+
+fn not_fetched(what: &str) -> Error {
+    Error::new(format!("{what} is not in the checkout")).help("set `fetch-depth: 0` on actions/checkout")
+}

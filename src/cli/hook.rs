@@ -1,0 +1,137 @@
+//! Works out the change from what git, pre-commit or prek passes to a hook.
+
+use std::env;
+
+use clap::ValueEnum;
+
+use super::args::Judging;
+use super::change::{self, Change};
+use super::output::Output;
+use super::project::Project;
+use super::session::Session;
+use super::{doctor, push};
+use crate::error::Result;
+use crate::gate::Report;
+use crate::snapshot::changes;
+
+#[derive(Clone, Copy, Default, PartialEq, Eq, ValueEnum)]
+#[expect(clippy::enum_variant_names, reason = "these are git's names")]
+pub enum Stage {
+    #[default]
+    PreCommit,
+    PreMergeCommit,
+    PrePush,
+    PreReceive,
+}
+
+impl Stage {
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::PreCommit => "pre-commit",
+            Self::PreMergeCommit => "pre-merge-commit",
+            Self::PrePush => "pre-push",
+            Self::PreReceive => "pre-receive",
+        }
+    }
+
+    pub fn reads_stdin(self) -> bool {
+        matches!(self, Self::PrePush | Self::PreReceive)
+    }
+}
+
+#[derive(Clone, Copy, Default, PartialEq, Eq, ValueEnum)]
+enum Mode {
+    /// Under `pre-commit run`, the staged change if there is one, else the whole snapshot
+    #[default]
+    Auto,
+    /// The staged change, even if there is none
+    Change,
+    /// The whole index, as `doctor` does
+    Snapshot,
+}
+
+#[derive(clap::Args)]
+pub struct Args {
+    /// The hook that is running
+    #[arg(value_enum, default_value_t)]
+    stage: Stage,
+
+    /// What git passed to the hook
+    #[arg(value_name = "ARGS")]
+    arguments: Vec<std::ffi::OsString>,
+
+    /// What to judge when no push or range is given
+    #[arg(long, value_enum, default_value_t)]
+    mode: Mode,
+
+    #[command(flatten)]
+    judging: Judging,
+}
+
+fn variable(name: &str) -> Option<String> {
+    env::var(name).ok().filter(|value| !value.is_empty())
+}
+
+pub fn run(args: &Args, output: &Output) -> Result<bool> {
+    let session = Session::for_judging(&args.judging, false)?;
+    let (project, report) = judge(args, &session)?;
+    output.report(&report, &project, args.judging.all, true)
+}
+
+fn judge(args: &Args, session: &Session) -> Result<(Project, Report)> {
+    let repository = session.repository()?;
+    let (from, to) = (variable("PRE_COMMIT_FROM_REF"), variable("PRE_COMMIT_TO_REF"));
+    let local_branch = variable("PRE_COMMIT_LOCAL_BRANCH");
+    let remote = args.arguments.first().map(|remote| remote.to_string_lossy());
+    match args.stage {
+        Stage::PreReceive => return push::pre_receive(session),
+        // Git passes the remote and the refs. A hook manager passes neither, and sets variables.
+        Stage::PrePush if remote.is_some() || (to.is_none() && local_branch.is_none()) => {
+            return push::pre_push(session, remote.as_deref());
+        }
+        _ => {}
+    }
+    let remote = variable("PRE_COMMIT_REMOTE_NAME");
+    if let Some(tip) = to.as_ref().or(local_branch.as_ref()).filter(|_| remote.is_some() || local_branch.is_some()) {
+        let update = push::Update {
+            name: variable("PRE_COMMIT_REMOTE_BRANCH").unwrap_or_else(|| tip.clone()),
+            old: from.map(|from| repository.resolve(&from)).transpose()?,
+            new: repository.resolve(tip)?,
+        };
+        return push::judge(session, &[update], push::remote_tips(repository, remote.as_deref())?);
+    }
+    if let Some((from, to)) = from.zip(to) {
+        return Change::since_merge_base(repository, repository.resolve(&from)?, repository.resolve(&to)?)?
+            .judge(session);
+    }
+    commit(args.mode, session)
+}
+
+fn commit(mode: Mode, session: &Session) -> Result<(Project, Report)> {
+    let repository = session.repository()?;
+    // In pre-merge-commit there is no MERGE_HEAD yet, only a variable named for each side.
+    let names = env::vars_os().filter_map(|(name, _)| name.into_string().ok());
+    let merging = names.filter_map(|name| repository.as_commit(repository.parse_id(name.strip_prefix("GITHEAD_")?)?));
+    let (project, parents) = Change::staged(repository, merging.collect())?.open(session)?;
+
+    // `pre-commit run` looks the same with and without --all-files. Only the index tells them apart.
+    let is_open = mode == Mode::Auto && variable("PRE_COMMIT").is_some() && env::var_os("GIT_INDEX_FILE").is_none();
+    let nothing_staged =
+        || parents.head.as_ref().is_some_and(|head| changes::between(head, &project.snapshot).paths.is_empty());
+    if mode == Mode::Snapshot || (is_open && nothing_staged()) {
+        let mut report = doctor::examine(&project);
+        if is_open {
+            report.notes.push("nothing is staged, so the whole snapshot was judged".into());
+            report.notes.extend((!report.passed).then(|| OLD_OVERFLOW_ADVICE.to_owned()));
+        }
+        return Ok((project, report));
+    }
+    let (project, mut report) = change::judge(session, project, &parents)?;
+    report
+        .notes
+        .extend(is_open.then(|| "the staged change was judged; `--mode snapshot` judges everything".to_owned()));
+    Ok((project, report))
+}
+
+const OLD_OVERFLOW_ADVICE: &str = "to judge only changes while old overflow remains, give the hook \
+    `args: [--mode, change]`, and in CI use `pre-commit run --from-ref BASE --to-ref HEAD`";

@@ -1,0 +1,102 @@
+//! The command line: arguments in, one command, an exit code out.
+
+mod args;
+mod change;
+mod check;
+mod completions;
+mod diff;
+mod doctor;
+mod explain;
+mod github_action;
+mod hook;
+mod install;
+mod log;
+mod man;
+mod missing;
+mod output;
+mod project;
+mod push;
+mod scan;
+mod session;
+mod show;
+
+use std::ffi::OsString;
+use std::io::Write;
+use std::panic;
+use std::process::ExitCode;
+
+use clap::error::{ContextKind, ErrorKind};
+use clap::{CommandFactory, Parser};
+
+use self::args::{Cli, Command};
+use self::output::Output;
+use crate::error::{Error, Result};
+use crate::render::terminal::{BOLD, RED, paint, safe};
+
+const DID_NOT_PASS: u8 = 1;
+const COULD_NOT_RUN: u8 = 2;
+
+/// Runs the command that the process's arguments name. Exits 0 if it passed, 1 if not, 2 if it could not run.
+pub fn run() -> ExitCode {
+    let cli = parse(std::env::args_os().collect()).unwrap_or_else(|error| error.exit());
+    let output = Output::new(cli.format, cli.color);
+    // A panic in a parser of damaged data must read as "could not run", with no backtrace.
+    panic::set_hook(Box::new(|_| {}));
+    let outcome = panic::catch_unwind(panic::AssertUnwindSafe(|| dispatch(cli.command, &output)));
+    match outcome.unwrap_or_else(|payload| Err(internal_error(&*payload))) {
+        Ok(true) => ExitCode::SUCCESS,
+        Ok(false) => ExitCode::from(DID_NOT_PASS),
+        Err(Error { message, help }) => {
+            let mut stderr = anstream::stderr();
+            let _ = writeln!(stderr, "{}: {}", paint(RED.bold(), "error"), safe(message));
+            let _ = help.map(|help| writeln!(stderr, "{}: {}", paint(BOLD, "help"), safe(help)));
+            ExitCode::from(COULD_NOT_RUN)
+        }
+    }
+}
+
+/// With no command, the arguments are those of `check`.
+fn parse(mut arguments: Vec<OsString>) -> Result<Cli, clap::Error> {
+    let error = match Cli::try_parse_from(&arguments) {
+        Ok(cli) => return Ok(cli),
+        Err(error) => error,
+    };
+    let definition = Cli::command();
+    let names_command = arguments.iter().skip(1).any(|argument| definition.find_subcommand(argument).is_some());
+    let is_typo = error.get(ContextKind::SuggestedSubcommand).is_some()
+        && error.get(ContextKind::InvalidSubcommand).is_some_and(|typed| {
+            let typed = typed.to_string();
+            definition.get_subcommands().any(|command| strsim::damerau_levenshtein(command.get_name(), &typed) == 1)
+        });
+    if names_command || is_typo || matches!(error.kind(), ErrorKind::DisplayHelp | ErrorKind::DisplayVersion) {
+        return Err(error);
+    }
+    arguments.insert(arguments.len().min(1), "check".into());
+    Cli::try_parse_from(arguments)
+}
+
+fn dispatch(command: Command, output: &Output) -> Result<bool> {
+    match command {
+        Command::Check(args) => check::run(&args, output),
+        Command::Diff(args) => diff::run(&args, output),
+        Command::Show(args) => show::run(&args, output),
+        Command::Scan(args) => scan::run(&args, output),
+        Command::Doctor(args) => doctor::run(&args, output),
+        Command::Log(args) => log::run(&args, output),
+        Command::Explain(args) => explain::run(&args, output),
+        Command::Hook(args) => hook::run(&args, output),
+        Command::Install(args) => install::install(&args, output),
+        Command::Uninstall(args) => install::uninstall(&args, output),
+        Command::GithubAction(args) => github_action::run(&args, output),
+        Command::Missing(args) => missing::run(&args, output),
+        Command::Completions(args) => completions::run(&args, output),
+        Command::Man => man::run(output),
+    }
+}
+
+fn internal_error(payload: &(dyn std::any::Any + Send)) -> Error {
+    let cause =
+        payload.downcast_ref::<String>().map(String::as_str).or_else(|| payload.downcast_ref::<&str>().copied());
+    Error::new(format!("internal error: {}", cause.unwrap_or("unknown cause")))
+        .help("run `git fsck`; if the repository is sound, this is a bug in git-codex-budget")
+}

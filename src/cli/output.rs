@@ -1,0 +1,87 @@
+//! Writes a report to stdout in the chosen format.
+
+use std::io::{self, BufWriter, Write};
+
+use clap::ValueEnum;
+
+use crate::error::{Context, Error, Result};
+use crate::gate::Report;
+use crate::render::{self, Annotations};
+
+const BUFFER_BYTES: usize = 64 << 10;
+
+#[derive(Clone, Copy, Default, PartialEq, Eq, ValueEnum)]
+pub enum Format {
+    #[default]
+    Human,
+    Json,
+    Markdown,
+    Sarif,
+    Github,
+    Gitlab,
+}
+
+/// The formats that every command has.
+pub const BASIC: &[Format] = &[Format::Human, Format::Json];
+
+pub struct Output {
+    pub format: Format,
+}
+
+impl Output {
+    pub fn new(format: Format, color: clap::ColorChoice) -> Self {
+        match color {
+            clap::ColorChoice::Auto => {}
+            clap::ColorChoice::Always => anstream::ColorChoice::Always.write_global(),
+            clap::ColorChoice::Never => anstream::ColorChoice::Never.write_global(),
+        }
+        Self { format }
+    }
+
+    pub fn supports(&self, command: &str, formats: &[Format]) -> Result<()> {
+        if formats.contains(&self.format) {
+            return Ok(());
+        }
+        let name =
+            |format: &Format| format.to_possible_value().map(|value| value.get_name().to_owned()).unwrap_or_default();
+        let known = crate::words::list(formats.iter().map(name), "or", formats.len());
+        Err(Error::new(format!("`{command}` has no {} format", name(&self.format))).help(format!("use {known}")))
+    }
+
+    /// Human output loses its styles where they are not wanted. Other formats go out byte for byte.
+    pub fn write(&self, render: impl FnOnce(&mut dyn Write) -> io::Result<()>) -> Result<()> {
+        if self.format == Format::Human { send(anstream::stdout().lock(), render) } else { self.write_raw(render) }
+    }
+
+    pub fn write_raw(&self, render: impl FnOnce(&mut dyn Write) -> io::Result<()>) -> Result<()> {
+        send(io::stdout().lock(), render)
+    }
+
+    /// Writes the findings, and returns the verdict.
+    pub fn report(
+        &self,
+        report: &Report,
+        annotations: &dyn Annotations,
+        all: bool,
+        quiet_when_clean: bool,
+    ) -> Result<bool> {
+        self.write(|out| match self.format {
+            Format::Human => render::human::findings::report(out, report, all, quiet_when_clean),
+            Format::Json => render::json::report(out, report, annotations),
+            Format::Markdown => render::markdown::report(out, report, all),
+            Format::Sarif => render::sarif::report(out, report),
+            Format::Github => render::github::report(out, report),
+            Format::Gitlab => render::gitlab::report(out, report),
+        })?;
+        Ok(report.passed)
+    }
+}
+
+/// A reader that went away has not changed the verdict.
+fn send(stream: impl Write, render: impl FnOnce(&mut dyn Write) -> io::Result<()>) -> Result<()> {
+    let mut out = BufWriter::with_capacity(BUFFER_BYTES, stream);
+    match render(&mut out).and_then(|()| out.flush()) {
+        Err(cause) if cause.kind() == io::ErrorKind::BrokenPipe => Ok(()),
+        result => result.context("cannot write the report"),
+    }
+}

@@ -1,0 +1,212 @@
+//! The object store, with the quarantine of a push and the ends of a shallow history.
+
+use std::cell::RefCell;
+use std::collections::{BTreeSet, HashMap};
+use std::env;
+use std::path::PathBuf;
+use std::rc::Rc;
+use std::sync::{Arc, Mutex, PoisonError};
+
+use bstr::ByteSlice;
+use gix::objs::{Data, Find, FindHeader, Kind};
+
+use super::describe;
+use crate::error::{Context, Error, Result};
+use crate::snapshot::{Bytes, Id, Listing, Why};
+
+const DELTA_CACHE_BYTES: usize = 16 << 20;
+const BLOB_CACHE_BYTES: usize = 96 << 20;
+/// Enough for a history walk to find each tree again as the next commit's baseline.
+const LISTING_CACHE_ENTRIES: usize = 200_000;
+
+/// The part that other threads can use, each through its own clone.
+#[derive(Clone)]
+pub struct Store {
+    directories: Vec<gix::odb::Handle>,
+    pub hash: gix::hash::Kind,
+    shallow: Arc<BTreeSet<Id>>,
+    missing: Arc<Mutex<BTreeSet<Id>>>,
+}
+
+impl Store {
+    pub fn read<'a>(&self, id: Id, kind: Kind, buffer: &'a mut Vec<u8>) -> Result<&'a [u8], Why> {
+        if id.is_empty_tree() && kind == Kind::Tree {
+            return Ok(&[]);
+        }
+        match self.try_find(&id, buffer).map_err(|cause| corrupt(id, &describe(&cause)))? {
+            Some(object) if object.kind == kind => Ok(object.data),
+            Some(object) => Err(corrupt(id, &format!("a {} where a {kind} belongs", object.kind))),
+            None => Err(self.note_missing(id)),
+        }
+    }
+
+    pub fn header(&self, id: Id) -> Result<gix::objs::Header, Why> {
+        if id.is_empty_tree() {
+            return Ok(gix::objs::Header { kind: Kind::Tree, size: 0 });
+        }
+        for directory in &self.directories {
+            if let Some(header) = directory.try_header(&id).map_err(|cause| corrupt(id, &describe(&cause)))? {
+                return Ok(header);
+            }
+        }
+        Err(self.note_missing(id))
+    }
+
+    pub fn is_shallow(&self) -> bool {
+        !self.shallow.is_empty()
+    }
+
+    pub fn ends_history(&self, commit: Id) -> bool {
+        self.shallow.contains(&commit)
+    }
+
+    fn note_missing(&self, id: Id) -> Why {
+        self.missing.lock().unwrap_or_else(PoisonError::into_inner).insert(id);
+        Why::Missing(id)
+    }
+}
+
+impl Find for Store {
+    /// As in git, the oldest commits of a shallow clone appear to have no parents.
+    fn try_find<'a>(&self, id: &gix::oid, buffer: &'a mut Vec<u8>) -> gix::Result<Option<Data<'a>>> {
+        for directory in &self.directories {
+            let Some((kind, len)) = directory.try_find(id, buffer)?.map(|object| (object.kind, object.data.len()))
+            else {
+                continue;
+            };
+            buffer.truncate(len);
+            if kind == Kind::Commit && self.ends_history(id.to_owned()) {
+                let mut lines = buffer.lines_with_terminator();
+                let tree = lines.next().unwrap_or_default().len();
+                let parents: usize = lines.take_while(|line| line.starts_with(b"parent ")).map(<[u8]>::len).sum();
+                buffer.drain(tree..tree + parents);
+            }
+            return Ok(Some(Data::new(buffer, kind, self.hash)));
+        }
+        Ok(None)
+    }
+}
+
+pub fn corrupt(id: Id, cause: &str) -> Why {
+    Why::Corrupt(format!("{id}: {cause}"))
+}
+
+/// The store, with what has been read from it in this run.
+pub struct Objects {
+    pub store: Store,
+    blobs: RefCell<Cache<Bytes>>,
+    listings: RefCell<Cache<Rc<Listing>>>,
+}
+
+impl Objects {
+    pub fn open(repository: &gix::Repository) -> Result<Self> {
+        let hash = repository.object_hash();
+        let mut directories = vec![(*repository.objects).clone()];
+        // gix does not read these variables, which lead a pre-receive hook to the pushed objects.
+        let mut more: Vec<PathBuf> = env::var_os("GIT_OBJECT_DIRECTORY").map(PathBuf::from).into_iter().collect();
+        more.extend(env::var_os("GIT_ALTERNATE_OBJECT_DIRECTORIES").iter().flat_map(env::split_paths));
+        for path in more.into_iter().filter(|path| path.is_dir()) {
+            directories.push(gix::odb::at(&path, hash).context(format_args!("cannot open {}", path.display()))?);
+        }
+        for directory in &mut directories {
+            directory
+                .set_pack_cache(|| Box::new(gix::odb::pack::cache::lru::MemoryCappedHashmap::new(DELTA_CACHE_BYTES)));
+        }
+        let shallow = repository.shallow_commits().context("cannot read the list of shallow commits")?;
+        let shallow = shallow.iter().flat_map(|commits| commits.iter().copied()).collect();
+        Ok(Self {
+            store: Store { directories, hash, shallow: Arc::new(shallow), missing: Arc::default() },
+            blobs: RefCell::new(Cache::new(BLOB_CACHE_BYTES)),
+            listings: RefCell::new(Cache::new(LISTING_CACHE_ENTRIES)),
+        })
+    }
+
+    /// Refuses a blob over `max_bytes` from its header, without inflating it.
+    pub fn blob(&self, id: Id, max_bytes: u64) -> Result<Bytes, Why> {
+        if id.is_empty_blob() {
+            return Ok(Bytes::default());
+        }
+        if let Some(blob) = self.blobs.borrow().get(id) {
+            return Why::unless_within(blob.len() as u64, max_bytes, Some(id)).map(|()| blob);
+        }
+        Why::unless_within(self.store.header(id)?.size, max_bytes, Some(id))?;
+        let mut buffer = Vec::new();
+        self.store.read(id, Kind::Blob, &mut buffer)?;
+        buffer.shrink_to_fit();
+        let blob = Rc::new(buffer);
+        self.blobs.borrow_mut().insert(id, blob.clone(), blob.len());
+        Ok(blob)
+    }
+
+    pub fn listing(&self, id: Id) -> Result<Rc<Listing>, Why> {
+        if let Some(listing) = self.listings.borrow().get(id) {
+            return Ok(listing);
+        }
+        let mut buffer = Vec::new();
+        let entries = super::tree::entries(&self.store, id, &mut buffer)?;
+        let listing: Rc<Listing> = Rc::new(entries.into_iter().collect());
+        self.listings.borrow_mut().insert(id, listing.clone(), listing.iter().len());
+        Ok(listing)
+    }
+
+    pub fn missing(&self) -> Vec<Id> {
+        self.store.missing.lock().unwrap_or_else(PoisonError::into_inner).iter().copied().collect()
+    }
+
+    /// Follows tags to what they name.
+    pub fn peel(&self, mut id: Id) -> Result<(Id, Kind)> {
+        let mut buffer = Vec::new();
+        loop {
+            match self.store.header(id).map_err(unusable)?.kind {
+                Kind::Tag => {
+                    let tag = self.store.read(id, Kind::Tag, &mut buffer).map_err(unusable)?;
+                    let target = gix::objs::TagRefIter::from_bytes(tag, self.store.hash).target_id();
+                    id = target.context(format_args!("the tag {id} is corrupt"))?;
+                }
+                kind => return Ok((id, kind)),
+            }
+        }
+    }
+
+    pub fn peel_to_tree(&self, id: Id) -> Result<Id> {
+        match self.peel(id)? {
+            (tree, Kind::Tree) => Ok(tree),
+            (commit, Kind::Commit) => Ok(self.store.commit(commit)?.tree),
+            (id, kind) => Err(Error::new(format!("{id} is a {kind}, not a commit or a tree"))),
+        }
+    }
+}
+
+/// For an object without which nothing can be judged at all.
+pub fn unusable(why: Why) -> Error {
+    match why {
+        Why::Missing(id) => Error::new(format!("the object {id} is missing")).help("fetch it, or run `git fsck`"),
+        Why::Corrupt(cause) => Error::new(format!("corrupt object {cause}")).help("run `git fsck`"),
+        other => other.at(&crate::path::RepoPath::root()).into(),
+    }
+}
+
+/// Starts afresh when full, which only a long history or huge files bring about.
+struct Cache<T> {
+    items: HashMap<Id, T>,
+    weight: usize,
+    capacity: usize,
+}
+
+impl<T: Clone> Cache<T> {
+    fn new(capacity: usize) -> Self {
+        Self { items: HashMap::new(), weight: 0, capacity }
+    }
+
+    fn get(&self, id: Id) -> Option<T> {
+        self.items.get(&id).cloned()
+    }
+
+    fn insert(&mut self, id: Id, item: T, weight: usize) {
+        if self.weight + weight > self.capacity {
+            *self = Self::new(self.capacity);
+        }
+        self.weight += weight;
+        self.items.insert(id, item);
+    }
+}

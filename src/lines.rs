@@ -1,0 +1,80 @@
+//! Lines of raw text: where an offset falls, and which lines two versions share.
+
+use std::ops::Range;
+
+use bstr::ByteSlice;
+use similar::{Algorithm, DiffOp};
+
+/// Beyond this many lines, two versions are not diffed, to keep time and memory small.
+const MOST_DIFFED_LINES: usize = 200_000;
+
+/// The 1-based line that holds the byte at `offset`.
+pub fn line_at(text: &[u8], offset: usize) -> usize {
+    newlines(&text[..offset.min(text.len())]) + 1
+}
+
+pub fn count(text: &[u8]) -> usize {
+    newlines(text) + usize::from(!text.is_empty() && !text.ends_with(b"\n"))
+}
+
+fn newlines(text: &[u8]) -> usize {
+    text.iter().filter(|&&byte| byte == b'\n').count()
+}
+
+/// Names the encoding of text that starts like UTF-16 or UTF-32.
+pub fn wide_encoding(text: &[u8]) -> Option<&'static str> {
+    match text {
+        [0xff, 0xfe, 0, 0, ..] | [0, 0, 0xfe, 0xff, ..] => Some("UTF-32"),
+        [0xff, 0xfe, ..] | [0xfe, 0xff, ..] | [1..=127, 0, 1..=127, 0, ..] | [0, 1..=127, 0, 1..=127, ..] => {
+            Some("UTF-16")
+        }
+        _ => None,
+    }
+}
+
+pub struct Lines<'a> {
+    pub lines: Vec<&'a [u8]>,
+    starts: Vec<usize>,
+}
+
+impl<'a> Lines<'a> {
+    fn new(text: &'a [u8]) -> Self {
+        let lines: Vec<_> = text.lines_with_terminator().collect();
+        let ends = lines.iter().scan(0, |end, line| {
+            *end += line.len();
+            Some(*end)
+        });
+        Self { starts: std::iter::once(0).chain(ends).collect(), lines }
+    }
+
+    /// The bytes that these 0-based lines cover.
+    pub fn span(&self, lines: Range<usize>) -> Range<usize> {
+        self.starts[lines.start]..self.starts[lines.end]
+    }
+}
+
+pub struct LineDiff<'a> {
+    pub old: Lines<'a>,
+    pub new: Lines<'a>,
+    pub ops: Vec<DiffOp>,
+}
+
+impl<'a> LineDiff<'a> {
+    /// `None` if the texts are too long to diff.
+    pub fn new(old: &'a [u8], new: &'a [u8]) -> Option<Self> {
+        if count(old) + count(new) > MOST_DIFFED_LINES {
+            return None;
+        }
+        let (old, new) = (Lines::new(old), Lines::new(new));
+        let ops = similar::capture_diff_slices(Algorithm::Myers, &old.lines, &new.lines);
+        Some(Self { old, new, ops })
+    }
+
+    /// The 1-based first line of the edit that added the most bytes.
+    pub fn largest_addition(&self) -> Option<usize> {
+        let growth =
+            |op: &&DiffOp| self.new.span(op.new_range()).len() as i64 - self.old.span(op.old_range()).len() as i64;
+        let additions = self.ops.iter().filter(|op| matches!(op, DiffOp::Insert { .. } | DiffOp::Replace { .. }));
+        additions.max_by_key(growth).map(|op| op.new_range().start + 1)
+    }
+}
