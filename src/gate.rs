@@ -68,7 +68,7 @@ impl Gate<'_> {
                 true => Mode::FirstPush,
                 false => Mode::Change { baseline: baseline.as_deref(), merged: &merged },
             };
-            let subject = Subject { survey, policy: self.policy, chains: &chains, sites: &sites };
+            let subject = Subject::new(survey, self.policy, &chains, &sites);
             let trial = self.trial(subject, &judged, &gaps, mode);
             findings.extend(self.apply(rules::ALL, &trial));
             affected.extend(pairs);
@@ -82,7 +82,7 @@ impl Gate<'_> {
             let all = survey.all_sites().judged(survey, self.policy);
             let chains = all.chains(survey);
             let sites: Vec<_> = all.dirs.into_iter().collect();
-            let subject = Subject { survey, policy: self.policy, chains: &chains, sites: &sites };
+            let subject = Subject::new(survey, self.policy, &chains, &sites);
             let pairs: Vec<_> = chains.iter().map(|chain| Pair::new(None, chain.clone())).collect();
             findings.extend(self.apply(rules, &self.trial(subject, &pairs, &all.gaps, Mode::Snapshot)));
             scopes = scopes.max(chains.len());
@@ -96,7 +96,7 @@ impl Gate<'_> {
             return Vec::new();
         }
         let (chains, pairs) = ([chain.clone()], [Pair::new(None, chain.clone())]);
-        let subject = Subject { survey, policy: self.policy, chains: &chains, sites: &[] };
+        let subject = Subject::new(survey, self.policy, &chains, &[]);
         let trial = self.trial(subject, &pairs, &[], Mode::Snapshot);
         rules::PROBLEMS.iter().flat_map(|rule| run(rule, rule.severity, &trial)).collect()
     }
@@ -172,7 +172,7 @@ impl<'a> Known<'a> {
         let sites: Vec<_> = dirs.iter().map(|dir| side.dir_for(dir)).collect::<BTreeSet<_>>().into_iter().collect();
         let chains: Vec<_> = sites.iter().map(|dir| side.survey.chain(dir)).collect();
         let mut findings = HashSet::new();
-        for finding in check(&Subject { survey: &side.survey, policy, chains: &chains, sites: &sites }) {
+        for finding in check(&Subject::new(&side.survey, policy, &chains, &sites)) {
             for dir in &finding.directories {
                 findings.extend(
                     finding.identity.iter().map(|identity| (finding.path.clone(), dir.clone(), identity.clone())),

@@ -10,7 +10,7 @@ use crate::path::RepoPath;
 use crate::policy::Policy;
 use crate::settings::Assumptions;
 use crate::snapshot::Snapshot;
-use crate::snapshot::changes::{self, Changes};
+use crate::snapshot::changes::Changes;
 use crate::survey::{Landmarks, Survey, Wiring};
 
 /// A commit that changed a chain.
@@ -100,11 +100,10 @@ impl<'a> Replay<'a> {
         }
     }
 
-    pub fn advance(&mut self, commit: &Rc<Commit>, snapshot: &Rc<Snapshot>) {
-        let changes = changes::between(&self.survey.snapshot, snapshot);
+    pub fn advance(&mut self, commit: &Rc<Commit>, snapshot: &Rc<Snapshot>, changes: &Changes) {
         self.survey = self.survey.on(snapshot.clone());
         let had_gaps = self.has_gaps;
-        let tops = self.follow(&changes);
+        let tops = self.follow(changes);
         if self.recompute(&tops) || had_gaps != self.has_gaps {
             let known = self.chains.values().filter(|chain| chain.is_complete());
             let tightest =
@@ -123,7 +122,9 @@ impl<'a> Replay<'a> {
     fn follow(&mut self, changes: &Changes) -> Vec<RepoPath> {
         let mut tops = self.landmarks.reach(&changes.paths);
         let mut rewired = false;
-        for change in &changes.paths {
+        // A path that turns from a directory into a link is listed twice, and must end up a link.
+        let (gone, there): (Vec<_>, Vec<_>) = changes.paths.iter().partition(|change| change.after.is_none());
+        for change in gone.into_iter().chain(there) {
             rewired |= self.wiring.update(&change.path, change.after);
         }
         let lost_track = self.has_gaps || !changes.gaps.is_empty();

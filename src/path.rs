@@ -50,7 +50,14 @@ impl RepoPath {
 
     /// This path, then each directory above it, ending with the root.
     pub fn ancestors(&self) -> impl Iterator<Item = Self> + use<> {
-        std::iter::successors(Some(self.clone()), |path| (!path.is_root()).then(|| path.dir()))
+        // Most walks stop at the first step, so each parent is made only when it is asked for.
+        let (mut path, mut is_first) = (self.clone(), true);
+        std::iter::from_fn(move || {
+            if !std::mem::take(&mut is_first) {
+                path = (!path.is_root()).then(|| path.dir())?;
+            }
+            Some(path.clone())
+        })
     }
 
     /// Whether this is `dir` or lies below it.

@@ -16,5 +16,5 @@ pub struct Args {
 pub fn run(args: &Args, output: &Output) -> Result<bool> {
     let session = Session::for_judging(&args.judging, args.change.worktree)?;
     let (project, report) = Change::parse(&session, &args.change.revisions)?.judge(&session)?;
-    output.report(&report, &project, args.judging.all, false)
+    output.report(project, report, args.judging.all, false)
 }

@@ -36,7 +36,7 @@ pub fn run(args: &Args, output: &Output) -> Result<bool> {
         project.mark_chains(&session, chains.iter())?;
         report.notes.extend(project.marks_note());
     }
-    output.report(&report, &project, args.all, false)
+    output.report(project, report, args.all, false)
 }
 
 pub fn examine(project: &Project) -> Report {

@@ -60,7 +60,7 @@ pub fn run(args: &Args, output: &Output) -> Result<bool> {
         summary.and_then(append).context(format_args!("cannot write the step summary {}", path.display()))?;
     }
     let format = if output.format == Format::Human { Format::Github } else { output.format };
-    Output { format }.report(&report, &project, args.judging.all, false)
+    Output { format }.report(project, report, args.judging.all, false)
 }
 
 /// `None` for an event that is about no change, such as a schedule.

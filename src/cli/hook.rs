@@ -75,7 +75,7 @@ fn variable(name: &str) -> Option<String> {
 pub fn run(args: &Args, output: &Output) -> Result<bool> {
     let session = Session::for_judging(&args.judging, false)?;
     let (project, report) = judge(args, &session)?;
-    output.report(&report, &project, args.judging.all, true)
+    output.report(project, report, args.judging.all, true)
 }
 
 fn judge(args: &Args, session: &Session) -> Result<(Project, Report)> {

@@ -14,6 +14,8 @@ use crate::render::{human, json};
 use crate::snapshot::Id;
 use crate::words;
 
+/// Diffed at one go: few enough to keep memory small and the progress line moving.
+const BATCH_COMMITS: usize = 5000;
 const QUIET_FOR: Duration = Duration::from_millis(1000);
 const REDRAW_EVERY: Duration = Duration::from_millis(100);
 
@@ -101,9 +103,15 @@ fn replay(repository: &Repository, project: &Project, commits: &[Rc<Commit>]) ->
     let mut replays: Vec<_> = project.policy.harnesses.iter().copied().map(start).collect();
     let mut next_draw = stderr().is_terminal().then(|| Instant::now() + QUIET_FOR);
     let mut drawn = 0;
-    for (done, commit) in commits.iter().enumerate() {
+    let trees: Vec<_> = [repository.empty_tree()].into_iter().chain(commits.iter().map(|commit| commit.tree)).collect();
+    let batches = (0..commits.len())
+        .step_by(BATCH_COMMITS)
+        .map(|start| &trees[start..trees.len().min(start + BATCH_COMMITS + 1)]);
+    for (done, (commit, changes)) in
+        commits.iter().zip(batches.flat_map(|trees| repository.changes_along(trees))).enumerate()
+    {
         let snapshot = project.check_out(repository.tree_at(commit.tree));
-        replays.iter_mut().for_each(|replay| replay.advance(commit, &snapshot));
+        replays.iter_mut().for_each(|replay| replay.advance(commit, &snapshot, &changes));
         if next_draw.is_some_and(|next| Instant::now() >= next) {
             let line = format!("Reading history: {}% ({done}/{})", done * 100 / commits.len(), commits.len());
             let _ = write!(stderr(), "\r{line}");

@@ -1,12 +1,14 @@
 //! Writes a report to stdout in the chosen format.
 
 use std::io::{self, BufWriter, Write};
+use std::mem::ManuallyDrop;
 
 use clap::ValueEnum;
 
+use super::project::Project;
 use crate::error::{Context, Error, Result};
 use crate::gate::Report;
-use crate::render::{self, Annotations};
+use crate::render;
 
 const BUFFER_BYTES: usize = 64 << 10;
 
@@ -58,16 +60,12 @@ impl Output {
     }
 
     /// Writes the findings, and returns the verdict.
-    pub fn report(
-        &self,
-        report: &Report,
-        annotations: &dyn Annotations,
-        all: bool,
-        quiet_when_clean: bool,
-    ) -> Result<bool> {
+    pub fn report(&self, project: Project, report: Report, all: bool, quiet_when_clean: bool) -> Result<bool> {
+        // The process ends next, and freeing all that was read piece by piece would only delay that.
+        let (project, report) = (&*ManuallyDrop::new(project), &*ManuallyDrop::new(report));
         self.write(|out| match self.format {
             Format::Human => render::human::findings::report(out, report, all, quiet_when_clean),
-            Format::Json => render::json::report(out, report, annotations),
+            Format::Json => render::json::report(out, report, project),
             Format::Markdown => render::markdown::report(out, report, all),
             Format::Sarif => render::sarif::report(out, report),
             Format::Github => render::github::report(out, report),

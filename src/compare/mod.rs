@@ -102,7 +102,8 @@ fn touched_sites(before: &Survey, after: &Survey) -> Sites {
 
 fn same_fallbacks(before: &Survey, after: &Survey, dir: &RepoPath) -> bool {
     let list = |survey: &Survey| survey.config(dir).ok().flatten().map(|config| config.values.fallback_list());
-    list(before) == list(after)
+    // The newer side goes first: what the index lists spares the baseline from inflating that tree.
+    list(after) == list(before)
 }
 
 /// Directories that a deletion left with nothing but landmarks.

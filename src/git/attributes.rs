@@ -1,10 +1,10 @@
 //! What a checkout does to a file, going by the snapshot's own `.gitattributes` and nothing else.
 
 use std::cell::RefCell;
-use std::collections::HashSet;
 use std::path::{Path, PathBuf};
 
 use bstr::ByteSlice;
+use foldhash::HashSet;
 use gix::attrs::search::{MetadataCollection, Outcome};
 use gix::attrs::{Search, StateRef};
 use gix::filter::plumbing::eol::{AttributesDigest, AutoCrlf, Configuration, Mode};

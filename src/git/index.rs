@@ -10,13 +10,15 @@ use gix::index::entry::{Flags, Mode};
 use gix::index::extension::Tree as CacheTree;
 
 use super::objects::Objects;
-use super::{describe, tree, tree_search};
+use super::{describe, parallel, tree, tree_search};
 use crate::error::{Context, Error, Result};
 use crate::path::RepoPath;
 use crate::snapshot::{Bytes, Document, Entry, File, Found, Id, Kind, Listing, Query, Source, Why};
 
 /// Git checks no checksum when it reads an index, and on a large one that would double our time.
 const MOST_CHECKSUMMED_BYTES: u64 = 512 << 10;
+
+const ENTRIES_PER_THREAD: usize = 20_000;
 
 type IndexEntry = gix::index::Entry;
 
@@ -46,7 +48,7 @@ impl Index {
     }
 
     fn path(&self, entry: &IndexEntry) -> &[u8] {
-        entry.path(&self.file)
+        entry.path_in(self.file.path_backing())
     }
 
     /// The entries below `dir`, and the length of the prefix that they share.
@@ -144,7 +146,12 @@ impl Source for Index {
                 children.push((name, entry));
             }
         }
-        Ok(Rc::new(children.into_iter().collect()))
+        let listing: Rc<Listing> = Rc::new(children.into_iter().collect());
+        // The baseline mostly has this very tree.
+        if let Some(id) = id.filter(|_| listing.iter().all(|(_, entry)| entry.id.is_some())) {
+            self.objects.remember(id, &listing);
+        }
+        Ok(listing)
     }
 
     fn read_link(&self, link: &File) -> Result<Bytes, Why> {
@@ -160,39 +167,56 @@ impl Source for Index {
         if let Some(id) = id.filter(|_| self.is_collapsed(entries, prefix_len)) {
             return tree_search::search(&self.objects.store, vec![(under.clone(), id)], query);
         }
-        let (mut paths, mut collapsed) = (Vec::new(), Vec::new());
-        let mut last_dir: &[u8] = &[];
-        for entry in entries.iter().filter(|entry| is_staged(entry)) {
-            let path = self.path(entry);
-            if entry.mode == Mode::DIR {
-                collapsed.push((RepoPath::new(path.strip_suffix(b"/").unwrap_or(path)), entry.id));
-            }
-            // This runs for every entry on every commit, so most must get no further.
-            if matches!(query, Query::LinksAnd(name) if entry.mode != Mode::SYMLINK && !ends_with(path, name)) {
-                continue;
-            }
-            let (dir, name) = path.split_at(path.rfind_byte(b'/').map_or(0, |slash| slash + 1));
-            if dir != last_dir {
-                let mut end = 0;
-                for name in dir.split_inclusive(|&byte| byte == b'/') {
-                    end += name.len();
-                    if end > prefix_len
-                        && query.wants(&name[..name.len() - 1], Kind::Dir)
-                        && !last_dir.starts_with(&dir[..end])
-                    {
-                        paths.push(RepoPath::new(&dir[..end - 1]));
-                    }
-                }
-                last_dir = dir;
-            }
-            if query.wants(name, kind(entry)) {
-                paths.push(RepoPath::new(path));
-            }
+        let shares: Vec<_> = entries
+            .chunks(entries.len().div_ceil(parallel::threads_for(entries.len() / ENTRIES_PER_THREAD)).max(1))
+            .collect();
+        let paths = self.file.path_backing();
+        let (mut found, mut collapsed) = (Found::default(), Vec::new());
+        for (matches, trees) in parallel::map(&shares, || (), |(), share| scan(share, paths, prefix_len, query)) {
+            found.append(matches);
+            collapsed.extend(trees);
         }
-        let mut found = tree_search::search(&self.objects.store, collapsed, query);
-        found.paths.append(&mut paths);
+        found.append(tree_search::search(&self.objects.store, collapsed, query));
         found
     }
+
+    fn expect(&self, blobs: Vec<Id>) {
+        self.objects.read_ahead(blobs);
+    }
+}
+
+/// The matches among `entries`, and the collapsed directories, which are left to search.
+fn scan(entries: &[IndexEntry], paths: &[u8], prefix_len: usize, query: Query<'_>) -> (Found, Vec<(RepoPath, Id)>) {
+    let (mut found, mut collapsed) = (Found::default(), Vec::new());
+    let mut last_dir: &[u8] = &[];
+    for entry in entries.iter().filter(|entry| is_staged(entry)) {
+        let path: &[u8] = entry.path_in(paths);
+        if entry.mode == Mode::DIR {
+            collapsed.push((RepoPath::new(path.strip_suffix(b"/").unwrap_or(path)), entry.id));
+        }
+        // This runs for every entry on every commit, so most must get no further.
+        if matches!(query, Query::LinksAnd(name) if entry.mode != Mode::SYMLINK && !ends_with(path, name)) {
+            continue;
+        }
+        let (dir, name) = path.split_at(path.rfind_byte(b'/').map_or(0, |slash| slash + 1));
+        if dir != last_dir {
+            let mut end = 0;
+            for name in dir.split_inclusive(|&byte| byte == b'/') {
+                end += name.len();
+                if end > prefix_len
+                    && query.wants(&name[..name.len() - 1], Kind::Dir)
+                    && !last_dir.starts_with(&dir[..end])
+                {
+                    found.add(RepoPath::new(&dir[..end - 1]), Entry { kind: Kind::Dir, id: None });
+                }
+            }
+            last_dir = dir;
+        }
+        if query.wants(name, kind(entry)) {
+            found.add(RepoPath::new(path), Entry { kind: kind(entry), id: Some(entry.id) });
+        }
+    }
+    (found, collapsed)
 }
 
 fn ends_with(path: &[u8], name: &[u8]) -> bool {

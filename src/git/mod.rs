@@ -5,8 +5,11 @@ mod commits;
 mod index;
 mod marks;
 mod objects;
+mod parallel;
+mod read_ahead;
 mod revisions;
 mod tree;
+mod tree_diff;
 mod tree_search;
 
 use std::env;
@@ -139,12 +142,16 @@ impl Repository {
     pub fn tree(&self, object: Option<Id>) -> Result<Snapshot> {
         let id = match object {
             Some(object) => self.objects.peel_to_tree(object)?,
-            None => self.inner.object_hash().empty_tree(),
+            None => self.empty_tree(),
         };
         Ok(self.tree_at(id))
     }
 
-    /// The same for an id that is known to be a tree's.
+    pub fn empty_tree(&self) -> Id {
+        self.inner.object_hash().empty_tree()
+    }
+
+    /// The files of an id that is known to be a tree's.
     pub fn tree_at(&self, id: Id) -> Snapshot {
         Snapshot::new(tree::Tree { id, objects: self.objects.clone() })
     }

@@ -1,23 +1,24 @@
 //! The object store, with the quarantine of a push and the ends of a shallow history.
 
 use std::cell::RefCell;
-use std::collections::{BTreeSet, HashMap};
+use std::collections::BTreeSet;
 use std::env;
 use std::path::PathBuf;
 use std::rc::Rc;
 use std::sync::{Arc, Mutex, PoisonError};
 
 use bstr::ByteSlice;
+use foldhash::HashMap;
 use gix::objs::{Data, Find, FindHeader, Kind};
 
 use super::describe;
+use super::read_ahead::ReadAhead;
 use crate::error::{Context, Error, Result};
 use crate::snapshot::{Bytes, Id, Listing, Why};
 
 const DELTA_CACHE_BYTES: usize = 16 << 20;
 const BLOB_CACHE_BYTES: usize = 96 << 20;
-/// Enough for a history walk to find each tree again as the next commit's baseline.
-const LISTING_CACHE_ENTRIES: usize = 200_000;
+const LISTING_CACHE_ENTRIES: usize = 500_000;
 
 /// The part that other threads can use, each through its own clone.
 #[derive(Clone)]
@@ -50,6 +51,20 @@ impl Store {
             }
         }
         Err(self.note_missing(id))
+    }
+
+    /// Refuses a blob over `max_bytes` from its header, without inflating it.
+    pub fn blob(&self, id: Id, max_bytes: u64) -> Result<Vec<u8>, Why> {
+        Why::unless_within(self.header(id)?.size, max_bytes, Some(id))?;
+        let mut blob = Vec::new();
+        self.read(id, Kind::Blob, &mut blob)?;
+        blob.shrink_to_fit();
+        Ok(blob)
+    }
+
+    /// A store for reading on a guess, whose misses are not reported as missing objects.
+    pub fn without_records(&self) -> Self {
+        Self { missing: Arc::default(), ..self.clone() }
     }
 
     pub fn is_shallow(&self) -> bool {
@@ -94,6 +109,7 @@ pub fn corrupt(id: Id, cause: &str) -> Why {
 /// The store, with what has been read from it in this run.
 pub struct Objects {
     pub store: Store,
+    ahead: ReadAhead,
     blobs: RefCell<Cache<Bytes>>,
     listings: RefCell<Cache<Rc<Listing>>>,
 }
@@ -116,26 +132,35 @@ impl Objects {
         let shallow = shallow.iter().flat_map(|commits| commits.iter().copied()).collect();
         Ok(Self {
             store: Store { directories, hash, shallow: Arc::new(shallow), missing: Arc::default() },
+            ahead: ReadAhead::default(),
             blobs: RefCell::new(Cache::new(BLOB_CACHE_BYTES)),
             listings: RefCell::new(Cache::new(LISTING_CACHE_ENTRIES)),
         })
     }
 
-    /// Refuses a blob over `max_bytes` from its header, without inflating it.
     pub fn blob(&self, id: Id, max_bytes: u64) -> Result<Bytes, Why> {
         if id.is_empty_blob() {
             return Ok(Bytes::default());
         }
-        if let Some(blob) = self.blobs.borrow().get(id) {
-            return Why::unless_within(blob.len() as u64, max_bytes, Some(id)).map(|()| blob);
-        }
-        Why::unless_within(self.store.header(id)?.size, max_bytes, Some(id))?;
-        let mut buffer = Vec::new();
-        self.store.read(id, Kind::Blob, &mut buffer)?;
-        buffer.shrink_to_fit();
-        let blob = Rc::new(buffer);
-        self.blobs.borrow_mut().insert(id, blob.clone(), blob.len());
-        Ok(blob)
+        let mut blobs = self.blobs.borrow_mut();
+        let blob = match blobs.get(id) {
+            Some(blob) => blob,
+            None => {
+                let blob = Rc::new(self.ahead.take(id).map_or_else(|| self.store.blob(id, max_bytes), Ok)?);
+                blobs.insert(id, blob.clone(), blob.len());
+                blob
+            }
+        };
+        Why::unless_within(blob.len() as u64, max_bytes, Some(id)).map(|()| blob)
+    }
+
+    pub fn read_ahead(&self, blobs: Vec<Id>) {
+        self.ahead.start(&self.store, blobs);
+    }
+
+    /// Records a tree's entries that were learnt elsewhere, so that the tree need not be inflated.
+    pub fn remember(&self, id: Id, listing: &Rc<Listing>) {
+        self.listings.borrow_mut().insert(id, listing.clone(), listing.iter().len());
     }
 
     pub fn listing(&self, id: Id) -> Result<Rc<Listing>, Why> {
@@ -145,7 +170,7 @@ impl Objects {
         let mut buffer = Vec::new();
         let entries = super::tree::entries(&self.store, id, &mut buffer)?;
         let listing: Rc<Listing> = Rc::new(entries.into_iter().collect());
-        self.listings.borrow_mut().insert(id, listing.clone(), listing.iter().len());
+        self.remember(id, &listing);
         Ok(listing)
     }
 
@@ -195,7 +220,7 @@ struct Cache<T> {
 
 impl<T: Clone> Cache<T> {
     fn new(capacity: usize) -> Self {
-        Self { items: HashMap::new(), weight: 0, capacity }
+        Self { items: HashMap::default(), weight: 0, capacity }
     }
 
     fn get(&self, id: Id) -> Option<T> {

@@ -2,7 +2,7 @@
 
 use std::rc::Rc;
 
-use gix::objs::tree::EntryKind;
+use gix::objs::tree::{EntryKind, EntryRef};
 
 use super::objects::{Objects, Store, corrupt};
 use super::{describe, tree_search};
@@ -37,6 +37,10 @@ impl Source for Tree {
     fn search(&self, under: &RepoPath, id: Option<Id>, query: Query<'_>) -> Found {
         tree_search::search(&self.objects.store, vec![(under.clone(), stored(id))], query)
     }
+
+    fn expect(&self, blobs: Vec<Id>) {
+        self.objects.read_ahead(blobs);
+    }
 }
 
 fn stored(id: Option<Id>) -> Id {
@@ -65,13 +69,17 @@ pub fn entries<'a>(store: &Store, id: Id, buffer: &'a mut Vec<u8>) -> Result<Vec
         if matches!(name, b"" | b"." | b"..") || name.contains(&b'/') {
             return Err(corrupt(id, "an entry has a name that git cannot check out"));
         }
-        let kind = match entry.mode.kind() {
-            EntryKind::Tree => Kind::Dir,
-            EntryKind::Blob | EntryKind::BlobExecutable => Kind::File,
-            EntryKind::Link => Kind::Link,
-            EntryKind::Commit => Kind::Submodule,
-        };
-        entries.push((name, Entry { kind, id: Some(entry.oid.to_owned()) }));
+        entries.push((name, convert(&entry)));
     }
     Ok(entries)
+}
+
+pub fn convert(entry: &EntryRef<'_>) -> Entry {
+    let kind = match entry.mode.kind() {
+        EntryKind::Tree => Kind::Dir,
+        EntryKind::Blob | EntryKind::BlobExecutable => Kind::File,
+        EntryKind::Link => Kind::Link,
+        EntryKind::Commit => Kind::Submodule,
+    };
+    Entry { kind, id: Some(entry.oid.to_owned()) }
 }

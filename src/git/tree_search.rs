@@ -1,17 +1,14 @@
 //! Searches whole trees. Inflating them is most of the work, so large ones are shared between threads.
 
-use std::collections::HashSet;
-use std::sync::atomic::{AtomicUsize, Ordering};
-use std::thread;
+use foldhash::HashSet;
 
 use super::objects::Store;
-use super::tree;
+use super::{parallel, tree};
 use crate::path::RepoPath;
 use crate::snapshot::{Found, Id, Kind, MAX_PATH_BYTES, Query, Why};
 
 /// A tree this wide is worth starting threads for, and divides evenly among them.
 const PARALLEL_SUBTREES: usize = 64;
-const MOST_THREADS: usize = 8;
 
 type Subtree = (RepoPath, Id);
 
@@ -20,29 +17,11 @@ pub fn search(store: &Store, mut subtrees: Vec<Subtree>, query: Query<'_>) -> Fo
     while (1..PARALLEL_SUBTREES).contains(&subtrees.len()) {
         subtrees = subtrees.iter().flat_map(|subtree| searcher.open(subtree)).collect();
     }
-    if subtrees.is_empty() {
-        return searcher.found;
+    let start = || Searcher::new(store.clone(), query);
+    for found in parallel::map(&subtrees, start, |searcher, subtree| searcher.descend(subtree.clone())) {
+        searcher.found.append(found);
     }
-    let next = AtomicUsize::new(0);
-    let work = |mut searcher: Searcher<'_>| {
-        while let Some(subtree) = subtrees.get(next.fetch_add(1, Ordering::Relaxed)) {
-            searcher.descend(subtree.clone());
-        }
-        searcher.found
-    };
-    let threads = thread::available_parallelism().map_or(1, |cores| cores.get().min(MOST_THREADS));
-    thread::scope(|scope| {
-        // If a thread cannot start, the others do its share.
-        let helpers: Vec<_> = (1..threads)
-            .map(|_| Searcher::new(store.clone(), query))
-            .filter_map(|searcher| thread::Builder::new().spawn_scoped(scope, || work(searcher)).ok())
-            .collect();
-        let mut found = work(searcher);
-        for helper in helpers {
-            found.append(helper.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)));
-        }
-        found
-    })
+    searcher.found
 }
 
 struct Searcher<'a> {
@@ -61,10 +40,10 @@ enum Task {
 
 impl<'a> Searcher<'a> {
     fn new(store: Store, query: Query<'a>) -> Self {
-        Self { store, query, buffer: Vec::new(), barren: HashSet::new(), found: Found::default() }
+        Self { store, query, buffer: Vec::new(), barren: HashSet::default(), found: Found::default() }
     }
 
-    fn descend(&mut self, top: Subtree) {
+    fn descend(&mut self, top: Subtree) -> Found {
         let mut tasks = vec![Task::Enter(top)];
         while let Some(task) = tasks.pop() {
             let results = self.found.paths.len() + self.found.gaps.len();
@@ -79,6 +58,7 @@ impl<'a> Searcher<'a> {
                 _ => {}
             }
         }
+        std::mem::take(&mut self.found)
     }
 
     /// Records the matches in one tree and returns its subtrees.
@@ -90,7 +70,7 @@ impl<'a> Searcher<'a> {
         let mut subtrees = Vec::new();
         for (name, entry) in entries.map_err(|why| self.found.gaps.push(why.at(dir))).unwrap_or_default() {
             if self.query.wants(name, entry.kind) {
-                self.found.paths.push(dir.join(name));
+                self.found.add(dir.join(name), entry);
             }
             if let (Kind::Dir, Some(id)) = (entry.kind, entry.id) {
                 subtrees.push((dir.join(name), id));

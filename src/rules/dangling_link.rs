@@ -15,16 +15,16 @@ pub const RULE: Rule = Rule {
 
 fn check(subject: &Subject<'_>) -> Vec<Finding> {
     let snapshot = &subject.survey.snapshot;
-    let candidates = subject.sites.iter().flat_map(|dir| subject.candidates(dir));
-    let findings = candidates.filter(|candidate| candidate.entry.kind == Kind::Link).filter_map(|candidate| {
-        let (link, dir) = (File { path: candidate.path.clone(), id: candidate.entry.id }, candidate.path.dir());
-        let fault = match snapshot.resolve(&dir, link.path.name()).ok()? {
-            Resolved::Absent => "leads to no file",
-            Resolved::Dir(_) => "is a directory",
-            _ => return None,
-        };
-        let message = format!("{} links to {}, which {fault}", link.path, snapshot.link_target(&link).ok()?);
-        Some(Finding::new(&link.path, &dir, message).help("point the link at a committed file, or remove it"))
-    });
+    let findings =
+        subject.candidates().filter(|candidate| candidate.entry.kind == Kind::Link).filter_map(|candidate| {
+            let (link, dir) = (File { path: candidate.path.clone(), id: candidate.entry.id }, candidate.path.dir());
+            let fault = match snapshot.resolve(&dir, link.path.name()).ok()? {
+                Resolved::Absent => "leads to no file",
+                Resolved::Dir(_) => "is a directory",
+                _ => return None,
+            };
+            let message = format!("{} links to {}, which {fault}", link.path, snapshot.link_target(&link).ok()?);
+            Some(Finding::new(&link.path, &dir, message).help("point the link at a committed file, or remove it"))
+        });
     findings.collect()
 }

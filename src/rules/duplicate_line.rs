@@ -1,9 +1,10 @@
-use std::collections::{HashMap, HashSet};
-use std::hash::{BuildHasher, RandomState};
+use std::hash::BuildHasher;
 use std::ops::Range;
 use std::ptr;
 
 use bstr::ByteSlice;
+use foldhash::quality::RandomState;
+use foldhash::{HashMap, HashSet};
 
 use super::{Check, Rule, Subject};
 use crate::chain::ChainFile;
@@ -27,26 +28,25 @@ const FEWEST_WORDS: usize = 5;
 /// Only so much of a file is compared, as only so much is parsed for code blocks.
 const MOST_COMPARED_BYTES: u64 = 2 << 20;
 
-/// The loaded lines of one file: each with its hash, and the same sorted by hash for lookup.
+/// The loaded lines of one file, and where each first stands, by hash.
 struct Index {
     lines: Vec<(u64, Range<usize>)>,
-    first: Vec<(u64, usize)>,
+    first: HashMap<u64, usize>,
 }
 
 fn check(subject: &Subject<'_>) -> Vec<Finding> {
-    let hasher = RandomState::new();
-    let mut indexes: HashMap<*const ChainFile, Index> = HashMap::new();
-    let (mut findings, mut reported) = (Vec::new(), HashSet::new());
+    let hasher = RandomState::default();
+    // Chains come in the order of their paths, so only the indexes of the last one are worth keeping.
+    let mut stack: Vec<(&ChainFile, Index)> = Vec::new();
+    let (mut findings, mut reported) = (Vec::new(), HashSet::default());
     for chain in subject.chains {
         let mut files = chain.files();
         files.retain(|file| file.charged_bytes > 0);
-        for (position, &file) in files.iter().enumerate() {
-            if indexes.contains_key(&ptr::from_ref(file)) {
-                continue;
-            }
-            indexes.insert(file, Index::new(file, &hasher));
-            let upto: Vec<_> = files[..=position].iter().map(|&file| (file, &indexes[&ptr::from_ref(file)])).collect();
-            findings.extend(repeats(&upto, &file.path.dir()).filter(|_| reported.insert(file.path.clone())));
+        let shared = stack.iter().zip(&files).take_while(|((known, _), file)| ptr::eq(*known, **file)).count();
+        stack.truncate(shared);
+        for &file in &files[shared..] {
+            stack.push((file, Index::new(file, &hasher)));
+            findings.extend(repeats(&stack, &file.path.dir()).filter(|_| reported.insert(file.path.clone())));
         }
     }
     findings
@@ -66,24 +66,17 @@ impl Index {
                 lines.push((hasher.hash_one(words), start..end));
             }
         }
-        let mut first: Vec<_> = lines.iter().map(|(hash, span)| (*hash, span.start)).collect();
-        first.sort_unstable();
-        first.dedup_by_key(|(hash, _)| *hash);
+        let first = lines.iter().rev().map(|(hash, span)| (*hash, span.start)).collect();
         Self { lines, first }
-    }
-
-    fn first_offset(&self, hash: u64) -> Option<usize> {
-        self.first.binary_search_by_key(&hash, |&(hash, _)| hash).ok().map(|index| self.first[index].1)
     }
 }
 
 /// The lines of the last file that stand earlier in the chain too.
-fn repeats(chain: &[(&ChainFile, &Index)], dir: &RepoPath) -> Option<Finding> {
-    let &(file, index) = chain.last()?;
+fn repeats(chain: &[(&ChainFile, Index)], dir: &RepoPath) -> Option<Finding> {
+    let &(file, ref index) = chain.last()?;
     let mut repeated = (index.lines.iter())
         .filter_map(|(hash, span)| {
-            let (source, offset) =
-                chain.iter().find_map(|(source, index)| Some((*source, index.first_offset(*hash)?)))?;
+            let (source, offset) = chain.iter().find_map(|(source, index)| Some((*source, *index.first.get(hash)?)))?;
             (!ptr::eq(source, file) || offset < span.start).then_some((span, source, offset))
         })
         .peekable();

@@ -16,12 +16,12 @@ pub const RULE: Rule = Rule {
 
 fn check(subject: &Subject<'_>) -> Vec<Finding> {
     let findings = subject.choices().filter(|choice| !choice.dir.is_root()).filter_map(|choice| {
-        let names = subject.survey.settings(&choice.dir).names.clone();
+        let names = subject.survey.settings(choice.dir).names.clone();
         let is_instructions = |name: &[u8]| {
             let mut built_in = harness::ALL.iter().flat_map(|harness| harness.overrides.iter().chain(harness.standard));
             names.rank(name).is_some() || built_in.any(|known| known.as_bytes() == name)
         };
-        let listing = subject.survey.snapshot.list(&choice.dir).ok()??;
+        let listing = subject.survey.snapshot.list(choice.dir).ok()??;
         listing.iter().all(|(name, entry)| entry.kind != Kind::Dir && is_instructions(name)).then(|| {
             let finding = choice.finding(format!("{} holds nothing but instruction files", choice.dir));
             finding.help("move them to where the code is, or delete them")

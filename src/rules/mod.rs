@@ -18,6 +18,7 @@ mod needs_trust;
 mod overflow;
 mod oversized_file;
 mod shadowed;
+mod subject;
 mod unmatched_pattern;
 mod wrong_case;
 
@@ -25,14 +26,13 @@ use std::collections::{BTreeMap, HashSet};
 use std::rc::Rc;
 
 pub use self::edits::Edits;
+pub use self::subject::Subject;
 use crate::chain::Chain;
 use crate::compare::{Baseline, Pair};
 use crate::finding::Finding;
 use crate::path::RepoPath;
-use crate::policy::{Policy, Severity};
-use crate::settings::config::Config;
-use crate::snapshot::{Document, Unknown};
-use crate::survey::{Candidate, Survey};
+use crate::policy::Severity;
+use crate::snapshot::Unknown;
 
 pub const ALL: &[&Rule] = &[
     &overflow::RULE,
@@ -82,16 +82,6 @@ pub fn names() -> Vec<&'static str> {
     ALL.iter().map(|rule| rule.name).collect()
 }
 
-/// Part of one snapshot.
-#[derive(Clone, Copy)]
-pub struct Subject<'a> {
-    pub survey: &'a Survey,
-    pub policy: &'a Policy,
-    pub chains: &'a [Chain],
-    /// The directories whose own files are looked at.
-    pub sites: &'a [RepoPath],
-}
-
 /// A change, or a whole snapshot as if all of it were new.
 pub struct Trial<'a> {
     pub subject: Subject<'a>,
@@ -127,46 +117,6 @@ pub struct Context {
     pub fetch_command: Option<String>,
     pub policy_text: String,
     pub policy_is_new: bool,
-}
-
-/// The file that a directory gives, and the candidates that are therefore never tried.
-struct Choice {
-    dir: RepoPath,
-    path: RepoPath,
-    document: Rc<Document>,
-    hidden: Vec<Candidate>,
-}
-
-impl Choice {
-    fn finding(&self, message: String) -> Finding {
-        Finding { real_path: Some(self.document.path.clone()), ..Finding::new(&self.path, &self.dir, message) }
-    }
-
-    fn first_hidden_text(&self, survey: &Survey) -> Option<&Candidate> {
-        self.hidden.iter().find(|hidden| survey.document(&hidden.path).is_some_and(|document| !document.is_blank()))
-    }
-}
-
-impl Subject<'_> {
-    fn title(&self) -> &'static str {
-        self.survey.harness.title
-    }
-
-    fn candidates(&self, dir: &RepoPath) -> Vec<Candidate> {
-        self.survey.candidates(dir, &self.survey.settings(dir).names).unwrap_or_default()
-    }
-
-    fn choices(&self) -> impl Iterator<Item = Choice> {
-        self.sites.iter().filter_map(|dir| {
-            let (path, document) = self.survey.own_file(dir)?;
-            let hidden = self.candidates(dir).into_iter().skip_while(|tried| tried.path != path).skip(1).collect();
-            Some(Choice { dir: dir.clone(), path, document, hidden })
-        })
-    }
-
-    fn configs(&self) -> impl Iterator<Item = (&RepoPath, Rc<Config>)> {
-        self.sites.iter().filter_map(|dir| Some((dir, self.survey.config(dir).ok()??)))
-    }
 }
 
 /// Groups items by key, in the order of the keys. Items without a key are dropped.

@@ -1,4 +1,5 @@
 use super::{Check, Rule, Subject, group};
+use crate::chain::Chain;
 use crate::finding::Finding;
 use crate::policy::Severity;
 use crate::settings::{Origin, origin_of};
@@ -20,7 +21,13 @@ fn check(subject: &Subject<'_>) -> Vec<Finding> {
     let survey = subject.survey;
     let distrusted = Survey::new(survey.snapshot.clone(), survey.harness, &survey.assumed.without_trust());
     let fitting = subject.chains.iter().filter(|chain| chain.problem.is_none() && chain.lost_bytes() == 0);
-    let dependent = fitting.filter_map(|chain| {
+    // Without trust or personal fallbacks, a chain can only lose files, so a small one needs no second look.
+    let base = distrusted.settings(&survey.project_root());
+    let may_not_fit = |chain: &&Chain| {
+        !base.names.fallbacks().is_empty()
+            || chain.files().iter().map(|file| file.file_bytes()).sum::<u64>() > base.max_bytes
+    };
+    let dependent = fitting.filter(may_not_fit).filter_map(|chain| {
         let values = &chain.settings.values;
         let place = [origin_of(&values.max_bytes), origin_of(&values.fallbacks)]
             .into_iter()

@@ -17,9 +17,9 @@ pub const RULE: Rule = Rule {
 fn check(subject: &Subject<'_>) -> Vec<Finding> {
     let overflow_is_on = subject.policy.severity(overflow::RULE.name, overflow::RULE.severity).is_some();
     let findings = subject.choices().filter_map(|choice| {
-        let most = subject.policy.max_file_bytes.unwrap_or(subject.survey.settings(&choice.dir).max_bytes);
+        let most = subject.policy.max_file_bytes.unwrap_or(subject.survey.settings(choice.dir).max_bytes);
         let excess = choice.document.len.checked_sub(most).filter(|&excess| excess > 0)?;
-        if overflow_is_on && subject.survey.chain(&choice.dir).files().last()?.lost_bytes() > 0 {
+        if overflow_is_on && subject.survey.chain(choice.dir).files().last()?.lost_bytes() > 0 {
             return None;
         }
         let (size, most) = (words::bytes(choice.document.len), words::number(most));

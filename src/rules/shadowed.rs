@@ -18,15 +18,15 @@ const MOST_STUB_BYTES: u64 = 256;
 fn check(subject: &Subject<'_>) -> Vec<Finding> {
     let mut findings = Vec::new();
     for choice in subject.choices().filter(|choice| !choice.document.is_blank()) {
-        for hidden in &choice.hidden {
+        for hidden in choice.hidden {
             let Some(document) = subject.survey.document(&hidden.path) else { continue };
             let is_stub = document.len <= MOST_STUB_BYTES
                 && document.text().is_ok_and(|text| bstr::ByteSlice::contains_str(&text[..], choice.path.name()));
-            if !is_stub && !document.same_text(&choice.document) {
+            if !is_stub && !document.same_text(choice.document) {
                 let message =
                     format!("{} never reads {}, because {} comes first", subject.title(), hidden.path, choice.path);
                 let help = format!("move what matters into {}", choice.path);
-                findings.push(Finding::new(&hidden.path, &choice.dir, message).help(help));
+                findings.push(Finding::new(&hidden.path, choice.dir, message).help(help));
             }
         }
     }

@@ -1,3 +1,5 @@
+use std::rc::Rc;
+
 use super::{Check, Rule, Subject};
 use crate::finding::Finding;
 use crate::policy::Severity;
@@ -18,9 +20,9 @@ fn check(subject: &Subject<'_>) -> Vec<Finding> {
     let survey = subject.survey;
     let mut findings = Vec::new();
     let mut similar: Option<(_, NameSet)> = None;
-    for dir in subject.sites {
+    for dir in subject.dirs {
         let names = survey.settings(dir).names.clone();
-        similar.take_if(|(known, _)| !std::rc::Rc::ptr_eq(known, &names));
+        similar.take_if(|(known, _)| !Rc::ptr_eq(known, &names));
         let (_, similar) = similar.get_or_insert_with(|| (names.clone(), names.all().iter().collect()));
         let listing = survey.snapshot.list(dir).ok().flatten().unwrap_or_default();
         let files = listing.iter().filter(|(_, entry)| matches!(entry.kind, Kind::File | Kind::Link));

@@ -11,9 +11,10 @@ mod search;
 mod unknown;
 
 use std::cell::RefCell;
-use std::collections::HashMap;
 use std::path::Path;
 use std::rc::Rc;
+
+use foldhash::HashMap;
 
 pub use self::document::{Bytes, Document};
 pub use self::listing::{Entry, Id, Kind, Listing};
@@ -40,6 +41,9 @@ pub trait Source {
     fn search(&self, under: &RepoPath, id: Option<Id>, query: Query<'_>) -> Found {
         search::walk(self, under, id, query)
     }
+
+    /// A hint that these files are about to be opened.
+    fn expect(&self, _blobs: Vec<Id>) {}
 
     /// The directory that the snapshot mirrors, if it is the disk. Only then do files lack ids.
     fn location(&self) -> Option<&Path> {
@@ -141,8 +145,12 @@ impl Snapshot {
         match self.entry(under) {
             Ok(Some(Entry { kind: Kind::Dir, id })) => self.source.search(under, id, query),
             Ok(_) => Found::default(),
-            Err(gap) => Found { paths: Vec::new(), gaps: vec![gap] },
+            Err(gap) => Found { gaps: vec![gap], ..Found::default() },
         }
+    }
+
+    pub fn expect(&self, blobs: Vec<Id>) {
+        self.source.expect(blobs);
     }
 
     fn root(&self) -> Entry {

@@ -1,8 +1,8 @@
 //! Finding the few paths that matter among all the others.
 
-use std::collections::HashSet;
+use foldhash::HashSet;
 
-use super::{Id, Kind, Source, Unknown, read_dir};
+use super::{Entry, Id, Kind, Source, Unknown, read_dir};
 use crate::path::RepoPath;
 
 #[derive(Clone, Copy)]
@@ -25,13 +25,21 @@ impl Query<'_> {
 #[derive(Default)]
 pub struct Found {
     pub paths: Vec<RepoPath>,
+    /// The ids of those that are regular files.
+    pub blobs: Vec<Id>,
     /// Directories that could not be searched.
     pub gaps: Vec<Unknown>,
 }
 
 impl Found {
+    pub fn add(&mut self, path: RepoPath, entry: Entry) {
+        self.paths.push(path);
+        self.blobs.extend(entry.id.filter(|_| entry.kind == Kind::File));
+    }
+
     pub fn append(&mut self, mut other: Self) {
         self.paths.append(&mut other.paths);
+        self.blobs.append(&mut other.blobs);
         self.gaps.append(&mut other.gaps);
     }
 }
@@ -46,7 +54,7 @@ pub struct NameSet {
 
 impl<N: AsRef<[u8]>> FromIterator<N> for NameSet {
     fn from_iter<I: IntoIterator<Item = N>>(names: I) -> Self {
-        let mut set = Self { lowercase: HashSet::new(), lengths: [0; 256] };
+        let mut set = Self { lowercase: HashSet::default(), lengths: [0; 256] };
         for name in names {
             let name = name.as_ref().to_ascii_lowercase();
             if let Some(&first) = name.first() {
@@ -84,7 +92,7 @@ pub(super) fn walk(source: &(impl Source + ?Sized), under: &RepoPath, id: Option
         }
         for (name, entry) in listing.iter().filter(|(name, _)| *name != b".git") {
             if query.wants(name, entry.kind) {
-                found.paths.push(dir.join(name));
+                found.add(dir.join(name), entry);
             }
             if entry.kind == Kind::Dir {
                 pending.push((dir.join(name), entry.id));

@@ -15,6 +15,9 @@ pub type Loaded = Result<Option<Rc<Config>>, Problem>;
 impl Survey {
     pub fn settings(&self, dir: &RepoPath) -> Rc<Settings> {
         let mut known = self.settings.borrow_mut();
+        if let Some(settings) = known.get(dir) {
+            return settings.clone();
+        }
         let unknown: Vec<_> = dir.ancestors().take_while(|ancestor| !known.contains_key(ancestor)).collect();
         for dir in unknown.into_iter().rev() {
             let parent = known.get(&dir.dir()).cloned();

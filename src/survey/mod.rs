@@ -6,8 +6,9 @@ mod scopes;
 mod select;
 
 use std::cell::RefCell;
-use std::collections::HashMap;
 use std::rc::Rc;
+
+use foldhash::HashMap;
 
 pub use self::landmarks::{Landmarks, Wiring};
 pub use self::scopes::Sites;

@@ -37,7 +37,7 @@ impl Survey {
 
     /// The sites at or below `tops`.
     pub fn sites(&self, landmarks: &Landmarks, tops: &[RepoPath]) -> Sites {
-        let mut sites = Sites::default();
+        let (mut sites, mut blobs) = (Sites::default(), Vec::new());
         let project = self.project_root();
         for top in tops {
             let top = if project.is_within(top) { &project } else { top };
@@ -45,8 +45,10 @@ impl Survey {
                 let found = self.snapshot.search(top, Query::Named(&landmarks.names));
                 sites.dirs.extend(found.paths.iter().map(RepoPath::dir).chain([top.clone()]));
                 sites.gaps.extend(found.gaps);
+                blobs.extend(found.blobs);
             }
         }
+        self.snapshot.expect(blobs);
         sites.gaps.sort_by(|a, b| a.path.cmp(&b.path));
         sites
     }

@@ -7,7 +7,7 @@ use crate::chain::Pick;
 use crate::harness::Blank;
 use crate::path::RepoPath;
 use crate::settings::{FileKind, Names, Problem};
-use crate::snapshot::{Document, Entry, Kind, LookupError, MAX_DOCUMENT_BYTES, Resolved, Unknown};
+use crate::snapshot::{Document, Entry, File, Kind, LookupError, MAX_DOCUMENT_BYTES, Resolved, Unknown};
 
 /// An entry, other than a directory, that bears one of the names that are tried.
 pub struct Candidate {
@@ -52,11 +52,15 @@ impl Survey {
 
     fn try_pick(&self, dir: &RepoPath, names: &Names) -> Result<Option<Pick>, Unknown> {
         let broken = |path, error| Pick::Problem(Problem::Broken { path, error });
-        for Candidate { path, kind, rank, .. } in self.candidates(dir, names)? {
+        for Candidate { path, kind, rank, entry } in self.candidates(dir, names)? {
             if names.too_long.is_some_and(|too_long| too_long <= rank) {
                 break;
             }
-            match self.snapshot.resolve(dir, path.name())? {
+            let resolved = match entry.kind {
+                Kind::File => Resolved::File(File { path: path.clone(), id: entry.id }),
+                _ => self.snapshot.resolve(dir, path.name())?,
+            };
+            match resolved {
                 Resolved::File(file) => {
                     let document = self.snapshot.open(&file, MAX_DOCUMENT_BYTES)?;
                     if self.harness.blank == Blank::ChosenAndFree || !document.is_blank() {

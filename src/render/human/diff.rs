@@ -82,6 +82,7 @@ fn file_row(file: &FilePair<'_>, annotations: &dyn Annotations) -> Vec<Cell> {
     let loss = match (file.after.map(file_loss).unwrap_or_default(), file.lost_delta()) {
         (loss, 0) if loss.is_empty() && file.charged_delta() == 0 && !file.is_unchanged() => "edited".to_owned(),
         (loss, 0) => loss,
+        _ if file.after.is_none() => String::new(),
         (loss, delta) if loss.is_empty() => format!("nothing lost ({})", signed(delta)),
         (loss, delta) => format!("{loss} ({})", signed(delta)),
     };

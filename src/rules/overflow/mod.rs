@@ -7,9 +7,10 @@ use std::collections::HashSet;
 
 use self::causes::Causes;
 use self::verdict::{Case, Verdict};
-use super::{Check, Mode, Rule, Trial, distinct, group};
+use super::{Check, Mode, Rule, Trial, group};
 use crate::chain::{Chain, ChainFile};
-use crate::finding::{Age, Finding, Overflow};
+use crate::finding::{Age, Cause, Finding, Overflow};
+use crate::path::RepoPath;
 use crate::policy::Severity;
 use crate::settings::Place;
 use crate::{lines, words};
@@ -42,12 +43,15 @@ fn check(trial: &Trial<'_>) -> Vec<Finding> {
     let mut blocking: Vec<_> = findings.iter_mut().filter(|finding| finding.severity == Severity::Error).collect();
     let count = blocking.len();
     if let Some(worst) = blocking.iter_mut().rev().max_by_key(|finding| finding.weight).filter(|_| count > 1)
-        && let Some(trim) = remedies::single_trims(&errors, &[]).first()
+        && let Some(trim) =
+            remedies::single_trims(&errors, &suspects(worst.overflow.iter().flat_map(|overflow| &overflow.causes)))
+                .first()
     {
-        let (bytes, count) = (words::bytes(trim.bytes), words::number(count as u64));
+        let bytes = words::bytes(trim.bytes);
+        let all = if count == 2 { "both".to_owned() } else { format!("all {}", words::number(count as u64)) };
         worst
             .details
-            .push(("all at once", format!("trimming {bytes} from {} clears all {count} overflow errors", trim.path)));
+            .push(("all at once", format!("trimming {bytes} from {} clears {all} overflow errors", trim.path)));
     }
     findings.extend(older_loss(&old));
     findings
@@ -90,13 +94,16 @@ fn finding(trial: &Trial<'_>, cases: &[&Case<'_>], limits: &remedies::Limits, ca
         finding.severity = Severity::Warning;
         finding = finding.detail("not blocked", excuse);
     }
-    let suspects = distinct(causes.iter().map(|cause| cause.path.clone()));
-    let (remedies, help) = remedies::offer(&decisive, &suspects, limits);
+    let (remedies, help) = remedies::offer(&decisive, &suspects(&causes), limits);
     let edit = causes.iter().find(|cause| cause.line.is_some());
     finding.edit = edit.map(|cause| Place { path: cause.path.clone(), line: cause.line });
     let lost_sections = sections.into_iter().map(str::to_owned).collect();
     let overflow = Overflow { lost_bytes: chain.lost_bytes(), lost_sections, causes, remedies };
     Some(Finding { overflow: Some(overflow), help, ..finding })
+}
+
+fn suspects<'a>(causes: impl IntoIterator<Item = &'a Cause>) -> Vec<RepoPath> {
+    causes.into_iter().map(|cause| cause.path.clone()).collect()
 }
 
 fn message(trial: &Trial<'_>, chain: &Chain, cut: &ChainFile) -> String {
