@@ -12,10 +12,6 @@ pub struct Args {
     #[command(flatten)]
     subject: Subject,
 
-    /// Accepted for symmetry: `scan` always lists everything
-    #[arg(long, hide = true)]
-    all: bool,
-
     #[command(flatten)]
     assume: Assume,
 }

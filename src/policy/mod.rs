@@ -3,6 +3,8 @@
 mod file;
 mod loosening;
 mod patterns;
+#[cfg(test)]
+mod schema;
 
 use std::collections::BTreeMap;
 
@@ -15,7 +17,7 @@ use crate::git::Eol;
 use crate::harness::{self, Harness};
 use crate::settings::{Assumptions, Origin, Setting, Values};
 
-/// Which loss blocks a change. Ordered from lenient to strict.
+// Ordered from lenient to strict.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, clap::ValueEnum, Deserialize)]
 #[cfg_attr(test, derive(schemars::JsonSchema))]
 #[serde(rename_all = "kebab-case")]

@@ -1,0 +1,45 @@
+//! The binary against real git. The modules that need links, `sh` or odd paths run where those exist.
+
+#[path = "../support/mod.rs"]
+mod support;
+
+mod commit;
+mod policy;
+mod reported;
+mod usage;
+
+#[cfg(unix)]
+mod action;
+#[cfg(unix)]
+mod causes;
+#[cfg(unix)]
+mod harnesses;
+#[cfg(unix)]
+mod history;
+#[cfg(unix)]
+mod install;
+#[cfg(unix)]
+mod merges;
+#[cfg(unix)]
+mod pushes;
+#[cfg(unix)]
+mod reports;
+#[cfg(unix)]
+mod user_config;
+
+#[cfg(target_os = "linux")]
+mod attributes;
+#[cfg(target_os = "linux")]
+mod conformance;
+#[cfg(target_os = "linux")]
+mod docs;
+#[cfg(target_os = "linux")]
+mod git_states;
+#[cfg(target_os = "linux")]
+mod limits;
+#[cfg(target_os = "linux")]
+mod properties;
+#[cfg(target_os = "linux")]
+mod rules;
+#[cfg(target_os = "linux")]
+mod worktree;

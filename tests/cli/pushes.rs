@@ -1,0 +1,112 @@
+//! Real pushes to a local bare repository, each scenario through both hooks.
+
+use crate::support::Repo;
+
+struct Pair {
+    local: Repo,
+    server: Repo,
+}
+
+impl Pair {
+    /// Puts something on the server without asking either hook.
+    fn smuggle(&self, refspec: &str) {
+        self.server.git(&format!("fetch -q ../repo +{refspec}"));
+        self.local.git("fetch -q origin");
+    }
+}
+
+fn with_each_hook(scenario: impl Fn(&Pair, &Repo)) {
+    for stage in ["pre-push", "pre-receive"] {
+        let local = Repo::with(&[("AGENTS.md", 10_000), ("a/AGENTS.md", 10_000), ("a/code", 1)]);
+        local.git("init -q --bare -b main ../server.git");
+        local.git("remote add origin ../server.git");
+        let pair = Pair { server: local.at("../server.git"), local };
+        if stage == "pre-push" { pair.local.run("install --stage pre-push") } else { pair.server.run("install") }
+            .exits(0);
+        println!("through {stage}");
+        scenario(&pair, &pair.local);
+    }
+}
+
+#[test]
+fn new_overflow_is_refused_and_the_ref_is_named() {
+    with_each_hook(|pair, repo| {
+        repo.git("push -q origin main");
+        repo.write("readme", "x").commit().try_git("push -q origin main").passes_in_silence();
+        repo.sized(&[("AGENTS.md", 30_000)]).commit().write("readme", "y").commit();
+        repo.try_git("push origin main").exits(1).says("a/AGENTS.md").says("pushed to: refs/heads/main");
+        assert_eq!(pair.server.git("rev-parse main"), repo.git("rev-parse main~2"));
+        repo.sized(&[("AGENTS.md", 11_000)]).commit().try_git("push origin main").exits(0);
+    });
+}
+
+#[test]
+fn the_first_push_only_warns() {
+    with_each_hook(|_, repo| {
+        repo.sized(&[("AGENTS.md", 30_000)]).commit().try_git("push origin main").exits(0).says("warning[overflow]");
+    });
+}
+
+#[test]
+fn several_refs_tags_and_deletions() {
+    with_each_hook(|_, repo| {
+        repo.git("push -q origin main main:doomed");
+        repo.sh("git checkout -qb good && echo x > x && git add x && git commit -qm x && git tag blob HEAD:x").exits(0);
+        repo.git("checkout -qb bad main");
+        repo.sized(&[("AGENTS.md", 30_000)]).commit().git("tag -a -m release v1");
+        repo.try_git("push origin good bad :doomed")
+            .exits(1)
+            .says("pushed to: refs/heads/bad")
+            .omits("pushed to: refs/heads/good");
+        repo.try_git("push origin v1").exits(1).says("pushed to: refs/tags/v1");
+        repo.try_git("push -q origin good blob :doomed").passes_in_silence();
+    });
+}
+
+#[test]
+fn overflow_on_the_remote_never_blocks_after_a_merge_or_rebase() {
+    for integrate in ["merge -q main", "rebase -q main"] {
+        with_each_hook(|pair, repo| {
+            repo.git("checkout -qb feature");
+            repo.write("work", "x").commit().git("push -q origin main feature");
+            repo.git("checkout -q main");
+            repo.sized(&[("AGENTS.md", 30_000)]).commit();
+            pair.smuggle("main:main");
+            repo.git("checkout -q feature");
+            repo.git(integrate);
+            repo.try_git("push -f origin feature feature:fresh").exits(0);
+            repo.sized(&[("AGENTS.md", 30_001)]).commit().try_git("push origin feature").exits(1).says("trim 1 byte ");
+        });
+    }
+}
+
+#[test]
+fn a_force_push_may_keep_the_loss_that_it_replaces_but_not_add_to_it() {
+    with_each_hook(|pair, repo| {
+        repo.sized(&[("AGENTS.md", 30_000)]).commit();
+        pair.smuggle("main:main");
+        repo.git("commit -q --amend -m reworded");
+        repo.try_git("push -f origin main").exits(0);
+        repo.sized(&[("AGENTS.md", 30_001)]).git("commit -qa --amend -m more");
+        repo.try_git("push -f origin main").exits(1);
+    });
+}
+
+#[test]
+fn a_merge_of_two_pushed_branches_that_each_fit_is_refused() {
+    with_each_hook(|_, repo| {
+        repo.git("checkout -qb side");
+        repo.sized(&[("a/AGENTS.md", 17_000)]).commit().git("checkout -q main");
+        repo.sized(&[("AGENTS.md", 17_000)]).commit().git("push -q origin main side");
+        repo.git("merge -q side");
+        repo.try_git("push origin main").exits(1).says("1,232");
+    });
+}
+
+#[test]
+fn a_line_that_git_would_not_pass_is_an_error() {
+    let repo = Repo::with(&[("AGENTS.md", 10)]);
+    repo.sh("echo nonsense | git-codex-budget hook pre-receive").exits(2).says("'nonsense'");
+    repo.sh(&format!("echo {} {} refs/heads/x | git-codex-budget hook pre-receive", "0".repeat(40), "1".repeat(40)))
+        .exits(2);
+}

@@ -1,0 +1,84 @@
+//! `--worktree`: the disk in the index's place.
+
+use std::os::unix::process::CommandExt;
+
+use serde_json::json;
+
+use crate::support::{BINARY, Repo, Run, column};
+
+#[test]
+fn an_unstaged_edit_can_be_tried() {
+    let repo = Repo::with(&[("AGENTS.md", 10_000), ("a/AGENTS.md", 10_000), ("a/code", 1)]);
+    repo.sized(&[("AGENTS.md", 30_000)]).run("check").exits(0);
+    repo.run("check --worktree").exits(1).says("AGENTS.md grew by 20,000");
+    assert_eq!(column(&repo.json("diff --worktree")["directories"], "cwd"), json!([".", "a"]));
+    repo.run("show a").exits(0).says("note: AGENTS.md differs on the disk");
+    repo.stage().run("show a").omits("note:");
+}
+
+#[test]
+fn untracked_and_ignored_files_are_seen_and_marked() {
+    let repo = Repo::new();
+    repo.write("AGENTS.md", "shared").write(".gitignore", "AGENTS.override.md").commit();
+    repo.write("AGENTS.override.md", "mine").write("new/AGENTS.md", "draft");
+    assert_eq!(repo.run("show new --worktree --text").stdout, "mine\n\ndraft");
+    assert_eq!(column(&repo.json("show new --worktree")["files"], "mark"), json!(["ignored", "untracked"]));
+    repo.run("scan --worktree").says("AGENTS.override.md (ignored)");
+    repo.run("doctor --worktree").says("only this worktree has AGENTS.override.md (ignored)");
+    repo.run("show").says("note: AGENTS.override.md is untracked");
+    assert_eq!(repo.run("show --text").stdout, "shared");
+}
+
+#[test]
+fn a_nested_repository_is_its_own_root() {
+    let repo = Repo::with(&[("AGENTS.md", 30_000)]);
+    repo.git("init -q nested");
+    repo.sized(&[("nested/AGENTS.md", 5000), ("nested/a/AGENTS.md", 100)]);
+    assert_eq!(repo.json("show nested/a --worktree")["charged_bytes"], 5100);
+    assert_eq!(column(&repo.json("scan --worktree")["directories"], "cwd"), json!(["."]));
+}
+
+#[test]
+fn a_fifo_is_passed_over_and_a_link_that_leaves_is_incomplete() {
+    let repo = Repo::with(&[("AGENTS.md", 10), ("a/code", 1)]);
+    repo.sh("mkfifo AGENTS.override.md; timeout 60 git-codex-budget doctor --worktree").exits(0);
+    repo.link("a/AGENTS.md", repo.dir.join("AGENTS.md").to_str().unwrap());
+    assert_eq!(repo.json("show a --worktree")["charged_bytes"], 20);
+    repo.write("../outside.md", "x")
+        .link("a/AGENTS.md", "../../outside.md")
+        .run("show a --worktree")
+        .exits(1)
+        .says("outside the project");
+    repo.sh("mkdir .codex; mkfifo .codex/config.toml; timeout 60 git-codex-budget show --worktree")
+        .exits(1)
+        .says("not a regular file");
+}
+
+#[test]
+fn an_unreadable_file_is_never_skipped_for_the_next_candidate() {
+    let repo = Repo::plain();
+    repo.write("AGENTS.override.md", "secret").write("AGENTS.md", "plain");
+    repo.sh(&format!("cp '{BINARY}' ../tool; chmod -R a+rX ..; chmod 0 AGENTS.override.md")).exits(0);
+    let mut show = repo.command(repo.dir.join("../tool"));
+    // Root may read anything.
+    if repo.sh("id -u").stdout.trim() == "0" {
+        show.uid(65_534);
+    }
+    Run::of(show.args(["show", "--worktree", "--project-root", "."]))
+        .exits(1)
+        .says("AGENTS.override.md cannot be read");
+}
+
+#[test]
+fn a_plain_directory_needs_a_project_root() {
+    let plain = Repo::plain();
+    plain
+        .sized(&[("p/AGENTS.md", 30_000), ("p/a/AGENTS.md", 3000)])
+        .run("scan --worktree")
+        .exits(2)
+        .says("--project-root");
+    assert_eq!(plain.json("show p/a --worktree --project-root p")["lost_bytes"], 232);
+    assert_eq!(plain.json("show --worktree --project-root p")["cwd"], ".");
+    plain.run("check --worktree --project-root p").exits(1);
+    plain.run("doctor --worktree --project-root gone").exits(2).says("gone");
+}
