@@ -58,10 +58,13 @@ fn the_rules_page_says_what_explain_says() {
 #[test]
 fn the_reference_names_every_command_flag_and_key() {
     let reference = read("docs/commands.md") + &read("docs/settings.md");
-    let script = Repo::plain().run("completions fish").stdout;
-    let flags = script.split(" -l ").skip(1).map(|rest| format!("--{}", rest.split(' ').next().unwrap()));
-    let commands =
-        script.split(" -f -a \"").skip(1).map(|rest| format!("`{}", rest.split(['"', '\\']).next().unwrap()));
+    let page = Repo::plain().run("man").stdout.replace(r"\-", "-");
+    let flags = page.split(r"\fB--").skip(1).map(|rest| format!("--{}", rest.split('\\').next().unwrap()));
+    let help = Repo::plain().run("-h").stdout;
+    let listed = help.split_once("Commands:\n").unwrap().1.lines().take_while(|line| !line.is_empty());
+    let commands = listed
+        .filter(|line| !line.starts_with("   "))
+        .map(|line| format!("`{}", line.split_whitespace().next().unwrap()));
     let schema: serde_json::Value = serde_json::from_str(&read("docs/codex-budget.schema.json")).unwrap();
     let keys = schema["properties"].as_object().unwrap().keys().cloned();
     let missing: Vec<_> =
