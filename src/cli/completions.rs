@@ -20,18 +20,32 @@ pub struct Args {
     shell: Shell,
 }
 
+/// With a hyphen in the program's name, clap's bash script never matches a subcommand.
+const BASH_STAND_IN: &str = "codexbudget";
+
 /// Git's completion calls `_git_codex_budget` with no arguments and with `git` still in front.
 const BASH_ADAPTER: &str = r#"
 _git_codex_budget() {
     local start=${__git_cmd_idx:-1}
     local COMP_WORDS=(git-codex-budget "${words[@]:start+1}")
     local COMP_CWORD=$((cword - start))
-    _git__codex__budget git-codex-budget "$cur" "$prev"
+    _codexbudget git-codex-budget "$cur" "$prev"
     if [[ ${#COMPREPLY[@]} -eq 1 ]]; then
         COMPREPLY[0]+=" "
     fi
 }
 "#;
+
+/// Not every version of fish's git completion hands a `git-*` command on to its own.
+const FISH_ADAPTER: &str = r"
+function __git_codex_budget_after_git
+    set -l words (commandline -opc)
+    set -l command_at (contains -i -- codex-budget $words)
+    set -e words[1..$command_at]
+    complete -C (string join ' ' -- git-codex-budget (string escape -- $words) (commandline -ct))
+end
+complete -c git -f -n '__fish_seen_subcommand_from codex-budget' -a '(__git_codex_budget_after_git)'
+";
 
 /// PowerShell keeps one completer per command, so this one hands other git commands on to posh-git.
 const POWERSHELL_ADAPTER: &str = r#"
@@ -49,16 +63,22 @@ Register-ArgumentCompleter -Native -CommandName 'git' -ScriptBlock {
 "#;
 
 pub fn run(args: &Args, output: &Output) -> Result<bool> {
-    // The git completions of zsh and fish find a `git-*` command's own completion by themselves.
-    let (generator, adapter) = match args.shell {
-        Shell::Bash => (Generator::Bash, BASH_ADAPTER),
-        Shell::Zsh => (Generator::Zsh, ""),
-        Shell::Fish => (Generator::Fish, ""),
-        Shell::Powershell => (Generator::PowerShell, POWERSHELL_ADAPTER),
+    let script = match args.shell {
+        Shell::Bash => {
+            let script = generate(Generator::Bash, BASH_STAND_IN);
+            script.replace(&format!(" {BASH_STAND_IN}\n"), &format!(" {TOOL_NAME}\n")) + BASH_ADAPTER
+        }
+        // zsh's git completion looks for a function of this name by itself.
+        Shell::Zsh => generate(Generator::Zsh, TOOL_NAME),
+        Shell::Fish => generate(Generator::Fish, TOOL_NAME) + FISH_ADAPTER,
+        Shell::Powershell => generate(Generator::PowerShell, TOOL_NAME) + POWERSHELL_ADAPTER,
     };
-    let mut script = Vec::new();
-    clap_complete::generate(generator, &mut Cli::command(), TOOL_NAME, &mut script);
-    script.extend(adapter.as_bytes());
-    output.write_raw(|out| out.write_all(&script))?;
+    output.write_raw(|out| out.write_all(script.as_bytes()))?;
     Ok(true)
+}
+
+fn generate(generator: Generator, name: &str) -> String {
+    let mut script = Vec::new();
+    clap_complete::generate(generator, &mut Cli::command(), name, &mut script);
+    String::from_utf8_lossy(&script).into_owned()
 }

@@ -5,7 +5,10 @@ use std::{env, fs};
 use crate::support::{Repo, project_path};
 
 fn validates(repo: &Repo, schema: &str, file: &str) -> bool {
-    let run = repo.sh(&format!("check-jsonschema --schemafile '{}' '{file}'", project_path("").join(schema).display()));
+    let run = repo.sh(&format!(
+        "check-jsonschema --regex-variant nonunicode --schemafile '{}' '{file}'",
+        project_path("").join(schema).display()
+    ));
     assert!(run.stdout.contains("validation"), "{}", run.both());
     run.code == 0
 }

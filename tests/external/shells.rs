@@ -23,9 +23,9 @@ fn bash_completes_through_gits_script() {
 
 #[test]
 #[ignore = "needs fish"]
-fn fish_completes_through_gits_script() {
-    let script = "git codex-budget completions fish | source; complete -C 'git codex-budget check --bl'";
-    Run::of(Repo::new().command("fish").args(["-c", script])).exits(0).says("--block-on");
+fn fish_completes_after_git() {
+    let script = "git codex-budget completions fish | source; complete -C 'git codex-budget check --bl'; complete -C 'git codex-budget '";
+    Run::of(Repo::new().command("fish").args(["-c", script])).exits(0).says("--block-on").says("doctor");
 }
 
 #[test]
