@@ -9,7 +9,9 @@ use std::sync::{Arc, Mutex, PoisonError};
 
 use bstr::ByteSlice;
 use foldhash::HashMap;
-use gix::objs::{Data, Find, FindHeader, Kind};
+use gix::objs::{Data, Find, Kind};
+use gix::odb::Header as _;
+use gix::odb::find::Header;
 
 use super::describe;
 use super::read_ahead::ReadAhead;
@@ -41,9 +43,9 @@ impl Store {
         }
     }
 
-    pub fn header(&self, id: Id) -> Result<gix::objs::Header, Why> {
+    pub fn header(&self, id: Id) -> Result<Header, Why> {
         if id.is_empty_tree() {
-            return Ok(gix::objs::Header { kind: Kind::Tree, size: 0 });
+            return Ok(Header::Loose { kind: Kind::Tree, size: 0 });
         }
         for directory in &self.directories {
             if let Some(header) = directory.try_header(&id).map_err(|cause| corrupt(id, &describe(&cause)))? {
@@ -54,8 +56,8 @@ impl Store {
     }
 
     /// Refuses a blob over `max_bytes` from its header, without inflating it.
-    pub fn blob(&self, id: Id, max_bytes: u64) -> Result<Vec<u8>, Why> {
-        Why::unless_within(self.header(id)?.size, max_bytes, Some(id))?;
+    fn blob(&self, id: Id, max_bytes: u64) -> Result<Vec<u8>, Why> {
+        Why::unless_within(self.header(id)?.size(), max_bytes, Some(id))?;
         let mut blob = Vec::new();
         self.read(id, Kind::Blob, &mut blob)?;
         blob.shrink_to_fit();
@@ -182,7 +184,7 @@ impl Objects {
     pub fn peel(&self, mut id: Id) -> Result<(Id, Kind)> {
         let mut buffer = Vec::new();
         loop {
-            match self.store.header(id).map_err(unusable)?.kind {
+            match self.store.header(id).map_err(unusable)?.kind() {
                 Kind::Tag => {
                     let tag = self.store.read(id, Kind::Tag, &mut buffer).map_err(unusable)?;
                     let target = gix::objs::TagRefIter::from_bytes(tag, self.store.hash).target_id();

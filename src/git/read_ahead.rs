@@ -4,6 +4,7 @@ use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use std::thread;
 
 use foldhash::HashMap;
+use gix::objs::Kind;
 
 use super::objects::Store;
 use super::parallel;
@@ -27,12 +28,15 @@ impl ReadAhead {
         }
         let (store, slots) = (store.without_records(), self.0.clone());
         let _ = thread::Builder::new().spawn(move || {
+            let headers = blobs.into_iter().filter_map(|id| Some((store.header(id).ok()?, id)));
+            let mut small: Vec<_> = headers.filter(|(header, _)| header.size() <= MOST_BLOB_BYTES).collect();
+            // Similar files are packed as deltas of each other. Bases first, each is inflated only once.
+            small.sort_by_key(|(header, _)| header.num_deltas());
             let mut total = 0;
-            for id in blobs {
-                if total < MOST_BYTES
-                    && claim(&slots, id)
-                    && let Ok(blob) = store.blob(id, MOST_BLOB_BYTES)
-                {
+            for (_, id) in small {
+                let mut blob = Vec::new();
+                if total < MOST_BYTES && claim(&slots, id) && store.read(id, Kind::Blob, &mut blob).is_ok() {
+                    blob.shrink_to_fit();
                     total += blob.len();
                     lock(&slots).insert(id, Some(blob));
                 }
