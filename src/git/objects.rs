@@ -111,7 +111,7 @@ pub fn corrupt(id: Id, cause: &str) -> Why {
 /// The store, with what has been read from it in this run.
 pub struct Objects {
     pub store: Store,
-    ahead: ReadAhead,
+    ahead: RefCell<ReadAhead>,
     blobs: RefCell<Cache<Bytes>>,
     listings: RefCell<Cache<Rc<Listing>>>,
 }
@@ -134,7 +134,7 @@ impl Objects {
         let shallow = shallow.iter().flat_map(|commits| commits.iter().copied()).collect();
         Ok(Self {
             store: Store { directories, hash, shallow: Arc::new(shallow), missing: Arc::default() },
-            ahead: ReadAhead::default(),
+            ahead: RefCell::default(),
             blobs: RefCell::new(Cache::new(BLOB_CACHE_BYTES)),
             listings: RefCell::new(Cache::new(LISTING_CACHE_ENTRIES)),
         })
@@ -148,7 +148,8 @@ impl Objects {
         let blob = match blobs.get(id) {
             Some(blob) => blob,
             None => {
-                let blob = Rc::new(self.ahead.take(id).map_or_else(|| self.store.blob(id, max_bytes), Ok)?);
+                let blob =
+                    Rc::new(self.ahead.borrow_mut().take(id).map_or_else(|| self.store.blob(id, max_bytes), Ok)?);
                 blobs.insert(id, blob.clone(), blob.len());
                 blob
             }
@@ -156,8 +157,9 @@ impl Objects {
         Why::unless_within(blob.len() as u64, max_bytes, Some(id)).map(|()| blob)
     }
 
-    pub fn read_ahead(&self, blobs: Vec<Id>) {
-        self.ahead.start(&self.store, blobs);
+    pub fn read_ahead(&self, mut blobs: Vec<Id>) {
+        blobs.retain(|&id| self.blobs.borrow().get(id).is_none());
+        self.ahead.borrow_mut().start(&self.store, blobs);
     }
 
     /// Records a tree's entries that were learnt elsewhere, so that the tree need not be inflated.

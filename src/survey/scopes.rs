@@ -25,7 +25,9 @@ impl Sites {
 
     /// The chain of each site that is a scope.
     pub fn chains(&self, survey: &Survey) -> Vec<Chain> {
-        self.dirs.iter().filter(|dir| survey.is_scope(dir)).map(|dir| survey.chain(dir)).collect()
+        // Listing every directory first gives the files time to be read ahead.
+        let scopes: Vec<_> = self.dirs.iter().filter(|dir| survey.is_scope(dir)).collect();
+        scopes.into_iter().map(|dir| survey.chain(dir)).collect()
     }
 }
 
