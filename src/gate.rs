@@ -5,11 +5,11 @@ use std::collections::{BTreeSet, HashSet};
 use std::rc::Rc;
 
 use crate::chain::Chain;
-use crate::compare::{Baseline, Comparison, Pair};
+use crate::compare::{Baseline, Comparison, Merged, Pair};
 use crate::finding::{Age, Finding};
 use crate::path::RepoPath;
 use crate::policy::{BlockOn, Policy, Severity};
-use crate::rules::{self, Check, Context, Edits, Merged, Mode, Rule, Subject, Trial};
+use crate::rules::{self, Check, Context, Edits, Mode, Rule, Subject, Trial};
 use crate::snapshot::{Snapshot, Unknown};
 use crate::survey::Survey;
 use crate::words;
@@ -19,8 +19,7 @@ use crate::words;
 pub struct Parents {
     /// `None` before the first commit.
     pub head: Option<Rc<Snapshot>>,
-    /// The other parents of a merge, each with its merge base.
-    pub merged: Vec<(Rc<Snapshot>, Option<Rc<Snapshot>>)>,
+    pub merged: Vec<Merged<Rc<Snapshot>>>,
     /// Whether there is no `head` only because a remote has none of the history.
     pub is_first_push: bool,
 }
@@ -48,11 +47,7 @@ impl Gate<'_> {
         for survey in surveys {
             let side = |snapshot: &Rc<Snapshot>| Baseline::new(snapshot.clone(), survey);
             let baseline = parents.head.as_ref().map(side);
-            let merged = parents
-                .merged
-                .iter()
-                .map(|(parent, base)| Merged { parent: side(parent), base: base.as_ref().map(side) });
-            let merged: Vec<_> = merged.collect();
+            let merged: Vec<_> = parents.merged.iter().map(|other| other.map(side)).collect();
             let Comparison { pairs, sites, mut gaps } = Comparison::new(baseline.as_ref(), survey, self.policy);
 
             let mut judged: Vec<_> = pairs.iter().filter(|pair| pair.after.is_some()).cloned().collect();

@@ -1,7 +1,10 @@
 //! Turns what was typed, or what a hook was given, into the snapshots of a change.
 
+use std::collections::HashMap;
+
 use super::project::Project;
 use super::session::Session;
+use crate::compare::Merged;
 use crate::error::{Error, Result};
 use crate::gate::{Parents, Report};
 use crate::git::Repository;
@@ -15,8 +18,7 @@ pub struct Change {
     pub after: Option<Id>,
     /// `None` before the first commit.
     pub before: Option<Id>,
-    /// The other parents of a merge, each with its merge base.
-    pub merged: Vec<(Id, Option<Id>)>,
+    pub merged: Vec<Merged<Id>>,
     pub is_first_push: bool,
 }
 
@@ -45,7 +47,7 @@ impl Change {
     /// `HEAD` against the index. `merging` adds parents that git has not written to `MERGE_HEAD` yet.
     pub fn staged(repository: &Repository, mut merging: Vec<Id>) -> Result<Self> {
         merging.extend(repository.merge_heads()?);
-        Self { before: repository.head()?, ..Self::default() }.merging(repository, &merging)
+        Self { before: repository.head()?, ..Self::default() }.merging(repository, &merging, false)
     }
 
     pub fn between(before: Id, after: Id) -> Self {
@@ -59,26 +61,24 @@ impl Change {
         Ok(Self::between(repository.merge_base(from, to)?.ok_or(error.help(help))?, to))
     }
 
-    pub fn merging(mut self, repository: &Repository, parents: &[Id]) -> Result<Self> {
+    pub fn merging(mut self, repository: &Repository, parents: &[Id], is_replaced: bool) -> Result<Self> {
         for &parent in parents {
             let base = self.before.map(|head| repository.merge_base(head, parent)).transpose()?.flatten();
-            self.merged.push((parent, base));
+            self.merged.push(Merged { parent, base, is_replaced });
         }
         Ok(self)
     }
 
     /// The newer snapshot's policy governs every side.
     pub fn open(&self, session: &Session) -> Result<(Project, Parents)> {
-        let merged = self.merged.iter().flat_map(|&(parent, base)| [Some(parent), base]);
+        let merged = self.merged.iter().flat_map(|other| [Some(other.parent), other.base]);
         let revisions: Vec<_> = [self.before, self.after].into_iter().chain(merged).flatten().collect();
         let project = Project::new(session, session.snapshot(self.after)?, &revisions)?;
-        let side = |id| session.snapshot(Some(id)).map(|stored| project.check_out(stored));
-        let merged = self.merged.iter().map(|&(parent, base)| Ok((side(parent)?, base.map(side).transpose()?)));
-        let parents = Parents {
-            head: self.before.map(side).transpose()?,
-            merged: merged.collect::<Result<_>>()?,
-            is_first_push: self.is_first_push,
-        };
+        let snapshots = revisions.iter().map(|&id| Ok((id, project.check_out(session.snapshot(Some(id))?))));
+        let snapshots: HashMap<_, _> = snapshots.collect::<Result<_>>()?;
+        let side = |id: &Id| snapshots[id].clone();
+        let merged = self.merged.iter().map(|other| other.map(side)).collect();
+        let parents = Parents { head: self.before.as_ref().map(side), merged, is_first_push: self.is_first_push };
         Ok((project, parents))
     }
 

@@ -19,6 +19,7 @@ mod push;
 mod scan;
 mod session;
 mod show;
+mod unstaged;
 
 use std::ffi::OsString;
 use std::io::Write;

@@ -67,10 +67,10 @@ pub fn change_of(repository: &Repository, old: Option<Id>, tip: Id, known: &[Id]
     Ok(match repository.push_base(tip, known)? {
         PushBase::NothingNew => None,
         PushBase::Unrelated => Some(Change { after: Some(tip), is_first_push: true, ..Change::default() }),
-        PushBase::Parents(mut parents) => {
+        PushBase::Parents(parents) => {
+            let change = Change::between(parents[0], tip).merging(repository, &parents[1..], false)?;
             // A force push replaces commits whose loss the remote has already.
-            parents.extend(old.filter(|old| !parents.contains(old)));
-            Some(Change::between(parents[0], tip).merging(repository, &parents[1..])?)
+            Some(change.merging(repository, old.filter(|old| !parents.contains(old)).as_slice(), true)?)
         }
     })
 }

@@ -1,17 +1,16 @@
 use std::io::Write;
 use std::path::{Path, PathBuf};
-use std::rc::Rc;
 
 use super::args::{Assume, Subject};
 use super::output::{BASIC, Format, Output};
 use super::project::Project;
 use super::session::Session;
-use crate::chain::ChainFile;
+use super::unstaged;
 use crate::error::Result;
 use crate::outside::Outside;
 use crate::path::RepoPath;
 use crate::render::{Annotations, Shown, human, json};
-use crate::settings::{CONFIG_PATH, Problem, origin_of};
+use crate::settings::Problem;
 use crate::snapshot::{Kind, Resolved, Unknown, Why};
 use crate::survey::Survey;
 
@@ -44,7 +43,7 @@ pub fn run(args: &Args, output: &Output) -> Result<bool> {
     let survey = project.surveys[0].clone();
     let mut shown = look_up(&session, &survey, args.path.as_deref())?;
     if shown.exists && args.subject.rev.is_none() && !session.worktree {
-        shown.notes.extend(worktree_note(&session, &survey, &shown.chain.cwd));
+        shown.notes.extend(unstaged::note(&session, &survey, &shown.chain.cwd));
     }
     project.mark_chains(&session, [&shown.chain].into_iter())?;
 
@@ -113,31 +112,4 @@ fn real_directory(survey: &Survey, path: &RepoPath) -> Result<Option<RepoPath>, 
         }
         _ => Ok(Some(dir)),
     }
-}
-
-/// Says if what is on the disk would give Codex another chain than what is staged.
-fn worktree_note(session: &Session, survey: &Survey, dir: &RepoPath) -> Option<String> {
-    let disk = survey.on(Rc::new(session.disk()?));
-    let (staged, real) = (survey.chain(dir), disk.chain(dir));
-    if !disk.snapshot.has_dir(dir) || staged.problem.is_some() || staged.same_as(&real) {
-        return None;
-    }
-    let (ours, theirs) = (staged.files(), real.files());
-    let unmatched = |files: &[&ChainFile], others: &[&ChainFile]| {
-        let is_in = |file: &&&ChainFile| {
-            others.iter().any(|other| other.path == file.path && other.document.same_text(&file.document))
-        };
-        files.iter().find(|file| !is_in(file)).map(|file| file.path.clone())
-    };
-    let config = || {
-        let origins = [&real, &staged].into_iter().map(|chain| &chain.settings.values);
-        let mut origins = origins.flat_map(|values| [origin_of(&values.max_bytes), origin_of(&values.fallbacks)]);
-        origins.find_map(|origin| origin.place()).map_or_else(|| RepoPath::new(CONFIG_PATH), |place| place.path.clone())
-    };
-    let path = match real.problem.as_deref() {
-        Some(problem) => problem.path().clone(),
-        None => unmatched(&theirs, &ours).or_else(|| unmatched(&ours, &theirs)).unwrap_or_else(config),
-    };
-    let state = if matches!(survey.snapshot.entry(&path), Ok(None)) { "is untracked" } else { "differs on the disk" };
-    Some(format!("{path} {state}, so {} really sees another chain here; --worktree shows it", survey.harness.title))
 }

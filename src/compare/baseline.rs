@@ -128,3 +128,16 @@ fn best_match<K: Eq + Hash>(holders: &Holders<K>, contents: &HashMap<K, u64>) ->
     }
     shared.into_iter().max_by_key(|&(index, amount)| (amount, Reverse(index)))
 }
+
+/// Another parent of a merge, or the tip that a push replaces, with its merge base.
+pub struct Merged<T = Rc<Baseline>> {
+    pub parent: T,
+    pub base: Option<T>,
+    pub is_replaced: bool,
+}
+
+impl<T> Merged<T> {
+    pub fn map<U>(&self, convert: impl Fn(&T) -> U) -> Merged<U> {
+        Merged { parent: convert(&self.parent), base: self.base.as_ref().map(convert), is_replaced: self.is_replaced }
+    }
+}

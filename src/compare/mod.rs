@@ -7,7 +7,7 @@ mod tests;
 use std::collections::{BTreeSet, HashMap};
 use std::rc::Rc;
 
-pub use self::baseline::Baseline;
+pub use self::baseline::{Baseline, Merged};
 use crate::chain::{Chain, ChainFile};
 use crate::path::RepoPath;
 use crate::policy::Policy;

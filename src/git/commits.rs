@@ -6,7 +6,7 @@ use bstr::ByteSlice;
 use gix::objs::Kind;
 
 use super::Repository;
-use super::objects::{Store, unusable};
+use super::store::{Store, unusable};
 use crate::error::{Context, Result};
 use crate::snapshot::Id;
 

@@ -8,6 +8,7 @@ mod objects;
 mod parallel;
 mod read_ahead;
 mod revisions;
+mod store;
 mod tree;
 mod tree_diff;
 mod tree_search;
@@ -115,7 +116,7 @@ impl Repository {
 
     /// The objects that were looked for and not found, so far.
     pub fn missing_objects(&self) -> Vec<Id> {
-        self.objects.missing()
+        self.objects.store.missing()
     }
 
     /// The staged files, as stored. `None` in a bare repository or a clone that was never checked out.

@@ -1,14 +1,14 @@
-//! Inflates instruction files on another thread while this one lists their directories.
+//! Inflates instruction files in bulk: many of them on another thread, while this one lists their directories.
 
 use std::thread::{self, JoinHandle};
 
 use foldhash::{HashMap, HashSet};
 use gix::objs::Kind;
 
-use super::objects::Store;
+use super::store::Store;
 use crate::snapshot::Id;
 
-const FEWEST_BLOBS: usize = 16;
+const FEWEST_BLOBS_FOR_A_THREAD: usize = 128;
 const MOST_BLOB_BYTES: u64 = 256 << 10;
 const MOST_BYTES: usize = 64 << 20;
 
@@ -24,7 +24,9 @@ pub struct ReadAhead {
 
 impl ReadAhead {
     pub fn start(&mut self, store: &Store, blobs: Vec<Id>) {
-        if blobs.len() >= FEWEST_BLOBS {
+        if blobs.len() < FEWEST_BLOBS_FOR_A_THREAD {
+            self.ready.extend(read(&store.without_records(), blobs));
+        } else {
             let (store, wanted) = (store.without_records(), blobs.iter().copied().collect());
             let reader = thread::Builder::new().spawn(move || read(&store, blobs)).ok();
             *self = Self { wanted, reader, ready: Blobs::default() };

@@ -4,7 +4,8 @@ use std::rc::Rc;
 
 use gix::objs::tree::{EntryKind, EntryRef};
 
-use super::objects::{Objects, Store, corrupt};
+use super::objects::Objects;
+use super::store::{Store, corrupt};
 use super::{describe, tree_search};
 use crate::path::RepoPath;
 use crate::snapshot::{Bytes, Document, Entry, File, Found, Id, Kind, Listing, MAX_PATH_BYTES, Query, Source, Why};

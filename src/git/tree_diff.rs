@@ -9,7 +9,7 @@ use foldhash::HashMap;
 use gix::objs::TreeRefIter;
 use gix::objs::tree::{EntryRef, name_order};
 
-use super::objects::{Store, corrupt};
+use super::store::{Store, corrupt};
 use super::{Repository, describe, parallel, tree};
 use crate::path::RepoPath;
 use crate::snapshot::changes::{Change, Changes};

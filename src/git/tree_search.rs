@@ -2,7 +2,7 @@
 
 use foldhash::HashSet;
 
-use super::objects::Store;
+use super::store::Store;
 use super::{parallel, tree};
 use crate::path::RepoPath;
 use crate::snapshot::{Found, Id, Kind, MAX_PATH_BYTES, Query, Why};

@@ -83,12 +83,9 @@ fn repeats(chain: &[(&ChainFile, Index)], dir: &RepoPath) -> Option<Finding> {
     repeated.peek()?;
     let text = file.document.at_least(file.charged_bytes).ok()?;
     let is_prose = |span: &Range<usize>| {
-        let words = text[span.clone()].to_str_lossy();
-        words.split_whitespace().filter(|word| word.contains(char::is_alphabetic)).count() >= FEWEST_WORDS
-            && !file
-                .document
-                .outline()
-                .is_verbatim(span.start + text[span.clone()].len() - text[span.clone()].trim_ascii_start().len())
+        let line = text[span.clone()].trim_ascii_start();
+        let words = line.to_str_lossy().split_whitespace().filter(|word| word.contains(char::is_alphabetic)).count();
+        words >= FEWEST_WORDS && !file.document.outline().is_verbatim(span.end - line.len())
     };
     let repeated: Vec<_> = repeated.filter(|(span, ..)| is_prose(span)).collect();
     let &(span, source, offset) = repeated.first()?;

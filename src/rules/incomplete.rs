@@ -1,8 +1,9 @@
 use super::{Check, Mode, Rule, Trial, directories, group};
+use crate::compare::Pair;
 use crate::finding::Finding;
 use crate::policy::Severity;
 use crate::settings::Problem;
-use crate::snapshot::{Unknown, Why};
+use crate::snapshot::{Kind, Unknown, Why};
 use crate::words;
 
 pub const RULE: Rule = Rule {
@@ -27,16 +28,17 @@ fn check(trial: &Trial<'_>) -> Vec<Finding> {
         let message = format!("cannot tell what {} loads: {unknown}", trial.subject.title());
         findings.push(finding(trial, unknown, message).shared_by(directories(chains)));
     }
+    // A baseline that is unknown for good only excuses loss. One that can be fetched must be.
+    let losing = trial.pairs.iter().filter(|pair| pair.latest().lost_bytes() > 0);
+    for pairs in group(losing, |pair| absent_baseline(pair).map(ToString::to_string)).values() {
+        let Some(unknown) = absent_baseline(pairs[0]) else { continue };
+        let message = format!("cannot tell whether the loss is new: in the baseline, {unknown}");
+        findings.push(finding(trial, unknown, message).shared_by(pairs.iter().map(|pair| pair.cwd.clone())));
+    }
     for gap in trial.gaps.iter().filter(|gap| !groups.contains_key(&gap.to_string())) {
         let mut finding = finding(trial, gap, format!("cannot tell whether more directories are affected: {gap}"));
-        let is_leaf = trial
-            .subject
-            .survey
-            .snapshot
-            .entry(&gap.path)
-            .ok()
-            .flatten()
-            .is_some_and(|entry| entry.kind != crate::snapshot::Kind::Dir);
+        let is_leaf =
+            trial.subject.survey.snapshot.entry(&gap.path).ok().flatten().is_some_and(|entry| entry.kind != Kind::Dir);
         let is_lazy = trial.context.fetch_command.is_some() && matches!(gap.why, Why::Missing(_));
         if is_lazy && is_leaf && matches!(trial.mode, Mode::Change { .. }) {
             finding.severity = Severity::Note;
@@ -44,6 +46,10 @@ fn check(trial: &Trial<'_>) -> Vec<Finding> {
         findings.push(finding);
     }
     findings
+}
+
+fn absent_baseline(pair: &Pair) -> Option<&Unknown> {
+    unknown_of(pair.before.as_ref()?.problem.as_deref()?).filter(|unknown| unknown.why.is_absent_object())
 }
 
 fn unknown_of(problem: &Problem) -> Option<&Unknown> {

@@ -23,12 +23,11 @@ mod unmatched_pattern;
 mod wrong_case;
 
 use std::collections::{BTreeMap, HashSet};
-use std::rc::Rc;
 
 pub use self::edits::Edits;
 pub use self::subject::Subject;
 use crate::chain::Chain;
-use crate::compare::{Baseline, Pair};
+use crate::compare::{Baseline, Merged, Pair};
 use crate::finding::Finding;
 use crate::path::RepoPath;
 use crate::policy::Severity;
@@ -102,12 +101,6 @@ pub enum Mode<'a> {
     },
     /// A push of history that the remote has none of.
     FirstPush,
-}
-
-/// Another parent of a merge.
-pub struct Merged {
-    pub parent: Rc<Baseline>,
-    pub base: Option<Rc<Baseline>>,
 }
 
 /// What the help needs to know beyond the snapshots.

@@ -55,9 +55,9 @@ impl UserConfig {
 
     /// `roots` are the directories whose trust entry covers the project, its own first.
     pub fn assumptions(&self, roots: &[PathBuf]) -> Assumptions {
-        let entry = roots.iter().find_map(|root| self.trust.get(root.to_str()?));
+        let entry = roots.iter().find_map(|root| self.trust.get(trust_key(root)?));
         let within = self.trust.iter().filter_map(|(path, entry)| {
-            let inside = path.strip_prefix(roots.first()?.to_str()?)?.strip_prefix('/')?;
+            let inside = path.strip_prefix(trust_key(roots.first()?)?)?.strip_prefix('/')?;
             Some((RepoPath::new(inside), entry.value?)).filter(|(dir, _)| !dir.is_root())
         });
         Assumptions {
@@ -82,6 +82,11 @@ impl UserConfig {
         }
         Ok(None)
     }
+}
+
+/// A directory as a trust entry spells it, which on Windows is without the prefix of a canonical path.
+fn trust_key(dir: &Path) -> Option<&str> {
+    dir.to_str().map(|dir| dir.strip_prefix(r"\\?\").unwrap_or(dir))
 }
 
 fn read_config(path: &Path) -> Result<Option<Config>> {

@@ -35,6 +35,11 @@ impl Why {
         Unknown { path: path.clone(), why: self }
     }
 
+    /// Whether another clone could tell what this one cannot.
+    pub fn is_absent_object(&self) -> bool {
+        matches!(self, Self::Missing(_) | Self::Corrupt(_))
+    }
+
     pub fn unless_within(bytes: u64, limit: u64, id: Option<Id>) -> Result<(), Self> {
         if bytes > limit { Err(Self::TooLarge { bytes, limit, id }) } else { Ok(()) }
     }

@@ -7,7 +7,7 @@ use crate::git::ATTRIBUTES_FILE;
 use crate::path::RepoPath;
 use crate::settings::{CONFIG_DIR, CONFIG_NAME, CONFIG_PATH, Problem, usable_fallback};
 use crate::snapshot::changes::Change;
-use crate::snapshot::{Kind, NameSet, Query, Snapshot, Unknown, Why};
+use crate::snapshot::{Kind, NameSet, Query, Snapshot, Unknown};
 
 const QUERY: Query<'static> = Query::LinksAnd(CONFIG_NAME.as_bytes());
 
@@ -49,7 +49,7 @@ impl Landmarks {
     pub fn new(survey: &Survey, wiring: &Wiring) -> Self {
         let mut gaps = wiring.gaps.clone();
         let mut note_gap = |unknown: Unknown| {
-            if matches!(unknown.why, Why::Missing(_) | Why::Corrupt(_)) && !gaps.contains(&unknown) {
+            if unknown.why.is_absent_object() && !gaps.contains(&unknown) {
                 gaps.push(unknown);
             }
         };

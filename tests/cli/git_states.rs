@@ -175,8 +175,22 @@ fn a_partial_clone_is_never_fetched_into_and_its_help_fetches_all_that_is_needed
     let before = objects();
     let run = repo.run("check").exits(1).says("error[incomplete]");
     assert_eq!(objects(), before);
-    let command = run.stdout.lines().find_map(|line| line.split_once("fetch what is needed with: ")).unwrap().1;
-    repo.sh(command).exits(0);
+    fetch_as_told(&repo, &run);
     assert_eq!(repo.json("check"), expected());
     repo.run("missing").exits(1);
+}
+
+#[test]
+fn a_baseline_that_a_partial_clone_lacks_does_not_excuse_loss() {
+    let origin = Repo::with(&[("AGENTS.md", 100)]);
+    origin.sized(&[("AGENTS.md", 40_000)]).commit();
+    origin.sh("git config uploadpack.allowFilter true; git clone -q --filter=blob:none file://$PWD ../part").exits(0);
+    let repo = origin.at("../part");
+    repo.run("diff HEAD~1").says("before: cannot tell");
+    fetch_as_told(&repo, &repo.run("check HEAD~1 HEAD").exits(1).says("cannot tell whether the loss is new"));
+    assert_eq!(repo.findings("check HEAD~1 HEAD"), ["error overflow AGENTS.md"]);
+}
+
+fn fetch_as_told(repo: &Repo, run: &Run) {
+    repo.sh(run.stdout.lines().find_map(|line| line.split_once("fetch what is needed with: ")).unwrap().1).exits(0);
 }

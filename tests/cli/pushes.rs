@@ -88,7 +88,7 @@ fn a_force_push_may_keep_the_loss_that_it_replaces_but_not_add_to_it() {
         repo.git("commit -q --amend -m reworded");
         repo.try_git("push -f origin main").exits(0);
         repo.sized(&[("AGENTS.md", 30_001)]).git("commit -qa --amend -m more");
-        repo.try_git("push -f origin main").exits(1);
+        repo.try_git("push -f origin main").exits(1).says("trim 1 byte ").omits("merge");
     });
 }
 

@@ -76,7 +76,8 @@ pub fn install(args: &Args, output: &Output) -> Result<bool> {
         Some(_) => &[Stage::PreCommit, Stage::PreMergeCommit],
         None => &[Stage::PreReceive],
     })?;
-    let manager = Manager::detect(&repository.hooks_dir()?).filter(|_| repository.workdir().is_some());
+    let manager =
+        Manager::detect(&repository.hooks_dir()?).filter(|_| hooks.iter().any(|hook| hook.stage != Stage::PreReceive));
     let mut steps = Vec::new();
     if manager.is_none() {
         // Every hook is looked at before any is written, so a refusal changes nothing.

@@ -64,9 +64,10 @@ fn rows_of(pair: &Pair, annotations: &dyn Annotations, all: bool) -> Vec<Vec<Cel
         left(style, standing),
         left(DIM, remarks.join("; ")),
     ]];
-    rows.extend(
-        annotations.problems(chain).iter().map(|problem| vec![spanning(RED, format_args!("  {}", problem.message))]),
-    );
+    for (side, chain) in [("before", &pair.before), ("after", &pair.after)] {
+        let problems = chain.iter().flat_map(|chain| annotations.problems(chain));
+        rows.extend(problems.map(|problem| vec![spanning(RED, format_args!("  {side}: {}", problem.message))]));
+    }
     let mut files = if chain.problem.is_none() { own_files(pair) } else { Vec::new() };
     if !all && files.len() > MOST_FILES {
         files.retain(|file| !file.is_unchanged());

@@ -55,7 +55,7 @@ fn row(point: &Point) -> Vec<Cell> {
         left(YELLOW, short_id(commit)),
         left(PLAIN, day(commit)),
         right(style, text),
-        left(DIM, words::clip(&commit.author, 18)),
+        left(DIM, words::clip(&commit.author, 20)),
         left(PLAIN, words::clip(&commit.subject, 56)),
     ]
 }

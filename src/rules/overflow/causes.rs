@@ -36,7 +36,9 @@ impl<'a> Causes<'a> {
             match (self.trial.mode, &case.pair.before) {
                 (Mode::Change { baseline: Some(baseline), merged }, Some(before)) if case.pair.lost_delta() > 0 => {
                     weighed.extend(self.of_change(baseline, case.pair, before));
-                    if !merged.is_empty() && weighed.iter().all(|(_, cause)| cause.kind != "merge") {
+                    if merged.iter().any(|side| !side.is_replaced)
+                        && weighed.iter().all(|(_, cause)| cause.kind != "merge")
+                    {
                         weighed.push(merge(case));
                     }
                 }

@@ -1,9 +1,9 @@
 //! Decides, for each directory that loses bytes, whether that blocks the change.
 
 use crate::chain::Chain;
-use crate::compare::Pair;
+use crate::compare::{Merged, Pair};
 use crate::policy::BlockOn;
-use crate::rules::{Merged, Mode, Trial};
+use crate::rules::{Mode, Trial};
 use crate::words;
 
 /// A clean-up must recover this many times what it newly loses.
@@ -63,7 +63,7 @@ pub fn judge<'a>(trial: &Trial<'a>) -> Vec<Case<'a>> {
 
 /// Another parent's loss counts only where that side added to it, so a stale branch cannot undo a clean-up.
 fn accepted_loss(pair: &Pair, merged: &[Merged]) -> u64 {
-    let added = merged.iter().filter_map(|Merged { parent, base }| {
+    let added = merged.iter().filter_map(|Merged { parent, base, .. }| {
         let lost = parent.chain_for(&pair.cwd).lost_bytes();
         (lost > base.as_ref().map_or(0, |base| base.chain_for(&pair.cwd).lost_bytes())).then_some(lost)
     });
