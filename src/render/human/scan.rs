@@ -4,8 +4,9 @@ use std::io::{self, Write};
 
 use super::{chain_standing, marked};
 use crate::inventory::Inventory;
+use crate::path::RepoPath;
 use crate::render::Annotations;
-use crate::render::terminal::{BOLD, DIM, PLAIN, YELLOW, bar, left, paint, right, spanning, table};
+use crate::render::terminal::{BOLD, DIM, PLAIN, YELLOW, bar, left, paint, right, table};
 use crate::words::{self, number};
 
 const BAR_WIDTH: usize = 20;
@@ -13,18 +14,21 @@ const BAR_WIDTH: usize = 20;
 pub fn scan(out: &mut dyn Write, inventories: &[Inventory], annotations: &dyn Annotations) -> io::Result<()> {
     for (index, inventory) in inventories.iter().enumerate() {
         let gap = if index > 0 { "\n" } else { "" };
-        let title =
-            format!("{} for {}", words::count(inventory.files.len(), "candidate file"), inventory.harness.title);
+        let title = format!(
+            "{} for {}, each in the scope of its directory",
+            words::count(inventory.files.len(), "candidate file"),
+            inventory.harness.title
+        );
         writeln!(out, "{gap}{}", paint(BOLD, title))?;
         let files = inventory.files.iter().map(|file| {
             let (style, role) = match (&file.shadowed_by, file.is_selected) {
-                (Some(winner), _) => (YELLOW, format!("shadowed by {winner}")),
-                (None, true) => (DIM, format!("selected in {}", file.path.dir().spoken())),
+                (Some(winner), _) => (YELLOW, format!("shadowed by {}", RepoPath::new(winner.name()))),
+                (None, true) => (DIM, "selected".to_owned()),
                 (None, false) if file.file_bytes.is_some() => (YELLOW, "passed over".to_owned()),
                 (None, false) => (YELLOW, "leads to no readable file".to_owned()),
             };
             let size = file.file_bytes.map_or("-".to_owned(), number);
-            vec![right(PLAIN, size), left(PLAIN, marked(&file.path, annotations)), spanning(style, role)]
+            vec![right(PLAIN, size), left(style, role), left(PLAIN, marked(&file.path, annotations))]
         });
         table(out, "  ", &files.collect::<Vec<_>>())?;
 
