@@ -85,7 +85,8 @@ fn decode_in_place(text: &[u8]) -> String {
         decoded.push_str(chunk.valid());
         decoded.extend(chunk.invalid().iter().map(|_| '?'));
     }
-    decoded
+    // A lone CR ends a line in Markdown, but the parser misses it after a code fence.
+    decoded.split("\r\n").map(|part| part.replace('\r', "\n")).collect::<Vec<_>>().join("\r\n")
 }
 
 #[cfg(test)]
@@ -100,6 +101,14 @@ mod tests {
     fn comments_in_code_and_front_matter_are_no_headings() {
         let text = b"---\nkey: value\n---\n```sh\n# comment\n```\nSetext `x`\n===\n";
         assert_eq!(headings(text), [(39, "Setext x".to_owned())]);
+    }
+
+    #[test]
+    fn every_kind_of_line_end_gives_the_same_titles() {
+        for end in ["\n", "\r\n", "\r"] {
+            let text = "text\n\n```\n# comment\n```\n\nTitle\n---".replace('\n', end);
+            assert_eq!(headings(text.as_bytes()), [(text.find("Title").unwrap(), "Title".to_owned())], "{end:?}");
+        }
     }
 
     #[test]
