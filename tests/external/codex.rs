@@ -121,5 +121,5 @@ fn we_load_what_codex_loads() {
         *outcomes.entry(compare(seed)).or_default() += 1;
     }
     println!("no mismatch in {count} repositories: {outcomes:?}");
-    assert!(count < 50 || outcomes["loads"] > count / 3, "too few chains load anything");
+    assert!(count < 50 || outcomes["loads"] > count / 2, "too few chains load anything");
 }

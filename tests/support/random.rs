@@ -102,7 +102,12 @@ pub fn mutate(rng: &mut Rng, repo: &Repo, with_attributes: bool) {
 
 pub fn repository(rng: &mut Rng, with_attributes: bool) -> Repo {
     let repo = Repo::new();
-    for _ in 0..rng.usize(3..22) {
+    for dir in DIRS {
+        if rng.u8(..4) > 0 {
+            repo.write(repo.dir.join(dir).join("AGENTS.md"), content(rng));
+        }
+    }
+    for _ in 0..rng.usize(..18) {
         mutate(rng, &repo, with_attributes);
     }
     repo.write("a/b/c/keep", "").write("d/keep", "").commit();
