@@ -57,6 +57,43 @@ fn a_linked_hook_that_goes_by_its_own_name_still_works() {
 }
 
 #[test]
+fn a_hook_in_another_language_sees_its_own_name() {
+    let repo = Repo::new();
+    repo.script(HOOK, "#!/usr/bin/env perl\nprint $0 =~ s{.*/}{running }r, \"!\\n\";\n");
+    overflow(&repo.installed()).exits(1).says("running pre-commit!").says("error[overflow]");
+}
+
+#[test]
+fn a_linked_hook_still_finds_the_files_beside_its_target() {
+    let repo = Repo::new();
+    repo.script("tools/hook", "#!/bin/sh\ncat \"$(dirname \"$0\")/$(readlink \"$0\").txt\"\n");
+    repo.write("tools/hook.txt", "found beside the target\n").link(HOOK, "../../tools/hook");
+    overflow(&repo.installed()).exits(1).says("found beside the target").says("error[overflow]");
+}
+
+#[test]
+fn a_hook_that_starts_itself_again_runs_once() {
+    let repo = Repo::with(&[("AGENTS.md", 100)]);
+    repo.script(HOOK, "#!/bin/sh\n[ -n \"$AGAIN\" ] || AGAIN=1 exec sh \"$0\"\necho ran\n");
+    let run = overflow(&repo.installed());
+    assert_eq!((run.stderr.matches("ran\n").count(), run.stderr.matches("error[overflow]").count()), (1, 1));
+}
+
+#[test]
+fn a_hook_keeps_the_files_beside_it_and_leaves_no_others() {
+    let repo = Repo::new();
+    repo.sh("git config core.hooksPath 'our hooks'").exits(0);
+    repo.script("our hooks/pre-commit.d/first", "#!/bin/sh\necho first; git status --porcelain\n");
+    repo.script("our hooks/pre-commit", "#!/bin/sh\n\"$0.d/first\" >> \"$(dirname \"$0\")/log\"\nexit $CODE\n");
+    let repo = repo.installed();
+    repo.sh("echo log > .gitignore; git add -A; git commit -qnm hooks").exits(0);
+    repo.sh("CODE=0 'our hooks/pre-commit'").exits(0);
+    repo.sh("CODE=7 'our hooks/pre-commit'").exits(7);
+    assert_eq!(repo.read("our hooks/log"), b"first\nfirst\n");
+    assert_eq!(repo.sh("ls").stdout, "our hooks\n");
+}
+
+#[test]
 fn nothing_that_a_user_wrote_is_overwritten_or_removed() {
     let repo = Repo::new();
     repo.script(HOOK, "#!/bin/sh\n# first\n");
@@ -97,10 +134,11 @@ fn a_hook_whose_binary_is_gone_says_what_to_do() {
 #[test]
 fn scripts_of_the_first_released_format_are_still_ours() {
     let repo = Repo::new();
-    for stage in ["pre-commit", "pre-push"] {
+    for stage in ["pre-commit", "pre-merge-commit", "pre-push"] {
         let script = std::fs::read_to_string(project_path(&format!("fixtures/formats/1/{stage}"))).unwrap();
         repo.script(&format!(".git/hooks/{stage}"), &script);
     }
     overflow(&repo).exits(1).says("error[overflow]");
     repo.run("uninstall").exits(0).says("Removed .git/hooks/pre-commit").says("Removed .git/hooks/pre-push");
+    assert!(!repo.dir.join(".git/hooks/pre-merge-commit").exists());
 }

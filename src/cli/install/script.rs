@@ -6,37 +6,49 @@ use crate::cli::hook::Stage;
 
 pub const MARKER: &str = "# Written by `git codex-budget install` (format 1).";
 
+/// How programs read their own path, in lower case. A NUL byte marks a compiled one, which may do so too.
+const OWN_PATH_SIGNS: [&str; 9] =
+    ["$0", "${0", "bash_source", "argv", "__file", "program_name", "import.meta", "findbin", "\0"];
+
 /// How the hook that was there before is started.
 #[derive(Clone, Copy)]
 enum Launch {
-    Execute,
-    /// A shell script that looks at `$0` may choose its job by that name, so it is sourced under the old one.
-    Source(&'static str),
+    Directly,
+    /// For one that may choose its job by its name, find files through its path, or start itself again.
+    UnderItsOwnName,
 }
-
-const SHELLS: [&str; 3] = ["sh", "bash", "dash"];
 
 pub fn kept_name(stage: Stage) -> String {
     format!("{}.before-codex-budget", stage.name())
 }
 
 pub fn script(stage: Stage, earlier_hook: &[u8]) -> String {
-    render(stage, launch(earlier_hook))
+    let text = earlier_hook.to_ascii_lowercase();
+    let reads_own_path = OWN_PATH_SIGNS.iter().any(|sign| text.contains_str(sign));
+    render(stage, if reads_own_path { Launch::UnderItsOwnName } else { Launch::Directly })
 }
 
 pub fn is_ours(stage: Stage, text: &[u8]) -> bool {
-    let mut launches = SHELLS.map(Launch::Source).into_iter().chain([Launch::Execute]);
-    launches.any(|launch| render(stage, launch).as_bytes() == text.replace("\r\n", "\n"))
+    let text = text.replace("\r\n", "\n");
+    [Launch::Directly, Launch::UnderItsOwnName].into_iter().any(|launch| render(stage, launch).as_bytes() == text)
 }
 
-fn launch(hook: &[u8]) -> Launch {
-    let interpreter =
-        hook.lines().next().and_then(|line| line.strip_prefix(b"#!")?.trim_ascii().rsplit(|&byte| byte == b'/').next());
-    let interpreter = interpreter.map(|name| name.strip_prefix(b"env ").unwrap_or(name));
-    // Sourcing would make a script that compares BASH_SOURCE with $0 skip its work.
-    let reads_own_name = (hook.contains_str("$0") || hook.contains_str("${0")) && !hook.contains_str("BASH_SOURCE");
-    let shell = SHELLS.into_iter().find(|shell| interpreter == Some(shell.as_bytes()));
-    shell.filter(|_| reads_own_name).map_or(Launch::Execute, Launch::Source)
+/// The twin stands beside the hooks directory, so that `..` and relative links lead where they did.
+fn under_own_name(name: &str) -> String {
+    format!(
+        r#"# The earlier hook may go by its own name, so it runs under that, in a short-lived twin of this directory.
+run_earlier() (
+    real=$(CDPATH='' cd -P -- "$hooks" && pwd) || exit
+    twin=$(mktemp -d "$real.XXXXXX") || exec "$earlier" "$@"
+    others() {{ dir=$1; shift; find "$dir" -mindepth 1 -maxdepth 1 ! -name {name} ! -name .gitignore "$@"; }}
+    trap 'others "$twin" ! -type l -exec cp -Rp {{}} "$real" \; ; rm -rf "$twin"' EXIT
+    trap 'exit 130' HUP INT TERM
+    echo '*' > "$twin/.gitignore"
+    others "$real" ! -name '*.sample' -exec ln -s {{}} "$twin" \;
+    cp -Pp "$earlier" "$twin/{name}" && "$twin/{name}" "$@"
+)
+"#
+    )
 }
 
 fn render(stage: Stage, launch: Launch) -> String {
@@ -45,9 +57,9 @@ fn render(stage: Stage, launch: Launch) -> String {
         true => ("refs=$(cat; echo .)\n", "printf %s \"${refs%.}\" | "),
         false => ("", ""),
     };
-    let earlier = match launch {
-        Launch::Execute => r#""$earlier" "$@""#.to_owned(),
-        Launch::Source(shell) => format!(r#"{shell} -c '. "$0.before-codex-budget"' "$hooks/{name}" "$@""#),
+    let (launcher, earlier) = match launch {
+        Launch::Directly => (String::new(), r#""$earlier""#),
+        Launch::UnderItsOwnName => (under_own_name(name), "run_earlier"),
     };
     let way_round = match stage {
         Stage::PreReceive => "ask the server's administrator to install it".to_owned(),
@@ -59,8 +71,8 @@ fn render(stage: Stage, launch: Launch) -> String {
 # `git codex-budget uninstall` removes it, and puts back any hook that was here.
 hooks=$(dirname -- "$0")
 earlier=$hooks/{kept}
-{capture}if [ -x "$earlier" ]; then
-    {feed}{earlier} || exit
+{launcher}{capture}if [ -x "$earlier" ]; then
+    {feed}{earlier} "$@" || exit
 fi
 if ! command -v git-codex-budget >/dev/null 2>&1; then
     echo "error: the {name} hook needs git-codex-budget, which is not on PATH" >&2
