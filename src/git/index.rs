@@ -18,6 +18,7 @@ use crate::snapshot::{Bytes, Document, Entry, File, Found, Id, Kind, Listing, Qu
 /// Git checks no checksum when it reads an index, and on a large one that would double our time.
 const MOST_CHECKSUMMED_BYTES: u64 = 512 << 10;
 
+const BYTES_PER_THREAD: u64 = 2 << 20;
 const ENTRIES_PER_THREAD: usize = 20_000;
 
 type IndexEntry = gix::index::Entry;
@@ -25,8 +26,10 @@ type IndexEntry = gix::index::Entry;
 pub fn read(path: &Path, hash: gix::hash::Kind) -> Result<gix::index::File> {
     let len = path.metadata().context(format_args!("cannot read the index {}", path.display()))?.len();
     let skip_checksum = len > MOST_CHECKSUMMED_BYTES;
+    let threads = parallel::threads_for((len / BYTES_PER_THREAD) as usize);
+    let options = gix::index::decode::Options { thread_limit: Some(threads), ..Default::default() };
     // gix panics on some damaged extensions.
-    let cause = match panic::catch_unwind(|| gix::index::File::at(path, hash, skip_checksum, Default::default())) {
+    let cause = match panic::catch_unwind(|| gix::index::File::at(path, hash, skip_checksum, options)) {
         Ok(Ok(file)) => return Ok(file),
         Ok(Err(cause)) if cause.to_string().contains("checksum") => "it is truncated or damaged".to_owned(),
         Ok(Err(cause)) => describe(&cause),

@@ -14,6 +14,7 @@ pub enum Query<'a> {
 }
 
 impl Query<'_> {
+    #[inline]
     pub fn wants(self, name: &[u8], kind: Kind) -> bool {
         match self {
             Self::LinksAnd(wanted) => kind == Kind::Link || (kind != Kind::Dir && name == wanted),
@@ -67,11 +68,15 @@ impl<N: AsRef<[u8]>> FromIterator<N> for NameSet {
 }
 
 impl NameSet {
+    #[inline]
     pub fn contains(&self, name: &[u8]) -> bool {
-        name.first().is_some_and(|first| {
-            self.lengths[usize::from(first.to_ascii_lowercase())] & (1 << (name.len() % 64)) != 0
-                && self.lowercase.contains(&name.to_ascii_lowercase())
-        })
+        let lengths = name.first().map_or(0, |first| self.lengths[usize::from(first.to_ascii_lowercase())]);
+        lengths & (1 << (name.len() % 64)) != 0 && self.look_up(name)
+    }
+
+    #[cold]
+    fn look_up(&self, name: &[u8]) -> bool {
+        self.lowercase.contains(&name.to_ascii_lowercase())
     }
 }
 
