@@ -152,6 +152,18 @@ fn a_root_edit_that_hits_500_scopes_fits_on_a_screen() {
 }
 
 #[test]
+fn diff_calls_a_file_edited_only_if_its_text_changed() {
+    let repo = Repo::with(&[("a/AGENTS.md", 100), ("b/AGENTS.md", 100)]);
+    repo.git("mv a moved");
+    repo.write("b/AGENTS.md", "x".repeat(100)).write("c/AGENTS.md", "").stage();
+    let report = repo.run("diff").exits(0).stdout;
+    let rows = report.lines().filter(|row| row.starts_with("  ")).map(|row| row.split_whitespace().collect::<Vec<_>>());
+    let mut remarks: Vec<_> = rows.map(|words| (words[0], words[words.len() - 1])).collect();
+    remarks.sort_unstable();
+    assert_eq!(remarks, [("b/AGENTS.md", "edited"), ("c/AGENTS.md", "blank"), ("moved/AGENTS.md", "moved")]);
+}
+
+#[test]
 fn a_rule_that_fell_off_the_end_is_a_deletion_in_the_patch() {
     let repo = Repo::new();
     repo.limit("", 20).write("AGENTS.md", "root\n").write("a/AGENTS.md", "first\nsecond\n").commit();

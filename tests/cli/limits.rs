@@ -59,6 +59,8 @@ fn a_thousand_nested_scopes() {
     for arguments in ["diff", "scan", "log"] {
         capped(&repo, arguments).exits(0);
     }
+    // Half a million rows are too many to hold, so the first comes before the last is made.
+    capped(&repo, "diff --all | head -n 1").says("7,233 lost (+1)").omits("allocation");
 }
 
 #[test]

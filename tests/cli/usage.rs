@@ -2,7 +2,7 @@
 
 use serde_json::json;
 
-use crate::support::{Repo, column, snapshot, text};
+use crate::support::{CONFIG, Repo, column, snapshot, text};
 
 #[test]
 fn what_cannot_run_exits_2_and_names_the_cause() {
@@ -67,6 +67,14 @@ fn show_scan_and_json_keep_their_shape() {
     let scan = repo.json("scan");
     assert_eq!(column(&scan["files"], "shadowed_by"), json!([null, "AGENTS.md", null, null]));
     assert_eq!(column(&scan["directories"], "cwd"), json!(["a", "b", "."]));
+}
+
+#[test]
+fn show_does_not_credit_a_broken_setting_with_the_default() {
+    let repo = Repo::new();
+    repo.write(CONFIG, "project_doc_max_bytes = '1'\nproject_doc_fallback_filenames = 1\n").stage();
+    let report = repo.run("show").exits(1).stdout.split_whitespace().collect::<Vec<_>>().join(" ");
+    assert!(report.contains("limit invalid .codex/config.toml:1 fallbacks invalid .codex/config.toml:2"), "{report}");
 }
 
 #[test]

@@ -11,6 +11,8 @@ use crate::render::{Annotations, charged, own_files, patch, provenance, worst_fi
 use crate::words::{self, number, signed};
 
 const MOST_ROWS: usize = 30;
+/// Rows are held to align them, and with `--all` their number grows with the square of the depth.
+const ROWS_PER_TABLE: usize = 5_000;
 /// In a longer chain, only the files that changed are listed.
 const MOST_FILES: usize = 6;
 
@@ -27,11 +29,15 @@ pub fn table_of(out: &mut dyn Write, pairs: &[Pair], annotations: &dyn Annotatio
         rows.extend((shown > 0).then(Vec::new));
         rows.extend(more);
         shown += 1;
+        if rows.len() >= ROWS_PER_TABLE {
+            table(out, "", &std::mem::take(&mut rows))?;
+        }
     }
     table(out, "", &rows)?;
     if shown < pairs.len() {
         let worse = worst_first(pairs)[shown..].iter().filter(|pair| pair.lost_delta() > 0).count();
-        let (rest, worse) = (words::count(pairs.len() - shown, "more affected scope"), number(worse as u64));
+        let worse = if worse == 0 { "none".to_owned() } else { number(worse as u64) };
+        let rest = words::count(pairs.len() - shown, "more affected scope");
         writeln!(out, "\n... and {rest}, {worse} with more loss than before; --all lists them")?;
     }
     Ok(())
@@ -81,7 +87,7 @@ fn rows_of(pair: &Pair, annotations: &dyn Annotations, all: bool) -> Vec<Vec<Cel
 fn file_row(file: &FilePair<'_>, annotations: &dyn Annotations) -> Vec<Cell> {
     let side = |file: Option<&ChainFile>| file.map_or("none".to_owned(), |file| number(file.charged_bytes));
     let loss = match (file.after.map(file_loss).unwrap_or_default(), file.lost_delta()) {
-        (loss, 0) if loss.is_empty() && file.charged_delta() == 0 && !file.is_unchanged() => "edited".to_owned(),
+        (loss, 0) if loss.is_empty() && file.charged_delta() == 0 => what_else_changed(file).to_owned(),
         (loss, 0) => loss,
         _ if file.after.is_none() => String::new(),
         (loss, delta) if loss.is_empty() => format!("nothing lost ({})", signed(delta)),
@@ -95,6 +101,16 @@ fn file_row(file: &FilePair<'_>, annotations: &dyn Annotations) -> Vec<Cell> {
         right(style, Some(file.charged_delta()).filter(|&delta| delta != 0).map(signed).unwrap_or_default()),
         spanning(if file.lost_delta() > 0 { RED } else { style }, loss),
     ]
+}
+
+/// Why a file is listed, though no count of it moved.
+fn what_else_changed(file: &FilePair<'_>) -> &'static str {
+    match file.before.zip(file.after) {
+        None if file.latest().document.is_blank() => "blank",
+        Some((before, after)) if !before.document.same_text(&after.document) => "edited",
+        Some((before, after)) if before.path != after.path => "moved",
+        _ => "",
+    }
 }
 
 pub fn patches(out: &mut dyn Write, pairs: &[Pair]) -> io::Result<()> {

@@ -8,6 +8,7 @@ use crate::chain::{Chain, Status};
 use crate::outside::Outside;
 use crate::render::terminal::{BOLD, Cell, DIM, PLAIN, RED, YELLOW, bar, left, paint, right, safe, spanning, table};
 use crate::render::{Annotations, Shown, origins};
+use crate::settings::Setting;
 use crate::words::{self, number};
 
 const BAR_WIDTH: usize = 40;
@@ -130,9 +131,10 @@ fn outside(outside: &Outside, all: bool) -> Vec<Vec<Cell>> {
 fn settings(chain: &Chain, annotations: &dyn Annotations) -> Vec<Vec<Cell>> {
     let list = |names: &[String]| if names.is_empty() { "none".to_owned() } else { words::list(names, "and", 4) };
     let assumed = annotations.assumed();
+    let set = &chain.settings.values;
     let values = [
-        ("limit", number(chain.settings.max_bytes)),
-        ("fallbacks", list(chain.settings.names.fallbacks())),
+        ("limit", unless_invalid(&set.max_bytes, number(chain.settings.max_bytes))),
+        ("fallbacks", unless_invalid(&set.fallbacks, list(chain.settings.names.fallbacks()))),
         ("root markers", list(&assumed.markers())),
         ("trust", assumed.trust_in(&chain.cwd).name().to_owned()),
     ];
@@ -141,4 +143,9 @@ fn settings(chain: &Chain, annotations: &dyn Annotations) -> Vec<Vec<Cell>> {
         vec![left(PLAIN, label), left(PLAIN, value), left(DIM, origin)]
     });
     rows.collect()
+}
+
+/// The default that stands in for a value of the wrong type is not what its origin says.
+fn unless_invalid<T>(setting: &Option<Setting<T>>, value: String) -> String {
+    if setting.as_ref().is_some_and(|setting| setting.value.is_none()) { "invalid".to_owned() } else { value }
 }
