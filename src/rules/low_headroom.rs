@@ -29,7 +29,8 @@ fn check(trial: &Trial<'_>) -> Vec<Finding> {
         let pair = pairs.iter().min_by_key(|pair| pair.latest().tightness())?;
         let tightest = pair.latest();
         let (left, limit) = (tightest.headroom_bytes(), words::number(tightest.settings.max_bytes));
-        let message = format!("{} has only {} of {limit} left", tightest.cwd.spoken(), words::bytes(left));
+        let amount = if left == 0 { "no bytes".to_owned() } else { format!("only {}", words::bytes(left)) };
+        let message = format!("{} has {amount} of {limit} left", tightest.cwd.spoken());
         let short = wanted(tightest) - left;
         let mut finding =
             Finding { real_path: Some(real_path), ..Finding::new(&path, &tightest.cwd, message) }.weight(short);

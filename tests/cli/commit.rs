@@ -27,7 +27,7 @@ fn an_ordinary_commit_passes_in_silence_even_with_old_overflow() {
 fn exactly_the_limit_passes_and_one_more_byte_does_not() {
     let repo = Repo::new().installed();
     repo.sized(&[("AGENTS.md", LIMIT + 1)]).try_commit().exits(1).says("the last byte").says("trim 1 byte from");
-    repo.sized(&[("AGENTS.md", LIMIT)]).try_commit().exits(0);
+    repo.sized(&[("AGENTS.md", LIMIT)]).try_commit().exits(0).says("has no bytes of 32,768 left");
 }
 
 #[test]
