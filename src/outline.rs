@@ -5,7 +5,7 @@ use std::ops::Range;
 use pulldown_cmark::{Event, Options, Parser, Tag, TagEnd};
 
 /// The parser's memory is many times its input, so it sees only this much of a file.
-const MOST_PARSED_BYTES: usize = 2 << 20;
+pub const MOST_PARSED_BYTES: usize = 2 << 20;
 
 pub struct Heading {
     pub offset: usize,

@@ -72,9 +72,10 @@ impl Change {
     /// The newer snapshot's policy governs every side.
     pub fn open(&self, session: &Session) -> Result<(Project, Parents)> {
         let merged = self.merged.iter().flat_map(|other| [Some(other.parent), other.base]);
-        let revisions: Vec<_> = [self.before, self.after].into_iter().chain(merged).flatten().collect();
+        let revisions: Vec<_> = [self.before, self.after].into_iter().chain(merged.clone()).flatten().collect();
         let project = Project::new(session, session.snapshot(self.after)?, &revisions)?;
-        let snapshots = revisions.iter().map(|&id| Ok((id, project.check_out(session.snapshot(Some(id))?))));
+        let older = [self.before].into_iter().chain(merged).flatten();
+        let snapshots = older.map(|id| Ok((id, project.check_out(session.snapshot(Some(id))?))));
         let snapshots: HashMap<_, _> = snapshots.collect::<Result<_>>()?;
         let side = |id: &Id| snapshots[id].clone();
         let merged = self.merged.iter().map(|other| other.map(side)).collect();

@@ -170,9 +170,7 @@ impl Source for Index {
         if let Some(id) = id.filter(|_| self.is_collapsed(entries, prefix_len)) {
             return tree_search::search(&self.objects.store, vec![(under.clone(), id)], query);
         }
-        let shares: Vec<_> = entries
-            .chunks(entries.len().div_ceil(parallel::threads_for(entries.len() / ENTRIES_PER_THREAD)).max(1))
-            .collect();
+        let shares = parallel::shares(entries, ENTRIES_PER_THREAD);
         let paths = self.file.path_backing();
         let (mut found, mut collapsed) = (Found::default(), Vec::new());
         for (matches, trees) in parallel::map(&shares, || (), |(), share| scan(share, paths, prefix_len, query)) {

@@ -12,6 +12,11 @@ pub fn threads_for(shares: usize) -> usize {
     if shares < 2 { 1 } else { shares.min(*CORES).min(MOST_THREADS) }
 }
 
+/// `items` in one even run per thread, with a thread for every `per_thread` of them at most.
+pub fn shares<T>(items: &[T], per_thread: usize) -> Vec<&[T]> {
+    items.chunks(items.len().div_ceil(threads_for(items.len() / per_thread)).max(1)).collect()
+}
+
 /// `work` on each item, in order. Each thread has a state of its own from `start`.
 pub fn map<T: Sync, S: Send, R: Send>(
     items: &[T],

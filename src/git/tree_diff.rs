@@ -22,8 +22,7 @@ impl Repository {
     /// For each two neighbours in `trees`, what changed between them.
     pub fn changes_along(&self, trees: &[Id]) -> Vec<Changes> {
         let steps: Vec<_> = trees.windows(2).collect();
-        let share = steps.len().div_ceil(parallel::threads_for(steps.len() / STEPS_PER_THREAD)).max(1);
-        let runs: Vec<_> = steps.chunks(share).collect();
+        let runs = parallel::shares(&steps, STEPS_PER_THREAD);
         let start = || Differ { store: self.objects.store.clone(), kept: HashMap::default() };
         let changes = parallel::map(&runs, start, |differ, run| {
             run.iter().map(|step| differ.diff(step[0], step[1])).collect::<Vec<_>>()

@@ -11,7 +11,7 @@ use crate::chain::ChainFile;
 use crate::finding::Finding;
 use crate::path::RepoPath;
 use crate::policy::Severity;
-use crate::{lines, words};
+use crate::{lines, outline, words};
 
 pub const RULE: Rule = Rule {
     name: "duplicate-line",
@@ -26,7 +26,7 @@ pub const RULE: Rule = Rule {
 
 const FEWEST_WORDS: usize = 5;
 /// Only so much of a file is compared, as only so much is parsed for code blocks.
-const MOST_COMPARED_BYTES: u64 = 2 << 20;
+const MOST_COMPARED_BYTES: u64 = outline::MOST_PARSED_BYTES as u64;
 
 /// The loaded lines of one file, and where each first stands, by hash.
 struct Index {

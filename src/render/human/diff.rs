@@ -20,8 +20,8 @@ pub fn table_of(out: &mut dyn Write, pairs: &[Pair], annotations: &dyn Annotatio
     if pairs.is_empty() {
         return writeln!(out, "No instruction chain is affected.");
     }
-    let (mut rows, mut shown) = (Vec::new(), 0);
-    for pair in worst_first(pairs) {
+    let (pairs, mut rows, mut shown) = (worst_first(pairs), Vec::new(), 0);
+    for pair in &pairs {
         let more = rows_of(pair, annotations, all);
         if !all && shown > 0 && rows.len() + more.len() > MOST_ROWS {
             break;
@@ -35,7 +35,7 @@ pub fn table_of(out: &mut dyn Write, pairs: &[Pair], annotations: &dyn Annotatio
     }
     table(out, "", &rows)?;
     if shown < pairs.len() {
-        let worse = worst_first(pairs)[shown..].iter().filter(|pair| pair.lost_delta() > 0).count();
+        let worse = pairs[shown..].iter().filter(|pair| pair.lost_delta() > 0).count();
         let worse = if worse == 0 { "none".to_owned() } else { number(worse as u64) };
         let rest = words::count(pairs.len() - shown, "more affected scope");
         writeln!(out, "\n... and {rest}, {worse} with more loss than before; --all lists them")?;
