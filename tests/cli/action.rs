@@ -1,6 +1,6 @@
 //! The GitHub Action, with event payloads and checkouts as GitHub makes them.
 
-use crate::support::{Repo, Run, project_path};
+use crate::support::{Repo, Run, project_text};
 
 /// Main has old overflow in `old`. The branch `topic` adds overflow in `new`.
 fn origin() -> Repo {
@@ -16,7 +16,7 @@ fn origin() -> Repo {
 /// Runs the step of `action.yml` itself, in a clone of `branch`.
 fn run(origin: &Repo, clone: &str, event: &str, fields: &[(&str, &str)], inputs: &[(&str, &str)]) -> Run {
     origin.sh(&format!("rm -rf ../ci ../summary; git clone -q {clone} file://$PWD ../ci")).exits(0);
-    let mut payload = std::fs::read_to_string(project_path(&format!("fixtures/github-events/{event}.json"))).unwrap();
+    let mut payload = project_text(&format!("fixtures/github-events/{event}.json"));
     for (placeholder, value) in fields {
         let resolved = origin.try_git(&format!("rev-parse --verify -q {value}"));
         payload = payload.replace(
@@ -25,7 +25,7 @@ fn run(origin: &Repo, clone: &str, event: &str, fields: &[(&str, &str)], inputs:
         );
     }
     origin.write("../event.json", payload);
-    let action = std::fs::read_to_string(project_path("action.yml")).unwrap();
+    let action = project_text("action.yml");
     let step = action.rsplit_once("run: |\n").unwrap().1;
     assert!(!step.contains("${{"));
     let mut bash = origin.at("../ci").command("bash");

@@ -3,7 +3,7 @@
 use serde_json::Value;
 use sha2::{Digest, Sha256};
 
-use crate::support::{BINARY, Repo, Run, project_path};
+use crate::support::{BINARY, Repo, Run, project_text};
 
 /// Codex refuses these over settings that have nothing to do with the budget, which we do not validate.
 const UNVALIDATED: [&str; 6] = [
@@ -37,8 +37,7 @@ fn build(case: &Value) -> Repo {
 
 #[test]
 fn every_case_gives_what_codex_gave_from_the_index_a_tree_and_the_disk() {
-    let cases: Vec<Value> =
-        serde_json::from_slice(&std::fs::read(project_path("fixtures/conformance.json")).unwrap()).unwrap();
+    let cases: Vec<Value> = serde_json::from_str(&project_text("fixtures/conformance.json")).unwrap();
     assert_eq!(cases.len(), 176);
     for case in &cases {
         let (repo, name, expected) = (build(case), case["name"].as_str().unwrap(), &case["expect"]);

@@ -1,6 +1,6 @@
 //! `install` and `uninstall`.
 
-use crate::support::{Repo, project_path};
+use crate::support::{Repo, project_text};
 
 const HOOK: &str = ".git/hooks/pre-commit";
 
@@ -135,7 +135,7 @@ fn a_hook_whose_binary_is_gone_says_what_to_do() {
 fn scripts_of_the_first_released_format_are_still_ours() {
     let repo = Repo::new();
     for stage in ["pre-commit", "pre-merge-commit", "pre-push"] {
-        let script = std::fs::read_to_string(project_path(&format!("fixtures/formats/1/{stage}"))).unwrap();
+        let script = project_text(&format!("fixtures/formats/1/{stage}"));
         repo.script(&format!(".git/hooks/{stage}"), &script);
     }
     overflow(&repo).exits(1).says("error[overflow]");

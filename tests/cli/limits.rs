@@ -110,7 +110,7 @@ fn damage(rng: &mut Rng, bytes: &mut Vec<u8>) {
 fn random_damage_causes_no_panic_and_no_hang() {
     for seed in 0..12 {
         let rng = &mut Rng::with_seed(seed);
-        let repo = random::repository(rng, true);
+        let repo = random::repository(rng);
         // With no checksum, the damage reaches the parser and our own code.
         repo.sh(&format!(
             "git config index.skipHash true; git update-index --index-version {}",

@@ -2,7 +2,7 @@
 
 use serde_json::json;
 
-use crate::support::{POLICY, Repo, column, project_path};
+use crate::support::{POLICY, Repo, column, project_text};
 
 fn scopes(repo: &Repo, flags: &str) -> serde_json::Value {
     column(&repo.json(&format!("scan {flags}"))["directories"], "cwd")
@@ -95,7 +95,7 @@ fn severities_and_fail_on_set_the_exit_code() {
 #[test]
 fn the_first_released_format_still_opens() {
     let repo = Repo::with(&[("AGENTS.md", 10), ("src/TEAM.md", 5), ("src/code", 1), ("vendor/code", 1)]);
-    repo.write(POLICY, std::fs::read(project_path("fixtures/formats/1/codex-budget.toml")).unwrap()).stage();
+    repo.write(POLICY, project_text("fixtures/formats/1/codex-budget.toml")).stage();
     repo.run("doctor").exits(0);
     let chain = repo.json("show src");
     assert_eq!([&chain["max_bytes"], &chain["charged_bytes"]], [40_000, 15]);

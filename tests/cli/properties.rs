@@ -25,7 +25,7 @@ fn list(value: &Value) -> &[Value] {
 #[test]
 fn the_index_a_tree_and_a_clean_checkout_give_the_same_chains() {
     for seed in 0..60 {
-        let repo = random::repository(&mut Rng::with_seed(seed), true);
+        let repo = random::repository(&mut Rng::with_seed(seed));
         random::check_out_again(&repo);
         let [index, tree, disk] =
             ["", "--rev HEAD", "--worktree"].map(|from| without_assumptions(repo.json(&format!("scan {from}"))));
@@ -40,8 +40,8 @@ fn the_shortcuts_of_the_index_and_of_trees_equal_recomputing_everything() {
     let mut affected = 0;
     for seed in 0..100 {
         let rng = &mut Rng::with_seed(seed);
-        let repo = random::repository(rng, true);
-        (0..rng.usize(1..4)).for_each(|_| random::mutate(rng, &repo, true));
+        let repo = random::repository(rng);
+        (0..rng.usize(1..4)).for_each(|_| random::mutate(rng, &repo));
         random::check_out_again(repo.stage());
         let diff = |change: &str| {
             let all = without_assumptions(repo.json(&format!("diff {change}")));
@@ -64,9 +64,9 @@ fn the_shortcuts_of_the_index_and_of_trees_equal_recomputing_everything() {
 fn log_equals_scanning_each_commit() {
     for seed in 0..15 {
         let rng = &mut Rng::with_seed(seed);
-        let repo = random::repository(rng, true);
+        let repo = random::repository(rng);
         for _ in 0..12 {
-            (0..rng.usize(1..3)).for_each(|_| random::mutate(rng, &repo, true));
+            (0..rng.usize(1..3)).for_each(|_| random::mutate(rng, &repo));
             repo.commit();
         }
         let (log, mut latest) = (repo.json("log"), None);

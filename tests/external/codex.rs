@@ -74,7 +74,7 @@ fn personalise(rng: &mut Rng, repo: &Repo, is_personal: bool) -> (Vec<&'static s
 /// Returns our outcome, once it is known to be Codex's.
 fn compare(seed: u64) -> String {
     let rng = &mut Rng::with_seed(seed);
-    let repo = random::repository(rng, true);
+    let repo = random::repository(rng);
     random::check_out_again(&repo);
     let (codex_flags, mut flags) = personalise(rng, &repo, seed % 2 == 1);
     if seed.is_multiple_of(3) {

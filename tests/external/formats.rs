@@ -1,8 +1,8 @@
 //! Our files and reports against the schemas and linters of those who read them.
 
-use std::{env, fs};
+use std::env;
 
-use crate::support::{Repo, project_path};
+use crate::support::{Repo, code_block, project_path, project_text};
 
 fn validates(repo: &Repo, schema: &str, file: &str) -> bool {
     let run = repo.sh(&format!(
@@ -40,11 +40,9 @@ fn the_settings_schema_accepts_every_key_and_no_other() {
 #[test]
 #[ignore = "needs actionlint"]
 fn the_documented_workflow_passes_actionlint() {
-    let page = fs::read_to_string(project_path("docs/integrations.md")).unwrap();
-    let workflow =
-        page.split_once("## GitHub").unwrap().1.split("```yaml\n").nth(1).unwrap().split("```").next().unwrap();
+    let workflow = code_block("docs/integrations.md", "## GitHub");
     let repo = Repo::new();
     repo.write(".github/workflows/budget.yml", workflow.replace("OWNER/git-codex-budget@COMMIT", "./action"));
-    repo.write("action/action.yml", fs::read(project_path("action.yml")).unwrap());
+    repo.write("action/action.yml", project_text("action.yml"));
     repo.sh("actionlint; check-jsonschema --builtin-schema vendor.github-actions action/action.yml").exits(0);
 }

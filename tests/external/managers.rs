@@ -1,9 +1,7 @@
 //! Real commits and pushes through pre-commit, prek, husky and lefthook.
 
-use std::fs;
-
 use crate::packages::with_cargo;
-use crate::support::{Repo, project_path};
+use crate::support::{Repo, code_block, project_path};
 
 fn project() -> Repo {
     let repo = Repo::with(&[("AGENTS.md", 10_000), ("a/AGENTS.md", 10_000), ("a/code", 1)]);
@@ -11,11 +9,8 @@ fn project() -> Repo {
     repo
 }
 
-/// The code block that follows `marker` in the docs.
 fn documented(marker: &str) -> String {
-    let page = fs::read_to_string(project_path("docs/integrations.md")).unwrap();
-    let after = page.split_once(marker).unwrap_or_else(|| panic!("no {marker:?} in the docs")).1;
-    after.split("```").nth(1).unwrap().split_once('\n').unwrap().1.to_owned()
+    code_block("docs/integrations.md", marker)
 }
 
 /// What `install` prints for a manager, after its sentence.

@@ -24,17 +24,32 @@ pub fn project_path(relative: &str) -> PathBuf {
     Path::new(env!("CARGO_MANIFEST_DIR")).join(relative)
 }
 
+pub fn project_text(relative: &str) -> String {
+    fs::read_to_string(project_path(relative)).unwrap()
+}
+
+/// The first code block after `marker` in a page of the docs.
+pub fn code_block(page: &str, marker: &str) -> String {
+    let text = project_text(page);
+    let after = text.split_once(marker).unwrap_or_else(|| panic!("no {marker:?} in {page}")).1;
+    after.split("```").nth(1).unwrap().split_once('\n').unwrap().1.to_owned()
+}
+
 /// Exactly `len` bytes in lines that no other `tag` shares. A longer text extends a shorter one.
 pub fn text(tag: &str, len: usize) -> String {
     let lines = (1..).map(|line| format!("{:<39}\n", format!("{tag} rule {line} must always hold.")));
     lines.flat_map(String::into_bytes).take(len).map(char::from).collect()
 }
 
-/// Compares with `tests/snapshots/NAME.txt`. `SNAPSHOTS=overwrite` rewrites it.
+/// Compares with a file of the project. `SNAPSHOTS=overwrite` rewrites it.
+#[track_caller]
+pub fn matches_file(relative: &str, actual: &str) {
+    snapbox::assert_data_eq!(actual, snapbox::Data::read_from(&project_path(relative), None).raw());
+}
+
 #[track_caller]
 pub fn snapshot(name: &str, actual: &str) {
-    let path = project_path(&format!("tests/snapshots/{name}.txt"));
-    snapbox::assert_data_eq!(actual, snapbox::Data::read_from(&path, None).raw());
+    matches_file(&format!("tests/snapshots/{name}.txt"), actual);
 }
 
 pub struct Run {

@@ -75,8 +75,8 @@ pub fn config(rng: &mut Rng) -> String {
 }
 
 /// Adds, replaces or deletes one path in the worktree, or sometimes moves a directory.
-pub fn mutate(rng: &mut Rng, repo: &Repo, with_attributes: bool) {
-    let name = if with_attributes && rng.u8(..12) == 0 { ".gitattributes" } else { pick(rng, NAMES) };
+pub fn mutate(rng: &mut Rng, repo: &Repo) {
+    let name = if rng.u8(..12) == 0 { ".gitattributes" } else { pick(rng, NAMES) };
     let path = repo.dir.join(pick(rng, DIRS)).join(name);
     for above in path.ancestors().skip(1).filter(|above| above.is_symlink()) {
         fs::remove_file(above).unwrap();
@@ -100,7 +100,7 @@ pub fn mutate(rng: &mut Rng, repo: &Repo, with_attributes: bool) {
     }
 }
 
-pub fn repository(rng: &mut Rng, with_attributes: bool) -> Repo {
+pub fn repository(rng: &mut Rng) -> Repo {
     let repo = Repo::new();
     for dir in DIRS {
         if rng.u8(..4) > 0 {
@@ -108,7 +108,7 @@ pub fn repository(rng: &mut Rng, with_attributes: bool) -> Repo {
         }
     }
     for _ in 0..rng.usize(..18) {
-        mutate(rng, &repo, with_attributes);
+        mutate(rng, &repo);
     }
     repo.write("a/b/c/keep", "").write("d/keep", "").commit();
     repo
