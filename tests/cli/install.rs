@@ -30,8 +30,15 @@ fn it_can_run_twice_and_is_undone_whole() {
 
 #[test]
 fn an_existing_hook_keeps_its_arguments_stdin_and_exit_code() {
+    // The first is run under its own name, since it mentions ARGV, and the second directly.
+    keeps_running(
+        "#!/usr/bin/awk -f\nBEGIN { print ARGV[1], ARGV[2]; ARGC = 1 }\n{ print \"got\", $3 }\nEND { exit ENVIRON[\"CODE\"] }\n",
+    );
+    keeps_running("#!/bin/sh\necho \"$1 $2\"\nread -r _ _ ref _\necho \"got $ref\"\nexit $CODE\n");
+}
+
+fn keeps_running(earlier: &str) {
     let repo = Repo::with(&[("AGENTS.md", 100)]);
-    let earlier = "#!/usr/bin/awk -f\nBEGIN { print ARGV[1], ARGV[2]; ARGC = 1 }\n{ print \"got\", $3 }\nEND { exit ENVIRON[\"CODE\"] }\n";
     repo.script(".git/hooks/pre-push", earlier);
     let before = hooks(&repo);
     repo.run("install --stage pre-push").exits(0).says("runs first");
