@@ -8,10 +8,10 @@ use toml::Spanned;
 
 use super::output::Format;
 use super::{check, completions, diff, doctor, github_action, hook, install, log, missing, scan, show};
-use crate::git::Eol;
-use crate::harness::{self, Harness};
-use crate::policy::{BlockOn, PolicyFile, Severity};
-use crate::settings::Trust;
+use crate::judge::policy::{BlockOn, PolicyFile, Severity};
+use crate::load::harness::{self, Harness};
+use crate::load::settings::Trust;
+use crate::repo::git::Eol;
 
 /// Block the commit that pushes AGENTS.md files past the byte budget of OpenAI Codex
 ///

@@ -4,13 +4,14 @@ use std::collections::HashMap;
 
 use super::project::Project;
 use super::session::Session;
-use crate::compare::Merged;
-use crate::error::{Error, Result};
-use crate::gate::{Parents, Report};
-use crate::git::Repository;
-use crate::policy::{self, FILE_NAME, PolicyFile};
-use crate::snapshot::Id;
-use crate::{rules, words};
+use crate::judge::compare::Merged;
+use crate::judge::gate::{Parents, Report};
+use crate::judge::policy::{self, FILE_NAME, PolicyFile};
+use crate::judge::rules;
+use crate::repo::git::Repository;
+use crate::repo::snapshot::Id;
+use crate::text::error::{Error, Result};
+use crate::text::words;
 
 #[derive(Default)]
 pub struct Change {

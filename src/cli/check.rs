@@ -2,7 +2,7 @@ use super::args::{ChangeArgs, Judging};
 use super::change::Change;
 use super::output::Output;
 use super::session::Session;
-use crate::error::Result;
+use crate::text::error::Result;
 
 #[derive(clap::Args)]
 pub struct Args {

@@ -3,8 +3,8 @@ use clap_complete::Shell as Generator;
 
 use super::args::Cli;
 use super::output::Output;
-use crate::error::Result;
-use crate::render::TOOL_NAME;
+use crate::report::TOOL_NAME;
+use crate::text::error::Result;
 
 #[derive(Clone, Copy, ValueEnum)]
 enum Shell {

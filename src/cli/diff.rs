@@ -2,9 +2,9 @@ use super::args::{Assume, ChangeArgs};
 use super::change::Change;
 use super::output::{Format, Output};
 use super::session::Session;
-use crate::compare::{Baseline, Comparison};
-use crate::error::Result;
-use crate::render::{human, json, markdown};
+use crate::judge::compare::{Baseline, Comparison};
+use crate::report::{human, json, markdown};
+use crate::text::error::Result;
 
 #[derive(clap::Args)]
 pub struct Args {

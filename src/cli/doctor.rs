@@ -2,9 +2,9 @@ use super::args::{Assume, Strictness, Subject};
 use super::output::Output;
 use super::project::Project;
 use super::session::Session;
-use crate::error::Result;
-use crate::gate::Report;
-use crate::rules;
+use crate::judge::gate::Report;
+use crate::judge::rules;
+use crate::text::error::Result;
 
 #[derive(clap::Args)]
 pub struct Args {

@@ -2,11 +2,12 @@ use super::output::{BASIC, Format, Output};
 use super::project::Project;
 use super::session::Session;
 use super::show;
-use crate::error::{Error, Result};
-use crate::git::Repository;
-use crate::policy::{Policy, PolicyFile};
-use crate::render::{human, json};
-use crate::{rules, words};
+use crate::judge::policy::{Policy, PolicyFile};
+use crate::judge::rules;
+use crate::repo::git::Repository;
+use crate::report::{human, json};
+use crate::text::error::{Error, Result};
+use crate::text::words;
 
 /// Typos up to this far from a rule's name are taken for that rule, unless such a path exists.
 const MOST_TYPOS: usize = 3;

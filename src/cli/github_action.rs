@@ -11,10 +11,10 @@ use super::output::{Format, Output};
 use super::project::Project;
 use super::session::Session;
 use super::{doctor, push};
-use crate::error::{Context, Error, Result};
-use crate::git::Repository;
-use crate::render::markdown;
-use crate::snapshot::Id;
+use crate::repo::git::Repository;
+use crate::repo::snapshot::Id;
+use crate::report::markdown;
+use crate::text::error::{Context, Error, Result};
 
 /// GitHub drops a larger step summary whole.
 const MOST_SUMMARY_BYTES: usize = 1 << 20;

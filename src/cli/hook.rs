@@ -10,9 +10,9 @@ use super::output::Output;
 use super::project::Project;
 use super::session::Session;
 use super::{doctor, push};
-use crate::error::Result;
-use crate::gate::Report;
-use crate::snapshot::changes;
+use crate::judge::gate::Report;
+use crate::repo::snapshot::changes;
+use crate::text::error::Result;
 
 #[derive(Clone, Copy, Default, PartialEq, Eq, ValueEnum)]
 #[expect(clippy::enum_variant_names, reason = "these are git's names")]

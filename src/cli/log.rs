@@ -7,12 +7,12 @@ use super::args::Assume;
 use super::output::{BASIC, Format, Output};
 use super::project::Project;
 use super::session::Session;
-use crate::error::{Error, Result};
-use crate::git::{Commit, Repository};
-use crate::history::{History, Replay};
-use crate::render::{human, json};
-use crate::snapshot::Id;
-use crate::words;
+use crate::judge::history::{History, Replay};
+use crate::repo::git::{Commit, Repository};
+use crate::repo::snapshot::Id;
+use crate::report::{human, json};
+use crate::text::error::{Error, Result};
+use crate::text::words;
 
 /// Diffed at one go: few enough to keep memory small and the progress line moving.
 const BATCH_COMMITS: usize = 5000;

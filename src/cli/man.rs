@@ -5,7 +5,7 @@ use clap_mangen::Man;
 
 use super::args::Cli;
 use super::output::Output;
-use crate::error::Result;
+use crate::text::error::Result;
 
 /// One page holds every command, since `git codex-budget --help` asks for only one.
 pub fn run(output: &Output) -> Result<bool> {

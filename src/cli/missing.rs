@@ -5,9 +5,9 @@ use super::doctor;
 use super::output::{BASIC, Format, Output};
 use super::project::Project;
 use super::session::Session;
-use crate::error::Result;
-use crate::render::json;
-use crate::survey::Survey;
+use crate::load::survey::Survey;
+use crate::report::json;
+use crate::text::error::Result;
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -39,7 +39,7 @@ pub fn run(args: &Args, output: &Output) -> Result<bool> {
     }
     // Any of these policies may be the one that governs, so each is tried on every snapshot.
     let snapshots = revisions.iter().map(|&revision| {
-        session.snapshot(revision).map(|stored| crate::git::check_out(stored, Default::default()).into())
+        session.snapshot(revision).map(|stored| crate::repo::git::check_out(stored, Default::default()).into())
     });
     let snapshots: Vec<std::rc::Rc<_>> = snapshots.collect::<Result<_>>()?;
     for mut project in projects {

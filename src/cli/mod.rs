@@ -31,8 +31,8 @@ use clap::{CommandFactory, Parser};
 
 use self::args::{Cli, Command};
 use self::output::Output;
-use crate::error::{Error, Result};
-use crate::render::terminal::{BOLD, RED, paint, safe};
+use crate::report::terminal::{BOLD, RED, paint, safe};
+use crate::text::error::{Error, Result};
 
 const DID_NOT_PASS: u8 = 1;
 const COULD_NOT_RUN: u8 = 2;

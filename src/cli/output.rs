@@ -6,9 +6,9 @@ use std::mem::ManuallyDrop;
 use clap::ValueEnum;
 
 use super::project::Project;
-use crate::error::{Context, Error, Result};
-use crate::gate::Report;
-use crate::render;
+use crate::judge::gate::Report;
+use crate::report;
+use crate::text::error::{Context, Error, Result};
 
 const BUFFER_BYTES: usize = 64 << 10;
 
@@ -46,7 +46,7 @@ impl Output {
         }
         let name =
             |format: &Format| format.to_possible_value().map(|value| value.get_name().to_owned()).unwrap_or_default();
-        let known = crate::words::list(formats.iter().map(name), "or", formats.len());
+        let known = crate::text::words::list(formats.iter().map(name), "or", formats.len());
         Err(Error::new(format!("`{command}` has no {} format", name(&self.format))).help(format!("use {known}")))
     }
 

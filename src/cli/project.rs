@@ -4,18 +4,18 @@ use std::collections::HashMap;
 use std::rc::Rc;
 
 use super::session::Session;
-use crate::chain::Chain;
-use crate::error::{Error, Result};
-use crate::finding::Finding;
-use crate::gate::Gate;
-use crate::git::{self, Eol, Mark};
-use crate::path::RepoPath;
-use crate::policy::{self, Policy, PolicyFile};
-use crate::render::Annotations;
-use crate::rules::{self, Context};
-use crate::settings::{Assumptions, Origin, Trust};
-use crate::snapshot::{Id, Snapshot, Unknown};
-use crate::survey::Survey;
+use crate::judge::finding::Finding;
+use crate::judge::gate::Gate;
+use crate::judge::policy::{self, Policy, PolicyFile};
+use crate::judge::rules::{self, Context};
+use crate::load::chain::Chain;
+use crate::load::settings::{Assumptions, Origin, Trust};
+use crate::load::survey::Survey;
+use crate::repo::git::{self, Eol, Mark};
+use crate::repo::snapshot::{Id, Snapshot, Unknown};
+use crate::report::Annotations;
+use crate::text::error::{Error, Result};
+use crate::text::path::RepoPath;
 
 pub struct Project {
     pub snapshot: Rc<Snapshot>,
@@ -90,7 +90,7 @@ impl Project {
 
     /// A line for a command without findings, if part of the snapshot could not be read.
     pub fn gaps_note(&self, gaps: &[Unknown]) -> Option<String> {
-        let mut note = format!("incomplete: {}", crate::words::list(gaps, "and", 2));
+        let mut note = format!("incomplete: {}", crate::text::words::list(gaps, "and", 2));
         note.extend(self.context.fetch_command.iter().map(|command| format!("; fetch what is needed with: {command}")));
         (!gaps.is_empty()).then_some(note)
     }
@@ -99,7 +99,7 @@ impl Project {
     pub fn marks_note(&self) -> Option<String> {
         let mut marked: Vec<_> = self.marks.iter().map(|(path, mark)| format!("{path} ({})", mark.name())).collect();
         marked.sort();
-        (!marked.is_empty()).then(|| format!("only this worktree has {}", crate::words::list(marked, "and", 3)))
+        (!marked.is_empty()).then(|| format!("only this worktree has {}", crate::text::words::list(marked, "and", 3)))
     }
 }
 

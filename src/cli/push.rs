@@ -6,10 +6,10 @@ use std::io::Read;
 use super::change::Change;
 use super::project::Project;
 use super::session::Session;
-use crate::error::{Context, Error, Result};
-use crate::gate::Report;
-use crate::git::{PushBase, Repository};
-use crate::snapshot::Id;
+use crate::judge::gate::Report;
+use crate::repo::git::{PushBase, Repository};
+use crate::repo::snapshot::Id;
+use crate::text::error::{Context, Error, Result};
 
 pub struct Update {
     pub name: String,

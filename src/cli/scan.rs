@@ -2,10 +2,10 @@ use super::args::{Assume, Subject};
 use super::output::{BASIC, Format, Output};
 use super::project::Project;
 use super::session::Session;
-use crate::error::Result;
-use crate::inventory::Inventory;
-use crate::render::{human, json};
-use crate::rules;
+use crate::judge::inventory::Inventory;
+use crate::judge::rules;
+use crate::report::{human, json};
+use crate::text::error::Result;
 
 #[derive(clap::Args)]
 pub struct Args {

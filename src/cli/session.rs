@@ -4,15 +4,15 @@ use std::env;
 use std::path::{Component, Path, PathBuf};
 
 use super::args::{Assume, Judging, Subject};
-use crate::error::{Context, Error, Result};
-use crate::git::Repository;
-use crate::path::RepoPath;
-use crate::policy::PolicyFile;
-use crate::settings::Assumptions;
-use crate::settings::user::UserConfig;
-use crate::snapshot::disk::Disk;
-use crate::snapshot::{Id, Snapshot};
-use crate::words;
+use crate::judge::policy::PolicyFile;
+use crate::load::settings::Assumptions;
+use crate::load::settings::user::UserConfig;
+use crate::repo::git::Repository;
+use crate::repo::snapshot::disk::Disk;
+use crate::repo::snapshot::{Id, Snapshot};
+use crate::text::error::{Context, Error, Result};
+use crate::text::path::RepoPath;
+use crate::text::words;
 
 pub struct Session {
     repository: Option<Repository>,

@@ -6,13 +6,13 @@ use super::output::{BASIC, Format, Output};
 use super::project::Project;
 use super::session::Session;
 use super::unstaged;
-use crate::error::Result;
-use crate::outside::Outside;
-use crate::path::RepoPath;
-use crate::render::{Annotations, Shown, human, json};
-use crate::settings::Problem;
-use crate::snapshot::{Kind, Resolved, Unknown, Why};
-use crate::survey::Survey;
+use crate::load::outside::Outside;
+use crate::load::settings::Problem;
+use crate::load::survey::Survey;
+use crate::repo::snapshot::{Kind, Resolved, Unknown, Why};
+use crate::report::{Annotations, Shown, human, json};
+use crate::text::error::Result;
+use crate::text::path::RepoPath;
 
 #[derive(clap::Args)]
 pub struct Args {

@@ -3,10 +3,10 @@
 use std::rc::Rc;
 
 use super::session::Session;
-use crate::chain::Chain;
-use crate::path::RepoPath;
-use crate::settings::{CONFIG_PATH, origin_of};
-use crate::survey::Survey;
+use crate::load::chain::Chain;
+use crate::load::settings::{CONFIG_PATH, origin_of};
+use crate::load::survey::Survey;
+use crate::text::path::RepoPath;
 
 pub fn note(session: &Session, survey: &Survey, dir: &RepoPath) -> Option<String> {
     let disk = survey.on(Rc::new(session.disk()?));

@@ -8,7 +8,7 @@ use bstr::ByteSlice;
 
 use super::script;
 use crate::cli::hook::Stage;
-use crate::error::{Context, Error, Result};
+use crate::text::error::{Context, Error, Result};
 
 /// The names under which pre-commit and lefthook keep a hook that they replace.
 const DISPLACED_SUFFIXES: [&str; 2] = ["legacy", "old"];

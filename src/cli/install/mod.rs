@@ -15,10 +15,10 @@ use self::managers::Manager;
 use super::hook::Stage;
 use super::output::{BASIC, Format, Output};
 use super::session::no_repository;
-use crate::error::{Context, Error, Result};
-use crate::git::Repository;
-use crate::render::terminal::safe;
-use crate::render::{human, json};
+use crate::repo::git::Repository;
+use crate::report::terminal::safe;
+use crate::report::{human, json};
+use crate::text::error::{Context, Error, Result};
 
 #[derive(clap::Args)]
 pub struct Args {

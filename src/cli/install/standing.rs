@@ -6,12 +6,12 @@ use std::path::Path;
 use crate::cli::args::Assume;
 use crate::cli::project::Project;
 use crate::cli::session::Session;
-use crate::error::Result;
-use crate::git::Repository;
-use crate::inventory::Inventory;
-use crate::policy::BlockOn;
-use crate::render::TOOL_NAME;
-use crate::words;
+use crate::judge::inventory::Inventory;
+use crate::judge::policy::BlockOn;
+use crate::repo::git::Repository;
+use crate::report::TOOL_NAME;
+use crate::text::error::Result;
+use crate::text::words;
 
 pub fn advice(repository: &Repository, wrote_hooks: bool) -> Vec<String> {
     let mut notes = Vec::new();

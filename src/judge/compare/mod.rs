@@ -1,0 +1,199 @@
+//! Two snapshots side by side: the directories that a change affects, each with both chains.
+
+mod baseline;
+#[cfg(test)]
+mod tests;
+
+use std::collections::{BTreeSet, HashMap};
+use std::rc::Rc;
+
+pub use self::baseline::{Baseline, Merged};
+use crate::judge::policy::Policy;
+use crate::load::chain::{Chain, ChainFile};
+use crate::load::survey::{Landmarks, Sites, Survey, Wiring};
+use crate::repo::snapshot::changes::{self, Change};
+use crate::repo::snapshot::{Kind, Unknown};
+use crate::text::path::RepoPath;
+
+pub struct Comparison {
+    /// Affected directories, by path.
+    pub pairs: Vec<Pair>,
+    /// Directories of the newer snapshot in which something may have changed for a rule.
+    pub sites: Vec<RepoPath>,
+    /// What could not be read, so that more directories may be affected than are known.
+    pub gaps: Vec<Unknown>,
+}
+
+#[derive(Clone)]
+pub struct Pair {
+    pub cwd: RepoPath,
+    /// For a new directory, the chain of where it moved from, or of an ancestor.
+    pub before: Option<Chain>,
+    /// `None` if the directory was deleted.
+    pub after: Option<Chain>,
+    baseline: Option<Rc<Baseline>>,
+}
+
+pub struct FilePair<'a> {
+    pub before: Option<&'a ChainFile>,
+    pub after: Option<&'a ChainFile>,
+}
+
+impl Comparison {
+    /// With no baseline, every scope is new.
+    pub fn new(baseline: Option<&Rc<Baseline>>, after: &Survey, policy: &Policy) -> Self {
+        let before = baseline.map(|baseline| &baseline.survey);
+        let Sites { dirs, gaps } = match before {
+            Some(before) if !after.snapshot.is_disk() => touched_sites(before, after),
+            _ => {
+                let mut sites = after.all_sites();
+                sites.dirs.extend(before.into_iter().flat_map(|before| before.all_sites().dirs));
+                sites
+            }
+        };
+        let (sites, gone): (Vec<_>, Vec<_>) = dirs.into_iter().partition(|dir| after.snapshot.has_dir(dir));
+        let sites: Vec<_> = sites.into_iter().filter(|dir| after.is_judged(dir, policy)).collect();
+        let was_scope = |dir: &RepoPath| before.is_some_and(|before| before.is_scope(dir));
+
+        let scopes = sites.iter().filter(|dir| after.is_scope(dir) || was_scope(dir));
+        let mut pairs: Vec<_> = scopes.map(|dir| Pair::new(baseline, after.chain(dir))).filter(Pair::differs).collect();
+        if let Some(before) = before {
+            let moved: BTreeSet<_> = pairs.iter().filter_map(Pair::moved_from).collect();
+            let deleted = gone.into_iter().filter(|dir| !moved.contains(dir) && was_scope(dir));
+            let deleted = deleted.filter(|dir| before.is_judged(dir, policy));
+            pairs.extend(deleted.map(|cwd| Pair {
+                before: Some(before.chain(&cwd)),
+                after: None,
+                cwd,
+                baseline: None,
+            }));
+        }
+        pairs.sort_by(|a, b| a.cwd.cmp(&b.cwd));
+        let gaps = gaps.into_iter().filter(|gap| !policy.exclude.cover(&gap.path)).collect();
+        Self { pairs, sites, gaps }
+    }
+}
+
+/// The shortcut: only directories below a changed landmark are looked at.
+fn touched_sites(before: &Survey, after: &Survey) -> Sites {
+    let changes = changes::between(&before.snapshot, &after.snapshot);
+    if changes.paths.is_empty() {
+        return Sites { gaps: changes.gaps, ..Sites::default() };
+    }
+    let landmarks = Landmarks::new(after, &Wiring::of(&after.snapshot));
+    let tops = landmarks.reach(&changes.paths);
+    let mut sites = after.sites(&landmarks, &tops);
+
+    // The older side's scopes are these, the ones that changed, and any that its own fallback names made.
+    let changed = changes.paths.iter().filter_map(|change| landmarks.site_of(&change.path));
+    sites.dirs.extend(changed);
+    if !sites.dirs.iter().all(|dir| same_fallbacks(before, after, dir)) {
+        let older = Landmarks::new(before, &Wiring::of(&before.snapshot));
+        sites.dirs.extend(before.sites(&older, &tops).dirs);
+    }
+    sites.dirs.extend(emptied(after, &landmarks, &changes.paths));
+    for gap in changes.gaps.into_iter().chain(landmarks.gaps) {
+        if !sites.gaps.contains(&gap) {
+            sites.gaps.push(gap);
+        }
+    }
+    sites
+}
+
+fn same_fallbacks(before: &Survey, after: &Survey, dir: &RepoPath) -> bool {
+    let list = |survey: &Survey| survey.config(dir).ok().flatten().map(|config| config.values.fallback_list());
+    // The newer side goes first: what the index lists spares the baseline from inflating that tree.
+    list(after) == list(before)
+}
+
+/// Directories that a deletion left with nothing but landmarks.
+fn emptied(after: &Survey, landmarks: &Landmarks, changes: &[Change]) -> BTreeSet<RepoPath> {
+    let deleted = changes.iter().filter(|change| change.after.is_none());
+    let mut dirs: BTreeSet<_> = deleted.map(|change| change.path.dir()).collect();
+    dirs.retain(|dir| {
+        let listing = after.snapshot.list(dir).ok().flatten().filter(|_| !dir.is_root());
+        listing.is_some_and(|listing| {
+            listing.iter().all(|(name, entry)| entry.kind != Kind::Dir && landmarks.names.contains(name))
+        })
+    });
+    dirs
+}
+
+impl Pair {
+    pub fn new(baseline: Option<&Rc<Baseline>>, after: Chain) -> Self {
+        let before = baseline.map(|baseline| baseline.chain_for(&after.cwd));
+        Self { cwd: after.cwd.clone(), before, after: Some(after), baseline: baseline.cloned() }
+    }
+
+    fn differs(&self) -> bool {
+        match (&self.before, &self.after) {
+            (Some(before), Some(after)) => !before.same_as(after),
+            (None, Some(after)) => after.problem.is_some() || !after.files().is_empty(),
+            (_, None) => true,
+        }
+    }
+
+    /// The newer chain, or the older one of a deleted directory.
+    pub fn latest(&self) -> &Chain {
+        self.after.as_ref().or(self.before.as_ref()).expect("a pair has at least one side")
+    }
+
+    pub fn moved_from(&self) -> Option<RepoPath> {
+        self.baseline.as_ref()?.moved_from(&self.cwd)
+    }
+
+    /// What a file of the newer chain was called before its directory moved.
+    pub fn former_path(&self, path: &RepoPath) -> RepoPath {
+        self.baseline.as_ref().map_or_else(|| path.clone(), |baseline| baseline.former_path(path))
+    }
+
+    /// Each file with its older self, from the root down.
+    pub fn files(&self) -> Vec<FilePair<'_>> {
+        let [before, after] =
+            [&self.before, &self.after].map(|chain| chain.as_ref().map(Chain::files).unwrap_or_default());
+        let shared = before.iter().zip(&after).take_while(|(before, after)| before.path == after.path).count();
+        let mut unpaired: HashMap<_, _> = before[shared..].iter().map(|&file| (&file.path, file)).collect();
+        let mut pairs: Vec<_> = (after.iter().enumerate())
+            .map(|(index, &file)| {
+                let older =
+                    if index < shared { Some(before[index]) } else { unpaired.remove(&self.former_path(&file.path)) };
+                FilePair { before: older, after: Some(file) }
+            })
+            .collect();
+        let gone = before[shared..].iter().filter(|file| unpaired.contains_key(&file.path));
+        pairs.extend(gone.map(|&file| FilePair { before: Some(file), after: None }));
+        let depth = |pair: &FilePair<'_>| pair.latest().path.bytes().iter().filter(|&&byte| byte == b'/').count();
+        pairs[shared..].sort_by_key(|pair| (depth(pair), pair.after.is_some()));
+        pairs
+    }
+
+    pub fn lost_delta(&self) -> i64 {
+        delta(self.before.as_ref(), self.after.as_ref(), Chain::lost_bytes)
+    }
+}
+
+impl<'a> FilePair<'a> {
+    pub fn latest(&self) -> &'a ChainFile {
+        self.after.or(self.before).expect("a pair has at least one side")
+    }
+
+    pub fn charged_delta(&self) -> i64 {
+        delta(self.before, self.after, |file| file.charged_bytes)
+    }
+
+    pub fn lost_delta(&self) -> i64 {
+        delta(self.before, self.after, ChainFile::lost_bytes)
+    }
+
+    /// Whether the model gets the same text from the same path.
+    pub fn is_unchanged(&self) -> bool {
+        self.before.zip(self.after).is_some_and(|(before, after)| {
+            (&before.path, before.read_bytes) == (&after.path, after.read_bytes)
+                && before.document.same_text(&after.document)
+        })
+    }
+}
+
+fn delta<T>(before: Option<&T>, after: Option<&T>, measure: impl Fn(&T) -> u64) -> i64 {
+    after.map_or(0, &measure) as i64 - before.map_or(0, &measure) as i64
+}

@@ -1,0 +1,118 @@
+//! What the repository asks of this tool, through `.codex-budget.toml` and flags.
+
+mod file;
+mod loosening;
+mod patterns;
+#[cfg(test)]
+mod schema;
+
+use std::collections::BTreeMap;
+
+use serde::{Deserialize, Serialize};
+
+pub use self::file::{FILE_NAME, Headroom, PolicyFile};
+pub use self::loosening::loosened;
+pub use self::patterns::Patterns;
+use crate::load::harness::{self, Harness};
+use crate::load::settings::{Assumptions, Origin, Setting, Values};
+use crate::repo::git::Eol;
+
+// Ordered from lenient to strict.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, clap::ValueEnum, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
+#[serde(rename_all = "kebab-case")]
+pub enum BlockOn {
+    /// Only where nothing was lost before
+    New,
+    /// Where a directory loses more than it did before
+    #[default]
+    Worse,
+    /// While any directory loses a byte
+    Any,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, clap::ValueEnum, Deserialize, Serialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
+#[serde(rename_all = "kebab-case")]
+pub enum Severity {
+    Note,
+    Warning,
+    #[default]
+    Error,
+}
+
+impl Severity {
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Note => "note",
+            Self::Warning => "warning",
+            Self::Error => "error",
+        }
+    }
+}
+
+pub struct Policy {
+    pub block_on: BlockOn,
+    pub fail_on: Severity,
+    pub eol: Eol,
+    pub harnesses: Vec<&'static Harness>,
+    pub directories: Option<Patterns>,
+    pub exclude: Patterns,
+    pub headroom: Headroom,
+    pub max_file_bytes: Option<u64>,
+    /// `None` turns a rule off.
+    rules: BTreeMap<String, Option<Severity>>,
+}
+
+impl Policy {
+    /// `flags` holds what the command line says, in the same shape as the file.
+    pub fn new(file: &PolicyFile, flags: &PolicyFile) -> Self {
+        let mut harnesses: Vec<&Harness> = Vec::new();
+        for &harness in flags.harnesses().or(file.harnesses()).unwrap_or(&[&harness::CODEX]) {
+            if !harnesses.contains(&harness) {
+                harnesses.push(harness);
+            }
+        }
+        Self {
+            block_on: flags.block_on.or(file.block_on).unwrap_or_default(),
+            fail_on: flags.fail_on.or(file.fail_on).unwrap_or_default(),
+            eol: flags.eol.or(file.eol).unwrap_or_default(),
+            harnesses,
+            directories: file.directories.as_ref().map(|patterns| Patterns::new(patterns, &[])),
+            exclude: Patterns::new(&file.exclude, &flags.exclude),
+            headroom: file.headroom.unwrap_or_default(),
+            max_file_bytes: file.max_file_bytes,
+            rules: file.rules.iter().map(|(rule, level)| (rule.get_ref().clone(), level.severity())).collect(),
+        }
+    }
+
+    pub fn patterns(&self) -> impl Iterator<Item = &patterns::Pattern> {
+        self.directories.iter().chain([&self.exclude]).flat_map(Patterns::iter)
+    }
+
+    /// `None` if the rule is off.
+    pub fn severity(&self, rule: &str, default: Severity) -> Option<Severity> {
+        self.rules.get(rule).copied().unwrap_or(Some(default))
+    }
+}
+
+/// Lays what the file and the flags say to assume over `base`.
+pub fn assume(base: Assumptions, file: &PolicyFile, flags: &PolicyFile) -> Assumptions {
+    fn pick<T>(file: Option<T>, flag: Option<T>, name: &'static str) -> Option<Setting<T>> {
+        let source = if flag.is_some() { name } else { FILE_NAME };
+        flag.or(file).map(|value| Setting { value: Some(value), origin: Origin::Assumed(source) })
+    }
+    let list = |names: &Option<Vec<String>>| names.as_deref().map(Into::into);
+    let forced = Values {
+        max_bytes: pick(file.max_bytes, flags.max_bytes, "--max-bytes"),
+        fallbacks: pick(list(&file.fallback_filenames), list(&flags.fallback_filenames), "--fallback"),
+        markers: pick(list(&file.root_markers), list(&flags.root_markers), "--root-marker"),
+        ..Values::default()
+    };
+    match pick(file.trust, flags.trust, "--trust") {
+        Some(Setting { value: Some(trust), origin }) => {
+            Assumptions { forced, trust, trust_origin: origin, trust_within: Default::default(), ..base }
+        }
+        _ => Assumptions { forced, ..base },
+    }
+}

@@ -1,0 +1,108 @@
+use std::hash::BuildHasher;
+use std::ops::Range;
+use std::ptr;
+
+use bstr::ByteSlice;
+use foldhash::quality::RandomState;
+use foldhash::{HashMap, HashSet};
+
+use super::{Check, Rule, Subject};
+use crate::judge::finding::Finding;
+use crate::judge::policy::Severity;
+use crate::load::chain::ChainFile;
+use crate::text::lines;
+use crate::text::markdown;
+use crate::text::path::RepoPath;
+use crate::text::words;
+
+pub const RULE: Rule = Rule {
+    name: "duplicate-line",
+    severity: Severity::Note,
+    summary: "A chain pays for one line twice",
+    harm: "The agent has the files above a directory already, so a rule that is said again only spends the budget. \
+           Headings, code blocks, table heads and lines of fewer than five words are not compared, nor is text \
+           that is lost anyway.",
+    remedy: "Keep the first copy and delete the later one.",
+    check: Check::Ratchet(check),
+};
+
+const FEWEST_WORDS: usize = 5;
+/// Only so much of a file is compared, as only so much is parsed for code blocks.
+const MOST_COMPARED_BYTES: u64 = markdown::MOST_PARSED_BYTES as u64;
+
+/// The loaded lines of one file, and where each first stands, by hash.
+struct Index {
+    lines: Vec<(u64, Range<usize>)>,
+    first: HashMap<u64, usize>,
+}
+
+fn check(subject: &Subject<'_>) -> Vec<Finding> {
+    let hasher = RandomState::default();
+    // Chains come in the order of their paths, so only the indexes of the last one are worth keeping.
+    let mut stack: Vec<(&ChainFile, Index)> = Vec::new();
+    let (mut findings, mut reported) = (Vec::new(), HashSet::default());
+    for chain in subject.chains {
+        let mut files = chain.files();
+        files.retain(|file| file.charged_bytes > 0);
+        let shared = stack.iter().zip(&files).take_while(|((known, _), file)| ptr::eq(*known, **file)).count();
+        stack.truncate(shared);
+        for &file in &files[shared..] {
+            stack.push((file, Index::new(file, &hasher)));
+            findings.extend(repeats(&stack, &file.path.dir()).filter(|_| reported.insert(file.path.clone())));
+        }
+    }
+    findings
+}
+
+impl Index {
+    fn new(file: &ChainFile, hasher: &RandomState) -> Self {
+        let loaded = file.charged_bytes.min(MOST_COMPARED_BYTES);
+        let text = file.document.at_least(loaded).unwrap_or_default();
+        let (mut lines, mut end) = (Vec::new(), 0);
+        for line in text[..text.len().min(loaded as usize)].lines_with_terminator() {
+            let start = end;
+            end += line.len();
+            let words = line.strip_prefix("\u{feff}".as_bytes()).unwrap_or(line).trim_ascii();
+            let is_whole = line.ends_with(b"\n") || end as u64 == file.file_bytes();
+            if is_whole && !words.starts_with(b"#") && words.len() >= FEWEST_WORDS * 2 {
+                lines.push((hasher.hash_one(words), start..end));
+            }
+        }
+        let first = lines.iter().rev().map(|(hash, span)| (*hash, span.start)).collect();
+        Self { lines, first }
+    }
+}
+
+/// The lines of the last file that stand earlier in the chain too.
+fn repeats(chain: &[(&ChainFile, Index)], dir: &RepoPath) -> Option<Finding> {
+    let &(file, ref index) = chain.last()?;
+    let mut repeated = (index.lines.iter())
+        .filter_map(|(hash, span)| {
+            let (source, offset) = chain.iter().find_map(|(source, index)| Some((*source, *index.first.get(hash)?)))?;
+            (!ptr::eq(source, file) || offset < span.start).then_some((span, source, offset))
+        })
+        .peekable();
+    repeated.peek()?;
+    let text = file.document.at_least(file.charged_bytes).ok()?;
+    let is_prose = |span: &Range<usize>| {
+        let line = text[span.clone()].trim_ascii_start();
+        let words = line.to_str_lossy().split_whitespace().filter(|word| word.contains(char::is_alphabetic)).count();
+        words >= FEWEST_WORDS && !file.document.outline().is_verbatim(span.end - line.len())
+    };
+    let repeated: Vec<_> = repeated.filter(|(span, ..)| is_prose(span)).collect();
+    let &(span, source, offset) = repeated.first()?;
+    let wasted = repeated.iter().map(|(span, ..)| span.len() as u64).sum();
+    let message = format!(
+        "{} repeats {} of its chain ({})",
+        file.path,
+        words::count(repeated.len(), "line"),
+        words::bytes(wasted)
+    );
+    let first =
+        format!("also at {}:{}", source.path, lines::line_at(&source.document.at_least(offset as u64).ok()?, offset));
+    let identity =
+        repeated.iter().map(|(span, ..)| text[(*span).clone()].trim_ascii().to_str_lossy().into_owned()).collect();
+    let finding =
+        Finding { identity, real_path: Some(file.document.path.clone()), ..Finding::new(&file.path, dir, message) };
+    Some(finding.pointing_at(&text, span.start, first).weight(wasted).help("delete the later copy"))
+}

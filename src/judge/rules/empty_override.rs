@@ -1,0 +1,22 @@
+use super::{Check, Rule, Subject};
+use crate::judge::finding::Finding;
+use crate::judge::policy::Severity;
+
+pub const RULE: Rule = Rule {
+    name: "empty-override",
+    severity: Severity::Warning,
+    summary: "A blank file hides one that has text",
+    harm: "Codex takes the first name that is a file, even a blank one, and tries no other. The directory then gives \
+           no instructions at all, and Codex does not warn.",
+    remedy: "Delete the blank file, or write the directory's instructions in it.",
+    check: Check::Ratchet(check),
+};
+
+fn check(subject: &Subject<'_>) -> Vec<Finding> {
+    let findings = subject.choices().filter(|choice| choice.document.is_blank()).filter_map(|choice| {
+        let hidden = choice.first_hidden_text(subject.survey)?;
+        let finding = choice.finding(format!("{} is blank, and hides {}", choice.path, hidden.path));
+        Some(finding.help(format!("delete {}, or write instructions in it", choice.path)))
+    });
+    findings.collect()
+}

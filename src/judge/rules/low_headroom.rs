@@ -1,0 +1,50 @@
+use super::{Check, Rule, Trial, group};
+use crate::judge::finding::Finding;
+use crate::judge::policy::Severity;
+use crate::load::chain::{Chain, ChainFile};
+use crate::text::words;
+
+pub const RULE: Rule = Rule {
+    name: "low-headroom",
+    severity: Severity::Warning,
+    summary: "Less than `headroom` is left",
+    harm: "The chain fits, but a small edit to any file on it will cut its end. Directories that become tight at \
+           the same file share one finding. `check` reports it only if the change took some of the room.",
+    remedy: "Trim any file on the chain, or move a long procedure into a skill, which is loaded only when it is \
+             used. `headroom` in `.codex-budget.toml` sets the margin.",
+    check: Check::Direct(check),
+};
+
+fn check(trial: &Trial<'_>) -> Vec<Finding> {
+    let wanted = |chain: &Chain| trial.subject.policy.headroom.bytes(chain.settings.max_bytes);
+    let tighter = trial.pairs.iter().filter(|pair| {
+        let after = pair.latest();
+        let took_some = pair.before.as_ref().is_none_or(|before| after.headroom_bytes() < before.headroom_bytes());
+        after.lost_bytes() == 0 && after.headroom_bytes() < wanted(after) && took_some
+    });
+    let groups = group(tighter, |pair| {
+        tipping_file(pair.latest(), wanted(pair.latest())).map(|file| (file.path.clone(), file.document.path.clone()))
+    });
+    let findings = groups.into_iter().filter_map(|((path, real_path), pairs)| {
+        let pair = pairs.iter().min_by_key(|pair| pair.latest().tightness())?;
+        let tightest = pair.latest();
+        let (left, limit) = (tightest.headroom_bytes(), words::number(tightest.settings.max_bytes));
+        let amount = if left == 0 { "no bytes".to_owned() } else { format!("only {}", words::bytes(left)) };
+        let message = format!("{} has {amount} of {limit} left", tightest.cwd.spoken());
+        let short = wanted(tightest) - left;
+        let mut finding =
+            Finding { real_path: Some(real_path), ..Finding::new(&path, &tightest.cwd, message) }.weight(short);
+        finding.edit = trial.edits.largest_growth(pair);
+        if pairs.len() > 1 {
+            finding = finding.shared_by(pairs.iter().map(|pair| pair.cwd.clone()));
+        }
+        let margin = words::number(wanted(tightest));
+        Some(finding.help(format!("trim {} from its chain to have {margin} to spare", words::bytes(short))))
+    });
+    findings.collect()
+}
+
+/// The first file after which less than `wanted` is left.
+fn tipping_file(chain: &Chain, wanted: u64) -> Option<&ChainFile> {
+    chain.files().into_iter().find(|file| chain.settings.max_bytes - file.cumulative_bytes < wanted)
+}

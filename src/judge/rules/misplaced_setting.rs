@@ -1,0 +1,34 @@
+use super::{Check, Rule, Subject};
+use crate::judge::finding::Finding;
+use crate::judge::policy::Severity;
+use crate::load::settings::CONFIG_PATH;
+use crate::load::settings::config::Stray;
+
+pub const RULE: Rule = Rule {
+    name: "misplaced-setting",
+    severity: Severity::Warning,
+    summary: "A `project_doc_*` key sits below a table header, or is misspelt",
+    harm: "In TOML, every key after a `[table]` line belongs to that table, so a limit appended to the end of a \
+           config never applies. Under some tables, such as `[features]`, Codex refuses to start. A misspelt key is \
+           ignored in silence.",
+    remedy: "Move the key above the first table header, and spell it as Codex does.",
+    check: Check::Ratchet(check),
+};
+
+fn check(subject: &Subject<'_>) -> Vec<Finding> {
+    let mut findings = Vec::new();
+    for (dir, config) in subject.configs() {
+        for Stray { key, meant, table, line } in &config.strays {
+            let (message, help) = match table {
+                Some(table) => (
+                    format!("{key} has no effect inside the table [{table}]"),
+                    format!("write {meant} above the first table header"),
+                ),
+                None => (format!("Codex does not know the key {key}, and ignores it"), format!("write {meant}")),
+            };
+            let finding = Finding::new(&dir.join(CONFIG_PATH), dir, message.clone());
+            findings.push(finding.line(Some(*line)).identity(message).help(help));
+        }
+    }
+    findings
+}

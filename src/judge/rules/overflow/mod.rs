@@ -1,0 +1,165 @@
+mod causes;
+mod remedies;
+mod verdict;
+
+use std::cmp::Reverse;
+use std::collections::HashSet;
+
+use self::causes::Causes;
+use self::verdict::{Case, Verdict};
+use super::{Check, Mode, Rule, Trial, group};
+use crate::judge::finding::{Age, Cause, Finding, Overflow};
+use crate::judge::policy::Severity;
+use crate::load::chain::{Chain, ChainFile};
+use crate::load::settings::Place;
+use crate::text::lines;
+use crate::text::path::RepoPath;
+use crate::text::words;
+
+pub const RULE: Rule = Rule {
+    name: "overflow",
+    severity: Severity::Error,
+    summary: "Bytes are lost",
+    harm: "Codex joins one file per directory from the root down, and stops at the limit. The most specific rules are \
+           read last, so they are the first to go. In `check`, `block-on` decides which loss is an error. By default \
+           that is any directory that loses more than it did before, unless the change is a clean-up.",
+    remedy: "Trim a file that is on every failing chain, or raise `project_doc_max_bytes` in the config that governs \
+             them, which works only in trusted projects. Moving text between the files of one chain does not help.",
+    check: Check::Direct(check),
+};
+
+const MOST_NAMED_SECTIONS: usize = 4;
+const MOST_NAMED_CAUSES: usize = 3;
+
+fn check(trial: &Trial<'_>) -> Vec<Finding> {
+    let (old, mut cases): (Vec<_>, Vec<_>) =
+        verdict::judge(trial).into_iter().partition(|case| case.verdict == Verdict::Accepted);
+    cases.sort_by_key(|case| (case.verdict != Verdict::Blocks, Reverse(case.excess()), case.chain().tightness()));
+    let limits = remedies::Limits::new(trial.subject.survey, &cases);
+    let causes = Causes::new(trial);
+    let cuts = group(&cases, |case| case.chain().first_cut().map(|file| (file.path.clone(), file.read_bytes)));
+    let mut findings: Vec<_> = cuts.values().filter_map(|cases| finding(trial, cases, &limits, &causes)).collect();
+
+    let errors: Vec<_> = cases.iter().filter(|case| case.verdict == Verdict::Blocks).collect();
+    let mut blocking: Vec<_> = findings.iter_mut().filter(|finding| finding.severity == Severity::Error).collect();
+    let count = blocking.len();
+    if let Some(worst) = blocking.iter_mut().rev().max_by_key(|finding| finding.weight).filter(|_| count > 1)
+        && let Some(trim) =
+            remedies::single_trims(&errors, &suspects(worst.overflow.iter().flat_map(|overflow| &overflow.causes)))
+                .first()
+    {
+        let bytes = words::bytes(trim.bytes);
+        let all = if count == 2 { "both".to_owned() } else { format!("all {}", words::number(count as u64)) };
+        worst
+            .details
+            .push(("all at once", format!("trimming {bytes} from {} clears {all} overflow errors", trim.path)));
+    }
+    findings.extend(older_loss(&old));
+    findings
+}
+
+/// `cases` share one cut, and are sorted with the one that needs the most first.
+fn finding(trial: &Trial<'_>, cases: &[&Case<'_>], limits: &remedies::Limits, causes: &Causes<'_>) -> Option<Finding> {
+    let first = cases.first()?;
+    let worst = cases.iter().min_by_key(|case| case.chain().tightness())?;
+    let (chain, cut) = (worst.chain(), worst.chain().first_cut()?);
+    let mut finding = Finding::new(&cut.path, &chain.cwd, message(trial, chain, cut)).weight(first.excess());
+    finding.real_path = Some(cut.document.path.clone());
+    if let Ok(text) = cut.document.text() {
+        let label = format!("the {}-byte budget ends here", words::number(chain.settings.max_bytes));
+        finding = finding.pointing_at(&text, cut.read_bytes as usize, label);
+    }
+
+    let sections: Vec<_> = lost_sections(chain).collect();
+    finding = finding.detail("lost", describe_loss(chain, &sections));
+    if let Some(before) =
+        first.pair.before.as_ref().filter(|before| before.lost_bytes() > 0 && first.pair.lost_delta() > 0)
+    {
+        finding = finding.detail("change", describe_change(before, first));
+    }
+    finding = finding.shared_by(cases.iter().map(|case| case.pair.cwd.clone()));
+
+    let decisive: Vec<_> = cases
+        .iter()
+        .copied()
+        .filter(|case| (case.verdict == Verdict::Blocks) == (first.verdict == Verdict::Blocks))
+        .collect();
+    let causes = causes.of(&decisive);
+    for cause in causes.iter().take(MOST_NAMED_CAUSES) {
+        finding = finding.detail("cause", &cause.message);
+    }
+    if causes.len() > MOST_NAMED_CAUSES {
+        finding = finding.detail("cause", format!("and {} more", causes.len() - MOST_NAMED_CAUSES));
+    }
+    if let Verdict::Warns(excuse) = &first.verdict {
+        finding.severity = Severity::Warning;
+        finding = finding.detail("not blocked", excuse);
+    }
+    let (remedies, help) = remedies::offer(&decisive, &suspects(&causes), limits);
+    let edit = causes.iter().find(|cause| cause.line.is_some());
+    finding.edit = edit.map(|cause| Place { path: cause.path.clone(), line: cause.line });
+    let lost_sections = sections.into_iter().map(str::to_owned).collect();
+    let overflow = Overflow { lost_bytes: chain.lost_bytes(), lost_sections, causes, remedies };
+    Some(Finding { overflow: Some(overflow), help, ..finding })
+}
+
+fn suspects<'a>(causes: impl IntoIterator<Item = &'a Cause>) -> Vec<RepoPath> {
+    causes.into_iter().map(|cause| cause.path.clone()).collect()
+}
+
+fn message(trial: &Trial<'_>, chain: &Chain, cut: &ChainFile) -> String {
+    let verb = if matches!(trial.mode, Mode::Snapshot) { "loses" } else { "would lose" };
+    let part = match (cut.read_bytes, cut.lost_bytes()) {
+        (0, lost) if lost > 1 => format!("all {}", words::bytes(lost)),
+        (_, 1) => "the last byte".to_owned(),
+        (_, lost) => format!("the last {}", words::bytes(lost)),
+    };
+    let mut message = format!("{} {verb} {part} of {}", chain.harness.title, cut.path);
+    if chain.lost_bytes() > cut.lost_bytes() {
+        message += &format!(", and {} in all in {}", words::number(chain.lost_bytes()), chain.cwd.spoken());
+    }
+    message
+}
+
+fn lost_sections(chain: &Chain) -> impl Iterator<Item = &str> {
+    chain.files().into_iter().flat_map(ChainFile::lost_sections)
+}
+
+fn name_sections(titles: &[&str]) -> String {
+    let list = words::list(titles.iter().map(|title| words::quoted(title)), "and", MOST_NAMED_SECTIONS);
+    format!("the section{} {list}", if titles.len() == 1 { "" } else { "s" })
+}
+
+fn describe_loss(chain: &Chain, sections: &[&str]) -> String {
+    let cut: Vec<_> = chain.files().into_iter().filter(|file| file.lost_bytes() > 0).collect();
+    let lost_lines =
+        |file: &&ChainFile| file.document.text().map_or(0, |text| lines::count(&text[file.read_bytes as usize..]));
+    let mut text = words::count(cut.iter().map(lost_lines).sum(), "line");
+    if cut.len() > 1 {
+        text += &format!(" of {}", words::count(cut.len(), "file"));
+    }
+    if !sections.is_empty() {
+        text += &format!(", with {}", name_sections(sections));
+    }
+    text
+}
+
+fn describe_change(before: &Chain, case: &Case<'_>) -> String {
+    let (was, now) = (words::number(before.lost_bytes()), words::number(case.chain().lost_bytes()));
+    let mut text = format!("{was} -> {now} bytes lost ({})", words::signed(case.pair.lost_delta()));
+    let already: HashSet<_> = lost_sections(before).collect();
+    let newly: Vec<_> = lost_sections(case.chain()).filter(|title| !already.contains(title)).collect();
+    if !newly.is_empty() {
+        text += &format!(", now also {}", name_sections(&newly));
+    }
+    text
+}
+
+fn older_loss(cases: &[Case<'_>]) -> Option<Finding> {
+    let worst = cases.iter().map(Case::chain).min_by_key(|chain| chain.tightness())?;
+    let mut message = format!("{} still loses {}", worst.cwd.spoken(), words::bytes(worst.lost_bytes()));
+    if cases.len() > 1 {
+        message += &format!(", the most of {}", words::count(cases.len(), "scope"));
+    }
+    Some(Finding { age: Age::Old, ..Finding::new(&worst.first_cut()?.path, &worst.cwd, message) })
+}

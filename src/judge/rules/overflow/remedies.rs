@@ -1,0 +1,205 @@
+//! Works out remedies that are sure to clear an overflow, each with the least amount that does.
+
+use std::cmp::Reverse;
+use std::collections::{BTreeMap, HashMap, HashSet};
+use std::ptr;
+
+use super::verdict::{Case, Verdict};
+use crate::judge::finding::{Remedy, Trim};
+use crate::load::chain::{Chain, ChainFile};
+use crate::load::settings::{CONFIG_DIR, CONFIG_PATH, MAX_BYTES_KEY, Origin, Trust, origin_of};
+use crate::load::survey::Survey;
+use crate::repo::snapshot::{Document, Kind};
+use crate::text::path::RepoPath;
+use crate::text::words;
+
+const MOST_OFFERED_FILES: usize = 3;
+const MOST_NAMED_TRIMS: usize = 4;
+
+/// A real file. Within one snapshot, each has one document.
+type FileId = *const Document;
+
+fn id(file: &ChainFile) -> FileId {
+    ptr::from_ref(&*file.document)
+}
+
+/// One failing chain, for trying out trims and limits.
+struct Model<'a> {
+    files: Vec<&'a ChainFile>,
+    max_bytes: u64,
+    accepted: u64,
+}
+
+impl<'a> Model<'a> {
+    fn new(case: &Case<'a>) -> Self {
+        Self { files: case.chain().files(), max_bytes: case.chain().settings.max_bytes, accepted: case.accepted }
+    }
+
+    /// Counts on no free blank part of a file that has text, since a trim can move the cut past it.
+    fn passes(&self, max_bytes: u64, trim: impl Fn(&ChainFile) -> u64) -> bool {
+        let (mut left, mut lost) = (max_bytes, 0);
+        for file in &self.files {
+            let len = file.file_bytes() - trim(file);
+            let read = len.min(left);
+            lost += len - read;
+            // Half of a wide space is text, so only a whole blank file is sure to be free.
+            left -= if file.document.is_blank() && read == len { 0 } else { read };
+        }
+        lost <= self.accepted
+    }
+}
+
+/// The least value from `low` to `high` that `works`, which must hold for every value above it.
+fn least(mut low: u64, mut high: u64, works: impl Fn(u64) -> bool) -> Option<u64> {
+    if works(low) {
+        return Some(low);
+    }
+    if !works(high) {
+        return None;
+    }
+    while high - low > 1 {
+        let middle = low + (high - low) / 2;
+        if works(middle) { high = middle } else { low = middle }
+    }
+    Some(high)
+}
+
+/// The remedies for the directories of one cut, and the same in words.
+pub fn offer(cases: &[&Case<'_>], suspects: &[RepoPath], limits: &Limits) -> (Vec<Remedy>, Vec<String>) {
+    let (mut remedies, mut help) = (Vec::new(), Vec::new());
+    let singles = single_trims(cases, suspects);
+    for same in singles.chunk_by(|a, b| a.bytes == b.bytes) {
+        let paths = words::list(same.iter().map(|trim| &trim.path), "or", MOST_OFFERED_FILES);
+        help.push(format!("trim {} from {paths}", words::bytes(same[0].bytes)));
+    }
+    remedies.extend(singles.into_iter().map(|trim| Remedy::Trim { files: vec![trim] }));
+    if remedies.is_empty() {
+        let files = spread_trims(cases);
+        let parts = files.iter().map(|trim| format!("{} from {}", words::bytes(trim.bytes), trim.path));
+        let mut text = format!("trim {}", words::list(parts, "and", MOST_NAMED_TRIMS));
+        if files.len() > MOST_NAMED_TRIMS {
+            text += " (--format json lists them)";
+        }
+        help.push(text);
+        remedies.push(Remedy::Trim { files });
+    }
+    if let Some((path, raise)) = limits.for_cases(cases) {
+        let position = if raise.has_tables { "above the first table of" } else { "in" };
+        help.push(format!("set {MAX_BYTES_KEY} = {} {position} {path} (trusted projects only)", raise.max_bytes));
+        remedies.push(Remedy::RaiseLimit { path: path.clone(), max_bytes: raise.max_bytes });
+    }
+    (remedies, help)
+}
+
+/// Files that are on every chain and large enough alone: the `suspects` first, then the largest.
+pub fn single_trims(cases: &[&Case<'_>], suspects: &[RepoPath]) -> Vec<Trim> {
+    let models: Vec<_> = cases.iter().map(|case| Model::new(case)).collect();
+    let mut common: Vec<_> = models.first().map(|model| model.files.clone()).unwrap_or_default();
+    let mut seen = HashSet::new();
+    common.retain(|file| !file.document.is_blank() && seen.insert(id(file)));
+    for model in models.iter().skip(1) {
+        let on_chain: HashSet<_> = model.files.iter().map(|file| id(file)).collect();
+        common.retain(|file| on_chain.contains(&id(file)));
+    }
+    common.sort_by_key(|file| (!suspects.contains(&file.document.path), Reverse(file.file_bytes())));
+    let trims = common.into_iter().filter_map(|target| {
+        let bytes = models.iter().try_fold(1, |at_least, model| {
+            let works = |bytes| model.passes(model.max_bytes, |file| if id(file) == id(target) { bytes } else { 0 });
+            least(at_least, target.file_bytes(), works)
+        })?;
+        Some(Trim { path: target.document.path.clone(), bytes })
+    });
+    let mut trims: Vec<_> = trims.take(MOST_OFFERED_FILES).collect();
+    trims.sort_by_key(|trim| trim.bytes);
+    trims
+}
+
+/// When no one file is enough: on each chain in turn, the largest files are cut down to one size.
+fn spread_trims(cases: &[&Case<'_>]) -> Vec<Trim> {
+    let mut plan: HashMap<FileId, Trim> = HashMap::new();
+    for model in cases.iter().map(|case| Model::new(case)) {
+        let planned = |plan: &HashMap<FileId, Trim>, file: &ChainFile| plan.get(&id(file)).map_or(0, |trim| trim.bytes);
+        let largest = model.files.iter().map(|file| file.file_bytes()).max().unwrap_or(0);
+        let levelled =
+            |depth: u64, file: &ChainFile| planned(&plan, file).max(file.file_bytes().saturating_sub(largest - depth));
+        let depth =
+            least(0, largest, |depth| model.passes(model.max_bytes, |file| levelled(depth, file))).unwrap_or(largest);
+        if depth == 0 {
+            continue;
+        }
+        // The last level takes a byte from each of the largest files, and only some of those are needed.
+        let mut order = HashMap::new();
+        for file in &model.files {
+            let next = order.len() as u64;
+            order.entry(id(file)).or_insert(next);
+        }
+        let exact = |deeper: u64, file: &ChainFile| levelled(depth - u64::from(order[&id(file)] >= deeper), file);
+        let all = order.len() as u64;
+        let deeper = least(0, all, |deeper| model.passes(model.max_bytes, |file| exact(deeper, file))).unwrap_or(all);
+        let trims = model
+            .files
+            .iter()
+            .map(|file| (id(file), Trim { path: file.document.path.clone(), bytes: exact(deeper, file) }));
+        let trims: Vec<_> = trims.filter(|(_, trim)| trim.bytes > 0).collect();
+        plan.extend(trims);
+    }
+    let mut trims: Vec<_> = plan.into_values().collect();
+    trims.sort_by(|a, b| b.bytes.cmp(&a.bytes).then(a.path.cmp(&b.path)));
+    trims
+}
+
+pub struct Raise {
+    max_bytes: u64,
+    has_tables: bool,
+}
+
+/// One value for each config, enough for every finding that it governs, so that no help undoes another.
+pub struct Limits {
+    configs: HashMap<RepoPath, RepoPath>,
+    raises: BTreeMap<RepoPath, Raise>,
+}
+
+impl Limits {
+    /// `cases` are sorted with those that block first.
+    pub fn new(survey: &Survey, cases: &[Case<'_>]) -> Self {
+        let mut limits = Self { configs: HashMap::new(), raises: BTreeMap::new() };
+        let any_blocks = cases.first().is_some_and(|case| case.verdict == Verdict::Blocks);
+        for case in cases.iter().filter(|case| case.verdict == Verdict::Blocks || !any_blocks) {
+            let Some((path, has_tables)) = governing_config(survey, case.chain()) else { continue };
+            let model = Model::new(case);
+            let raise = limits.raises.entry(path.clone()).or_insert(Raise { max_bytes: 0, has_tables });
+            let everything = model.files.iter().map(|file| file.file_bytes()).sum::<u64>().max(raise.max_bytes);
+            raise.max_bytes =
+                least(raise.max_bytes, everything, |limit| model.passes(limit, |_| 0)).unwrap_or(everything);
+            limits.configs.insert(case.pair.cwd.clone(), path);
+        }
+        limits
+    }
+
+    fn for_cases(&self, cases: &[&Case<'_>]) -> Option<(&RepoPath, &Raise)> {
+        let mut configs = cases.iter().map(|case| self.configs.get(&case.pair.cwd));
+        let config = configs.next()??;
+        configs.all(|other| other == Some(config)).then(|| self.raises.get_key_value(config))?
+    }
+}
+
+/// The real file in which a higher limit would take effect, and whether it has table headers.
+fn governing_config(survey: &Survey, chain: &Chain) -> Option<(RepoPath, bool)> {
+    let dir = match origin_of(&chain.settings.values.max_bytes) {
+        Origin::Assumed(_) => return None,
+        Origin::Project(place) => place.path.dir().dir(),
+        Origin::Default | Origin::User(_) => chain.settings.root.clone(),
+    };
+    if !survey.harness.reads_codex_config || survey.assumed.trust_in(&dir) != Trust::Trusted {
+        return None;
+    }
+    let path = dir.join(CONFIG_PATH);
+    if let Some(config) = survey.config(&dir).ok()? {
+        return Some((survey.config_file(&dir)?, config.has_tables));
+    }
+    let is_free = match survey.snapshot.entry(&dir.join(CONFIG_DIR)).ok()? {
+        Some(entry) => entry.kind == Kind::Dir && survey.snapshot.entry(&path).ok()?.is_none(),
+        None => true,
+    };
+    is_free.then_some((path, false))
+}

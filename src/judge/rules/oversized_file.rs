@@ -1,0 +1,31 @@
+use super::{Check, Rule, Subject, overflow};
+use crate::judge::finding::Finding;
+use crate::judge::policy::Severity;
+use crate::text::words;
+
+pub const RULE: Rule = Rule {
+    name: "oversized-file",
+    severity: Severity::Warning,
+    summary: "One file alone exceeds `max-file-bytes`",
+    harm: "A large file leaves little room for the directories below it. The default for `max-file-bytes` is the \
+           limit itself, and a file that is cut is reported by `overflow` alone, so this rule mostly serves \
+           repositories that set a smaller size.",
+    remedy: "Trim the file, or move parts of it to the directories that they concern.",
+    check: Check::Ratchet(check),
+};
+
+fn check(subject: &Subject<'_>) -> Vec<Finding> {
+    let overflow_is_on = subject.policy.severity(overflow::RULE.name, overflow::RULE.severity).is_some();
+    let findings = subject.choices().filter_map(|choice| {
+        let most = subject.policy.max_file_bytes.unwrap_or(subject.survey.settings(choice.dir).max_bytes);
+        let excess = choice.document.len.checked_sub(most).filter(|&excess| excess > 0)?;
+        if overflow_is_on && subject.survey.chain(choice.dir).files().last()?.lost_bytes() > 0 {
+            return None;
+        }
+        let (size, most) = (words::bytes(choice.document.len), words::number(most));
+        let finding =
+            choice.finding(format!("{} holds {size}, more than the {most} allowed for one file", choice.path));
+        Some(finding.weight(excess).help(format!("trim {} from it", words::bytes(excess))))
+    });
+    findings.collect()
+}

@@ -1,0 +1,42 @@
+use std::rc::Rc;
+
+use super::{Check, Rule, Subject};
+use crate::judge::finding::Finding;
+use crate::judge::policy::Severity;
+use crate::repo::snapshot::{Kind, NameSet};
+
+pub const RULE: Rule = Rule {
+    name: "wrong-case",
+    severity: Severity::Warning,
+    summary: "A name such as `agents.md` loads on macOS and not on Linux",
+    harm: "Names match byte for byte on Linux, which is what this tool counts. On the usual file systems of macOS \
+           and Windows, a name that differs only in case is found as well, so people get different instructions. \
+           That holds for a documentation page that happens to be called `agents.md`, too.",
+    remedy: "If it holds instructions, rename it with `git mv`. If not, give it another name or `exclude` its directory.",
+    check: Check::Ratchet(check),
+};
+
+fn check(subject: &Subject<'_>) -> Vec<Finding> {
+    let survey = subject.survey;
+    let mut findings = Vec::new();
+    let mut similar: Option<(_, NameSet)> = None;
+    for dir in subject.dirs {
+        let names = survey.settings(dir).names.clone();
+        similar.take_if(|(known, _)| !Rc::ptr_eq(known, &names));
+        let (_, similar) = similar.get_or_insert_with(|| (names.clone(), names.all().iter().collect()));
+        let listing = survey.snapshot.list(dir).ok().flatten().unwrap_or_default();
+        let files = listing.iter().filter(|(_, entry)| matches!(entry.kind, Kind::File | Kind::Link));
+        for (name, _) in files.filter(|(name, _)| similar.contains(name) && names.rank(name).is_none()) {
+            let selected = survey.own_file(dir).and_then(|(path, _)| names.rank(path.name()));
+            let mut tried = names.all().iter().take(selected.map_or(usize::MAX, |rank| rank + 1));
+            if let Some(proper) = tried.find(|proper| proper.as_bytes().eq_ignore_ascii_case(name)) {
+                let path = dir.join(name);
+                let message = format!("{path} is taken for {proper} on macOS and Windows, but not on Linux");
+                let finding =
+                    Finding::new(&path, dir, message).help(format!("rename it to {proper} if it holds instructions"));
+                findings.push(finding.help("give it another name if it does not"));
+            }
+        }
+    }
+    findings
+}

@@ -1,0 +1,225 @@
+//! The index as a snapshot. Its entries are sorted, so a directory is a range of them.
+
+use std::mem::ManuallyDrop;
+use std::panic;
+use std::path::Path;
+use std::rc::Rc;
+
+use bstr::ByteSlice;
+use gix::index::entry::{Flags, Mode};
+use gix::index::extension::Tree as CacheTree;
+
+use super::objects::Objects;
+use super::{describe, parallel, tree, tree_search};
+use crate::repo::snapshot::{Bytes, Document, Entry, File, Found, Id, Kind, Listing, Query, Source, Why};
+use crate::text::error::{Context, Error, Result};
+use crate::text::path::RepoPath;
+
+/// Git checks no checksum when it reads an index, and on a large one that would double our time.
+const MOST_CHECKSUMMED_BYTES: u64 = 512 << 10;
+
+const BYTES_PER_THREAD: u64 = 2 << 20;
+const ENTRIES_PER_THREAD: usize = 20_000;
+
+type IndexEntry = gix::index::Entry;
+
+pub fn read(path: &Path, hash: gix::hash::Kind) -> Result<gix::index::File> {
+    let len = path.metadata().context(format_args!("cannot read the index {}", path.display()))?.len();
+    let skip_checksum = len > MOST_CHECKSUMMED_BYTES;
+    let threads = parallel::threads_for((len / BYTES_PER_THREAD) as usize);
+    let options = gix::index::decode::Options { thread_limit: Some(threads), ..Default::default() };
+    // gix panics on some damaged extensions.
+    let cause = match panic::catch_unwind(|| gix::index::File::at(path, hash, skip_checksum, options)) {
+        Ok(Ok(file)) => return Ok(file),
+        Ok(Err(cause)) if cause.to_string().contains("checksum") => "it is truncated or damaged".to_owned(),
+        Ok(Err(cause)) => describe(&cause),
+        Err(_) => "it cannot be decoded".to_owned(),
+    };
+    Err(Error::new(format!("the index {} is corrupt: {cause}", path.display()))
+        .help("move it aside and run `git reset` to rebuild it; the worktree stays as it is"))
+}
+
+pub struct Index {
+    /// Lives until the process ends: freeing it piece by piece would only cost time.
+    file: ManuallyDrop<gix::index::File>,
+    objects: Rc<Objects>,
+}
+
+impl Index {
+    pub fn new(file: gix::index::File, objects: Rc<Objects>) -> Self {
+        Self { file: ManuallyDrop::new(file), objects }
+    }
+
+    fn path(&self, entry: &IndexEntry) -> &[u8] {
+        entry.path_in(self.file.path_backing())
+    }
+
+    /// The entries below `dir`, and the length of the prefix that they share.
+    fn below(&self, dir: &RepoPath) -> (&[IndexEntry], usize) {
+        let entries = self.file.entries();
+        if dir.is_root() {
+            return (entries, 0);
+        }
+        let prefix = [dir.bytes(), b"/"].concat();
+        let start = entries.partition_point(|entry| self.path(entry) < prefix.as_slice());
+        (self.leading(&entries[start..], &prefix), prefix.len())
+    }
+
+    /// The first entries that start with `prefix`. Gallops, since most directories are small.
+    fn leading<'a>(&self, entries: &'a [IndexEntry], prefix: &[u8]) -> &'a [IndexEntry] {
+        let within = |entry: &IndexEntry| self.path(entry).starts_with(prefix);
+        let mut bound = 8;
+        while entries.get(bound).is_some_and(within) {
+            bound *= 4;
+        }
+        &entries[..entries[..bound.min(entries.len())].partition_point(within)]
+    }
+
+    /// Whether `entries`, the contents of a directory, leave that to a tree, as in a sparse index.
+    fn is_collapsed(&self, entries: &[IndexEntry], prefix_len: usize) -> bool {
+        entries.first().is_none_or(|first| self.path(first).len() == prefix_len)
+    }
+
+    fn cache_tree(&self, dir: &RepoPath) -> Option<&CacheTree> {
+        let mut names = dir.bytes().split_str("/").filter(|name| !name.is_empty());
+        names.try_fold(self.file.tree()?, cached_child)
+    }
+}
+
+fn cached_child<'a>(parent: &'a CacheTree, name: &[u8]) -> Option<&'a CacheTree> {
+    let index = parent.children.binary_search_by(|child| child.name.as_slice().cmp(name)).ok()?;
+    Some(&parent.children[index])
+}
+
+/// The id that git would commit for a directory, if nothing in it was staged since it was noted.
+fn cached_id(tree: Option<&CacheTree>, entries: usize) -> Option<Id> {
+    tree.filter(|tree| tree.num_entries == Some(entries as u32)).map(|tree| tree.id)
+}
+
+/// `git add -N` leaves an entry that is not committed.
+fn is_staged(entry: &IndexEntry) -> bool {
+    !entry.flags.contains(Flags::INTENT_TO_ADD)
+}
+
+fn kind(entry: &IndexEntry) -> Kind {
+    match entry.mode {
+        _ if entry.stage_raw() != 0 => Kind::Unmerged,
+        Mode::SYMLINK => Kind::Link,
+        Mode::COMMIT => Kind::Submodule,
+        Mode::DIR => Kind::Dir,
+        _ => Kind::File,
+    }
+}
+
+impl Source for Index {
+    fn root_id(&self) -> Option<Id> {
+        cached_id(self.file.tree(), self.file.entries().len())
+    }
+
+    fn read_dir(&self, dir: &RepoPath, id: Option<Id>) -> Result<Rc<Listing>, Why> {
+        let (mut rest, prefix_len) = self.below(dir);
+        if let Some(id) = id.filter(|_| self.is_collapsed(rest, prefix_len)) {
+            return self.objects.listing(id);
+        }
+        let damaged = || Why::Unreadable("the index is corrupt: its entries are out of order".into());
+        let cache_tree = self.cache_tree(dir);
+        let mut children = Vec::new();
+        while let Some(first) = rest.first() {
+            let path = self.path(first);
+            let tail = path.get(prefix_len..).ok_or_else(damaged)?;
+            let (name, entries, entry) = match tail.find_byte(b'/') {
+                None => {
+                    let kind = kind(first);
+                    (tail, &rest[..1], Entry { kind, id: (kind != Kind::Unmerged).then_some(first.id) })
+                }
+                Some(slash) => {
+                    let (name, entries) = (&tail[..slash], self.leading(rest, &path[..=prefix_len + slash]));
+                    let id = match tail.len() == slash + 1 {
+                        true => Some(first.id),
+                        false => cached_id(cache_tree.and_then(|tree| cached_child(tree, name)), entries.len()),
+                    };
+                    (name, entries, Entry { kind: Kind::Dir, id })
+                }
+            };
+            rest = &rest[entries.len()..];
+            if name.is_empty() || entries.is_empty() || rest.first().is_some_and(|next| self.path(next) < path) {
+                return Err(damaged());
+            }
+            if entries.iter().any(is_staged) {
+                children.push((name, entry));
+            }
+        }
+        let listing: Rc<Listing> = Rc::new(children.into_iter().collect());
+        // The baseline mostly has this very tree.
+        if let Some(id) = id.filter(|_| listing.iter().all(|(_, entry)| entry.id.is_some())) {
+            self.objects.remember(id, &listing);
+        }
+        Ok(listing)
+    }
+
+    fn read_link(&self, link: &File) -> Result<Bytes, Why> {
+        tree::read_link(&self.objects, link)
+    }
+
+    fn open(&self, file: &File, max_bytes: u64) -> Result<Document, Why> {
+        tree::open(&self.objects, file, max_bytes)
+    }
+
+    fn search(&self, under: &RepoPath, id: Option<Id>, query: Query<'_>) -> Found {
+        let (entries, prefix_len) = self.below(under);
+        if let Some(id) = id.filter(|_| self.is_collapsed(entries, prefix_len)) {
+            return tree_search::search(&self.objects.store, vec![(under.clone(), id)], query);
+        }
+        let shares = parallel::shares(entries, ENTRIES_PER_THREAD);
+        let paths = self.file.path_backing();
+        let (mut found, mut collapsed) = (Found::default(), Vec::new());
+        for (matches, trees) in parallel::map(&shares, || (), |(), share| scan(share, paths, prefix_len, query)) {
+            found.append(matches);
+            collapsed.extend(trees);
+        }
+        found.append(tree_search::search(&self.objects.store, collapsed, query));
+        found
+    }
+
+    fn expect(&self, blobs: Vec<Id>) {
+        self.objects.read_ahead(blobs);
+    }
+}
+
+/// The matches among `entries`, and the collapsed directories, which are left to search.
+fn scan(entries: &[IndexEntry], paths: &[u8], prefix_len: usize, query: Query<'_>) -> (Found, Vec<(RepoPath, Id)>) {
+    let (mut found, mut collapsed) = (Found::default(), Vec::new());
+    let mut last_dir: &[u8] = &[];
+    for entry in entries.iter().filter(|entry| is_staged(entry)) {
+        let path: &[u8] = entry.path_in(paths);
+        if entry.mode == Mode::DIR {
+            collapsed.push((RepoPath::new(path.strip_suffix(b"/").unwrap_or(path)), entry.id));
+        }
+        // This runs for every entry on every commit, so most must get no further.
+        if matches!(query, Query::LinksAnd(name) if entry.mode != Mode::SYMLINK && !ends_with(path, name)) {
+            continue;
+        }
+        let (dir, name) = path.split_at(path.rfind_byte(b'/').map_or(0, |slash| slash + 1));
+        if dir != last_dir {
+            let mut end = 0;
+            for name in dir.split_inclusive(|&byte| byte == b'/') {
+                end += name.len();
+                if end > prefix_len
+                    && query.wants(&name[..name.len() - 1], Kind::Dir)
+                    && !last_dir.starts_with(&dir[..end])
+                {
+                    found.add(RepoPath::new(&dir[..end - 1]), Entry { kind: Kind::Dir, id: None });
+                }
+            }
+            last_dir = dir;
+        }
+        if query.wants(name, kind(entry)) {
+            found.add(RepoPath::new(path), Entry { kind: kind(entry), id: Some(entry.id) });
+        }
+    }
+    (found, collapsed)
+}
+
+fn ends_with(path: &[u8], name: &[u8]) -> bool {
+    path.last() == name.last() && path.ends_with(name)
+}

@@ -1,0 +1,176 @@
+//! Everything that is read from git. No other module uses gix's repository types.
+
+mod attributes;
+mod commits;
+mod index;
+mod marks;
+mod objects;
+mod parallel;
+mod read_ahead;
+mod revisions;
+mod store;
+mod tree;
+mod tree_diff;
+mod tree_search;
+
+use std::env;
+use std::path::{Path, PathBuf};
+use std::rc::Rc;
+
+use bstr::ByteSlice;
+
+pub use self::attributes::{ATTRIBUTES_FILE, Eol};
+pub use self::commits::{Commit, PushBase};
+pub use self::marks::Mark;
+use self::objects::Objects;
+use crate::repo::snapshot::{Id, Snapshot};
+use crate::text::error::{Context, Error, Result};
+
+pub struct Repository {
+    inner: gix::Repository,
+    objects: Rc<Objects>,
+    /// Canonical. `None` in a bare repository.
+    workdir: Option<PathBuf>,
+}
+
+impl Repository {
+    /// Finds the repository as git would. The user's own git config is left unread: no verdict depends on it.
+    pub fn discover(start: &Path) -> Result<Option<Self>> {
+        Self::open(start, gix::open::Options::isolated())
+    }
+
+    /// Like `discover`, with the user's config, which may say where hooks live.
+    pub fn discover_with_user_config(start: &Path) -> Result<Option<Self>> {
+        Self::open(start, gix::open::Options::default())
+    }
+
+    fn open(start: &Path, options: gix::open::Options) -> Result<Option<Self>> {
+        // Nothing that a repository names is ever run, so there is nothing to distrust. Replace
+        // refs are not cloned, and would make the verdict differ between clones.
+        let options = options.with_trust(gix::sec::Trust::Full).config_overrides(["core.useReplaceRefs=false"]);
+        let inner = match options.discover_with_environment_overrides(start) {
+            Ok(inner) => inner,
+            Err(_) if env::var_os("GIT_DIR").is_none() && gix::discover::upwards(start).is_err() => return Ok(None),
+            Err(cause) => return Err(Error::new(format!("cannot open the git repository: {}", describe(&cause)))),
+        };
+        let declared_bare = inner.config_snapshot().boolean("core.bare") == Some(true);
+        let workdir = match (env::var_os("GIT_WORK_TREE"), inner.workdir()) {
+            (Some(workdir), _) => Some(PathBuf::from(workdir)),
+            (None, Some(workdir)) => Some(workdir.to_owned()),
+            (None, None) if env::var_os("GIT_DIR").is_some() && !declared_bare => Some(start.to_owned()),
+            (None, None) => None,
+        };
+        let workdir = workdir
+            .map(|dir| dir.canonicalize().context(format_args!("cannot find the worktree {}", dir.display())))
+            .transpose()?;
+        Ok(Some(Self { objects: Rc::new(Objects::open(&inner)?), inner, workdir }))
+    }
+
+    pub fn workdir(&self) -> Option<&Path> {
+        self.workdir.as_deref()
+    }
+
+    /// The worktree whose trust entry Codex uses: the main one, also from a linked worktree.
+    pub fn main_workdir(&self) -> Option<PathBuf> {
+        let common = self.inner.common_dir().canonicalize().ok()?;
+        common.ends_with(".git").then(|| common.parent().map(Path::to_owned))?
+    }
+
+    pub fn hooks_dir(&self) -> Result<PathBuf> {
+        let configured = self.inner.config_snapshot().trusted_path("core.hooksPath");
+        let common = self.inner.common_dir().canonicalize().context("cannot find the git directory")?;
+        Ok(match configured.context("cannot read core.hooksPath")? {
+            Some(path) => self.workdir().unwrap_or(&common).join(path),
+            None => common.join("hooks"),
+        })
+    }
+
+    /// Whether `core.hooksPath` is absolute and comes from the user's or the system's config.
+    pub fn shares_hooks(&self) -> bool {
+        let config = self.inner.config_snapshot();
+        let is_local = |meta: &gix::config::file::Metadata| meta.source.kind() == gix::config::source::Kind::Repository;
+        config.trusted_path("core.hooksPath").is_ok_and(|path| path.is_some_and(|path| path.is_absolute()))
+            && config.plumbing().string_filter("core.hooksPath", is_local).is_none()
+    }
+
+    /// The remote that a partial clone fetches missing objects from.
+    pub fn promisor_remote(&self) -> Option<String> {
+        let config = self.inner.config_snapshot();
+        let mut remotes = self.remote_names().into_iter();
+        let promisor = remotes.find(|name| config.boolean(format!("remote.{name}.promisor").as_str()) == Some(true));
+        promisor.or_else(|| Some(config.string("extensions.partialClone")?.to_str_lossy().into_owned()))
+    }
+
+    /// The name of the remote that `git push` was given, by name or by URL.
+    pub fn remote_named(&self, name_or_url: &str) -> Option<String> {
+        let config = self.inner.config_snapshot();
+        self.remote_names().into_iter().find(|name| {
+            name == name_or_url
+                || config.string(format!("remote.{name}.url").as_str()).is_some_and(|url| url == name_or_url)
+        })
+    }
+
+    fn remote_names(&self) -> Vec<String> {
+        self.inner.remote_names().iter().map(ToString::to_string).collect()
+    }
+
+    /// The objects that were looked for and not found, so far.
+    pub fn missing_objects(&self) -> Vec<Id> {
+        self.objects.store.missing()
+    }
+
+    /// The staged files, as stored. `None` in a bare repository or a clone that was never checked out.
+    pub fn index(&self) -> Result<Option<Snapshot>> {
+        Ok(self.read_index()?.map(|file| Snapshot::new(index::Index::new(file, self.objects.clone()))))
+    }
+
+    fn read_index(&self) -> Result<Option<gix::index::File>> {
+        let default = self.inner.git_dir().join("index");
+        // Git takes a relative GIT_INDEX_FILE from the top of the worktree, wherever the hook runs.
+        let path = match (env::var_os("GIT_INDEX_FILE").filter(|path| !path.is_empty()), self.workdir()) {
+            (Some(path), workdir) => workdir.unwrap_or(Path::new(".")).join(path),
+            (None, Some(_)) => default.clone(),
+            (None, None) => return Ok(None),
+        };
+        let is_default = || path.ends_with("index") && real_parent(&path) == real_parent(&default);
+        if !path.exists() && is_default() {
+            return Ok(None);
+        }
+        index::read(&path, self.inner.object_hash()).map(Some)
+    }
+
+    /// The files of a commit or tree, as stored. `None` gives no files.
+    pub fn tree(&self, object: Option<Id>) -> Result<Snapshot> {
+        let id = match object {
+            Some(object) => self.objects.peel_to_tree(object)?,
+            None => self.empty_tree(),
+        };
+        Ok(self.tree_at(id))
+    }
+
+    pub fn empty_tree(&self) -> Id {
+        self.inner.object_hash().empty_tree()
+    }
+
+    /// The files of an id that is known to be a tree's.
+    pub fn tree_at(&self, id: Id) -> Snapshot {
+        Snapshot::new(tree::Tree { id, objects: self.objects.clone() })
+    }
+}
+
+/// Makes a snapshot give its files as a checkout would write them.
+pub fn check_out(stored: Snapshot, eol: Eol) -> Snapshot {
+    if stored.is_disk() { stored } else { stored.checked_out(attributes::Attributes::new(eol)) }
+}
+
+fn real_parent(path: &Path) -> Option<PathBuf> {
+    path.parent()?.canonicalize().ok()
+}
+
+/// An error with its causes, on one line.
+fn describe(error: &dyn std::error::Error) -> String {
+    let mut messages: Vec<String> =
+        std::iter::successors(Some(error), |error| error.source()).map(ToString::to_string).collect();
+    messages.dedup();
+    messages.join(": ")
+}

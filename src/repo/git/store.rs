@@ -1,0 +1,135 @@
+//! Raw objects, from the quarantine of a push too, and with the ends of a shallow history applied.
+
+use std::collections::BTreeSet;
+use std::env;
+use std::path::PathBuf;
+use std::sync::{Arc, Mutex, PoisonError};
+
+use bstr::ByteSlice;
+use gix::objs::{Data, Find, Kind};
+use gix::odb::Header as _;
+use gix::odb::find::Header;
+
+use super::describe;
+use crate::repo::snapshot::{Id, Why};
+use crate::text::error::{Context, Error, Result};
+use crate::text::path::RepoPath;
+
+const DELTA_CACHE_BYTES: usize = 16 << 20;
+
+/// Each thread uses a clone of its own.
+#[derive(Clone)]
+pub struct Store {
+    directories: Vec<gix::odb::Handle>,
+    pub hash: gix::hash::Kind,
+    shallow: Arc<BTreeSet<Id>>,
+    missing: Arc<Mutex<BTreeSet<Id>>>,
+}
+
+impl Store {
+    pub fn open(repository: &gix::Repository) -> Result<Self> {
+        let hash = repository.object_hash();
+        let mut directories = vec![(*repository.objects).clone()];
+        // gix does not read these variables, which lead a pre-receive hook to the pushed objects.
+        let mut more: Vec<PathBuf> = env::var_os("GIT_OBJECT_DIRECTORY").map(PathBuf::from).into_iter().collect();
+        more.extend(env::var_os("GIT_ALTERNATE_OBJECT_DIRECTORIES").iter().flat_map(env::split_paths));
+        for path in more.into_iter().filter(|path| path.is_dir()) {
+            directories.push(gix::odb::at(&path, hash).context(format_args!("cannot open {}", path.display()))?);
+        }
+        for directory in &mut directories {
+            directory
+                .set_pack_cache(|| Box::new(gix::odb::pack::cache::lru::MemoryCappedHashmap::new(DELTA_CACHE_BYTES)));
+        }
+        let shallow = repository.shallow_commits().context("cannot read the list of shallow commits")?;
+        let shallow = shallow.iter().flat_map(|commits| commits.iter().copied()).collect();
+        Ok(Self { directories, hash, shallow: Arc::new(shallow), missing: Arc::default() })
+    }
+
+    pub fn read<'a>(&self, id: Id, kind: Kind, buffer: &'a mut Vec<u8>) -> Result<&'a [u8], Why> {
+        if id.is_empty_tree() && kind == Kind::Tree {
+            return Ok(&[]);
+        }
+        match self.try_find(&id, buffer).map_err(|cause| corrupt(id, &describe(&cause)))? {
+            Some(object) if object.kind == kind => Ok(object.data),
+            Some(object) => Err(corrupt(id, &format!("a {} where a {kind} belongs", object.kind))),
+            None => Err(self.note_missing(id)),
+        }
+    }
+
+    pub fn header(&self, id: Id) -> Result<Header, Why> {
+        if id.is_empty_tree() {
+            return Ok(Header::Loose { kind: Kind::Tree, size: 0 });
+        }
+        for directory in &self.directories {
+            if let Some(header) = directory.try_header(&id).map_err(|cause| corrupt(id, &describe(&cause)))? {
+                return Ok(header);
+            }
+        }
+        Err(self.note_missing(id))
+    }
+
+    /// Refuses a blob over `max_bytes` from its header, without inflating it.
+    pub fn blob(&self, id: Id, max_bytes: u64) -> Result<Vec<u8>, Why> {
+        Why::unless_within(self.header(id)?.size(), max_bytes, Some(id))?;
+        let mut blob = Vec::new();
+        self.read(id, Kind::Blob, &mut blob)?;
+        blob.shrink_to_fit();
+        Ok(blob)
+    }
+
+    /// A store for reading on a guess, whose misses are not reported as missing objects.
+    pub fn without_records(&self) -> Self {
+        Self { missing: Arc::default(), ..self.clone() }
+    }
+
+    pub fn is_shallow(&self) -> bool {
+        !self.shallow.is_empty()
+    }
+
+    pub fn ends_history(&self, commit: Id) -> bool {
+        self.shallow.contains(&commit)
+    }
+
+    pub fn missing(&self) -> Vec<Id> {
+        self.missing.lock().unwrap_or_else(PoisonError::into_inner).iter().copied().collect()
+    }
+
+    fn note_missing(&self, id: Id) -> Why {
+        self.missing.lock().unwrap_or_else(PoisonError::into_inner).insert(id);
+        Why::Missing(id)
+    }
+}
+
+impl Find for Store {
+    /// As in git, the oldest commits of a shallow clone appear to have no parents.
+    fn try_find<'a>(&self, id: &gix::oid, buffer: &'a mut Vec<u8>) -> gix::Result<Option<Data<'a>>> {
+        for directory in &self.directories {
+            let Some((kind, len)) = directory.try_find(id, buffer)?.map(|object| (object.kind, object.data.len()))
+            else {
+                continue;
+            };
+            buffer.truncate(len);
+            if kind == Kind::Commit && self.ends_history(id.to_owned()) {
+                let mut lines = buffer.lines_with_terminator();
+                let tree = lines.next().unwrap_or_default().len();
+                let parents: usize = lines.take_while(|line| line.starts_with(b"parent ")).map(<[u8]>::len).sum();
+                buffer.drain(tree..tree + parents);
+            }
+            return Ok(Some(Data::new(buffer, kind, self.hash)));
+        }
+        Ok(None)
+    }
+}
+
+pub fn corrupt(id: Id, cause: &str) -> Why {
+    Why::Corrupt(format!("{id}: {cause}"))
+}
+
+/// For an object without which nothing can be judged at all.
+pub fn unusable(why: Why) -> Error {
+    match why {
+        Why::Missing(id) => Error::new(format!("the object {id} is missing")).help("fetch it, or run `git fsck`"),
+        Why::Corrupt(cause) => Error::new(format!("corrupt object {cause}")).help("run `git fsck`"),
+        other => other.at(&RepoPath::root()).into(),
+    }
+}

@@ -1,0 +1,131 @@
+//! The changes of each commit on a line, straight from tree objects and on several threads.
+//!
+//! This finds the paths that `snapshot::changes` finds between two trees. A long history spends nearly all of its
+//! time here, so it builds no listings.
+
+use std::cmp::Ordering;
+
+use foldhash::HashMap;
+use gix::objs::TreeRefIter;
+use gix::objs::tree::{EntryRef, name_order};
+
+use super::store::{Store, corrupt};
+use super::{Repository, describe, parallel, tree};
+use crate::repo::snapshot::changes::{Change, Changes};
+use crate::repo::snapshot::{Id, Kind, MAX_PATH_BYTES, Why};
+use crate::text::path::RepoPath;
+
+const MOST_KEPT_TREES: usize = 50_000;
+const STEPS_PER_THREAD: usize = 64;
+
+impl Repository {
+    /// For each two neighbours in `trees`, what changed between them.
+    pub fn changes_along(&self, trees: &[Id]) -> Vec<Changes> {
+        let steps: Vec<_> = trees.windows(2).collect();
+        let runs = parallel::shares(&steps, STEPS_PER_THREAD);
+        let start = || Differ { store: self.objects.store.clone(), kept: HashMap::default() };
+        let changes = parallel::map(&runs, start, |differ, run| {
+            run.iter().map(|step| differ.diff(step[0], step[1])).collect::<Vec<_>>()
+        });
+        changes.into_iter().flatten().collect()
+    }
+}
+
+struct Differ {
+    store: Store,
+    /// Each tree that one commit writes is what some later commit replaces.
+    kept: HashMap<Id, Vec<u8>>,
+}
+
+type Pending = (RepoPath, Option<Id>, Option<Id>);
+
+impl Differ {
+    fn diff(&mut self, old: Id, new: Id) -> Changes {
+        let mut changes = Changes::default();
+        let mut pending = vec![(RepoPath::root(), Some(old), Some(new))];
+        while let Some(task) = pending.pop() {
+            if let Err(why) = self.compare(&task, &mut pending, &mut changes.paths) {
+                changes.gaps.push(why.at(&task.0));
+            }
+        }
+        changes
+    }
+
+    fn load(&mut self, id: Option<Id>) -> Result<Vec<u8>, Why> {
+        let Some(id) = id else { return Ok(Vec::new()) };
+        if let Some(kept) = self.kept.remove(&id) {
+            return Ok(kept);
+        }
+        let mut data = Vec::new();
+        self.store.read(id, gix::objs::Kind::Tree, &mut data)?;
+        Ok(data)
+    }
+
+    fn compare(
+        &mut self,
+        (dir, old_id, new_id): &Pending,
+        pending: &mut Vec<Pending>,
+        paths: &mut Vec<Change>,
+    ) -> Result<(), Why> {
+        if dir.bytes().len() > MAX_PATH_BYTES {
+            return Err(Why::TooDeep);
+        }
+        let (old_data, new_data) = (self.load(*old_id)?, self.load(*new_id)?);
+        let (mut old, mut new) = (Cursor::new(&old_data, *old_id)?, Cursor::new(&new_data, *new_id)?);
+        while old.entry.is_some() || new.entry.is_some() {
+            let order = match (&old.entry, &new.entry) {
+                (Some(left), Some(right)) if left == right => {
+                    old.advance()?;
+                    new.advance()?;
+                    continue;
+                }
+                (Some(left), Some(right)) => {
+                    name_order(left.filename, left.mode.is_tree(), right.filename, right.mode.is_tree())
+                }
+                (Some(_), None) => Ordering::Less,
+                _ => Ordering::Greater,
+            };
+            let left = if order.is_le() { old.advance()? } else { None };
+            let right = if order.is_ge() { new.advance()? } else { None };
+            let path = dir.join(left.or(right).map_or(&[][..], |entry| entry.filename));
+            let [before, after] = [left, right].map(|entry| entry.as_ref().map(tree::convert));
+            let [old_tree, new_tree] =
+                [before, after].map(|entry| entry.filter(|entry| entry.kind == Kind::Dir).and_then(|entry| entry.id));
+            if old_tree != new_tree {
+                pending.push((path.clone(), old_tree, new_tree));
+            }
+            if before != after && (old_tree.is_none() || new_tree.is_none()) {
+                paths.push(Change {
+                    path,
+                    before: before.map(|entry| entry.kind),
+                    after: after.map(|entry| entry.kind),
+                });
+            }
+        }
+        if self.kept.len() > MOST_KEPT_TREES {
+            self.kept.clear();
+        }
+        self.kept.extend(new_id.map(|id| (id, new_data)));
+        Ok(())
+    }
+}
+
+/// One side's next entry, in git's order. There, a file and a directory of one name are two entries.
+struct Cursor<'a> {
+    rest: Option<(Id, TreeRefIter<'a>)>,
+    entry: Option<EntryRef<'a>>,
+}
+
+impl<'a> Cursor<'a> {
+    fn new(data: &'a [u8], id: Option<Id>) -> Result<Self, Why> {
+        let mut cursor = Self { rest: id.map(|id| (id, TreeRefIter::from_bytes(data, id.kind()))), entry: None };
+        cursor.advance()?;
+        Ok(cursor)
+    }
+
+    fn advance(&mut self) -> Result<Option<EntryRef<'a>>, Why> {
+        let Some((id, rest)) = &mut self.rest else { return Ok(None) };
+        let next = rest.next().transpose().map_err(|cause| corrupt(*id, &describe(&cause)))?;
+        Ok(std::mem::replace(&mut self.entry, next))
+    }
+}

@@ -1,0 +1,4 @@
+//! Snapshots and git. No other layer uses gix's repository types.
+
+pub mod git;
+pub mod snapshot;

@@ -1,0 +1,166 @@
+//! A read-only set of paths, whatever holds them: the index, a tree or the disk.
+
+pub mod changes;
+pub mod disk;
+mod document;
+mod listing;
+#[cfg(test)]
+pub mod memory;
+mod resolve;
+mod search;
+mod unknown;
+
+use std::cell::RefCell;
+use std::path::Path;
+use std::rc::Rc;
+
+use foldhash::HashMap;
+
+pub use self::document::{Bytes, Document};
+pub use self::listing::{Entry, Id, Kind, Listing};
+pub use self::resolve::{File, LookupError, MAX_NAME_BYTES, Resolved};
+pub use self::search::{Found, NameSet, Query};
+pub use self::unknown::{Unknown, Why};
+use crate::text::path::RepoPath;
+
+pub const MAX_DOCUMENT_BYTES: u64 = 64 << 20;
+pub const MAX_CONFIG_BYTES: u64 = 1 << 20;
+/// The longest path that Linux accepts. Nothing deeper can be checked out or started in.
+pub const MAX_PATH_BYTES: usize = 4095;
+
+/// Where a snapshot's entries come from. No method follows a link.
+pub trait Source {
+    fn root_id(&self) -> Option<Id>;
+
+    fn read_dir(&self, dir: &RepoPath, id: Option<Id>) -> Result<Rc<Listing>, Why>;
+
+    fn read_link(&self, link: &File) -> Result<Bytes, Why>;
+
+    fn open(&self, file: &File, max_bytes: u64) -> Result<Document, Why>;
+
+    fn search(&self, under: &RepoPath, id: Option<Id>, query: Query<'_>) -> Found {
+        search::walk(self, under, id, query)
+    }
+
+    /// A hint that these files are about to be opened.
+    fn expect(&self, _blobs: Vec<Id>) {}
+
+    /// The directory that the snapshot mirrors, if it is the disk. Only then do files lack ids.
+    fn location(&self) -> Option<&Path> {
+        None
+    }
+}
+
+/// Turns a stored file into the one that a checkout writes.
+pub trait Checkout {
+    fn convert(&self, stored: &Snapshot, document: Document) -> Result<Document, Unknown>;
+}
+
+/// A source that remembers what it has read.
+pub struct Snapshot {
+    source: Box<dyn Source>,
+    checkout: Option<Box<dyn Checkout>>,
+    listings: RefCell<HashMap<RepoPath, Option<Rc<Listing>>>>,
+    documents: RefCell<HashMap<RepoPath, Rc<Document>>>,
+}
+
+impl Snapshot {
+    pub fn new(source: impl Source + 'static) -> Self {
+        Self { source: Box::new(source), checkout: None, listings: RefCell::default(), documents: RefCell::default() }
+    }
+
+    pub fn checked_out(self, checkout: impl Checkout + 'static) -> Self {
+        Self { checkout: Some(Box::new(checkout)), documents: RefCell::default(), ..self }
+    }
+
+    pub fn is_disk(&self) -> bool {
+        self.source.location().is_some()
+    }
+
+    /// The entries of `dir`, or `None` unless it is a real directory with no link on the way.
+    pub fn list(&self, dir: &RepoPath) -> Result<Option<Rc<Listing>>, Unknown> {
+        let mut listings = self.listings.borrow_mut();
+        let mut unread = Vec::new();
+        let mut listing = None;
+        for ancestor in dir.ancestors() {
+            if let Some(known) = listings.get(&ancestor) {
+                listing = known.clone();
+                break;
+            }
+            unread.push(ancestor);
+        }
+        for dir in unread.into_iter().rev() {
+            let entry = match &listing {
+                _ if dir.is_root() => Some(self.root()),
+                Some(parent) => parent.get(dir.name()),
+                None => None,
+            };
+            listing = match entry {
+                Some(Entry { kind: Kind::Dir, id }) => Some(read_dir(&*self.source, &dir, id)?),
+                _ => None,
+            };
+            listings.insert(dir, listing.clone());
+        }
+        Ok(listing)
+    }
+
+    /// A directory that cannot be read counts as present, so that its chain is reported as unknown.
+    pub fn has_dir(&self, dir: &RepoPath) -> bool {
+        !matches!(self.list(dir), Ok(None))
+    }
+
+    pub fn entry(&self, path: &RepoPath) -> Result<Option<Entry>, Unknown> {
+        if path.is_root() {
+            return Ok(Some(self.root()));
+        }
+        Ok(self.list(&path.dir())?.and_then(|listing| listing.get(path.name())))
+    }
+
+    /// The file as git stores it.
+    pub fn open_stored(&self, file: &File, max_bytes: u64) -> Result<Document, Unknown> {
+        self.source.open(file, max_bytes).map_err(|why| why.at(&file.path))
+    }
+
+    /// The file as it is checked out. One path always gives the same `Rc`.
+    pub fn open(&self, file: &File, max_bytes: u64) -> Result<Rc<Document>, Unknown> {
+        let known = self.documents.borrow().get(&file.path).cloned();
+        let document = match known {
+            Some(document) => document,
+            None => {
+                let stored = self.open_stored(file, max_bytes)?;
+                let document = Rc::new(match &self.checkout {
+                    Some(checkout) => checkout.convert(self, stored)?,
+                    None => stored,
+                });
+                self.documents.borrow_mut().insert(file.path.clone(), document.clone());
+                document
+            }
+        };
+        Why::unless_within(document.len, max_bytes, file.id).map_err(|why| why.at(&file.path))?;
+        Ok(document)
+    }
+
+    /// Every path below the directory `under` that `query` wants, outside nested repositories.
+    pub fn search(&self, under: &RepoPath, query: Query<'_>) -> Found {
+        match self.entry(under) {
+            Ok(Some(Entry { kind: Kind::Dir, id })) => self.source.search(under, id, query),
+            Ok(_) => Found::default(),
+            Err(gap) => Found { gaps: vec![gap], ..Found::default() },
+        }
+    }
+
+    pub fn expect(&self, blobs: Vec<Id>) {
+        self.source.expect(blobs);
+    }
+
+    fn root(&self) -> Entry {
+        Entry { kind: Kind::Dir, id: self.source.root_id() }
+    }
+}
+
+fn read_dir(source: &(impl Source + ?Sized), dir: &RepoPath, id: Option<Id>) -> Result<Rc<Listing>, Unknown> {
+    if dir.bytes().len() > MAX_PATH_BYTES {
+        return Err(Why::TooDeep.at(dir));
+    }
+    source.read_dir(dir, id).map_err(|why| why.at(dir))
+}

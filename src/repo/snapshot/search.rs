@@ -1,0 +1,108 @@
+//! Finding the few paths that matter among all the others.
+
+use foldhash::HashSet;
+
+use super::{Entry, Id, Kind, Source, Unknown, read_dir};
+use crate::text::path::RepoPath;
+
+#[derive(Clone, Copy)]
+pub enum Query<'a> {
+    /// Every link, and every file of this name: what can make an ordinary file matter.
+    LinksAnd(&'a [u8]),
+    /// Every entry with one of these names, directories included.
+    Named(&'a NameSet),
+}
+
+impl Query<'_> {
+    #[inline]
+    pub fn wants(self, name: &[u8], kind: Kind) -> bool {
+        match self {
+            Self::LinksAnd(wanted) => kind == Kind::Link || (kind != Kind::Dir && name == wanted),
+            Self::Named(names) => names.contains(name),
+        }
+    }
+}
+
+#[derive(Default)]
+pub struct Found {
+    pub paths: Vec<RepoPath>,
+    /// The ids of those that are regular files.
+    pub blobs: Vec<Id>,
+    /// Directories that could not be searched.
+    pub gaps: Vec<Unknown>,
+}
+
+impl Found {
+    pub fn add(&mut self, path: RepoPath, entry: Entry) {
+        self.paths.push(path);
+        self.blobs.extend(entry.id.filter(|_| entry.kind == Kind::File));
+    }
+
+    pub fn append(&mut self, mut other: Self) {
+        self.paths.append(&mut other.paths);
+        self.blobs.append(&mut other.blobs);
+        self.gaps.append(&mut other.gaps);
+    }
+}
+
+/// File names, matched without regard to ASCII case so that near misses are found too.
+#[derive(Clone, PartialEq, Eq)]
+pub struct NameSet {
+    lowercase: HashSet<Vec<u8>>,
+    /// Per first byte, a bit for each length. This turns away nearly every name without hashing it.
+    lengths: [u64; 256],
+}
+
+impl<N: AsRef<[u8]>> FromIterator<N> for NameSet {
+    fn from_iter<I: IntoIterator<Item = N>>(names: I) -> Self {
+        let mut set = Self { lowercase: HashSet::default(), lengths: [0; 256] };
+        for name in names {
+            let name = name.as_ref().to_ascii_lowercase();
+            if let Some(&first) = name.first() {
+                set.lengths[usize::from(first)] |= 1 << (name.len() % 64);
+                set.lowercase.insert(name);
+            }
+        }
+        set
+    }
+}
+
+impl NameSet {
+    #[inline]
+    pub fn contains(&self, name: &[u8]) -> bool {
+        let lengths = name.first().map_or(0, |first| self.lengths[usize::from(first.to_ascii_lowercase())]);
+        lengths & (1 << (name.len() % 64)) != 0 && self.look_up(name)
+    }
+
+    #[cold]
+    fn look_up(&self, name: &[u8]) -> bool {
+        self.lowercase.contains(&name.to_ascii_lowercase())
+    }
+}
+
+/// The search for a source that has no faster way than listing each directory.
+pub(super) fn walk(source: &(impl Source + ?Sized), under: &RepoPath, id: Option<Id>, query: Query<'_>) -> Found {
+    let mut found = Found::default();
+    let mut pending = vec![(under.clone(), id)];
+    while let Some((dir, id)) = pending.pop() {
+        let listing = match read_dir(source, &dir, id) {
+            Ok(listing) => listing,
+            Err(gap) => {
+                found.gaps.push(gap);
+                continue;
+            }
+        };
+        if dir != *under && listing.get(b".git").is_some() {
+            continue;
+        }
+        for (name, entry) in listing.iter().filter(|(name, _)| *name != b".git") {
+            if query.wants(name, entry.kind) {
+                found.add(dir.join(name), entry);
+            }
+            if entry.kind == Kind::Dir {
+                pending.push((dir.join(name), entry.id));
+            }
+        }
+    }
+    found
+}

@@ -1,0 +1,35 @@
+//! GitHub Actions workflow commands, which become annotations.
+
+use std::io::{self, Write};
+
+use super::located::locate;
+use super::terminal::{is_control, safe};
+use crate::judge::gate::Report;
+use crate::judge::policy::Severity;
+
+pub fn report(out: &mut dyn Write, report: &Report) -> io::Result<()> {
+    for located in locate(&report.findings) {
+        let command = match located.finding.severity {
+            Severity::Error => "error",
+            Severity::Warning => "warning",
+            Severity::Note => "notice",
+        };
+        let mut properties = Vec::new();
+        if !located.primary.path.is_root() {
+            properties.push(format!("file={}", property(&located.primary.path.to_string())));
+            properties.extend(located.primary.line.map(|line| format!("line={line}")));
+        }
+        properties.push(format!("title=codex-budget {}", located.finding.rule));
+        writeln!(out, "::{command} {}::{}", properties.join(","), data(&located.lines().join("\n")))?;
+    }
+    report.notes.iter().try_for_each(|note| writeln!(out, "::notice title=codex-budget::{}", data(&safe(note))))
+}
+
+fn data(text: &str) -> String {
+    let encoded = text.replace('%', "%25").replace('\r', "%0D").replace('\n', "%0A");
+    if encoded.contains(is_control) { safe(encoded) } else { encoded }
+}
+
+fn property(text: &str) -> String {
+    data(text).replace(':', "%3A").replace(',', "%2C")
+}

@@ -1,0 +1,27 @@
+//! A GitLab Code Quality report.
+
+use std::io::{self, Write};
+
+use serde_json::json;
+
+use super::located::locate;
+use crate::judge::gate::Report;
+use crate::judge::policy::Severity;
+
+pub fn report(out: &mut dyn Write, report: &Report) -> io::Result<()> {
+    let issues = locate(&report.findings).into_iter().map(|located| {
+        json!({
+            "description": located.lines().join("; "),
+            "check_name": located.finding.rule,
+            "fingerprint": located.fingerprint,
+            "severity": match located.finding.severity {
+                Severity::Error => "major",
+                Severity::Warning => "minor",
+                Severity::Note => "info",
+            },
+            "location": { "path": located.primary.path, "lines": { "begin": located.primary.line.unwrap_or(1) } },
+        })
+    });
+    serde_json::to_writer_pretty(&mut *out, &issues.collect::<Vec<_>>())?;
+    writeln!(out)
+}

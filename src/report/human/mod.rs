@@ -1,0 +1,53 @@
+//! Reports for people, one command to a file.
+
+pub mod diff;
+pub mod explain;
+pub mod findings;
+pub mod log;
+pub mod scan;
+pub mod show;
+
+use std::io::{self, Write};
+
+use anstyle::Style;
+
+use super::Annotations;
+use super::terminal::{CYAN, GREEN, RED, YELLOW, paint, safe};
+use crate::load::chain::{Chain, ChainFile};
+use crate::text::path::RepoPath;
+use crate::text::words;
+
+pub fn notes(out: &mut dyn Write, notes: &[String]) -> io::Result<()> {
+    notes.iter().try_for_each(|note| writeln!(out, "{}: {}", paint(CYAN.bold(), "note"), safe(note)))
+}
+
+/// What is lost, or else what is left.
+fn standing(lost_bytes: u64, headroom_bytes: u64, max_bytes: u64) -> (Style, String) {
+    match lost_bytes {
+        0 => (
+            if headroom_bytes < max_bytes / 10 { YELLOW } else { GREEN },
+            format!("{} left", words::number(headroom_bytes)),
+        ),
+        lost => (RED, format!("{} lost", words::number(lost))),
+    }
+}
+
+fn chain_standing(chain: &Chain) -> (Style, String) {
+    match super::state(chain) {
+        Some(state) => (RED, state.to_owned()),
+        None => standing(chain.lost_bytes(), chain.headroom_bytes(), chain.settings.max_bytes),
+    }
+}
+
+fn file_loss(file: &ChainFile) -> String {
+    match (file.lost_bytes(), file.first_lost_line()) {
+        (0, _) => String::new(),
+        (lost, Some(line)) if file.read_bytes > 0 => format!("{} lost from line {line}", words::number(lost)),
+        (lost, _) => format!("all {} lost", words::number(lost)),
+    }
+}
+
+/// A path, with a mark if git does not track it.
+fn marked(path: &RepoPath, annotations: &dyn Annotations) -> String {
+    annotations.marks().get(path).map_or_else(|| path.to_string(), |mark| format!("{path} ({})", mark.name()))
+}

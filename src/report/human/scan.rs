@@ -1,0 +1,52 @@
+//! `scan`: every candidate file, then every scope.
+
+use std::io::{self, Write};
+
+use super::{chain_standing, marked};
+use crate::judge::inventory::Inventory;
+use crate::report::Annotations;
+use crate::report::terminal::{BOLD, DIM, PLAIN, YELLOW, bar, left, paint, right, table};
+use crate::text::path::RepoPath;
+use crate::text::words::{self, number};
+
+const BAR_WIDTH: usize = 20;
+
+pub fn scan(out: &mut dyn Write, inventories: &[Inventory], annotations: &dyn Annotations) -> io::Result<()> {
+    for (index, inventory) in inventories.iter().enumerate() {
+        let gap = if index > 0 { "\n" } else { "" };
+        let title = format!(
+            "{} for {}, each in the scope of its directory",
+            words::count(inventory.files.len(), "candidate file"),
+            inventory.harness.title
+        );
+        writeln!(out, "{gap}{}", paint(BOLD, title))?;
+        let files = inventory.files.iter().map(|file| {
+            let (style, role) = match (&file.shadowed_by, file.is_selected) {
+                (Some(winner), _) => (YELLOW, format!("shadowed by {}", RepoPath::new(winner.name()))),
+                (None, true) => (DIM, "selected".to_owned()),
+                (None, false) if file.file_bytes.is_some() => (YELLOW, "passed over".to_owned()),
+                (None, false) => (YELLOW, "leads to no readable file".to_owned()),
+            };
+            let size = file.file_bytes.map_or("-".to_owned(), number);
+            vec![right(PLAIN, size), left(style, role), left(PLAIN, marked(&file.path, annotations))]
+        });
+        table(out, "  ", &files.collect::<Vec<_>>())?;
+
+        writeln!(
+            out,
+            "\n{}",
+            paint(BOLD, format_args!("{}, tightest first", words::count(inventory.chains.len(), "scope")))
+        )?;
+        let scopes = inventory.chains.iter().map(|chain| {
+            let (style, standing) = chain_standing(chain);
+            let (charged, limit) = (chain.charged_bytes(), chain.settings.max_bytes);
+            let (picture, usage) = match chain.problem {
+                None => (bar(charged, limit, BAR_WIDTH), format!("{} of {}", number(charged), number(limit))),
+                Some(_) => Default::default(),
+            };
+            vec![left(style, picture), right(PLAIN, usage), right(style, standing), left(PLAIN, &chain.cwd)]
+        });
+        table(out, "  ", &scopes.collect::<Vec<_>>())?;
+    }
+    Ok(())
+}

@@ -1,0 +1,315 @@
+//! The JSON documents. Chains are written one at a time, since a deep repository has very many files on them.
+
+use std::io::{self, Write};
+
+use serde::ser::SerializeMap;
+use serde::{Serialize, Serializer};
+use serde_json::json;
+
+use super::{Annotations, Shown, origins, patch};
+use crate::judge::compare::{FilePair, Pair};
+use crate::judge::finding::Finding;
+use crate::judge::gate::Report;
+use crate::judge::history::History;
+use crate::judge::inventory::Inventory;
+use crate::judge::policy::{Policy, Severity};
+use crate::judge::rules::Rule;
+use crate::load::chain::{Chain, ChainFile, Outcome};
+
+const SCHEMA_VERSION: u32 = 1;
+
+/// Writes `key: value` pairs into a map, in the order given.
+macro_rules! entries {
+    ($map:ident, $($key:literal: $value:expr),+ $(,)?) => {
+        $($map.serialize_entry($key, &$value)?;)+
+    };
+}
+
+/// A list whose items are made as they are written.
+struct Each<F>(F);
+
+impl<F: Fn() -> I, I: Iterator<Item: Serialize>> Serialize for Each<F> {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        serializer.collect_seq((self.0)())
+    }
+}
+
+type Root<'a, 'b> = serde_json::ser::Compound<'a, &'b mut dyn Write, serde_json::ser::PrettyFormatter<'static>>;
+
+fn document(out: &mut dyn Write, fill: impl FnOnce(&mut Root<'_, '_>) -> serde_json::Result<()>) -> io::Result<()> {
+    let mut serializer = serde_json::Serializer::pretty(&mut *out as &mut dyn Write);
+    let mut map = serializer.serialize_map(None)?;
+    entries!(map, "schema_version": SCHEMA_VERSION);
+    fill(&mut map)?;
+    map.end()?;
+    writeln!(out)
+}
+
+/// A document with the keys of a small object.
+pub fn object(out: &mut dyn Write, value: &serde_json::Value) -> io::Result<()> {
+    document(out, |map| {
+        value.as_object().into_iter().flatten().try_for_each(|(key, value)| map.serialize_entry(key, value))
+    })
+}
+
+pub fn show(out: &mut dyn Write, shown: &Shown, annotations: &dyn Annotations) -> io::Result<()> {
+    document(out, |map| {
+        entries!(map, "requested_cwd": shown.requested, "cwd": shown.exists.then_some(&shown.chain.cwd));
+        ChainJson(&shown.chain, annotations).write(map)?;
+        entries!(map,
+            "outside_budget": shown.outside.layers,
+            "skipped_skills": shown.outside.skipped_skills,
+            "notes": shown.notes,
+        );
+        Ok(())
+    })
+}
+
+pub fn diff(
+    out: &mut dyn Write,
+    pairs: &[Pair],
+    notes: &[String],
+    annotations: &dyn Annotations,
+    with_patch: bool,
+) -> io::Result<()> {
+    document(out, |map| {
+        entries!(map, "directories": Each(|| pairs.iter().map(|pair| PairJson { pair, annotations, with_patch })), "notes": notes);
+        Ok(())
+    })
+}
+
+pub fn report(out: &mut dyn Write, report: &Report, annotations: &dyn Annotations) -> io::Result<()> {
+    document(out, |map| {
+        entries!(map, "passed": report.passed, "findings": Each(|| report.findings.iter().map(FindingJson)));
+        if let Some(pairs) = &report.pairs {
+            entries!(map, "directories": Each(|| pairs.iter().map(|pair| PairJson { pair, annotations, with_patch: false })));
+        }
+        entries!(map, "notes": report.notes);
+        Ok(())
+    })
+}
+
+pub fn scan(
+    out: &mut dyn Write,
+    inventories: &[Inventory],
+    notes: &[String],
+    annotations: &dyn Annotations,
+) -> io::Result<()> {
+    let files = || {
+        inventories.iter().flat_map(|inventory| {
+            inventory.files.iter().map(|file| {
+                json!({
+                    "harness": inventory.harness.name,
+                    "path": file.path,
+                    "scope": file.path.dir(),
+                    "kind": file.kind,
+                    "file_bytes": file.file_bytes,
+                    "selected": file.is_selected,
+                    "shadowed_by": file.shadowed_by,
+                    "mark": annotations.marks().get(&file.path).map(|mark| mark.name()),
+                })
+            })
+        })
+    };
+    let mut chains: Vec<_> = inventories.iter().flat_map(|inventory| &inventory.chains).collect();
+    chains.sort_by_cached_key(|chain| chain.tightness());
+    document(out, |map| {
+        entries!(map, "files": Each(files), "directories": Each(|| chains.iter().map(|chain| ChainJson(chain, annotations))), "notes": notes);
+        Ok(())
+    })
+}
+
+pub fn log(out: &mut dyn Write, histories: &[History], is_shallow: bool, notes: &[String]) -> io::Result<()> {
+    let commits = || {
+        histories.iter().flat_map(|history| {
+            history.points.iter().map(|point| {
+                json!({
+                    "harness": history.harness.name,
+                    "id": point.commit.id.to_string(),
+                    "author": point.commit.author,
+                    "date": point.commit.date(),
+                    "subject": point.commit.subject,
+                    "cwd": point.tightest.as_ref().map(|scope| &scope.cwd),
+                    "headroom_bytes": point.tightest.as_ref().map(|scope| scope.headroom_bytes),
+                    "lost_bytes": point.tightest.as_ref().map(|scope| scope.lost_bytes),
+                    "complete": point.is_complete,
+                })
+            })
+        })
+    };
+    let episodes = || {
+        histories.iter().flat_map(|history| {
+            history.episodes.iter().map(|episode| {
+                json!({
+                    "harness": history.harness.name,
+                    "began": episode.began.id.to_string(),
+                    "ended": episode.ended.as_ref().map(|commit| commit.id.to_string()),
+                    "cwd": episode.cwd,
+                    "most_lost_bytes": episode.most_lost_bytes,
+                })
+            })
+        })
+    };
+    document(out, |map| {
+        entries!(map, "commits": Each(commits), "episodes": Each(episodes), "shallow": is_shallow, "notes": notes);
+        Ok(())
+    })
+}
+
+pub fn rules(out: &mut dyn Write, rules: &[&Rule], policy: &Policy) -> io::Result<()> {
+    let rules = rules.iter().map(|rule| {
+        json!({
+            "rule": rule.name,
+            "severity": policy.severity(rule.name, rule.severity).map_or("off", Severity::name),
+            "default_severity": rule.severity,
+            "summary": rule.summary,
+            "harm": rule.harm,
+            "remedy": rule.remedy,
+        })
+    });
+    object(out, &json!({ "rules": rules.collect::<Vec<_>>() }))
+}
+
+struct ChainJson<'a>(&'a Chain, &'a dyn Annotations);
+
+impl ChainJson<'_> {
+    fn write<M: SerializeMap>(&self, map: &mut M) -> Result<(), M::Error> {
+        let Self(chain, annotations) = *self;
+        let known = |bytes: u64| chain.is_complete().then_some(bytes);
+        let outcome = match chain.outcome() {
+            Outcome::Loads => "loads",
+            Outcome::Nothing => "nothing",
+            Outcome::Refuses => "refuses",
+            Outcome::Unknown => "unknown",
+        };
+        let origins = origins(chain, annotations.assumed()).into_iter().map(|(key, origin)| (key, origin.name()));
+        let problems = annotations.problems(chain);
+        entries!(map,
+            "harness": chain.harness.name,
+            "outcome": outcome,
+            "complete": chain.is_complete(),
+            "root": chain.settings.root,
+            "max_bytes": chain.settings.problem().is_none().then_some(chain.settings.max_bytes),
+            "fallback_filenames": chain.settings.names.fallbacks(),
+            "settings_from": origins.collect::<std::collections::BTreeMap<_, _>>(),
+            "files": Each(|| chain.files().into_iter().map(|file| FileJson(file, annotations))),
+            "charged_bytes": known(chain.charged_bytes()),
+            "lost_bytes": known(chain.lost_bytes()),
+            "headroom_bytes": known(chain.headroom_bytes()),
+            "rendered_bytes": known(chain.rendered_bytes()),
+            "problems": Each(|| problems.iter().map(FindingJson)),
+            "assumptions": annotations.assumptions(chain),
+        );
+        Ok(())
+    }
+}
+
+impl Serialize for ChainJson<'_> {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        let mut map = serializer.serialize_map(None)?;
+        entries!(map, "requested_cwd": self.0.cwd, "cwd": self.0.cwd);
+        self.write(&mut map)?;
+        map.end()
+    }
+}
+
+struct FileJson<'a>(&'a ChainFile, &'a dyn Annotations);
+
+impl Serialize for FileJson<'_> {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        let (Self(file, annotations), mut map) = (self, serializer.serialize_map(None)?);
+        entries!(map,
+            "path": file.path,
+            "kind": file.kind,
+            "status": file.status().name(),
+            "file_bytes": file.file_bytes(),
+            "read_bytes": file.read_bytes,
+            "charged_bytes": file.charged_bytes,
+            "lost_bytes": file.lost_bytes(),
+            "cumulative_bytes": file.cumulative_bytes,
+            "first_lost_line": file.first_lost_line(),
+            "lost_sections": Each(|| file.lost_sections()),
+        );
+        if file.path != file.document.path {
+            entries!(map, "link_target": file.document.path);
+        }
+        if let Some(mark) = annotations.marks().get(&file.path) {
+            entries!(map, "mark": mark.name());
+        }
+        map.end()
+    }
+}
+
+#[derive(Clone, Copy)]
+struct PairJson<'a> {
+    pair: &'a Pair,
+    annotations: &'a dyn Annotations,
+    with_patch: bool,
+}
+
+impl Serialize for PairJson<'_> {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        let (pair, mut map) = (self.pair, serializer.serialize_map(None)?);
+        entries!(map,
+            "harness": pair.latest().harness.name,
+            "cwd": pair.cwd,
+            "baseline_cwd": pair.before.as_ref().map(|before| &before.cwd),
+            "before": pair.before.as_ref().map(|chain| ChainJson(chain, self.annotations)),
+            "after": pair.after.as_ref().map(|chain| ChainJson(chain, self.annotations)),
+            "files": Each(|| pair.files().into_iter().map(|file| FilePairJson(file, *self))),
+        );
+        map.end()
+    }
+}
+
+struct FilePairJson<'a>(FilePair<'a>, PairJson<'a>);
+
+impl Serialize for FilePairJson<'_> {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        let Self(file, PairJson { pair, annotations, with_patch }) = self;
+        let is_known = pair.before.iter().chain(&pair.after).all(Chain::is_complete);
+        let mut map = serializer.serialize_map(None)?;
+        entries!(map,
+            "path": file.latest().path,
+            "before": file.before.map(|file| FileJson(file, *annotations)),
+            "after": file.after.map(|file| FileJson(file, *annotations)),
+            "charged_delta": is_known.then(|| file.charged_delta()),
+            "lost_delta": is_known.then(|| file.lost_delta()),
+        );
+        if *with_patch && is_known {
+            let lines = patch::lines(file, pair.latest().harness).map_err(serde::ser::Error::custom)?;
+            entries!(map, "patch": lines.iter().flat_map(|line| [line, "\n"]).collect::<String>());
+        }
+        map.end()
+    }
+}
+
+struct FindingJson<'a>(&'a Finding);
+
+impl Serialize for FindingJson<'_> {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        let (finding, mut map) = (self.0, serializer.serialize_map(None)?);
+        entries!(map,
+            "rule": finding.rule,
+            "severity": finding.severity,
+            "harness": finding.harness.name,
+            "message": finding.message,
+            "path": finding.path,
+            "line": finding.line,
+            "directories": finding.directories,
+            "help": finding.help,
+        );
+        if let Some(overflow) = &finding.overflow {
+            entries!(map,
+                "lost_bytes": overflow.lost_bytes,
+                "lost_sections": overflow.lost_sections,
+                "causes": overflow.causes,
+                "remedies": overflow.remedies,
+            );
+        }
+        if let Some(name) = &finding.reference {
+            entries!(map, "ref": name);
+        }
+        map.end()
+    }
+}

@@ -1,0 +1,71 @@
+//! SARIF 2.1.0, with the fields that GitHub code scanning requires.
+
+use std::io::{self, Write};
+
+use serde_json::{Value, json};
+
+use super::TOOL_NAME;
+use super::located::{Located, locate};
+use crate::judge::gate::Report;
+use crate::judge::rules;
+use crate::load::settings::Place;
+
+pub fn report(out: &mut dyn Write, report: &Report) -> io::Result<()> {
+    let rules = rules::ALL.iter().map(|rule| {
+        json!({
+            "id": rule.name,
+            "shortDescription": { "text": rule.summary },
+            "fullDescription": { "text": rule.harm },
+            "help": { "text": rule.remedy },
+            "defaultConfiguration": { "level": rule.severity },
+        })
+    });
+    let notes = report.notes.iter().map(|note| json!({ "level": "note", "message": { "text": plain(note) } }));
+    let log = json!({
+        "$schema": "https://json.schemastore.org/sarif-2.1.0.json",
+        "version": "2.1.0",
+        "runs": [{
+            "tool": { "driver": { "name": TOOL_NAME, "version": env!("CARGO_PKG_VERSION"), "rules": rules.collect::<Vec<_>>() } },
+            "invocations": [{ "executionSuccessful": true, "toolExecutionNotifications": notes.collect::<Vec<_>>() }],
+            "results": locate(&report.findings).iter().map(result).collect::<Vec<_>>(),
+        }],
+    });
+    serde_json::to_writer_pretty(&mut *out, &log)?;
+    writeln!(out)
+}
+
+fn result(located: &Located<'_>) -> Value {
+    let finding = located.finding;
+    let label = if finding.overflow.is_some() { "The lost text begins here" } else { "The effect is here" };
+    let related = located
+        .related
+        .iter()
+        .map(|place| json!({ "id": 1, "physicalLocation": physical(place), "message": { "text": label } }));
+    json!({
+        "ruleId": finding.rule,
+        "level": finding.severity,
+        "message": { "text": plain(&located.lines().join("\n")) },
+        "locations": [{ "physicalLocation": physical(&located.primary) }],
+        "relatedLocations": related.collect::<Vec<_>>(),
+        "partialFingerprints": { "primaryLocationLineHash": located.fingerprint },
+        "properties": { "harness": finding.harness.name },
+    })
+}
+
+fn physical(place: &Place) -> Value {
+    let encode = |&byte: &u8| match byte {
+        b'/' | b'-' | b'.' | b'_' | b'~' | b'0'..=b'9' | b'A'..=b'Z' | b'a'..=b'z' => char::from(byte).to_string(),
+        _ => format!("%{byte:02X}"),
+    };
+    let uri = if place.path.is_root() { ".".to_owned() } else { place.path.bytes().iter().map(encode).collect() };
+    let line = place.line.unwrap_or(1);
+    json!({
+        "artifactLocation": { "uri": uri },
+        "region": { "startLine": line, "startColumn": 1, "endLine": line, "endColumn": 1 },
+    })
+}
+
+/// In a SARIF message, brackets make links and braces make placeholders.
+fn plain(text: &str) -> String {
+    text.replace('\\', r"\\").replace('[', r"\[").replace(']', r"\]").replace('{', "{{").replace('}', "}}")
+}
