@@ -1,7 +1,6 @@
-use super::args::{ChangeArgs, Judging};
-use super::change::Change;
+use super::flags::{ChangeArgs, Judging};
 use super::output::Output;
-use super::session::Session;
+use crate::judge::change::Change;
 use crate::text::error::Result;
 
 #[derive(clap::Args)]
@@ -14,7 +13,6 @@ pub struct Args {
 }
 
 pub fn run(args: &Args, output: &Output) -> Result<bool> {
-    let session = Session::for_judging(&args.judging, args.change.worktree)?;
-    let (project, report) = Change::parse(&session, &args.change.revisions)?.judge(&session)?;
-    output.report(project, report, args.judging.all, false)
+    let workspace = args.judging.open(args.change.worktree)?;
+    output.report(Change::parse(&workspace, &args.change.revisions)?.judge(&workspace)?, args.judging.all, false)
 }

@@ -1,7 +1,6 @@
-use clap::{CommandFactory, ValueEnum};
+use clap::ValueEnum;
 use clap_complete::Shell as Generator;
 
-use super::args::Cli;
 use super::output::Output;
 use crate::report::TOOL_NAME;
 use crate::text::error::Result;
@@ -62,7 +61,12 @@ Register-ArgumentCompleter -Native -CommandName 'git' -ScriptBlock {
 }
 "#;
 
-pub fn run(args: &Args, output: &Output) -> Result<bool> {
+pub fn run(args: &Args, mut definition: clap::Command, output: &Output) -> Result<bool> {
+    let mut generate = |generator: Generator, name: &str| {
+        let mut script = Vec::new();
+        clap_complete::generate(generator, &mut definition, name, &mut script);
+        String::from_utf8_lossy(&script).into_owned()
+    };
     let script = match args.shell {
         Shell::Bash => {
             let script = generate(Generator::Bash, BASH_STAND_IN);
@@ -75,10 +79,4 @@ pub fn run(args: &Args, output: &Output) -> Result<bool> {
     };
     output.write_raw(|out| out.write_all(script.as_bytes()))?;
     Ok(true)
-}
-
-fn generate(generator: Generator, name: &str) -> String {
-    let mut script = Vec::new();
-    clap_complete::generate(generator, &mut Cli::command(), name, &mut script);
-    String::from_utf8_lossy(&script).into_owned()
 }

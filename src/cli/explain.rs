@@ -1,9 +1,9 @@
 use super::output::{BASIC, Format, Output};
-use super::project::Project;
-use super::session::Session;
 use super::show;
 use crate::judge::policy::{Policy, PolicyFile};
+use crate::judge::project::Project;
 use crate::judge::rules;
+use crate::judge::workspace::Workspace;
 use crate::repo::git::Repository;
 use crate::report::{human, json};
 use crate::text::error::{Error, Result};
@@ -27,7 +27,7 @@ pub fn run(args: &show::Args, output: &Output) -> Result<bool> {
     }
     // The rules can be read anywhere; only their severities depend on a repository.
     let policy = match (Repository::discover(".".as_ref())?, &args.assume.project_root) {
-        (None, None) => Policy::new(&PolicyFile::default(), &PolicyFile::default()),
+        (None, None) => Policy::new(&PolicyFile::default(), &Default::default()),
         _ => open(args)?.1.policy,
     };
     output.write(|out| match (output.format, rule) {
@@ -38,15 +38,15 @@ pub fn run(args: &show::Args, output: &Output) -> Result<bool> {
     Ok(true)
 }
 
-fn open(args: &show::Args) -> Result<(Session, Project)> {
-    let session = Session::open(&args.assume, args.subject.worktree)?;
-    let project = Project::open(&session, session.revision(&args.subject)?)?;
-    Ok((session, project))
+fn open(args: &show::Args) -> Result<(Workspace, Project)> {
+    let workspace = args.assume.open(args.snapshot.worktree)?;
+    let project = Project::open(&workspace, workspace.revision(args.snapshot.rev.as_deref())?)?;
+    Ok((workspace, project))
 }
 
 fn is_path(args: &show::Args) -> bool {
-    open(args).is_ok_and(|(session, project)| {
-        let path = args.path.as_ref().and_then(|path| session.locate(path));
+    open(args).is_ok_and(|(workspace, project)| {
+        let path = args.path.as_ref().and_then(|path| workspace.locate(path));
         path.is_some_and(|path| !matches!(project.snapshot.entry(&path), Ok(None)))
     })
 }

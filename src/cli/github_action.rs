@@ -5,12 +5,11 @@ use std::{env, fs};
 
 use serde_json::Value;
 
-use super::args::Judging;
-use super::change::Change;
+use super::flags::Judging;
 use super::output::{Format, Output};
-use super::project::Project;
-use super::session::Session;
-use super::{doctor, push};
+use crate::judge::change::Change;
+use crate::judge::project::Project;
+use crate::judge::push;
 use crate::repo::git::Repository;
 use crate::repo::snapshot::Id;
 use crate::report::markdown;
@@ -30,22 +29,21 @@ pub struct Args {
 }
 
 pub fn run(args: &Args, output: &Output) -> Result<bool> {
-    let session = Session::for_judging(&args.judging, false)?;
-    let repository = session.repository()?;
+    let workspace = args.judging.open(false)?;
+    let repository = workspace.repository()?;
     let head = repository.resolve("HEAD")?;
     let change = match args.base.as_deref().filter(|base| !base.is_empty()) {
         Some(base) => Some(Change::since_merge_base(repository, repository.resolve(base)?, head)?),
         None => change_of_event(repository, head)?,
     };
-    let (project, report) = match change {
-        Some(change) => change.judge(&session)?,
+    let report = match change {
+        Some(change) => change.judge(&workspace)?,
         None => {
-            let project = Project::open(&session, Some(head))?;
-            let mut report = doctor::examine(&project);
+            let mut report = Project::open(&workspace, Some(head))?.doctor(&workspace)?;
             report
                 .notes
                 .push("this event has no base, so the whole snapshot was judged; the `base` input sets one".into());
-            (project, report)
+            report
         }
     };
     if let Some(path) = env::var_os("GITHUB_STEP_SUMMARY").filter(|path| !path.is_empty()) {
@@ -60,7 +58,7 @@ pub fn run(args: &Args, output: &Output) -> Result<bool> {
         summary.and_then(append).context(format_args!("cannot write the step summary {}", path.display()))?;
     }
     let format = if output.format == Format::Human { Format::Github } else { output.format };
-    Output { format }.report(project, report, args.judging.all, false)
+    Output { format }.report(report, args.judging.all, false)
 }
 
 /// `None` for an event that is about no change, such as a schedule.
@@ -132,7 +130,7 @@ impl Event<'_> {
         let trunk = (!is_default).then(|| repository.resolve(&format!("refs/remotes/origin/{default}")).ok()).flatten();
         let known: Vec<_> = old.into_iter().chain(trunk).collect();
         match push::change_of(repository, old, tip, &known)? {
-            Some(change) if !change.is_first_push => Ok(change),
+            Some(change) if !change.parents.is_first_push => Ok(change),
             Some(_) if repository.is_shallow() => Err(not_fetched("the history that this push builds on")),
             // A forced push leaves its old tip on no branch, so even a full checkout lacks it.
             Some(_) if old.is_none() && !before.is_null() => {

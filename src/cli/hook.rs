@@ -4,14 +4,13 @@ use std::env;
 
 use clap::ValueEnum;
 
-use super::args::Judging;
-use super::change::{self, Change};
+use super::flags::Judging;
 use super::output::Output;
-use super::project::Project;
-use super::session::Session;
-use super::{doctor, push};
+use super::ref_lines;
+use crate::judge::change::Change;
 use crate::judge::gate::Report;
-use crate::repo::snapshot::changes;
+use crate::judge::push;
+use crate::judge::workspace::Workspace;
 use crate::text::error::Result;
 
 #[derive(Clone, Copy, Default, PartialEq, Eq, ValueEnum)]
@@ -73,21 +72,26 @@ fn variable(name: &str) -> Option<String> {
 }
 
 pub fn run(args: &Args, output: &Output) -> Result<bool> {
-    let session = Session::for_judging(&args.judging, false)?;
-    let (project, report) = judge(args, &session)?;
-    output.report(project, report, args.judging.all, true)
+    let workspace = args.judging.open(false)?;
+    output.report(judge(args, &workspace)?, args.judging.all, true)
 }
 
-fn judge(args: &Args, session: &Session) -> Result<(Project, Report)> {
-    let repository = session.repository()?;
+fn judge(args: &Args, workspace: &Workspace) -> Result<Report> {
+    let repository = workspace.repository()?;
     let (from, to) = (variable("PRE_COMMIT_FROM_REF"), variable("PRE_COMMIT_TO_REF"));
     let local_branch = variable("PRE_COMMIT_LOCAL_BRANCH");
     let remote = args.arguments.first().map(|remote| remote.to_string_lossy());
     match args.stage {
-        Stage::PreReceive => return push::pre_receive(session),
+        Stage::PreReceive => {
+            return push::judge(workspace, &ref_lines::of_pre_receive(repository)?, repository.tips("refs/")?);
+        }
         // Git passes the remote and the refs. A hook manager passes neither, and sets variables.
         Stage::PrePush if remote.is_some() || (to.is_none() && local_branch.is_none()) => {
-            return push::pre_push(session, remote.as_deref());
+            return push::judge(
+                workspace,
+                &ref_lines::of_pre_push(repository)?,
+                push::remote_tips(repository, remote.as_deref())?,
+            );
         }
         _ => {}
     }
@@ -98,39 +102,37 @@ fn judge(args: &Args, session: &Session) -> Result<(Project, Report)> {
             old: from.map(|from| repository.resolve(&from)).transpose()?,
             new: repository.resolve(tip)?,
         };
-        return push::judge(session, &[update], push::remote_tips(repository, remote.as_deref())?);
+        return push::judge(workspace, &[update], push::remote_tips(repository, remote.as_deref())?);
     }
     if let Some((from, to)) = from.zip(to) {
         return Change::since_merge_base(repository, repository.resolve(&from)?, repository.resolve(&to)?)?
-            .judge(session);
+            .judge(workspace);
     }
-    commit(args.mode, session)
+    commit(args.mode, workspace)
 }
 
-fn commit(mode: Mode, session: &Session) -> Result<(Project, Report)> {
-    let repository = session.repository()?;
+fn commit(mode: Mode, workspace: &Workspace) -> Result<Report> {
+    let repository = workspace.repository()?;
     // In pre-merge-commit there is no MERGE_HEAD yet, only a variable named for each side.
     let names = env::vars_os().filter_map(|(name, _)| name.into_string().ok());
     let merging = names.filter_map(|name| repository.as_commit(repository.parse_id(name.strip_prefix("GITHEAD_")?)?));
-    let (project, parents) = Change::staged(repository, merging.collect())?.open(session)?;
+    let change = Change::staged(repository, merging.collect())?.open(workspace)?;
 
     // `pre-commit run` looks the same with and without --all-files. Only the index tells them apart.
     let is_open = mode == Mode::Auto && variable("PRE_COMMIT").is_some() && env::var_os("GIT_INDEX_FILE").is_none();
-    let nothing_staged =
-        || parents.head.as_ref().is_some_and(|head| changes::between(head, &project.snapshot).paths.is_empty());
-    if mode == Mode::Snapshot || (is_open && nothing_staged()) {
-        let mut report = doctor::examine(&project);
+    if mode == Mode::Snapshot || (is_open && change.is_empty()) {
+        let mut report = change.project.doctor(workspace)?;
         if is_open {
             report.notes.push("nothing is staged, so the whole snapshot was judged".into());
             report.notes.extend((!report.passed).then(|| OLD_OVERFLOW_ADVICE.to_owned()));
         }
-        return Ok((project, report));
+        return Ok(report);
     }
-    let (project, mut report) = change::judge(session, project, &parents)?;
+    let mut report = change.judge(workspace)?;
     report
         .notes
         .extend(is_open.then(|| "the staged change was judged; `--mode snapshot` judges everything".to_owned()));
-    Ok((project, report))
+    Ok(report)
 }
 
 const OLD_OVERFLOW_ADVICE: &str = "to judge only changes while old overflow remains, give the hook \

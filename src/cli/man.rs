@@ -1,15 +1,13 @@
 use std::io::{self, Write};
 
-use clap::CommandFactory;
 use clap_mangen::Man;
 
-use super::args::Cli;
 use super::output::Output;
 use crate::text::error::Result;
 
 /// One page holds every command, since `git codex-budget --help` asks for only one.
-pub fn run(output: &Output) -> Result<bool> {
-    let mut definition = Cli::command().disable_help_subcommand(true);
+pub fn run(definition: clap::Command, output: &Output) -> Result<bool> {
+    let mut definition = definition.disable_help_subcommand(true);
     definition.build();
     output.write_raw(|out| {
         let page = Man::new(definition.clone()).manual("Git Manual");

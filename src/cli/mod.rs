@@ -1,12 +1,12 @@
 //! The command line: arguments in, one command, an exit code out.
 
-mod args;
-mod change;
 mod check;
+mod commands;
 mod completions;
 mod diff;
 mod doctor;
 mod explain;
+mod flags;
 mod github_action;
 mod hook;
 mod install;
@@ -14,12 +14,10 @@ mod log;
 mod man;
 mod missing;
 mod output;
-mod project;
-mod push;
+mod progress;
+mod ref_lines;
 mod scan;
-mod session;
 mod show;
-mod unstaged;
 
 use std::ffi::OsString;
 use std::io::Write;
@@ -29,7 +27,7 @@ use std::process::ExitCode;
 use clap::error::{ContextKind, ErrorKind};
 use clap::{CommandFactory, Parser};
 
-use self::args::{Cli, Command};
+use self::commands::{Cli, dispatch};
 use self::output::Output;
 use crate::report::terminal::{BOLD, RED, paint, safe};
 use crate::text::error::{Error, Result};
@@ -74,25 +72,6 @@ fn parse(mut arguments: Vec<OsString>) -> Result<Cli, clap::Error> {
     }
     arguments.insert(arguments.len().min(1), "check".into());
     Cli::try_parse_from(arguments)
-}
-
-fn dispatch(command: Command, output: &Output) -> Result<bool> {
-    match command {
-        Command::Check(args) => check::run(&args, output),
-        Command::Diff(args) => diff::run(&args, output),
-        Command::Show(args) => show::run(&args, output),
-        Command::Scan(args) => scan::run(&args, output),
-        Command::Doctor(args) => doctor::run(&args, output),
-        Command::Log(args) => log::run(&args, output),
-        Command::Explain(args) => explain::run(&args, output),
-        Command::Hook(args) => hook::run(&args, output),
-        Command::Install(args) => install::install(&args, output),
-        Command::Uninstall(args) => install::uninstall(&args, output),
-        Command::GithubAction(args) => github_action::run(&args, output),
-        Command::Missing(args) => missing::run(&args, output),
-        Command::Completions(args) => completions::run(&args, output),
-        Command::Man => man::run(output),
-    }
 }
 
 fn internal_error(payload: &(dyn std::any::Any + Send)) -> Error {

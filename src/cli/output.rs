@@ -5,7 +5,6 @@ use std::mem::ManuallyDrop;
 
 use clap::ValueEnum;
 
-use super::project::Project;
 use crate::judge::gate::Report;
 use crate::report;
 use crate::text::error::{Context, Error, Result};
@@ -60,16 +59,16 @@ impl Output {
     }
 
     /// Writes the findings, and returns the verdict.
-    pub fn report(&self, project: Project, report: Report, all: bool, quiet_when_clean: bool) -> Result<bool> {
+    pub fn report(&self, report: Report, all: bool, quiet_when_clean: bool) -> Result<bool> {
         // The process ends next, and freeing all that was read piece by piece would only delay that.
-        let (project, report) = (&*ManuallyDrop::new(project), &*ManuallyDrop::new(report));
+        let report = &*ManuallyDrop::new(report);
         self.write(|out| match self.format {
-            Format::Human => render::human::findings::report(out, report, all, quiet_when_clean),
-            Format::Json => render::json::report(out, report, project),
-            Format::Markdown => render::markdown::report(out, report, all),
-            Format::Sarif => render::sarif::report(out, report),
-            Format::Github => render::github::report(out, report),
-            Format::Gitlab => render::gitlab::report(out, report),
+            Format::Human => report::human::findings::report(out, report, all, quiet_when_clean),
+            Format::Json => report::json::report(out, report),
+            Format::Markdown => report::markdown::report(out, report, all),
+            Format::Sarif => report::sarif::report(out, report),
+            Format::Github => report::github::report(out, report),
+            Format::Gitlab => report::gitlab::report(out, report),
         })?;
         Ok(report.passed)
     }

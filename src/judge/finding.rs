@@ -4,10 +4,10 @@ use bstr::ByteSlice;
 use serde::Serialize;
 
 use crate::judge::policy::Severity;
-use crate::load::harness::{self, Harness};
-use crate::load::settings::Place;
+use crate::load::{HARNESSES, Harness};
 use crate::text::lines;
 use crate::text::path::RepoPath;
+use crate::text::place::Place;
 
 /// How much of a long line is shown on each side of a mark.
 const EXCERPT_CHARS: usize = 48;
@@ -36,6 +36,8 @@ pub struct Finding {
     pub overflow: Option<Overflow>,
     /// With the rule and the path, what makes this the same finding in another snapshot.
     pub identity: Vec<String>,
+    /// It is new where this exceeds what the baseline allows.
+    pub magnitude: u64,
     pub age: Age,
     /// Larger sorts first within a severity.
     pub weight: u64,
@@ -48,7 +50,7 @@ pub enum Age {
     /// Only counted in the line about older trouble.
     Old,
     /// Reported even if the baseline has it too.
-    Standing,
+    Always,
 }
 
 #[derive(Clone, Serialize)]
@@ -122,7 +124,7 @@ impl Finding {
     pub fn new(path: &RepoPath, directory: &RepoPath, message: String) -> Self {
         Self {
             rule: "",
-            harness: &harness::CODEX,
+            harness: HARNESSES[0],
             severity: Severity::Error,
             message,
             path: path.clone(),
@@ -136,6 +138,7 @@ impl Finding {
             help: Vec::new(),
             overflow: None,
             identity: vec![String::new()],
+            magnitude: 1,
             age: Age::New,
             weight: 0,
         }

@@ -2,12 +2,13 @@
 
 use std::collections::BTreeMap;
 
-use crate::judge::policy::Policy;
-use crate::load::chain::Chain;
-use crate::load::harness::Harness;
-use crate::load::settings::FileKind;
-use crate::load::survey::Survey;
-use crate::repo::snapshot::Unknown;
+use super::policy::Policy;
+use super::project::{Project, Remarks};
+use super::workspace::Workspace;
+use super::{rules, scopes};
+use crate::load::{Chain, FileKind, Harness, View};
+use crate::repo::snapshot::{Id, Unknown};
+use crate::text::error::Result;
 use crate::text::path::RepoPath;
 
 pub struct Listed {
@@ -28,25 +29,46 @@ pub struct Inventory {
     pub gaps: Vec<Unknown>,
 }
 
+/// What `scan` reports.
+pub struct Scan {
+    /// One for each harness.
+    pub inventories: Vec<Inventory>,
+    pub remarks: Remarks,
+    pub notes: Vec<String>,
+}
+
+pub fn scan(workspace: &Workspace, revision: Option<Id>) -> Result<Scan> {
+    let project = Project::open(workspace, revision)?;
+    let inventories: Vec<_> = project.views.iter().map(|view| Inventory::new(view, &project.policy)).collect();
+    let mut notes: Vec<_> = project.gaps_note(&inventories[0].gaps).into_iter().collect();
+    if project.policy.patterns().next().is_some() {
+        notes.extend(project.examine(rules::PATTERNS).findings.into_iter().map(|finding| finding.message));
+    }
+    let mut remarks = project.remarks(workspace, inventories.iter().flat_map(|inventory| &inventory.chains), [])?;
+    let files = inventories.iter().flat_map(|inventory| &inventory.files);
+    remarks.untracked = project.untracked(workspace, files.map(|file| file.path.clone()))?;
+    Ok(Scan { inventories, remarks, notes })
+}
+
 impl Inventory {
-    pub fn new(survey: &Survey, policy: &Policy) -> Self {
-        let sites = survey.all_sites().judged(survey, policy);
-        let mut chains = sites.chains(survey);
+    pub fn new(view: &View, policy: &Policy) -> Self {
+        let watched = scopes::all(view, policy);
+        let mut chains = watched.chains(view);
         let mut by_dir: BTreeMap<RepoPath, Vec<Listed>> = BTreeMap::new();
         for chain in &chains {
-            let own = survey.own_file(&chain.cwd).map(|(path, _)| path);
+            let own = view.loader.own_files(&chain.cwd);
             let mut winner = None;
-            for candidate in survey.candidates(&chain.cwd, &chain.settings.names).unwrap_or_default() {
-                let is_selected = own.as_ref() == Some(&candidate.path);
-                let file_bytes = survey.document(&candidate.path).map(|document| document.len);
+            for candidate in view.candidates(&chain.cwd) {
+                let is_selected = own.iter().any(|pick| pick.path == candidate.path);
+                let file_bytes = view.document(&candidate.path).map(|document| document.len);
                 let listed = Listed {
                     path: candidate.path,
                     kind: candidate.kind,
                     file_bytes,
                     is_selected,
-                    shadowed_by: winner.clone(),
+                    shadowed_by: winner.clone().filter(|_| !is_selected),
                 };
-                winner = winner.or(own.clone().filter(|_| is_selected));
+                winner = winner.or(is_selected.then(|| listed.path.clone()));
                 by_dir.entry(chain.cwd.clone()).or_default().push(listed);
             }
         }
@@ -65,6 +87,6 @@ impl Inventory {
             }
         }
         chains.sort_by_cached_key(Chain::tightness);
-        Self { harness: survey.harness, files: by_dir.into_values().flatten().collect(), chains, gaps: sites.gaps }
+        Self { harness: view.harness, files: by_dir.into_values().flatten().collect(), chains, gaps: watched.gaps }
     }
 }

@@ -1,9 +1,18 @@
-//! Policy, comparison, rules, the ratchet, history and plans.
+//! Policy, comparison, rules, the ratchet, history and plans: all that a command works out.
 
+pub mod change;
 pub mod compare;
 pub mod finding;
 pub mod gate;
 pub mod history;
 pub mod inventory;
+pub mod missing;
 pub mod policy;
+pub mod project;
+pub mod push;
+pub mod ratchet;
 pub mod rules;
+pub mod scopes;
+pub mod show;
+mod unstaged;
+pub mod workspace;

@@ -1,10 +1,12 @@
 //! What a harness loads when it is started in one directory, and the arithmetic of its budget.
 
-use std::cell::OnceCell;
+use std::cell::{OnceCell, RefCell};
 use std::rc::Rc;
 
-use crate::load::harness::{Blank, Harness};
-use crate::load::settings::{FileKind, Problem, Settings};
+use foldhash::HashMap;
+
+use super::settings::{Limit, Settings};
+use super::{FileKind, Harness, Problem};
 use crate::repo::snapshot::{Document, Unknown};
 use crate::text::lines;
 use crate::text::path::RepoPath;
@@ -85,19 +87,58 @@ impl ChainFile {
     /// The text that reaches the model.
     pub fn text(&self, harness: &Harness) -> Result<String, Unknown> {
         let bytes = self.document.at_least(self.charged_bytes)?;
-        Ok(harness.decode(&bytes[..self.charged_bytes as usize], self.lost_bytes() > 0).into_owned())
+        Ok((harness.decode)(&bytes[..self.charged_bytes as usize], self.lost_bytes() > 0).into_owned())
     }
 }
 
-/// What one directory gives to the chains through it.
-pub enum Pick {
-    File { path: RepoPath, kind: FileKind, document: Rc<Document> },
-    Problem(Problem),
+/// A file that a loader chose.
+pub struct Pick {
+    pub path: RepoPath,
+    pub kind: FileKind,
+    pub document: Rc<Document>,
+    /// Whether the part that fits costs nothing if it is all whitespace.
+    pub blank_is_free: bool,
 }
 
-/// A pick with the totals so far. Steps point upwards, so chains share those of their common ancestors.
-pub struct Step {
-    parent: Option<Rc<Step>>,
+impl Pick {
+    pub fn new(path: RepoPath, kind: FileKind, document: Rc<Document>) -> Self {
+        Self { path, kind, document, blank_is_free: false }
+    }
+}
+
+/// Remembers the last node of each directory, so that chains share the nodes of their common ancestors.
+#[derive(Default)]
+pub struct Descent(RefCell<HashMap<RepoPath, Option<Rc<Node>>>>);
+
+impl Descent {
+    /// Takes the `picks` of each directory from the root of `settings` down to `dir`.
+    pub fn last_node<I: IntoIterator<Item = Result<Pick, Problem>>>(
+        &self,
+        settings: &Settings,
+        dir: &RepoPath,
+        picks: impl Fn(&RepoPath) -> I,
+    ) -> Option<Rc<Node>> {
+        let (mut known, mut last, mut unknown) = (self.0.borrow_mut(), None, Vec::new());
+        for ancestor in dir.ancestors().take_while(|ancestor| ancestor.bytes().len() >= settings.root.bytes().len()) {
+            if let Some(node) = known.get(&ancestor) {
+                last = node.clone();
+                break;
+            }
+            unknown.push(ancestor);
+        }
+        for dir in unknown.into_iter().rev() {
+            for pick in picks(&dir) {
+                last = Some(Rc::new(Node::new(last, pick, settings.limit)));
+            }
+            known.insert(dir, last.clone());
+        }
+        last
+    }
+}
+
+/// A pick with the totals so far. Nodes point upwards.
+pub struct Node {
+    parent: Option<Rc<Node>>,
     item: Result<ChainFile, Rc<Problem>>,
     charged_bytes: u64,
     lost_bytes: u64,
@@ -105,19 +146,13 @@ pub struct Step {
     problem: Option<Rc<Problem>>,
 }
 
-impl Step {
-    pub fn new(parent: Option<Rc<Self>>, pick: Pick, harness: &Harness, max_bytes: u64) -> Self {
+impl Node {
+    pub fn new(parent: Option<Rc<Self>>, pick: Result<Pick, Problem>, limit: Limit) -> Self {
         let (mut charged_bytes, mut lost_bytes, mut problem) = match &parent {
             Some(parent) => (parent.charged_bytes, parent.lost_bytes, parent.problem.clone()),
             None => (0, 0, None),
         };
-        let item = match pick {
-            Pick::File { path, kind, document } => {
-                charge(path, kind, document, harness, charged_bytes, max_bytes).map_err(Problem::Unknown)
-            }
-            Pick::Problem(problem) => Err(problem),
-        };
-        let item = item.map_err(Rc::new);
+        let item = pick.and_then(|pick| Ok(charge(pick, charged_bytes, limit)?)).map_err(Rc::new);
         match &item {
             Ok(file) => (charged_bytes, lost_bytes) = (file.cumulative_bytes, lost_bytes + file.lost_bytes()),
             // Once everything is discarded, it no longer matters what else is unknown.
@@ -141,11 +176,11 @@ impl Step {
 }
 
 /// Unlinks in a loop, since a deep chain would overflow the stack.
-impl Drop for Step {
+impl Drop for Node {
     fn drop(&mut self) {
         let mut next = self.parent.take();
-        while let Some(mut step) = next.and_then(Rc::into_inner) {
-            next = step.parent.take();
+        while let Some(mut node) = next.and_then(Rc::into_inner) {
+            next = node.parent.take();
         }
     }
 }
@@ -155,17 +190,9 @@ fn is_broken(problem: &Problem) -> bool {
 }
 
 /// The bytes are cut first and decoded second.
-fn charge(
-    path: RepoPath,
-    kind: FileKind,
-    document: Rc<Document>,
-    harness: &Harness,
-    spent: u64,
-    max_bytes: u64,
-) -> Result<ChainFile, Unknown> {
-    let read_bytes = document.len.min(max_bytes - spent);
-    let is_free = harness.blank == Blank::ChosenAndFree && document.starts_blank(read_bytes)?;
-    let charged_bytes = if is_free { 0 } else { read_bytes };
+fn charge(Pick { path, kind, document, blank_is_free }: Pick, spent: u64, limit: Limit) -> Result<ChainFile, Unknown> {
+    let read_bytes = limit.readable(document.len, spent);
+    let charged_bytes = if blank_is_free && document.starts_blank(read_bytes)? { 0 } else { read_bytes };
     Ok(ChainFile {
         path,
         kind,
@@ -185,12 +212,12 @@ pub struct Chain {
     pub settings: Rc<Settings>,
     /// While there is one, the chain has no files and all of its counts are zero.
     pub problem: Option<Rc<Problem>>,
-    last: Option<Rc<Step>>,
+    last: Option<Rc<Node>>,
 }
 
 impl Chain {
-    pub fn new(cwd: RepoPath, harness: &'static Harness, settings: Rc<Settings>, last: Option<Rc<Step>>) -> Self {
-        let problem = settings.problem().map(Rc::new).or_else(|| last.as_ref()?.problem.clone());
+    pub fn new(cwd: RepoPath, harness: &'static Harness, settings: Rc<Settings>, last: Option<Rc<Node>>) -> Self {
+        let problem = settings.problem.clone().map(Rc::new).or_else(|| last.as_ref()?.problem.clone());
         Self { cwd, harness, settings, problem, last }
     }
 
@@ -212,31 +239,37 @@ impl Chain {
     }
 
     pub fn charged_bytes(&self) -> u64 {
-        self.effective().map_or(0, |step| step.charged_bytes)
+        self.effective().map_or(0, |node| node.charged_bytes)
     }
 
     pub fn lost_bytes(&self) -> u64 {
-        self.effective().map_or(0, |step| step.lost_bytes)
+        self.effective().map_or(0, |node| node.lost_bytes)
     }
 
-    pub fn headroom_bytes(&self) -> u64 {
-        self.settings.max_bytes - self.charged_bytes()
+    /// `None` unless the files share a limit.
+    pub fn max_bytes(&self) -> Option<u64> {
+        self.settings.limit.shared()
     }
 
-    /// Sorts first the chains with a problem, then the most lost, then the least headroom.
+    pub fn headroom_bytes(&self) -> Option<u64> {
+        Some(self.max_bytes()? - self.charged_bytes())
+    }
+
+    /// Sorts first the chains with a problem, then the most lost, then the least headroom, or else the largest.
     pub fn tightness(&self) -> impl Ord + use<> {
-        (self.problem.is_none(), std::cmp::Reverse(self.lost_bytes()), self.headroom_bytes(), self.cwd.clone())
+        let room = self.max_bytes().unwrap_or(u64::MAX) - self.charged_bytes();
+        (self.problem.is_none(), std::cmp::Reverse(self.lost_bytes()), room, self.cwd.clone())
     }
 
     /// From the root down.
     pub fn files(&self) -> Vec<&ChainFile> {
-        let mut files: Vec<_> = steps(self.effective()).filter_map(|step| step.item.as_ref().ok()).collect();
+        let mut files: Vec<_> = nodes(self.effective()).filter_map(|node| node.item.as_ref().ok()).collect();
         files.reverse();
         files
     }
 
     pub fn first_cut(&self) -> Option<&ChainFile> {
-        steps(self.effective()).take_while(|step| step.lost_bytes > 0).last()?.item.as_ref().ok()
+        nodes(self.effective()).take_while(|node| node.lost_bytes > 0).last()?.item.as_ref().ok()
     }
 
     /// Exactly the project text that is loaded.
@@ -255,19 +288,19 @@ impl Chain {
 
     /// Whether both come from the same files, text and settings, as far as those are known.
     pub fn same_as(&self, other: &Self) -> bool {
-        let (mut ours, mut theirs) = (steps(self.last.as_deref()), steps(other.last.as_deref()));
-        self.settings.max_bytes == other.settings.max_bytes
+        let (mut ours, mut theirs) = (nodes(self.last.as_deref()), nodes(other.last.as_deref()));
+        self.settings.limit == other.settings.limit
             && self.problem == other.problem
             && self.settings.names.all() == other.settings.names.all()
-            && ours.all(|step| theirs.next().is_some_and(|other| step.same_as(other)))
+            && ours.all(|node| theirs.next().is_some_and(|other| node.same_as(other)))
             && theirs.next().is_none()
     }
 
-    fn effective(&self) -> Option<&Step> {
+    fn effective(&self) -> Option<&Node> {
         self.last.as_deref().filter(|_| self.problem.is_none())
     }
 }
 
-fn steps(last: Option<&Step>) -> impl Iterator<Item = &Step> {
-    std::iter::successors(last, |step| step.parent.as_deref())
+fn nodes(last: Option<&Node>) -> impl Iterator<Item = &Node> {
+    std::iter::successors(last, |node| node.parent.as_deref())
 }

@@ -1,7 +1,27 @@
-//! What a harness loads in a directory.
+//! What a harness loads in a directory. Each loader has a folder, and the files here are what they share.
 
-pub mod chain;
-pub mod harness;
-pub mod outside;
-pub mod settings;
-pub mod survey;
+mod chain;
+pub mod codex;
+mod loader;
+mod names;
+mod problem;
+mod select;
+mod settings;
+mod shipfox;
+mod skills;
+mod uncharged;
+mod view;
+mod watchlist;
+
+pub use self::chain::{Chain, ChainFile, Outcome, Pick, Status};
+pub use self::loader::{Assumptions, Harness};
+pub use self::names::{FileKind, usable_fallback};
+pub use self::problem::{Problem, Refusal};
+pub use self::select::Candidate;
+pub use self::settings::{Limit, Origin, Setting};
+pub use self::uncharged::Uncharged;
+pub use self::view::{View, WatchedDirs};
+pub use self::watchlist::Watchlist;
+
+/// The first is the default.
+pub const HARNESSES: &[&Harness] = &[&codex::HARNESS, &shipfox::PI, &shipfox::CLAUDE];

@@ -1,4 +1,4 @@
-//! GitHub Actions workflow commands, which become annotations.
+//! GitHub Actions workflow commands, which become remarks.
 
 use std::io::{self, Write};
 

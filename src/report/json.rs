@@ -6,15 +6,18 @@ use serde::ser::SerializeMap;
 use serde::{Serialize, Serializer};
 use serde_json::json;
 
-use super::{Annotations, Shown, origins, patch};
+use super::patch;
+use crate::judge::change::Diff;
 use crate::judge::compare::{FilePair, Pair};
 use crate::judge::finding::Finding;
 use crate::judge::gate::Report;
-use crate::judge::history::History;
-use crate::judge::inventory::Inventory;
+use crate::judge::history::Log;
+use crate::judge::inventory::Scan;
 use crate::judge::policy::{Policy, Severity};
+use crate::judge::project::Remarks;
 use crate::judge::rules::Rule;
-use crate::load::chain::{Chain, ChainFile, Outcome};
+use crate::judge::show::Shown;
+use crate::load::{Chain, ChainFile, Outcome};
 
 const SCHEMA_VERSION: u32 = 1;
 
@@ -52,49 +55,40 @@ pub fn object(out: &mut dyn Write, value: &serde_json::Value) -> io::Result<()> 
     })
 }
 
-pub fn show(out: &mut dyn Write, shown: &Shown, annotations: &dyn Annotations) -> io::Result<()> {
+pub fn show(out: &mut dyn Write, shown: &Shown) -> io::Result<()> {
+    let remarks = &shown.remarks;
     document(out, |map| {
         entries!(map, "requested_cwd": shown.requested, "cwd": shown.exists.then_some(&shown.chain.cwd));
-        ChainJson(&shown.chain, annotations).write(map)?;
+        ChainJson(&shown.chain, remarks).write(map)?;
         entries!(map,
-            "outside_budget": shown.outside.layers,
-            "skipped_skills": shown.outside.skipped_skills,
+            "outside_budget": shown.uncharged.texts,
+            "skipped_skills": shown.uncharged.skipped_skills,
             "notes": shown.notes,
         );
         Ok(())
     })
 }
 
-pub fn diff(
-    out: &mut dyn Write,
-    pairs: &[Pair],
-    notes: &[String],
-    annotations: &dyn Annotations,
-    with_patch: bool,
-) -> io::Result<()> {
+pub fn diff(out: &mut dyn Write, Diff { pairs, remarks, notes }: &Diff, with_patch: bool) -> io::Result<()> {
     document(out, |map| {
-        entries!(map, "directories": Each(|| pairs.iter().map(|pair| PairJson { pair, annotations, with_patch })), "notes": notes);
+        entries!(map, "directories": Each(|| pairs.iter().map(|pair| PairJson { pair, remarks, with_patch })), "notes": notes);
         Ok(())
     })
 }
 
-pub fn report(out: &mut dyn Write, report: &Report, annotations: &dyn Annotations) -> io::Result<()> {
+pub fn report(out: &mut dyn Write, report: &Report) -> io::Result<()> {
+    let remarks = &report.remarks;
     document(out, |map| {
         entries!(map, "passed": report.passed, "findings": Each(|| report.findings.iter().map(FindingJson)));
         if let Some(pairs) = &report.pairs {
-            entries!(map, "directories": Each(|| pairs.iter().map(|pair| PairJson { pair, annotations, with_patch: false })));
+            entries!(map, "directories": Each(|| pairs.iter().map(|pair| PairJson { pair, remarks, with_patch: false })));
         }
         entries!(map, "notes": report.notes);
         Ok(())
     })
 }
 
-pub fn scan(
-    out: &mut dyn Write,
-    inventories: &[Inventory],
-    notes: &[String],
-    annotations: &dyn Annotations,
-) -> io::Result<()> {
+pub fn scan(out: &mut dyn Write, Scan { inventories, remarks, notes }: &Scan) -> io::Result<()> {
     let files = || {
         inventories.iter().flat_map(|inventory| {
             inventory.files.iter().map(|file| {
@@ -106,7 +100,7 @@ pub fn scan(
                     "file_bytes": file.file_bytes,
                     "selected": file.is_selected,
                     "shadowed_by": file.shadowed_by,
-                    "mark": annotations.marks().get(&file.path).map(|mark| mark.name()),
+                    "mark": remarks.untracked.get(&file.path).map(|mark| mark.name()),
                 })
             })
         })
@@ -114,12 +108,12 @@ pub fn scan(
     let mut chains: Vec<_> = inventories.iter().flat_map(|inventory| &inventory.chains).collect();
     chains.sort_by_cached_key(|chain| chain.tightness());
     document(out, |map| {
-        entries!(map, "files": Each(files), "directories": Each(|| chains.iter().map(|chain| ChainJson(chain, annotations))), "notes": notes);
+        entries!(map, "files": Each(files), "directories": Each(|| chains.iter().map(|chain| ChainJson(chain, remarks))), "notes": notes);
         Ok(())
     })
 }
 
-pub fn log(out: &mut dyn Write, histories: &[History], is_shallow: bool, notes: &[String]) -> io::Result<()> {
+pub fn log(out: &mut dyn Write, Log { histories, is_shallow, notes }: &Log) -> io::Result<()> {
     let commits = || {
         histories.iter().flat_map(|history| {
             history.points.iter().map(|point| {
@@ -130,7 +124,7 @@ pub fn log(out: &mut dyn Write, histories: &[History], is_shallow: bool, notes: 
                     "date": point.commit.date(),
                     "subject": point.commit.subject,
                     "cwd": point.tightest.as_ref().map(|scope| &scope.cwd),
-                    "headroom_bytes": point.tightest.as_ref().map(|scope| scope.headroom_bytes),
+                    "headroom_bytes": point.tightest.as_ref().and_then(|scope| scope.headroom_bytes),
                     "lost_bytes": point.tightest.as_ref().map(|scope| scope.lost_bytes),
                     "complete": point.is_complete,
                 })
@@ -170,11 +164,11 @@ pub fn rules(out: &mut dyn Write, rules: &[&Rule], policy: &Policy) -> io::Resul
     object(out, &json!({ "rules": rules.collect::<Vec<_>>() }))
 }
 
-struct ChainJson<'a>(&'a Chain, &'a dyn Annotations);
+struct ChainJson<'a>(&'a Chain, &'a Remarks);
 
 impl ChainJson<'_> {
     fn write<M: SerializeMap>(&self, map: &mut M) -> Result<(), M::Error> {
-        let Self(chain, annotations) = *self;
+        let Self(chain, remarks) = *self;
         let known = |bytes: u64| chain.is_complete().then_some(bytes);
         let outcome = match chain.outcome() {
             Outcome::Loads => "loads",
@@ -182,23 +176,23 @@ impl ChainJson<'_> {
             Outcome::Refuses => "refuses",
             Outcome::Unknown => "unknown",
         };
-        let origins = origins(chain, annotations.assumed()).into_iter().map(|(key, origin)| (key, origin.name()));
-        let problems = annotations.problems(chain);
+        let origins = chain.settings.listed.iter().map(|setting| (setting.key, setting.origin.name()));
+        let problems = remarks.problems(chain);
         entries!(map,
             "harness": chain.harness.name,
             "outcome": outcome,
             "complete": chain.is_complete(),
             "root": chain.settings.root,
-            "max_bytes": chain.settings.problem().is_none().then_some(chain.settings.max_bytes),
+            "max_bytes": chain.max_bytes().filter(|_| chain.settings.problem.is_none()),
             "fallback_filenames": chain.settings.names.fallbacks(),
             "settings_from": origins.collect::<std::collections::BTreeMap<_, _>>(),
-            "files": Each(|| chain.files().into_iter().map(|file| FileJson(file, annotations))),
+            "files": Each(|| chain.files().into_iter().map(|file| FileJson(file, remarks))),
             "charged_bytes": known(chain.charged_bytes()),
             "lost_bytes": known(chain.lost_bytes()),
-            "headroom_bytes": known(chain.headroom_bytes()),
+            "headroom_bytes": chain.headroom_bytes().and_then(known),
             "rendered_bytes": known(chain.rendered_bytes()),
             "problems": Each(|| problems.iter().map(FindingJson)),
-            "assumptions": annotations.assumptions(chain),
+            "assumptions": remarks.assumptions(chain),
         );
         Ok(())
     }
@@ -213,11 +207,11 @@ impl Serialize for ChainJson<'_> {
     }
 }
 
-struct FileJson<'a>(&'a ChainFile, &'a dyn Annotations);
+struct FileJson<'a>(&'a ChainFile, &'a Remarks);
 
 impl Serialize for FileJson<'_> {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        let (Self(file, annotations), mut map) = (self, serializer.serialize_map(None)?);
+        let (Self(file, remarks), mut map) = (self, serializer.serialize_map(None)?);
         entries!(map,
             "path": file.path,
             "kind": file.kind,
@@ -233,7 +227,7 @@ impl Serialize for FileJson<'_> {
         if file.path != file.document.path {
             entries!(map, "link_target": file.document.path);
         }
-        if let Some(mark) = annotations.marks().get(&file.path) {
+        if let Some(mark) = remarks.untracked.get(&file.path) {
             entries!(map, "mark": mark.name());
         }
         map.end()
@@ -243,7 +237,7 @@ impl Serialize for FileJson<'_> {
 #[derive(Clone, Copy)]
 struct PairJson<'a> {
     pair: &'a Pair,
-    annotations: &'a dyn Annotations,
+    remarks: &'a Remarks,
     with_patch: bool,
 }
 
@@ -254,8 +248,8 @@ impl Serialize for PairJson<'_> {
             "harness": pair.latest().harness.name,
             "cwd": pair.cwd,
             "baseline_cwd": pair.before.as_ref().map(|before| &before.cwd),
-            "before": pair.before.as_ref().map(|chain| ChainJson(chain, self.annotations)),
-            "after": pair.after.as_ref().map(|chain| ChainJson(chain, self.annotations)),
+            "before": pair.before.as_ref().map(|chain| ChainJson(chain, self.remarks)),
+            "after": pair.after.as_ref().map(|chain| ChainJson(chain, self.remarks)),
             "files": Each(|| pair.files().into_iter().map(|file| FilePairJson(file, *self))),
         );
         map.end()
@@ -266,13 +260,13 @@ struct FilePairJson<'a>(FilePair<'a>, PairJson<'a>);
 
 impl Serialize for FilePairJson<'_> {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        let Self(file, PairJson { pair, annotations, with_patch }) = self;
+        let Self(file, PairJson { pair, remarks, with_patch }) = self;
         let is_known = pair.before.iter().chain(&pair.after).all(Chain::is_complete);
         let mut map = serializer.serialize_map(None)?;
         entries!(map,
             "path": file.latest().path,
-            "before": file.before.map(|file| FileJson(file, *annotations)),
-            "after": file.after.map(|file| FileJson(file, *annotations)),
+            "before": file.before.map(|file| FileJson(file, remarks)),
+            "after": file.after.map(|file| FileJson(file, remarks)),
             "charged_delta": is_known.then(|| file.charged_delta()),
             "lost_delta": is_known.then(|| file.lost_delta()),
         );

@@ -6,11 +6,11 @@ use std::io::{self, Write};
 use super::human::findings::{clean, tally};
 use super::located::locate;
 use super::terminal::safe;
-use super::{charged, patch, provenance, state, worst_first};
+use super::{charged, limit, patch, provenance, state, worst_first};
+use crate::judge::change::Diff;
 use crate::judge::compare::Pair;
 use crate::judge::gate::Report;
-use crate::load::chain::Chain;
-use crate::load::harness::CODEX;
+use crate::load::Chain;
 use crate::text::words::{self, number, signed};
 
 /// These keep a report well within the 65,536 characters of a GitHub comment.
@@ -35,7 +35,12 @@ pub fn report(out: &mut dyn Write, report: &Report, all: bool) -> io::Result<()>
     notes(out, &report.notes)
 }
 
-pub fn diff(out: &mut dyn Write, pairs: &[Pair], remarks: &[String], all: bool, with_patch: bool) -> io::Result<()> {
+pub fn diff(
+    out: &mut dyn Write,
+    Diff { pairs, notes: lines, .. }: &Diff,
+    all: bool,
+    with_patch: bool,
+) -> io::Result<()> {
     writeln!(out, "## codex-budget: {}", words::count(pairs.len(), "affected scope"))?;
     table(out, pairs, all)?;
     if with_patch {
@@ -48,7 +53,7 @@ pub fn diff(out: &mut dyn Write, pairs: &[Pair], remarks: &[String], all: bool, 
             writeln!(out, "{fence}")?;
         }
     }
-    notes(out, remarks)
+    notes(out, lines)
 }
 
 fn table(out: &mut dyn Write, pairs: &[Pair], all: bool) -> io::Result<()> {
@@ -63,23 +68,15 @@ fn table(out: &mut dyn Write, pairs: &[Pair], all: bool) -> io::Result<()> {
     let shown = if all { usize::MAX } else { MOST_ROWS };
     for pair in worst_first(pairs).into_iter().take(shown) {
         let (chain, before, after) = (pair.latest(), pair.before.as_ref(), pair.after.as_ref());
-        let remarks =
-            provenance(pair).into_iter().chain((*chain.harness != CODEX).then(|| chain.harness.name.to_owned()));
-        let name = remarks.fold(pair.cwd.to_string(), |name, remark| format!("{name} ({remark})"));
+        let asides =
+            provenance(pair).into_iter().chain((!chain.harness.is_default()).then(|| chain.harness.name.to_owned()));
+        let name = asides.fold(pair.cwd.to_string(), |name, aside| format!("{name} ({aside})"));
         let lost = |side: Option<&Chain>| {
             side.filter(|chain| state(chain).is_none()).map_or("-".to_owned(), |chain| number(chain.lost_bytes()))
         };
         let is_known = after.is_some() && before.into_iter().chain(after).all(|chain| state(chain).is_none());
         let change = if is_known { signed(pair.lost_delta()) } else { "-".to_owned() };
-        let cells = [
-            text(name),
-            charged(before),
-            charged(after),
-            number(chain.settings.max_bytes),
-            lost(before),
-            lost(after),
-            change,
-        ];
+        let cells = [text(name), charged(before), charged(after), limit(chain), lost(before), lost(after), change];
         writeln!(out, "| {} |", cells.join(" | "))?;
     }
     rest(out, pairs.len().saturating_sub(shown), "more scope")

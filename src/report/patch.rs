@@ -1,25 +1,21 @@
 //! A unified diff of the text that one file gives to the model.
 
 use std::collections::HashSet;
-use std::ptr;
 
-use similar::{DiffOp, DiffTag};
+use similar::udiff::UnifiedDiff;
 
 use super::terminal::safe;
 use super::{own_files, worst_first};
 use crate::judge::compare::{FilePair, Pair};
-use crate::load::chain::ChainFile;
-use crate::load::harness::Harness;
+use crate::load::ChainFile;
+use crate::load::Harness;
 use crate::repo::snapshot::Unknown;
-use crate::text::lines::LineDiff;
-
-const CONTEXT_LINES: usize = 3;
+use crate::text::lines;
 
 /// Each change to loaded text once, with the worst directory that sees it.
 pub fn distinct(pairs: &[Pair]) -> Result<Vec<(&Pair, Vec<String>)>, Unknown> {
-    let side = |file: Option<&ChainFile>| {
-        file.map(|file| (file.path.clone(), ptr::from_ref(&*file.document), file.charged_bytes))
-    };
+    let side =
+        |file: Option<&ChainFile>| file.map(|file| (file.path.clone(), file.document.path.clone(), file.charged_bytes));
     let (mut patches, mut seen) = (Vec::new(), HashSet::new());
     for pair in worst_first(pairs)
         .into_iter()
@@ -51,26 +47,12 @@ pub fn lines(file: &FilePair<'_>, harness: &Harness) -> Result<Vec<String>, Unkn
         side.map_or("/dev/null".to_owned(), |file| format!("{prefix}/{}", file.path))
     };
     let mut lines = vec![format!("--- {}", name("a", file.before)), format!("+++ {}", name("b", file.after))];
-    let Some(diff) = LineDiff::new(old.as_bytes(), new.as_bytes()) else {
+    if !lines::can_diff(old.as_bytes(), new.as_bytes()) {
         lines.push("\\ Too many lines to diff".to_owned());
         return Ok(lines);
-    };
-    for hunk in similar::group_diff_ops(diff.ops, CONTEXT_LINES) {
-        lines.push(format!("@@ -{} +{} @@", range(&hunk, DiffOp::old_range), range(&hunk, DiffOp::new_range)));
-        for op in &hunk {
-            let (old, new) = (&diff.old.lines[op.old_range()], &diff.new.lines[op.new_range()]);
-            let sides = if op.tag() == DiffTag::Equal { [(' ', old), (' ', &[])] } else { [('-', old), ('+', new)] };
-            for (sign, line) in sides.iter().flat_map(|(sign, side)| side.iter().map(move |line| (sign, line))) {
-                lines.push(format!("{sign}{}", String::from_utf8_lossy(line.strip_suffix(b"\n").unwrap_or(line))));
-                lines.extend((!line.ends_with(b"\n")).then(|| "\\ No newline at end of file".to_owned()));
-            }
-        }
     }
+    let [old, new] = [&old, &new].map(|text| text.split_inclusive('\n').collect::<Vec<_>>());
+    let diff = similar::TextDiff::configure().newline_terminated(true).diff_slices(&old, &new);
+    lines.extend(UnifiedDiff::from_text_diff(&diff).to_string().split_terminator('\n').map(str::to_owned));
     Ok(lines)
-}
-
-fn range(hunk: &[DiffOp], side: fn(&DiffOp) -> std::ops::Range<usize>) -> String {
-    let start = hunk.first().map_or(0, |op| side(op).start);
-    let len: usize = hunk.iter().map(|op| side(op).len()).sum();
-    format!("{},{len}", start + usize::from(len > 0))
 }

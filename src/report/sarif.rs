@@ -8,7 +8,7 @@ use super::TOOL_NAME;
 use super::located::{Located, locate};
 use crate::judge::gate::Report;
 use crate::judge::rules;
-use crate::load::settings::Place;
+use crate::text::place::Place;
 
 pub fn report(out: &mut dyn Write, report: &Report) -> io::Result<()> {
     let rules = rules::ALL.iter().map(|rule| {

@@ -17,6 +17,10 @@ pub fn count(text: &[u8]) -> usize {
     newlines(text) + usize::from(!text.is_empty() && !text.ends_with(b"\n"))
 }
 
+pub fn can_diff(old: &[u8], new: &[u8]) -> bool {
+    count(old) + count(new) <= MOST_DIFFED_LINES
+}
+
 fn newlines(text: &[u8]) -> usize {
     text.iter().filter(|&&byte| byte == b'\n').count()
 }
@@ -62,7 +66,7 @@ pub struct LineDiff<'a> {
 impl<'a> LineDiff<'a> {
     /// `None` if the texts are too long to diff.
     pub fn new(old: &'a [u8], new: &'a [u8]) -> Option<Self> {
-        if count(old) + count(new) > MOST_DIFFED_LINES {
+        if !can_diff(old, new) {
             return None;
         }
         let (old, new) = (Lines::new(old), Lines::new(new));

@@ -4,4 +4,5 @@ pub mod error;
 pub mod lines;
 pub mod markdown;
 pub mod path;
+pub mod place;
 pub mod words;

@@ -4,6 +4,7 @@
 mod support;
 
 mod commit;
+mod layers;
 mod policy;
 mod reported;
 mod usage;

@@ -14,7 +14,7 @@ use self::files::{HookFile, State};
 use self::managers::Manager;
 use super::hook::Stage;
 use super::output::{BASIC, Format, Output};
-use super::session::no_repository;
+use crate::judge::workspace::no_repository;
 use crate::repo::git::Repository;
 use crate::report::terminal::safe;
 use crate::report::{human, json};

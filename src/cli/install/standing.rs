@@ -3,11 +3,10 @@
 use std::env;
 use std::path::Path;
 
-use crate::cli::args::Assume;
-use crate::cli::project::Project;
-use crate::cli::session::Session;
 use crate::judge::inventory::Inventory;
 use crate::judge::policy::BlockOn;
+use crate::judge::project::Project;
+use crate::judge::workspace::{Request, Workspace};
 use crate::repo::git::Repository;
 use crate::report::TOOL_NAME;
 use crate::text::error::Result;
@@ -44,10 +43,10 @@ pub fn summary() -> String {
 }
 
 fn try_summary() -> Result<String> {
-    let session = Session::open(&Assume::default(), false)?;
-    let project = Project::open(&session, None)?;
+    let workspace = Workspace::open(Request::default())?;
+    let project = Project::open(&workspace, None)?;
     let mut chains: Vec<_> =
-        project.surveys.iter().flat_map(|survey| Inventory::new(survey, &project.policy).chains).collect();
+        project.views.iter().flat_map(|view| Inventory::new(view, &project.policy).chains).collect();
     chains.sort_by_cached_key(|chain| chain.tightness());
     let scopes = words::count(chains.len(), "scope");
     let losing: Vec<_> = chains.iter().filter(|chain| chain.lost_bytes() > 0).collect();
@@ -71,7 +70,7 @@ fn try_summary() -> Result<String> {
             format!(
                 "Nothing is lost in {scopes}; the tightest, {}, has {} left.",
                 tightest.cwd.spoken(),
-                words::bytes(tightest.headroom_bytes())
+                tightest.headroom_bytes().map_or("no limit".to_owned(), words::bytes)
             )
         }
         _ => "Nothing is lost: this repository has no instruction files yet.".to_owned(),

@@ -8,15 +8,15 @@ use std::rc::Rc;
 
 use bstr::ByteSlice;
 
-use crate::load::chain::Chain;
-use crate::load::settings::CONFIG_DIR;
-use crate::load::survey::Survey;
+use crate::load::Chain;
+use crate::load::View;
+use crate::load::codex::CONFIG_DIR;
 use crate::repo::snapshot::{Id, Kind, Snapshot, changes};
 use crate::text::path::RepoPath;
 
 pub struct Baseline {
-    pub survey: Survey,
-    after: Rc<Survey>,
+    pub view: View,
+    after: Rc<View>,
     moves: RefCell<HashMap<RepoPath, Option<RepoPath>>>,
     vanished: OnceCell<Vec<RepoPath>>,
     by_blob: OnceCell<Holders<Id>>,
@@ -28,9 +28,9 @@ pub struct Baseline {
 type Holders<K> = HashMap<K, Vec<(usize, u64)>>;
 
 impl Baseline {
-    pub fn new(before: Rc<Snapshot>, after: &Rc<Survey>) -> Rc<Self> {
+    pub fn new(before: Rc<Snapshot>, after: &Rc<View>) -> Rc<Self> {
         Rc::new(Self {
-            survey: after.on(before),
+            view: after.on(before),
             after: after.clone(),
             moves: RefCell::default(),
             vanished: OnceCell::new(),
@@ -41,12 +41,12 @@ impl Baseline {
     }
 
     pub fn chain_for(&self, dir: &RepoPath) -> Chain {
-        self.survey.chain(&self.dir_for(dir))
+        self.view.chain(&self.dir_for(dir))
     }
 
     /// The directory itself, else where it moved from, else the same for its nearest ancestor.
     pub fn dir_for(&self, dir: &RepoPath) -> RepoPath {
-        let older = |dir: RepoPath| if self.survey.snapshot.has_dir(&dir) { Some(dir) } else { self.moved_from(&dir) };
+        let older = |dir: RepoPath| if self.view.snapshot.has_dir(&dir) { Some(dir) } else { self.moved_from(&dir) };
         dir.ancestors().find_map(older).unwrap_or_default()
     }
 
@@ -59,17 +59,17 @@ impl Baseline {
     }
 
     pub fn moved_from(&self, dir: &RepoPath) -> Option<RepoPath> {
-        if self.survey.snapshot.has_dir(dir) || self.vanished().is_empty() {
+        if self.view.snapshot.has_dir(dir) || self.vanished().is_empty() {
             return None;
         }
         self.moves.borrow_mut().entry(dir.clone()).or_insert_with(|| self.find_source(dir)).clone()
     }
 
     fn find_source(&self, dir: &RepoPath) -> Option<RepoPath> {
-        let by_blob = self.by_blob.get_or_init(|| self.holders(|dir| blobs(&self.survey, dir)));
+        let by_blob = self.by_blob.get_or_init(|| self.holders(|dir| blobs(&self.view, dir)));
         let (index, _) = best_match(by_blob, &blobs(&self.after, dir)).or_else(|| {
             let lines = self.lines(&self.after, dir);
-            let by_line = self.by_line.get_or_init(|| self.holders(|dir| self.lines(&self.survey, dir)));
+            let by_line = self.by_line.get_or_init(|| self.holders(|dir| self.lines(&self.view, dir)));
             best_match(by_line, &lines).filter(|(_, shared)| shared * 2 >= lines.values().sum())
         })?;
         Some(self.vanished()[index].clone())
@@ -78,7 +78,7 @@ impl Baseline {
     /// Sorted, so that ties go by path.
     fn vanished(&self) -> &[RepoPath] {
         self.vanished.get_or_init(|| {
-            let changes = changes::between(&self.survey.snapshot, &self.after.snapshot).paths;
+            let changes = changes::between(&self.view.snapshot, &self.after.snapshot).paths;
             let gone = changes.into_iter().filter(|change| change.before == Some(Kind::Dir));
             let mut dirs: Vec<_> = gone.map(|change| change.path).collect();
             dirs.retain(|dir| dir.name() != CONFIG_DIR.as_bytes());
@@ -98,8 +98,8 @@ impl Baseline {
     }
 
     /// The bytes of a directory's own instruction text, by line.
-    fn lines(&self, survey: &Survey, dir: &RepoPath) -> HashMap<u64, u64> {
-        let text = survey.own_file(dir).and_then(|(_, document)| document.text().ok()).unwrap_or_default();
+    fn lines(&self, view: &View, dir: &RepoPath) -> HashMap<u64, u64> {
+        let text = view.own_file(dir).and_then(|pick| pick.document.text().ok()).unwrap_or_default();
         let mut lines = HashMap::new();
         for line in text.lines().filter(|line| !line.trim_ascii().is_empty()) {
             *lines.entry(self.line_hasher.hash_one(line)).or_default() += line.len() as u64;
@@ -109,9 +109,9 @@ impl Baseline {
 }
 
 /// A directory's own files and config. Empty files are left out: unrelated directories share those.
-fn blobs(survey: &Survey, dir: &RepoPath) -> HashMap<Id, u64> {
+fn blobs(view: &View, dir: &RepoPath) -> HashMap<Id, u64> {
     let mut blobs = HashMap::new();
-    for listing in [dir.clone(), dir.join(CONFIG_DIR)].iter().filter_map(|dir| survey.snapshot.list(dir).ok()?) {
+    for listing in [dir.clone(), dir.join(CONFIG_DIR)].iter().filter_map(|dir| view.snapshot.list(dir).ok()?) {
         let ids = listing.iter().filter(|(_, entry)| matches!(entry.kind, Kind::File | Kind::Link));
         blobs.extend(ids.filter_map(|(_, entry)| entry.id).filter(|id| !id.is_empty_blob()).map(|id| (id, 1)));
     }
@@ -127,17 +127,4 @@ fn best_match<K: Eq + Hash>(holders: &Holders<K>, contents: &HashMap<K, u64>) ->
         }
     }
     shared.into_iter().max_by_key(|&(index, amount)| (amount, Reverse(index)))
-}
-
-/// Another parent of a merge, or the tip that a push replaces, with its merge base.
-pub struct Merged<T = Rc<Baseline>> {
-    pub parent: T,
-    pub base: Option<T>,
-    pub is_replaced: bool,
-}
-
-impl<T> Merged<T> {
-    pub fn map<U>(&self, convert: impl Fn(&T) -> U) -> Merged<U> {
-        Merged { parent: convert(&self.parent), base: self.base.as_ref().map(convert), is_replaced: self.is_replaced }
-    }
 }

@@ -7,11 +7,12 @@ mod tests;
 use std::collections::{BTreeSet, HashMap};
 use std::rc::Rc;
 
-pub use self::baseline::{Baseline, Merged};
-use crate::judge::policy::Policy;
-use crate::load::chain::{Chain, ChainFile};
-use crate::load::survey::{Landmarks, Sites, Survey, Wiring};
-use crate::repo::snapshot::changes::{self, Change};
+pub use self::baseline::Baseline;
+use super::policy::Policy;
+use super::scopes;
+use crate::load::{Chain, ChainFile};
+use crate::load::{View, WatchedDirs, Watchlist};
+use crate::repo::snapshot::changes::{self, ChangedPath};
 use crate::repo::snapshot::{Kind, Unknown};
 use crate::text::path::RepoPath;
 
@@ -19,7 +20,7 @@ pub struct Comparison {
     /// Affected directories, by path.
     pub pairs: Vec<Pair>,
     /// Directories of the newer snapshot in which something may have changed for a rule.
-    pub sites: Vec<RepoPath>,
+    pub dirs: Vec<RepoPath>,
     /// What could not be read, so that more directories may be affected than are known.
     pub gaps: Vec<Unknown>,
 }
@@ -41,26 +42,26 @@ pub struct FilePair<'a> {
 
 impl Comparison {
     /// With no baseline, every scope is new.
-    pub fn new(baseline: Option<&Rc<Baseline>>, after: &Survey, policy: &Policy) -> Self {
-        let before = baseline.map(|baseline| &baseline.survey);
-        let Sites { dirs, gaps } = match before {
-            Some(before) if !after.snapshot.is_disk() => touched_sites(before, after),
+    pub fn new(baseline: Option<&Rc<Baseline>>, after: &View, policy: &Policy) -> Self {
+        let before = baseline.map(|baseline| &baseline.view);
+        let WatchedDirs { dirs, gaps } = match before {
+            Some(before) if !after.snapshot.is_disk() => touched_dirs(before, after),
             _ => {
-                let mut sites = after.all_sites();
-                sites.dirs.extend(before.into_iter().flat_map(|before| before.all_sites().dirs));
-                sites
+                let mut watched = after.all_watched_dirs();
+                watched.dirs.extend(before.into_iter().flat_map(|before| before.all_watched_dirs().dirs));
+                watched
             }
         };
-        let (sites, gone): (Vec<_>, Vec<_>) = dirs.into_iter().partition(|dir| after.snapshot.has_dir(dir));
-        let sites: Vec<_> = sites.into_iter().filter(|dir| after.is_judged(dir, policy)).collect();
+        let (there, gone): (Vec<_>, Vec<_>) = dirs.into_iter().partition(|dir| after.snapshot.has_dir(dir));
+        let dirs: Vec<_> = there.into_iter().filter(|dir| scopes::is_judged(after, dir, policy)).collect();
         let was_scope = |dir: &RepoPath| before.is_some_and(|before| before.is_scope(dir));
 
-        let scopes = sites.iter().filter(|dir| after.is_scope(dir) || was_scope(dir));
-        let mut pairs: Vec<_> = scopes.map(|dir| Pair::new(baseline, after.chain(dir))).filter(Pair::differs).collect();
+        let both = dirs.iter().filter(|dir| after.is_scope(dir) || was_scope(dir));
+        let mut pairs: Vec<_> = both.map(|dir| Pair::new(baseline, after.chain(dir))).filter(Pair::differs).collect();
         if let Some(before) = before {
             let moved: BTreeSet<_> = pairs.iter().filter_map(Pair::moved_from).collect();
             let deleted = gone.into_iter().filter(|dir| !moved.contains(dir) && was_scope(dir));
-            let deleted = deleted.filter(|dir| before.is_judged(dir, policy));
+            let deleted = deleted.filter(|dir| scopes::is_judged(before, dir, policy));
             pairs.extend(deleted.map(|cwd| Pair {
                 before: Some(before.chain(&cwd)),
                 after: None,
@@ -70,50 +71,50 @@ impl Comparison {
         }
         pairs.sort_by(|a, b| a.cwd.cmp(&b.cwd));
         let gaps = gaps.into_iter().filter(|gap| !policy.exclude.cover(&gap.path)).collect();
-        Self { pairs, sites, gaps }
+        Self { pairs, dirs, gaps }
     }
 }
 
-/// The shortcut: only directories below a changed landmark are looked at.
-fn touched_sites(before: &Survey, after: &Survey) -> Sites {
+/// The shortcut: only directories below a watched path that changed are looked at.
+fn touched_dirs(before: &View, after: &View) -> WatchedDirs {
     let changes = changes::between(&before.snapshot, &after.snapshot);
     if changes.paths.is_empty() {
-        return Sites { gaps: changes.gaps, ..Sites::default() };
+        return WatchedDirs { gaps: changes.gaps, ..WatchedDirs::default() };
     }
-    let landmarks = Landmarks::new(after, &Wiring::of(&after.snapshot));
-    let tops = landmarks.reach(&changes.paths);
-    let mut sites = after.sites(&landmarks, &tops);
+    let watchlist = Watchlist::new(after);
+    let tops = watchlist.reach(after, &changes.paths);
+    let mut watched = after.watched_dirs(&watchlist, &tops);
 
     // The older side's scopes are these, the ones that changed, and any that its own fallback names made.
-    let changed = changes.paths.iter().filter_map(|change| landmarks.site_of(&change.path));
-    sites.dirs.extend(changed);
-    if !sites.dirs.iter().all(|dir| same_fallbacks(before, after, dir)) {
-        let older = Landmarks::new(before, &Wiring::of(&before.snapshot));
-        sites.dirs.extend(before.sites(&older, &tops).dirs);
+    let changed = changes.paths.iter().filter_map(|change| watchlist.dir_of(after, &change.path));
+    watched.dirs.extend(changed);
+    if !watched.dirs.iter().all(|dir| same_fallbacks(before, after, dir)) {
+        let older = Watchlist::new(before);
+        watched.dirs.extend(before.watched_dirs(&older, &tops).dirs);
     }
-    sites.dirs.extend(emptied(after, &landmarks, &changes.paths));
-    for gap in changes.gaps.into_iter().chain(landmarks.gaps) {
-        if !sites.gaps.contains(&gap) {
-            sites.gaps.push(gap);
+    watched.dirs.extend(emptied(after, &watchlist, &changes.paths));
+    for gap in changes.gaps.into_iter().chain(watchlist.gaps) {
+        if !watched.gaps.contains(&gap) {
+            watched.gaps.push(gap);
         }
     }
-    sites
+    watched
 }
 
-fn same_fallbacks(before: &Survey, after: &Survey, dir: &RepoPath) -> bool {
-    let list = |survey: &Survey| survey.config(dir).ok().flatten().map(|config| config.values.fallback_list());
+fn same_fallbacks(before: &View, after: &View, dir: &RepoPath) -> bool {
+    let list = |view: &View| view.loader.names_added_in(dir).unwrap_or_default();
     // The newer side goes first: what the index lists spares the baseline from inflating that tree.
     list(after) == list(before)
 }
 
-/// Directories that a deletion left with nothing but landmarks.
-fn emptied(after: &Survey, landmarks: &Landmarks, changes: &[Change]) -> BTreeSet<RepoPath> {
+/// Directories that a deletion left with nothing but watched names.
+fn emptied(after: &View, watchlist: &Watchlist, changes: &[ChangedPath]) -> BTreeSet<RepoPath> {
     let deleted = changes.iter().filter(|change| change.after.is_none());
     let mut dirs: BTreeSet<_> = deleted.map(|change| change.path.dir()).collect();
     dirs.retain(|dir| {
         let listing = after.snapshot.list(dir).ok().flatten().filter(|_| !dir.is_root());
         listing.is_some_and(|listing| {
-            listing.iter().all(|(name, entry)| entry.kind != Kind::Dir && landmarks.names.contains(name))
+            listing.iter().all(|(name, entry)| entry.kind != Kind::Dir && watchlist.names.contains(name))
         })
     });
     dirs

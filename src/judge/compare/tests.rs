@@ -1,16 +1,14 @@
 //! The affected-directory shortcut against recomputing every directory on both sides.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 
 use fastrand::Rng;
 
 use super::*;
-use crate::judge::policy::PolicyFile;
-use crate::load::harness;
-use crate::load::settings::{Assumptions, Origin, Setting, Trust};
-use crate::repo::git::{self, Eol};
-use crate::repo::snapshot::Snapshot;
-use crate::repo::snapshot::memory::Memory;
+use crate::load::codex::{Codex, Trust};
+use crate::load::{Assumptions, HARNESSES, Origin, Setting};
+use crate::repo::git;
+use crate::repo::snapshot::{Overlay, Snapshot};
 
 const DIRS: &[&str] = &["", "", "a", "a/b", "a/b/c", "d", "d/e", "cfg"];
 const NAMES: &[&str] = &[
@@ -43,11 +41,22 @@ fn pick<'a>(rng: &mut Rng, options: &[&'a str]) -> &'a str {
     options[rng.usize(..options.len())]
 }
 
+type Memory = BTreeMap<RepoPath, (Kind, String)>;
+
+/// `files` as edits of `base`.
+fn open(files: &Memory, base: Option<(&Memory, &Rc<Snapshot>)>) -> Rc<Snapshot> {
+    let older = base.map(|(older, _)| older.clone()).unwrap_or_default();
+    let changed = files.keys().chain(older.keys()).filter(|path| files.get(path) != older.get(path));
+    let content = |path| files.get(path).map(|(kind, text)| (*kind, Rc::new(text.clone().into_bytes())));
+    let edits = changed.map(|path| (path.clone(), content(path))).collect();
+    Rc::new(git::check_out(Overlay::snapshot(base.map(|(_, snapshot)| snapshot.clone()), edits), Default::default()))
+}
+
 fn mutate(rng: &mut Rng, files: &mut Memory) {
-    let existing = files.0.keys().nth(rng.usize(..=files.0.len())).cloned();
+    let existing = files.keys().nth(rng.usize(..=files.len())).cloned();
     let fresh = RepoPath::new(pick(rng, DIRS)).join(pick(rng, NAMES));
     let path = match (rng.u8(..10), existing) {
-        (0, Some(path)) => return drop(files.0.remove(&path)),
+        (0, Some(path)) => return drop(files.remove(&path)),
         (1..=3, Some(path)) => path,
         _ => fresh,
     };
@@ -59,7 +68,8 @@ fn mutate(rng: &mut Rng, files: &mut Memory) {
         b".gitattributes" => (Kind::File, pick(rng, &["*.md eol=crlf", "x.md eol=crlf", "* -text"]).to_owned()),
         _ => (Kind::File, pick(rng, &["a\n", "b\n", " \n"]).repeat(rng.usize(..5))),
     };
-    files.put(&path, kind, content);
+    files.retain(|other, _| !other.is_within(&path) && !path.is_within(other));
+    files.insert(path, (kind, content));
 }
 
 fn assumptions(rng: &mut Rng) -> Assumptions {
@@ -68,22 +78,22 @@ fn assumptions(rng: &mut Rng) -> Assumptions {
     };
     let mut assumed = Assumptions::default();
     match rng.u8(..12) {
-        0 => assumed.trust = Trust::None,
-        1 => assumed.user.fallbacks = list(&["G.md"]),
-        2 => assumed.forced.markers = list(&[".git", "marker"]),
-        3 => assumed.forced.markers = list(&["cfg"]),
+        0 => assumed.codex.trust = Trust::None,
+        1 => assumed.codex.user.fallbacks = list(&["G.md"]),
+        2 => assumed.codex.forced.markers = list(&[".git", "marker"]),
+        3 => assumed.codex.forced.markers = list(&["cfg"]),
         _ => {}
     }
     assumed
 }
 
 fn directories(files: &Memory) -> BTreeSet<RepoPath> {
-    files.0.keys().flat_map(|path| path.dir().ancestors()).chain([RepoPath::root()]).collect()
+    files.keys().flat_map(|path| path.dir().ancestors()).chain([RepoPath::root()]).collect()
 }
 
 #[test]
 fn the_shortcut_finds_exactly_the_directories_whose_chain_changed() {
-    let policy = Policy::new(&PolicyFile::default(), &PolicyFile::default());
+    let policy = Policy::new(&Default::default(), &Default::default());
     let (mut affected, mut by_ordinary_names) = (0, 0);
     for seed in 0..4000 {
         let rng = &mut Rng::with_seed(seed);
@@ -92,29 +102,28 @@ fn the_shortcut_finds_exactly_the_directories_whose_chain_changed() {
         let mut new = old.clone();
         (0..rng.usize(1..3)).for_each(|_| mutate(rng, &mut new));
 
-        let open = |files: &Memory| Rc::new(git::check_out(Snapshot::new(files.clone()), Eol::Lf));
-        let harness = &harness::ALL[usize::from(rng.u8(..8) == 0)];
-        let after = Rc::new(Survey::new(open(&new), harness, &assumptions(rng)));
-        let baseline = Baseline::new(open(&old), &after);
+        let (before, harness) = (open(&old, None), HARNESSES[usize::from(rng.u8(..8) == 0)]);
+        let after = Rc::new(View::new(open(&new, Some((&old, &before))), harness, Rc::new(assumptions(rng))));
+        let baseline = Baseline::new(before, &after);
         let pairs = Comparison::new(Some(&baseline), &after, &policy).pairs;
         let reported: BTreeSet<_> = pairs.iter().filter(|pair| pair.after.is_some()).map(|pair| &pair.cwd).collect();
 
         let context = format!("seed {seed}\n{old:?}\n{new:?}");
-        let is_scope = |dir: &RepoPath| after.is_scope(dir) || baseline.survey.is_scope(dir);
+        let is_scope = |dir: &RepoPath| after.is_scope(dir) || baseline.view.is_scope(dir);
         for dir in directories(&new) {
             let (was, now) = (baseline.chain_for(&dir), after.chain(&dir));
             if is_scope(&dir) {
                 assert_eq!(reported.contains(&dir), !was.same_as(&now), "{dir}: {context}");
-            } else if now.settings.is_rooted {
+            } else if after.loader_as::<Codex>().is_none_or(|codex| codex.is_rooted(&dir)) {
                 assert!(now.same_as(&after.chain(&dir.dir())), "{dir} is no scope: {context}");
             }
         }
         let moved: Vec<_> = pairs.iter().filter_map(Pair::moved_from).collect();
         for dir in directories(&old).difference(&directories(&new)) {
             let is_listed = pairs.iter().any(|pair| pair.cwd == *dir) || moved.contains(dir);
-            assert!(is_listed || !baseline.survey.is_scope(dir), "{dir} was deleted: {context}");
+            assert!(is_listed || !baseline.view.is_scope(dir), "{dir} was deleted: {context}");
         }
-        let changes = changes::between(&baseline.survey.snapshot, &after.snapshot).paths;
+        let changes = changes::between(&baseline.view.snapshot, &after.snapshot).paths;
         affected += usize::from(!pairs.is_empty());
         by_ordinary_names +=
             usize::from(!pairs.is_empty() && changes.iter().all(|change| change.path.name() == b"x.md"));

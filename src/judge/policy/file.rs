@@ -6,8 +6,8 @@ use serde::Deserialize;
 use toml::Spanned;
 
 use super::{BlockOn, Severity};
-use crate::load::harness::Harness;
-use crate::load::settings::Trust;
+use crate::load::Harness;
+use crate::load::codex::Trust;
 use crate::repo::git::Eol;
 use crate::repo::snapshot::{MAX_CONFIG_BYTES, Resolved, Snapshot};
 use crate::text::error::{Error, Result};

@@ -3,14 +3,13 @@
 use toml::Spanned;
 
 use super::{Policy, PolicyFile, Severity};
-use crate::load::harness::CODEX;
-use crate::load::settings::Trust;
+use crate::load::codex::Trust;
 use crate::repo::git::Eol;
 
 /// The keys that now let more pass. `rules` gives each rule's default severity.
 pub fn loosened(old_file: &PolicyFile, new_file: &PolicyFile, rules: &[(&str, Severity)]) -> Vec<String> {
-    let [old, new] = [old_file, new_file].map(|file| Policy::new(file, &PolicyFile::default()));
-    let [old_limit, new_limit] = [old_file, new_file].map(|file| file.max_bytes.unwrap_or(CODEX.max_bytes));
+    let [old, new] = [old_file, new_file].map(|file| Policy::new(file, &Default::default()));
+    let [old_limit, new_limit] = [old_file, new_file].map(|file| file.max_bytes.unwrap_or(32_768));
     let [old_trust, new_trust] = [old_file, new_file].map(|file| file.trust.unwrap_or_default());
     let [old_fallbacks, new_fallbacks] = [old_file, new_file].map(|file| file.fallback_filenames.as_deref());
     let narrowed = match (&old_file.directories, &new_file.directories) {

@@ -13,12 +13,12 @@ use serde::{Deserialize, Serialize};
 pub use self::file::{FILE_NAME, Headroom, PolicyFile};
 pub use self::loosening::loosened;
 pub use self::patterns::Patterns;
-use crate::load::harness::{self, Harness};
-use crate::load::settings::{Assumptions, Origin, Setting, Values};
+use crate::load::codex::Trust;
+use crate::load::{Assumptions, HARNESSES, Harness, Origin, Setting};
 use crate::repo::git::Eol;
 
 // Ordered from lenient to strict.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, clap::ValueEnum, Deserialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Deserialize)]
 #[cfg_attr(test, derive(schemars::JsonSchema))]
 #[serde(rename_all = "kebab-case")]
 pub enum BlockOn {
@@ -31,7 +31,7 @@ pub enum BlockOn {
     Any,
 }
 
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, clap::ValueEnum, Deserialize, Serialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Deserialize, Serialize)]
 #[cfg_attr(test, derive(schemars::JsonSchema))]
 #[serde(rename_all = "kebab-case")]
 pub enum Severity {
@@ -51,6 +51,20 @@ impl Severity {
     }
 }
 
+/// What the flags say, which overrides the file.
+#[derive(Clone, Default)]
+pub struct Overrides {
+    pub max_bytes: Option<u64>,
+    pub fallbacks: Vec<String>,
+    pub root_markers: Vec<String>,
+    pub trust: Option<Trust>,
+    pub eol: Option<Eol>,
+    pub harnesses: Vec<&'static Harness>,
+    pub exclude: Vec<String>,
+    pub block_on: Option<BlockOn>,
+    pub fail_on: Option<Severity>,
+}
+
 pub struct Policy {
     pub block_on: BlockOn,
     pub fail_on: Severity,
@@ -65,10 +79,9 @@ pub struct Policy {
 }
 
 impl Policy {
-    /// `flags` holds what the command line says, in the same shape as the file.
-    pub fn new(file: &PolicyFile, flags: &PolicyFile) -> Self {
+    pub fn new(file: &PolicyFile, flags: &Overrides) -> Self {
         let mut harnesses: Vec<&Harness> = Vec::new();
-        for &harness in flags.harnesses().or(file.harnesses()).unwrap_or(&[&harness::CODEX]) {
+        for &harness in given(&flags.harnesses).or(file.harnesses()).unwrap_or(&HARNESSES[..1]) {
             if !harnesses.contains(&harness) {
                 harnesses.push(harness);
             }
@@ -97,22 +110,23 @@ impl Policy {
 }
 
 /// Lays what the file and the flags say to assume over `base`.
-pub fn assume(base: Assumptions, file: &PolicyFile, flags: &PolicyFile) -> Assumptions {
+pub fn assume(mut base: Assumptions, file: &PolicyFile, flags: &Overrides) -> Assumptions {
     fn pick<T>(file: Option<T>, flag: Option<T>, name: &'static str) -> Option<Setting<T>> {
         let source = if flag.is_some() { name } else { FILE_NAME };
         flag.or(file).map(|value| Setting { value: Some(value), origin: Origin::Assumed(source) })
     }
-    let list = |names: &Option<Vec<String>>| names.as_deref().map(Into::into);
-    let forced = Values {
-        max_bytes: pick(file.max_bytes, flags.max_bytes, "--max-bytes"),
-        fallbacks: pick(list(&file.fallback_filenames), list(&flags.fallback_filenames), "--fallback"),
-        markers: pick(list(&file.root_markers), list(&flags.root_markers), "--root-marker"),
-        ..Values::default()
+    let list = |file: &Option<Vec<String>>, flags, name| {
+        pick(file.as_deref().map(Into::into), given(flags).map(Into::into), name)
     };
-    match pick(file.trust, flags.trust, "--trust") {
-        Some(Setting { value: Some(trust), origin }) => {
-            Assumptions { forced, trust, trust_origin: origin, trust_within: Default::default(), ..base }
-        }
-        _ => Assumptions { forced, ..base },
+    base.max_bytes = pick(file.max_bytes, flags.max_bytes, "--max-bytes");
+    base.codex.forced.fallbacks = list(&file.fallback_filenames, &flags.fallbacks, "--fallback");
+    base.codex.forced.markers = list(&file.root_markers, &flags.root_markers, "--root-marker");
+    if let Some(Setting { value: Some(trust), origin }) = pick(file.trust, flags.trust, "--trust") {
+        base.codex = base.codex.with_trust(trust, origin);
     }
+    base
+}
+
+fn given<T>(values: &[T]) -> Option<&[T]> {
+    (!values.is_empty()).then_some(values)
 }

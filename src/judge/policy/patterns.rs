@@ -34,13 +34,13 @@ impl Pattern {
 }
 
 impl Patterns {
-    pub fn new(from_file: &[Spanned<String>], from_flags: &[Spanned<String>]) -> Self {
-        let pattern = |text: &Spanned<String>, offset| {
-            let text = text.get_ref().clone();
+    pub fn new(from_file: &[Spanned<String>], from_flags: &[String]) -> Self {
+        let pattern = |text: &String, offset| {
+            let text = text.clone();
             let anchored = text.strip_prefix('.').filter(|rest| rest.starts_with('/')).unwrap_or(&text);
             Pattern { glob: gix::glob::parse(anchored), text, offset }
         };
-        let from_file = from_file.iter().map(|text| pattern(text, Some(text.span().start)));
+        let from_file = from_file.iter().map(|text| pattern(text.get_ref(), Some(text.span().start)));
         Self(from_file.chain(from_flags.iter().map(|text| pattern(text, None))).collect())
     }
 
@@ -65,8 +65,8 @@ mod tests {
     use super::*;
 
     fn covered(patterns: &[&str]) -> Vec<&'static str> {
-        let patterns: Vec<_> = patterns.iter().map(|&text| Spanned::new(0..0, text.to_owned())).collect();
-        let patterns = Patterns::new(&patterns, &[]);
+        let patterns: Vec<_> = patterns.iter().map(|&text| text.to_owned()).collect();
+        let patterns = Patterns::new(&[], &patterns);
         ["", "a", "a/b", "a/b/c", "b"].into_iter().filter(|dir| patterns.cover(&RepoPath::new(dir))).collect()
     }
 

@@ -4,12 +4,12 @@ use serde_json::json;
 
 use super::PolicyFile;
 use crate::judge::rules;
-use crate::load::harness;
+use crate::load::HARNESSES;
 
 #[test]
 fn the_published_schema_is_current() {
     let mut schema = schemars::schema_for!(PolicyFile).to_value();
-    let harnesses: Vec<_> = harness::ALL.iter().map(|harness| harness.name).collect();
+    let harnesses: Vec<_> = HARNESSES.iter().map(|harness| harness.name).collect();
     schema["properties"]["harnesses"]["items"] = json!({ "enum": harnesses });
     schema["properties"]["rules"]["propertyNames"] = json!({ "enum": rules::names() });
     let published = concat!(env!("CARGO_MANIFEST_DIR"), "/docs/codex-budget.schema.json");

@@ -1,8 +1,8 @@
-use super::{Check, Rule, Subject, directories, group};
+use super::{Check, Rule, SnapshotInput, directories, group};
 use crate::judge::finding::Finding;
 use crate::judge::policy::Severity;
-use crate::load::chain::Chain;
-use crate::load::settings::{Problem, origin_of};
+use crate::load::Chain;
+use crate::load::Problem;
 use crate::repo::snapshot::MAX_NAME_BYTES;
 use crate::text::path::RepoPath;
 
@@ -14,13 +14,13 @@ pub const RULE: Rule = Rule {
            good files above it included, and starts anyway. The causes are a loop of links, more than 40 links, a \
            file used as a directory, and a name over 255 bytes, whether in a link or among the fallbacks.",
     remedy: "Point the link at a file, or remove it. Shorten or remove the fallback name.",
-    check: Check::Ratchet(check),
+    check: Check::Snapshot(check),
 };
 
-fn check(subject: &Subject<'_>) -> Vec<Finding> {
-    let groups = group(subject.chains, fault);
+fn check(input: &SnapshotInput<'_>) -> Vec<Finding> {
+    let groups = group(input.chains, fault);
     let findings = groups.into_iter().map(|((path, line, reason, help), chains)| {
-        let message = format!("{} would drop every instruction file: {reason}", subject.title());
+        let message = format!("{} would drop every instruction file: {reason}", input.title());
         Finding::new(&path, &chains[0].cwd, message).line(line).shared_by(directories(&chains)).help(help)
     });
     findings.collect()
@@ -33,7 +33,7 @@ fn fault(chain: &&Chain) -> Option<(RepoPath, Option<usize>, String, &'static st
         }
         // Even where the scope itself loads, the name fails in any directory below that has no file.
         _ if chain.is_complete() && chain.settings.names.too_long.is_some() => {
-            let place = origin_of(&chain.settings.values.fallbacks).place();
+            let place = chain.settings.names_origin.place();
             let reason = format!("a fallback name of more than {MAX_NAME_BYTES} bytes fails wherever it is tried");
             let path = place.map(|place| place.path.clone()).unwrap_or_default();
             Some((path, place.and_then(|place| place.line), reason, "shorten the name, or remove it"))

@@ -1,4 +1,4 @@
-use super::{Check, Rule, Subject};
+use super::{Check, Rule, SnapshotInput};
 use crate::judge::finding::Finding;
 use crate::judge::policy::Severity;
 use crate::repo::snapshot::{File, Kind, Resolved};
@@ -10,21 +10,20 @@ pub const RULE: Rule = Rule {
     harm: "A link to a missing file or to a directory counts as absent, so the next name is tried, or the directory \
            gives nothing. A target that is not committed is missing from every other clone.",
     remedy: "Commit the target, point the link at a file, or remove it.",
-    check: Check::Ratchet(check),
+    check: Check::Snapshot(check),
 };
 
-fn check(subject: &Subject<'_>) -> Vec<Finding> {
-    let snapshot = &subject.survey.snapshot;
-    let findings =
-        subject.candidates().filter(|candidate| candidate.entry.kind == Kind::Link).filter_map(|candidate| {
-            let (link, dir) = (File { path: candidate.path.clone(), id: candidate.entry.id }, candidate.path.dir());
-            let fault = match snapshot.resolve(&dir, link.path.name()).ok()? {
-                Resolved::Absent => "leads to no file",
-                Resolved::Dir(_) => "is a directory",
-                _ => return None,
-            };
-            let message = format!("{} links to {}, which {fault}", link.path, snapshot.link_target(&link).ok()?);
-            Some(Finding::new(&link.path, &dir, message).help("point the link at a committed file, or remove it"))
-        });
+fn check(input: &SnapshotInput<'_>) -> Vec<Finding> {
+    let snapshot = &input.view.snapshot;
+    let findings = input.candidates().filter(|candidate| candidate.entry.kind == Kind::Link).filter_map(|candidate| {
+        let (link, dir) = (File { path: candidate.path.clone(), id: candidate.entry.id }, candidate.path.dir());
+        let fault = match snapshot.resolve(&dir, link.path.name()).ok()? {
+            Resolved::Absent => "leads to no file",
+            Resolved::Dir(_) => "is a directory",
+            _ => return None,
+        };
+        let message = format!("{} links to {}, which {fault}", link.path, snapshot.link_target(&link).ok()?);
+        Some(Finding::new(&link.path, &dir, message).help("point the link at a committed file, or remove it"))
+    });
     findings.collect()
 }

@@ -1,9 +1,9 @@
 use similar::DiffOp;
 
-use super::{Check, Rule, Trial, group};
+use super::{ChangeInput, Check, Rule, group};
 use crate::judge::finding::Finding;
 use crate::judge::policy::Severity;
-use crate::load::chain::ChainFile;
+use crate::load::ChainFile;
 use crate::text::lines::LineDiff;
 use crate::text::words;
 
@@ -15,11 +15,11 @@ pub const RULE: Rule = Rule {
            total level, so `overflow` passes. Rules that the agent was following still fall off the end. Only \
            `check` and `hook` report this.",
     remedy: "Trim above the cut instead of below it, or move the lines that matter higher up.",
-    check: Check::Direct(check),
+    check: Check::Change(check),
 };
 
-fn check(trial: &Trial<'_>) -> Vec<Finding> {
-    let level = trial.pairs.iter().filter(|pair| pair.latest().lost_bytes() > 0 && pair.lost_delta() <= 0);
+fn check(input: &ChangeInput<'_>) -> Vec<Finding> {
+    let level = input.pairs.iter().filter(|pair| pair.latest().lost_bytes() > 0 && pair.lost_delta() <= 0);
     let files = level.flat_map(|pair| {
         let files = pair.files().into_iter().filter_map(|file| file.before.zip(file.after));
         let cut = files.filter(|(before, after)| before.charged_bytes > 0 && after.lost_bytes() > 0);
@@ -31,7 +31,7 @@ fn check(trial: &Trial<'_>) -> Vec<Finding> {
         let (offset, lines) = displaced_lines(before, after)?;
         let verb = if lines == 1 { "was" } else { "were" };
         let message = format!("{} of {} that {verb} loaded would now be lost", words::count(lines, "line"), after.path);
-        let (real_path, edit) = (Some(after.document.path.clone()), trial.edits.largest_growth(pair));
+        let (real_path, edit) = (Some(after.document.path.clone()), input.edits.largest_growth(pair));
         let finding = Finding { real_path, edit, ..Finding::new(&after.path, &pair.cwd, message) };
         let finding = finding.pointing_at(&after.document.text().ok()?, offset, "no longer loaded in full");
         let finding = finding.shared_by(members.iter().map(|(pair, ..)| pair.cwd.clone())).weight(lines as u64);

@@ -6,10 +6,10 @@ use bstr::ByteSlice;
 use foldhash::quality::RandomState;
 use foldhash::{HashMap, HashSet};
 
-use super::{Check, Rule, Subject};
+use super::{Check, Rule, SnapshotInput};
 use crate::judge::finding::Finding;
 use crate::judge::policy::Severity;
-use crate::load::chain::ChainFile;
+use crate::load::ChainFile;
 use crate::text::lines;
 use crate::text::markdown;
 use crate::text::path::RepoPath;
@@ -23,7 +23,7 @@ pub const RULE: Rule = Rule {
            Headings, code blocks, table heads and lines of fewer than five words are not compared, nor is text \
            that is lost anyway.",
     remedy: "Keep the first copy and delete the later one.",
-    check: Check::Ratchet(check),
+    check: Check::Snapshot(check),
 };
 
 const FEWEST_WORDS: usize = 5;
@@ -36,12 +36,12 @@ struct Index {
     first: HashMap<u64, usize>,
 }
 
-fn check(subject: &Subject<'_>) -> Vec<Finding> {
+fn check(input: &SnapshotInput<'_>) -> Vec<Finding> {
     let hasher = RandomState::default();
     // Chains come in the order of their paths, so only the indexes of the last one are worth keeping.
     let mut stack: Vec<(&ChainFile, Index)> = Vec::new();
     let (mut findings, mut reported) = (Vec::new(), HashSet::default());
-    for chain in subject.chains {
+    for chain in input.chains {
         let mut files = chain.files();
         files.retain(|file| file.charged_bytes > 0);
         let shared = stack.iter().zip(&files).take_while(|((known, _), file)| ptr::eq(*known, **file)).count();

@@ -4,10 +4,10 @@ use std::cell::RefCell;
 use std::collections::HashMap;
 
 use crate::judge::compare::Pair;
-use crate::load::settings::Place;
 use crate::repo::snapshot::Document;
 use crate::text::lines::LineDiff;
 use crate::text::path::RepoPath;
+use crate::text::place::Place;
 
 #[derive(Default)]
 pub struct Edits(RefCell<HashMap<(RepoPath, RepoPath), usize>>);

@@ -1,4 +1,4 @@
-use super::{Check, Rule, Subject};
+use super::{Check, Rule, SnapshotInput};
 use crate::judge::finding::Finding;
 use crate::judge::policy::Severity;
 
@@ -9,12 +9,12 @@ pub const RULE: Rule = Rule {
     harm: "The file costs nothing and says nothing. It may be a placeholder that was never filled in. If it hides a \
            file with text, `empty-override` reports it instead.",
     remedy: "Write the directory's instructions in it, or delete it.",
-    check: Check::Ratchet(check),
+    check: Check::Snapshot(check),
 };
 
-fn check(subject: &Subject<'_>) -> Vec<Finding> {
-    let blank = subject.choices().filter(|choice| choice.document.is_blank());
-    let alone = blank.filter(|choice| choice.first_hidden_text(subject.survey).is_none());
+fn check(input: &SnapshotInput<'_>) -> Vec<Finding> {
+    let blank = input.choices().filter(|choice| choice.document.is_blank());
+    let alone = blank.filter(|choice| choice.first_hidden_text(input.view).is_none());
     alone
         .map(|choice| {
             choice.finding(format!("{} is blank", choice.path)).help("write instructions in it, or delete it")

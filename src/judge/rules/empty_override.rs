@@ -1,4 +1,4 @@
-use super::{Check, Rule, Subject};
+use super::{Check, Rule, SnapshotInput};
 use crate::judge::finding::Finding;
 use crate::judge::policy::Severity;
 
@@ -9,12 +9,12 @@ pub const RULE: Rule = Rule {
     harm: "Codex takes the first name that is a file, even a blank one, and tries no other. The directory then gives \
            no instructions at all, and Codex does not warn.",
     remedy: "Delete the blank file, or write the directory's instructions in it.",
-    check: Check::Ratchet(check),
+    check: Check::Snapshot(check),
 };
 
-fn check(subject: &Subject<'_>) -> Vec<Finding> {
-    let findings = subject.choices().filter(|choice| choice.document.is_blank()).filter_map(|choice| {
-        let hidden = choice.first_hidden_text(subject.survey)?;
+fn check(input: &SnapshotInput<'_>) -> Vec<Finding> {
+    let findings = input.choices().filter(|choice| choice.document.is_blank()).filter_map(|choice| {
+        let hidden = choice.first_hidden_text(input.view)?;
         let finding = choice.finding(format!("{} is blank, and hides {}", choice.path, hidden.path));
         Some(finding.help(format!("delete {}, or write instructions in it", choice.path)))
     });

@@ -1,7 +1,7 @@
-use super::{Check, Rule, Subject, distinct};
+use super::{Check, Rule, SnapshotInput, distinct};
 use crate::judge::finding::Finding;
 use crate::judge::policy::Severity;
-use crate::load::settings::{origin_of, usable_fallback};
+use crate::load::{Origin, usable_fallback};
 use crate::text::words;
 
 pub const RULE: Rule = Rule {
@@ -11,13 +11,13 @@ pub const RULE: Rule = Rule {
     harm: "A fallback is a plain file name that is tried in each directory. Codex drops, in silence, a name that is \
            empty, is `.` or `..`, or holds a slash or a NUL, so a path such as `docs/GUIDE.md` never loads.",
     remedy: "Use a plain file name. To load a file from elsewhere, make `AGENTS.md` a link to it.",
-    check: Check::Ratchet(check),
+    check: Check::Snapshot(check),
 };
 
-fn check(subject: &Subject<'_>) -> Vec<Finding> {
+fn check(input: &SnapshotInput<'_>) -> Vec<Finding> {
     let mut findings = Vec::new();
-    for (dir, config) in subject.configs() {
-        let Some(place) = origin_of(&config.values.fallbacks).place() else { continue };
+    for (dir, config) in input.configs() {
+        let Some(place) = Origin::of(&config.values.fallbacks).place().cloned() else { continue };
         for name in distinct(config.values.fallback_list().iter()) {
             if let Err(reason) = usable_fallback(name) {
                 let message = format!("Codex drops the fallback name {}: {reason}", words::quoted(name));

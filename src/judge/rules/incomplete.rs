@@ -1,8 +1,8 @@
-use super::{Check, Mode, Rule, Trial, directories, group};
+use super::{ChangeInput, Check, Rule, directories, group};
 use crate::judge::compare::Pair;
 use crate::judge::finding::Finding;
 use crate::judge::policy::Severity;
-use crate::load::settings::Problem;
+use crate::load::Problem;
 use crate::repo::snapshot::{Kind, Unknown, Why};
 use crate::text::words;
 
@@ -16,31 +16,31 @@ pub const RULE: Rule = Rule {
            chain. In a partial clone, an absent link or config that is off the affected chains is only a note.",
     remedy: "Commit the text as an ordinary file, resolve the conflict, or fetch the object. To accept the gap, add \
              the directory to `exclude` or lower this rule in `[rules]`.",
-    check: Check::Direct(check),
+    check: Check::Change(check),
 };
 
-fn check(trial: &Trial<'_>) -> Vec<Finding> {
-    let chains = trial.pairs.iter().map(|pair| pair.latest());
+fn check(input: &ChangeInput<'_>) -> Vec<Finding> {
+    let chains = input.pairs.iter().map(|pair| pair.latest());
     let groups = group(chains, |chain| unknown_of(chain.problem.as_deref()?).map(ToString::to_string));
     let mut findings = Vec::new();
     for chains in groups.values() {
         let Some(unknown) = chains[0].problem.as_deref().and_then(unknown_of) else { continue };
-        let message = format!("cannot tell what {} loads: {unknown}", trial.subject.title());
-        findings.push(finding(trial, unknown, message).shared_by(directories(chains)));
+        let message = format!("cannot tell what {} loads: {unknown}", input.after.title());
+        findings.push(finding(input, unknown, message).shared_by(directories(chains)));
     }
     // A baseline that is unknown for good only excuses loss. One that can be fetched must be.
-    let losing = trial.pairs.iter().filter(|pair| pair.latest().lost_bytes() > 0);
+    let losing = input.pairs.iter().filter(|pair| pair.latest().lost_bytes() > 0);
     for pairs in group(losing, |pair| absent_baseline(pair).map(ToString::to_string)).values() {
         let Some(unknown) = absent_baseline(pairs[0]) else { continue };
         let message = format!("cannot tell whether the loss is new: in the baseline, {unknown}");
-        findings.push(finding(trial, unknown, message).shared_by(pairs.iter().map(|pair| pair.cwd.clone())));
+        findings.push(finding(input, unknown, message).shared_by(pairs.iter().map(|pair| pair.cwd.clone())));
     }
-    for gap in trial.gaps.iter().filter(|gap| !groups.contains_key(&gap.to_string())) {
-        let mut finding = finding(trial, gap, format!("cannot tell whether more directories are affected: {gap}"));
+    for gap in input.gaps.iter().filter(|gap| !groups.contains_key(&gap.to_string())) {
+        let mut finding = finding(input, gap, format!("cannot tell whether more directories are affected: {gap}"));
         let is_leaf =
-            trial.subject.survey.snapshot.entry(&gap.path).ok().flatten().is_some_and(|entry| entry.kind != Kind::Dir);
-        let is_lazy = trial.context.fetch_command.is_some() && matches!(gap.why, Why::Missing(_));
-        if is_lazy && is_leaf && matches!(trial.mode, Mode::Change { .. }) {
+            input.after.view.snapshot.entry(&gap.path).ok().flatten().is_some_and(|entry| entry.kind != Kind::Dir);
+        let is_lazy = input.project.fetch_command.is_some() && matches!(gap.why, Why::Missing(_));
+        if is_lazy && is_leaf && input.parents.is_some_and(|parents| !parents.is_first_push) {
             finding.severity = Severity::Note;
         }
         findings.push(finding);
@@ -59,11 +59,11 @@ fn unknown_of(problem: &Problem) -> Option<&Unknown> {
     }
 }
 
-fn finding(trial: &Trial<'_>, unknown: &Unknown, message: String) -> Finding {
+fn finding(input: &ChangeInput<'_>, unknown: &Unknown, message: String) -> Finding {
     let path = words::shell_word(&unknown.path.to_string());
     let finding = Finding::new(&unknown.path, &unknown.path.dir(), message);
     let accept = "add the directory to `exclude` in .codex-budget.toml";
-    match (&unknown.why, &trial.context.fetch_command) {
+    match (&unknown.why, &input.project.fetch_command) {
         (Why::Missing(_), Some(command)) => {
             finding.help(format!("this is a partial clone; fetch what is needed with: {command}"))
         }

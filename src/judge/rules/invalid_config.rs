@@ -1,8 +1,8 @@
-use super::{Check, Rule, Subject, directories, group};
+use super::{Check, Rule, SnapshotInput, directories, group};
 use crate::judge::finding::{Age, Finding};
 use crate::judge::policy::Severity;
-use crate::load::chain::Chain;
-use crate::load::settings::{Problem, Refusal};
+use crate::load::Chain;
+use crate::load::{Problem, Refusal};
 
 pub const RULE: Rule = Rule {
     name: "invalid-config",
@@ -12,20 +12,19 @@ pub const RULE: Rule = Rule {
            is not valid TOML, or if a budget setting ends up with the wrong type. Codex also refuses over settings \
            that have nothing to do with the budget, and those are not checked.",
     remedy: "Correct the line that is named.",
-    check: Check::Ratchet(check),
+    check: Check::Snapshot(check),
 };
 
-fn check(subject: &Subject<'_>) -> Vec<Finding> {
-    let groups = group(subject.chains, |chain| {
-        refusal(chain).map(|refusal| (refusal.place.to_string(), refusal.reason.clone()))
-    });
+fn check(input: &SnapshotInput<'_>) -> Vec<Finding> {
+    let groups =
+        group(input.chains, |chain| refusal(chain).map(|refusal| (refusal.place.to_string(), refusal.reason.clone())));
     let findings = groups.values().filter_map(|chains| {
         let Refusal { place, reason, is_personal } = refusal(chains[0])?;
         let message = format!("Codex would refuse to start because of {}: {reason}", place.path);
         let finding = Finding::new(&place.path, &chains[0].cwd, message).line(place.line).identity(reason);
         let finding = finding.shared_by(directories(chains)).help(format!("correct {place}"));
         // The user's config is the same on both sides, and would otherwise excuse itself.
-        Some(Finding { age: if *is_personal { Age::Standing } else { Age::New }, ..finding })
+        Some(Finding { age: if *is_personal { Age::Always } else { Age::New }, ..finding })
     });
     findings.collect()
 }

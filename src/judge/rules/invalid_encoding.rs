@@ -1,4 +1,4 @@
-use super::{Check, Rule, Subject};
+use super::{Check, Rule, SnapshotInput};
 use crate::judge::finding::Finding;
 use crate::judge::policy::Severity;
 use crate::text::lines;
@@ -10,11 +10,11 @@ pub const RULE: Rule = Rule {
     harm: "Every file is decoded as UTF-8, and each invalid sequence becomes U+FFFD. A UTF-16 file arrives with a \
            NUL between its letters, and costs twice the bytes.",
     remedy: "Save the file as UTF-8, and remove any `working-tree-encoding` that applies to it.",
-    check: Check::Ratchet(check),
+    check: Check::Snapshot(check),
 };
 
-fn check(subject: &Subject<'_>) -> Vec<Finding> {
-    let findings = subject.choices().filter_map(|choice| {
+fn check(input: &SnapshotInput<'_>) -> Vec<Finding> {
+    let findings = input.choices().filter_map(|choice| {
         let text = choice.document.text().ok()?;
         let finding = match lines::wide_encoding(&text) {
             Some(encoding) => choice.finding(format!("{} is {encoding}, not UTF-8", choice.path)).line(Some(1)),

@@ -1,7 +1,7 @@
-use super::{Check, Rule, Trial, group};
+use super::{ChangeInput, Check, Rule, group};
 use crate::judge::finding::Finding;
 use crate::judge::policy::Severity;
-use crate::load::chain::{Chain, ChainFile};
+use crate::load::{Chain, ChainFile};
 use crate::text::words;
 
 pub const RULE: Rule = Rule {
@@ -12,15 +12,15 @@ pub const RULE: Rule = Rule {
            the same file share one finding. `check` reports it only if the change took some of the room.",
     remedy: "Trim any file on the chain, or move a long procedure into a skill, which is loaded only when it is \
              used. `headroom` in `.codex-budget.toml` sets the margin.",
-    check: Check::Direct(check),
+    check: Check::Change(check),
 };
 
-fn check(trial: &Trial<'_>) -> Vec<Finding> {
-    let wanted = |chain: &Chain| trial.subject.policy.headroom.bytes(chain.settings.max_bytes);
-    let tighter = trial.pairs.iter().filter(|pair| {
+fn check(input: &ChangeInput<'_>) -> Vec<Finding> {
+    let wanted = |chain: &Chain| chain.max_bytes().map_or(0, |limit| input.after.policy.headroom.bytes(limit));
+    let tighter = input.pairs.iter().filter(|pair| {
         let after = pair.latest();
         let took_some = pair.before.as_ref().is_none_or(|before| after.headroom_bytes() < before.headroom_bytes());
-        after.lost_bytes() == 0 && after.headroom_bytes() < wanted(after) && took_some
+        after.lost_bytes() == 0 && after.headroom_bytes().is_some_and(|left| left < wanted(after)) && took_some
     });
     let groups = group(tighter, |pair| {
         tipping_file(pair.latest(), wanted(pair.latest())).map(|file| (file.path.clone(), file.document.path.clone()))
@@ -28,13 +28,13 @@ fn check(trial: &Trial<'_>) -> Vec<Finding> {
     let findings = groups.into_iter().filter_map(|((path, real_path), pairs)| {
         let pair = pairs.iter().min_by_key(|pair| pair.latest().tightness())?;
         let tightest = pair.latest();
-        let (left, limit) = (tightest.headroom_bytes(), words::number(tightest.settings.max_bytes));
+        let (left, limit) = (tightest.headroom_bytes()?, words::number(tightest.max_bytes()?));
         let amount = if left == 0 { "no bytes".to_owned() } else { format!("only {}", words::bytes(left)) };
         let message = format!("{} has {amount} of {limit} left", tightest.cwd.spoken());
         let short = wanted(tightest) - left;
         let mut finding =
             Finding { real_path: Some(real_path), ..Finding::new(&path, &tightest.cwd, message) }.weight(short);
-        finding.edit = trial.edits.largest_growth(pair);
+        finding.edit = input.edits.largest_growth(pair);
         if pairs.len() > 1 {
             finding = finding.shared_by(pairs.iter().map(|pair| pair.cwd.clone()));
         }
@@ -46,5 +46,6 @@ fn check(trial: &Trial<'_>) -> Vec<Finding> {
 
 /// The first file after which less than `wanted` is left.
 fn tipping_file(chain: &Chain, wanted: u64) -> Option<&ChainFile> {
-    chain.files().into_iter().find(|file| chain.settings.max_bytes - file.cumulative_bytes < wanted)
+    let limit = chain.max_bytes()?;
+    chain.files().into_iter().find(|file| limit - file.cumulative_bytes < wanted)
 }

@@ -1,8 +1,7 @@
-use super::{Check, Rule, Subject};
+use super::{Check, Rule, SnapshotInput};
 use crate::judge::finding::Finding;
 use crate::judge::policy::Severity;
-use crate::load::settings::CONFIG_PATH;
-use crate::load::settings::config::Stray;
+use crate::load::codex::{CONFIG_PATH, Stray};
 
 pub const RULE: Rule = Rule {
     name: "misplaced-setting",
@@ -12,12 +11,12 @@ pub const RULE: Rule = Rule {
            config never applies. Under some tables, such as `[features]`, Codex refuses to start. A misspelt key is \
            ignored in silence.",
     remedy: "Move the key above the first table header, and spell it as Codex does.",
-    check: Check::Ratchet(check),
+    check: Check::Snapshot(check),
 };
 
-fn check(subject: &Subject<'_>) -> Vec<Finding> {
+fn check(input: &SnapshotInput<'_>) -> Vec<Finding> {
     let mut findings = Vec::new();
-    for (dir, config) in subject.configs() {
+    for (dir, config) in input.configs() {
         for Stray { key, meant, table, line } in &config.strays {
             let (message, help) = match table {
                 Some(table) => (

@@ -10,6 +10,7 @@ mod empty_override;
 mod empty_scope;
 mod ignored_fallback;
 mod incomplete;
+mod input;
 mod invalid_config;
 mod invalid_encoding;
 mod low_headroom;
@@ -18,19 +19,16 @@ mod needs_trust;
 mod overflow;
 mod oversized_file;
 mod shadowed;
-mod subject;
 mod unmatched_pattern;
 mod wrong_case;
 
 use std::collections::{BTreeMap, HashSet};
 
 pub use self::edits::Edits;
-pub use self::subject::Subject;
-use crate::judge::compare::{Baseline, Merged, Pair};
+pub use self::input::{ChangeInput, SnapshotInput};
 use crate::judge::finding::Finding;
 use crate::judge::policy::Severity;
-use crate::load::chain::Chain;
-use crate::repo::snapshot::Unknown;
+use crate::load::Chain;
 use crate::text::path::RepoPath;
 
 pub const ALL: &[&Rule] = &[
@@ -72,44 +70,13 @@ pub struct Rule {
 
 pub enum Check {
     /// Looks at one snapshot. The gate runs it on the baseline too, and reports what is new.
-    Ratchet(fn(&Subject<'_>) -> Vec<Finding>),
+    Snapshot(fn(&SnapshotInput<'_>) -> Vec<Finding>),
     /// Decides for itself what the baseline excuses.
-    Direct(fn(&Trial<'_>) -> Vec<Finding>),
+    Change(fn(&ChangeInput<'_>) -> Vec<Finding>),
 }
 
 pub fn names() -> Vec<&'static str> {
     ALL.iter().map(|rule| rule.name).collect()
-}
-
-/// A change, or a whole snapshot as if all of it were new.
-pub struct Trial<'a> {
-    pub subject: Subject<'a>,
-    /// The directories to judge. None of them was deleted.
-    pub pairs: &'a [Pair],
-    pub gaps: &'a [Unknown],
-    pub mode: Mode<'a>,
-    pub context: &'a Context,
-    pub edits: Edits,
-}
-
-#[derive(Clone, Copy)]
-pub enum Mode<'a> {
-    Snapshot,
-    Change {
-        baseline: Option<&'a Baseline>,
-        merged: &'a [Merged],
-    },
-    /// A push of history that the remote has none of.
-    FirstPush,
-}
-
-/// What the help needs to know beyond the snapshots.
-#[derive(Default)]
-pub struct Context {
-    /// In a partial clone, the command that fetches every object that is needed.
-    pub fetch_command: Option<String>,
-    pub policy_text: String,
-    pub policy_is_new: bool,
 }
 
 /// Groups items by key, in the order of the keys. Items without a key are dropped.

@@ -1,9 +1,10 @@
-use super::{Check, Rule, Subject, group};
+use super::{Check, Rule, SnapshotInput, group};
 use crate::judge::finding::Finding;
 use crate::judge::policy::Severity;
-use crate::load::chain::Chain;
-use crate::load::settings::{Origin, origin_of};
-use crate::load::survey::Survey;
+use crate::load::Chain;
+use crate::load::View;
+use crate::load::codex::Trust;
+use crate::load::{Assumptions, Origin};
 use crate::text::words;
 
 pub const RULE: Rule = Rule {
@@ -14,22 +15,23 @@ pub const RULE: Rule = Rule {
            or container has no such entry, so there the default limit holds and the text is cut.",
     remedy: "Trim the chain to the default limit, or make sure that every machine trusts the project and turn this \
              rule off. `--trust none` shows what is lost without trust.",
-    check: Check::Ratchet(check),
+    check: Check::Snapshot(check),
 };
 
-fn check(subject: &Subject<'_>) -> Vec<Finding> {
-    let survey = subject.survey;
-    let distrusted = Survey::new(survey.snapshot.clone(), survey.harness, &survey.assumed.without_trust());
-    let fitting = subject.chains.iter().filter(|chain| chain.problem.is_none() && chain.lost_bytes() == 0);
+fn check(input: &SnapshotInput<'_>) -> Vec<Finding> {
+    let view = input.view;
+    let codex = view.assumed.codex.clone().with_trust(Trust::None, Origin::Default);
+    let distrusted =
+        View::new(view.snapshot.clone(), view.harness, Assumptions { codex, ..(*view.assumed).clone() }.into());
+    let fitting = input.chains.iter().filter(|chain| chain.problem.is_none() && chain.lost_bytes() == 0);
     // Without trust or personal fallbacks, a chain can only lose files, so a small one needs no second look.
-    let base = distrusted.settings(&survey.project_root());
+    let base = distrusted.loader.settings(&view.project_root());
     let may_not_fit = |chain: &&Chain| {
         !base.names.fallbacks().is_empty()
-            || chain.files().iter().map(|file| file.file_bytes()).sum::<u64>() > base.max_bytes
+            || Some(chain.files().iter().map(|file| file.file_bytes()).sum()) > base.limit.shared()
     };
     let dependent = fitting.filter(may_not_fit).filter_map(|chain| {
-        let values = &chain.settings.values;
-        let place = [origin_of(&values.max_bytes), origin_of(&values.fallbacks)]
+        let place = [&chain.settings.limit_origin, &chain.settings.names_origin]
             .into_iter()
             .find_map(|origin| origin.place().filter(|_| matches!(origin, Origin::Project(_))))?;
         Some((place, distrusted.chain(&chain.cwd))).filter(|(_, without)| without.lost_bytes() > 0)

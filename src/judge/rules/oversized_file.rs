@@ -1,4 +1,4 @@
-use super::{Check, Rule, Subject, overflow};
+use super::{Check, Rule, SnapshotInput, overflow};
 use crate::judge::finding::Finding;
 use crate::judge::policy::Severity;
 use crate::text::words;
@@ -11,15 +11,15 @@ pub const RULE: Rule = Rule {
            limit itself, and a file that is cut is reported by `overflow` alone, so this rule mostly serves \
            repositories that set a smaller size.",
     remedy: "Trim the file, or move parts of it to the directories that they concern.",
-    check: Check::Ratchet(check),
+    check: Check::Snapshot(check),
 };
 
-fn check(subject: &Subject<'_>) -> Vec<Finding> {
-    let overflow_is_on = subject.policy.severity(overflow::RULE.name, overflow::RULE.severity).is_some();
-    let findings = subject.choices().filter_map(|choice| {
-        let most = subject.policy.max_file_bytes.unwrap_or(subject.survey.settings(choice.dir).max_bytes);
+fn check(input: &SnapshotInput<'_>) -> Vec<Finding> {
+    let overflow_is_on = input.policy.severity(overflow::RULE.name, overflow::RULE.severity).is_some();
+    let findings = input.choices().filter_map(|choice| {
+        let most = input.policy.max_file_bytes.or(input.view.loader.settings(choice.dir).limit.shared())?;
         let excess = choice.document.len.checked_sub(most).filter(|&excess| excess > 0)?;
-        if overflow_is_on && subject.survey.chain(choice.dir).files().last()?.lost_bytes() > 0 {
+        if overflow_is_on && input.view.chain(choice.dir).files().last()?.lost_bytes() > 0 {
             return None;
         }
         let (size, most) = (words::bytes(choice.document.len), words::number(most));

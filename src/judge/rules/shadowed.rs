@@ -1,4 +1,4 @@
-use super::{Check, Rule, Subject};
+use super::{Check, Rule, SnapshotInput};
 use crate::judge::finding::Finding;
 use crate::judge::policy::Severity;
 
@@ -9,22 +9,22 @@ pub const RULE: Rule = Rule {
     harm: "Each directory gives one file, so the text of a later candidate never reaches this harness. A link to the \
            selected file, a copy of it, and a stub that only points to it are not reported.",
     remedy: "Move what matters into the selected file. If the hidden file is for another program, leave it.",
-    check: Check::Ratchet(check),
+    check: Check::Snapshot(check),
 };
 
 /// A file this short that names the selected one is taken for a pointer to it, such as `@AGENTS.md`.
 const MOST_STUB_BYTES: u64 = 256;
 
-fn check(subject: &Subject<'_>) -> Vec<Finding> {
+fn check(input: &SnapshotInput<'_>) -> Vec<Finding> {
     let mut findings = Vec::new();
-    for choice in subject.choices().filter(|choice| !choice.document.is_blank()) {
+    for choice in input.choices().filter(|choice| !choice.document.is_blank()) {
         for hidden in choice.hidden {
-            let Some(document) = subject.survey.document(&hidden.path) else { continue };
+            let Some(document) = input.view.document(&hidden.path) else { continue };
             let is_stub = document.len <= MOST_STUB_BYTES
                 && document.text().is_ok_and(|text| bstr::ByteSlice::contains_str(&text[..], choice.path.name()));
             if !is_stub && !document.same_text(choice.document) {
                 let message =
-                    format!("{} never reads {}, because {} comes first", subject.title(), hidden.path, choice.path);
+                    format!("{} never reads {}, because {} comes first", input.title(), hidden.path, choice.path);
                 let help = format!("move what matters into {}", choice.path);
                 findings.push(Finding::new(&hidden.path, choice.dir, message).help(help));
             }

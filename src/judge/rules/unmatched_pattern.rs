@@ -1,6 +1,7 @@
-use super::{Check, Rule, Trial};
+use super::{ChangeInput, Check, Rule};
 use crate::judge::finding::Finding;
 use crate::judge::policy::{FILE_NAME, Severity};
+use crate::judge::scopes;
 use crate::text::lines;
 use crate::text::path::RepoPath;
 use crate::text::words;
@@ -12,18 +13,19 @@ pub const RULE: Rule = Rule {
     harm: "A typo in `directories` leaves directories unjudged, and one in `exclude` has no effect. `check` looks at \
            the patterns of `.codex-budget.toml` when that file changes, and at `--exclude` always.",
     remedy: "Correct the pattern, or remove it. Patterns match directories, never files.",
-    check: Check::Direct(check),
+    check: Check::Change(check),
 };
 
-fn check(trial: &Trial<'_>) -> Vec<Finding> {
-    let (survey, policy, root) = (trial.subject.survey, trial.subject.policy, RepoPath::root());
+fn check(input: &ChangeInput<'_>) -> Vec<Finding> {
+    let (view, policy, root) = (input.after.view, input.after.policy, RepoPath::root());
     // Patterns are the same for every harness.
-    if policy.harnesses.first() != Some(&survey.harness) {
+    if policy.harnesses.first() != Some(&view.harness) {
         return Vec::new();
     }
     let mut unmatched: Vec<_> =
-        policy.patterns().filter(|pattern| pattern.offset.is_none() || trial.context.policy_is_new).collect();
-    survey.any_directory(
+        policy.patterns().filter(|pattern| pattern.offset.is_none() || input.project.policy_is_new).collect();
+    scopes::any_directory(
+        &view.snapshot,
         &root,
         |_| true,
         |dir| {
@@ -32,7 +34,7 @@ fn check(trial: &Trial<'_>) -> Vec<Finding> {
         },
     );
     let findings = unmatched.into_iter().map(|pattern| {
-        let line = pattern.offset.map(|offset| lines::line_at(trial.context.policy_text.as_bytes(), offset));
+        let line = pattern.offset.map(|offset| lines::line_at(input.project.file.text.as_bytes(), offset));
         let path = line.map_or_else(RepoPath::root, |_| RepoPath::new(FILE_NAME));
         let message = format!("the pattern {} matches no directory", words::quoted(&pattern.text));
         Finding::new(&path, &root, message).line(line).identity(&pattern.text).help("correct the pattern, or remove it")

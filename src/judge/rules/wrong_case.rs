@@ -1,6 +1,6 @@
 use std::rc::Rc;
 
-use super::{Check, Rule, Subject};
+use super::{Check, Rule, SnapshotInput};
 use crate::judge::finding::Finding;
 use crate::judge::policy::Severity;
 use crate::repo::snapshot::{Kind, NameSet};
@@ -13,21 +13,21 @@ pub const RULE: Rule = Rule {
            and Windows, a name that differs only in case is found as well, so people get different instructions. \
            That holds for a documentation page that happens to be called `agents.md`, too.",
     remedy: "If it holds instructions, rename it with `git mv`. If not, give it another name or `exclude` its directory.",
-    check: Check::Ratchet(check),
+    check: Check::Snapshot(check),
 };
 
-fn check(subject: &Subject<'_>) -> Vec<Finding> {
-    let survey = subject.survey;
+fn check(input: &SnapshotInput<'_>) -> Vec<Finding> {
+    let view = input.view;
     let mut findings = Vec::new();
     let mut similar: Option<(_, NameSet)> = None;
-    for dir in subject.dirs {
-        let names = survey.settings(dir).names.clone();
+    for dir in input.dirs {
+        let names = view.loader.settings(dir).names.clone();
         similar.take_if(|(known, _)| !Rc::ptr_eq(known, &names));
         let (_, similar) = similar.get_or_insert_with(|| (names.clone(), names.all().iter().collect()));
-        let listing = survey.snapshot.list(dir).ok().flatten().unwrap_or_default();
+        let listing = view.snapshot.list(dir).ok().flatten().unwrap_or_default();
         let files = listing.iter().filter(|(_, entry)| matches!(entry.kind, Kind::File | Kind::Link));
         for (name, _) in files.filter(|(name, _)| similar.contains(name) && names.rank(name).is_none()) {
-            let selected = survey.own_file(dir).and_then(|(path, _)| names.rank(path.name()));
+            let selected = view.own_file(dir).and_then(|pick| names.rank(pick.path.name()));
             let mut tried = names.all().iter().take(selected.map_or(usize::MAX, |rank| rank + 1));
             if let Some(proper) = tried.find(|proper| proper.as_bytes().eq_ignore_ascii_case(name)) {
                 let path = dir.join(name);

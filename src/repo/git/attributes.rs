@@ -17,7 +17,7 @@ pub const ATTRIBUTES_FILE: &str = ".gitattributes";
 const SELECTED: [&str; 5] = ["text", "crlf", "eol", "ident", "working-tree-encoding"];
 
 /// Which line ends a checkout gives files whose attributes leave that open.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, clap::ValueEnum, serde::Deserialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, serde::Deserialize)]
 #[cfg_attr(test, derive(schemars::JsonSchema))]
 #[serde(rename_all = "kebab-case")]
 pub enum Eol {
@@ -61,6 +61,13 @@ impl Checkout for Attributes {
         let matches: Vec<_> = outcome.iter_selected().collect();
         let conversion = Conversion::new(std::array::from_fn(|n| matches[n].assignment.state), self.eol, document.id);
         document.map(move |text| conversion.apply(text))
+    }
+
+    fn describe(&self) -> &'static str {
+        match self.eol {
+            Eol::Lf => "files are checked out as on Linux, with no smudge filter (--eol crlf for Windows)",
+            Eol::Crlf => "files are checked out with CRLF, as by Git for Windows, with no smudge filter",
+        }
     }
 }
 

@@ -3,7 +3,6 @@
 mod attributes;
 mod commits;
 mod index;
-mod marks;
 mod objects;
 mod parallel;
 mod read_ahead;
@@ -12,6 +11,7 @@ mod store;
 mod tree;
 mod tree_diff;
 mod tree_search;
+mod untracked;
 
 use std::env;
 use std::path::{Path, PathBuf};
@@ -21,8 +21,8 @@ use bstr::ByteSlice;
 
 pub use self::attributes::{ATTRIBUTES_FILE, Eol};
 pub use self::commits::{Commit, PushBase};
-pub use self::marks::Mark;
 use self::objects::Objects;
+pub use self::untracked::Untracked;
 use crate::repo::snapshot::{Id, Snapshot};
 use crate::text::error::{Context, Error, Result};
 

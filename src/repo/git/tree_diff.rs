@@ -11,7 +11,7 @@ use gix::objs::tree::{EntryRef, name_order};
 
 use super::store::{Store, corrupt};
 use super::{Repository, describe, parallel, tree};
-use crate::repo::snapshot::changes::{Change, Changes};
+use crate::repo::snapshot::changes::{ChangedPath, Changes};
 use crate::repo::snapshot::{Id, Kind, MAX_PATH_BYTES, Why};
 use crate::text::path::RepoPath;
 
@@ -48,6 +48,11 @@ impl Differ {
                 changes.gaps.push(why.at(&task.0));
             }
         }
+        // Git's order makes two entries of a path that turns from a directory into a file, or back.
+        changes.paths.sort_unstable();
+        changes.paths.dedup_by(|removed, added| {
+            removed.path == added.path && std::mem::replace(&mut added.before, removed.before).is_none()
+        });
         changes
     }
 
@@ -65,7 +70,7 @@ impl Differ {
         &mut self,
         (dir, old_id, new_id): &Pending,
         pending: &mut Vec<Pending>,
-        paths: &mut Vec<Change>,
+        paths: &mut Vec<ChangedPath>,
     ) -> Result<(), Why> {
         if dir.bytes().len() > MAX_PATH_BYTES {
             return Err(Why::TooDeep);
@@ -95,7 +100,7 @@ impl Differ {
                 pending.push((path.clone(), old_tree, new_tree));
             }
             if before != after && (old_tree.is_none() || new_tree.is_none()) {
-                paths.push(Change {
+                paths.push(ChangedPath {
                     path,
                     before: before.map(|entry| entry.kind),
                     after: after.map(|entry| entry.kind),
@@ -127,5 +132,43 @@ impl<'a> Cursor<'a> {
         let Some((id, rest)) = &mut self.rest else { return Ok(None) };
         let next = rest.next().transpose().map_err(|cause| corrupt(*id, &describe(&cause)))?;
         Ok(std::mem::replace(&mut self.entry, next))
+    }
+}
+
+#[cfg(all(test, unix))]
+mod tests {
+    use proptest::prelude::*;
+    use proptest::test_runner::RngSeed;
+
+    use super::*;
+    use crate::repo::snapshot::changes;
+
+    /// Up to three levels of names that git sorts differently as files and as directories.
+    fn files() -> impl Strategy<Value = Vec<(Vec<&'static str>, &'static str)>> {
+        let path = prop::collection::vec(prop::sample::select(&["a", "a.b", "a0"][..]), 1..4);
+        prop::collection::vec((path, prop::sample::select(&["100644", "100755", "120000"][..])), 0..8)
+    }
+
+    proptest! {
+        #![proptest_config(ProptestConfig { cases: 60, rng_seed: RngSeed::Fixed(0), failure_persistence: None, ..Default::default() })]
+        #[test]
+        fn it_lists_what_the_snapshots_do(old in files(), new in files()) {
+            let dir = assert_fs::TempDir::new().unwrap();
+            let mut stream = String::new();
+            for (branch, files) in [("old", old), ("new", new)] {
+                stream += &format!("commit refs/heads/{branch}\ncommitter <> 0 +0000\ndata 0\n");
+                stream.extend(files.iter().map(|(path, mode)| format!("M {mode} inline {}\ndata 1\n{}\n", path.join("/"), path.len())));
+            }
+            std::fs::write(dir.join("stream"), stream).unwrap();
+            let mut import = std::process::Command::new("sh");
+            import.args(["-c", "git init -q --bare && git fast-import --quiet < stream"]).current_dir(&dir);
+            prop_assert!(import.env_clear().env("PATH", std::env::var_os("PATH").unwrap()).status().unwrap().success());
+
+            let repository = Repository::discover(&dir).unwrap().unwrap();
+            let trees = ["old", "new"].map(|name| repository.commit(repository.resolve(name).unwrap()).unwrap().tree);
+            let mut expected = changes::between(&repository.tree_at(trees[0]), &repository.tree_at(trees[1])).paths;
+            expected.sort();
+            prop_assert_eq!(&repository.changes_along(&trees)[0].paths, &expected);
+        }
     }
 }

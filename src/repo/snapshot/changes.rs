@@ -7,7 +7,8 @@ use super::{Entry, Kind, Listing, Snapshot, Unknown, read_dir};
 use crate::text::path::RepoPath;
 
 /// A file that differs, or a directory that only one side has.
-pub struct Change {
+#[derive(Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub struct ChangedPath {
     pub path: RepoPath,
     pub before: Option<Kind>,
     pub after: Option<Kind>,
@@ -15,7 +16,7 @@ pub struct Change {
 
 #[derive(Default)]
 pub struct Changes {
-    pub paths: Vec<Change>,
+    pub paths: Vec<ChangedPath>,
     /// Directories that could not be compared.
     pub gaps: Vec<Unknown>,
 }
@@ -46,7 +47,7 @@ pub fn between(before: &Snapshot, after: &Snapshot) -> Changes {
                 pending.push((path.clone(), old, new));
             }
             if kinds != [Some(Kind::Dir); 2] {
-                changes.paths.push(Change { path, before: kinds[0], after: kinds[1] });
+                changes.paths.push(ChangedPath { path, before: kinds[0], after: kinds[1] });
             }
         });
     }

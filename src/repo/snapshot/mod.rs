@@ -4,8 +4,8 @@ pub mod changes;
 pub mod disk;
 mod document;
 mod listing;
-#[cfg(test)]
-pub mod memory;
+#[allow(dead_code)]
+mod overlay;
 mod resolve;
 mod search;
 mod unknown;
@@ -18,6 +18,8 @@ use foldhash::HashMap;
 
 pub use self::document::{Bytes, Document};
 pub use self::listing::{Entry, Id, Kind, Listing};
+#[allow(unused_imports)]
+pub use self::overlay::{Edits, Overlay};
 pub use self::resolve::{File, LookupError, MAX_NAME_BYTES, Resolved};
 pub use self::search::{Found, NameSet, Query};
 pub use self::unknown::{Unknown, Why};
@@ -54,6 +56,9 @@ pub trait Source {
 /// Turns a stored file into the one that a checkout writes.
 pub trait Checkout {
     fn convert(&self, stored: &Snapshot, document: Document) -> Result<Document, Unknown>;
+
+    /// What kind of checkout that is, as a sentence.
+    fn describe(&self) -> &'static str;
 }
 
 /// A source that remembers what it has read.
@@ -75,6 +80,10 @@ impl Snapshot {
 
     pub fn is_disk(&self) -> bool {
         self.source.location().is_some()
+    }
+
+    pub fn describe_checkout(&self) -> Option<&'static str> {
+        self.checkout.as_ref().map(|checkout| checkout.describe())
     }
 
     /// The entries of `dir`, or `None` unless it is a real directory with no link on the way.

@@ -2,12 +2,12 @@
 
 use std::io::{self, Write};
 
-use super::{chain_standing, file_loss, marked};
+use super::{chain_balance, file_loss, marked};
 use crate::judge::compare::{FilePair, Pair};
-use crate::load::chain::ChainFile;
-use crate::load::harness::CODEX;
+use crate::judge::project::Remarks;
+use crate::load::ChainFile;
 use crate::report::terminal::{BOLD, CYAN, Cell, DIM, GREEN, PLAIN, RED, left, paint, right, spanning, table};
-use crate::report::{Annotations, charged, own_files, patch, provenance, worst_first};
+use crate::report::{charged, limit, own_files, patch, provenance, worst_first};
 use crate::text::words::{self, number, signed};
 
 const MOST_ROWS: usize = 30;
@@ -16,13 +16,13 @@ const ROWS_PER_TABLE: usize = 5_000;
 /// In a longer chain, only the files that changed are listed.
 const MOST_FILES: usize = 6;
 
-pub fn table_of(out: &mut dyn Write, pairs: &[Pair], annotations: &dyn Annotations, all: bool) -> io::Result<()> {
+pub fn table_of(out: &mut dyn Write, pairs: &[Pair], remarks: &Remarks, all: bool) -> io::Result<()> {
     if pairs.is_empty() {
         return writeln!(out, "No instruction chain is affected.");
     }
     let (pairs, mut rows, mut shown) = (worst_first(pairs), Vec::new(), 0);
     for pair in &pairs {
-        let more = rows_of(pair, annotations, all);
+        let more = rows_of(pair, remarks, all);
         if !all && shown > 0 && rows.len() + more.len() > MOST_ROWS {
             break;
         }
@@ -43,35 +43,34 @@ pub fn table_of(out: &mut dyn Write, pairs: &[Pair], annotations: &dyn Annotatio
     Ok(())
 }
 
-fn rows_of(pair: &Pair, annotations: &dyn Annotations, all: bool) -> Vec<Vec<Cell>> {
+fn rows_of(pair: &Pair, remarks: &Remarks, all: bool) -> Vec<Vec<Cell>> {
     let chain = pair.latest();
-    let (style, mut standing) = chain_standing(chain);
+    let (style, mut balance) = chain_balance(chain);
     let was_known = pair.before.as_ref().is_none_or(|before| before.problem.is_none());
     match pair.lost_delta() {
-        _ if chain.problem.is_some() || pair.after.is_none() => standing.clear(),
+        _ if chain.problem.is_some() || pair.after.is_none() => balance.clear(),
         _ if !was_known => {}
-        delta if chain.lost_bytes() > 0 => standing += &format!(" ({})", signed(delta)),
-        delta if delta < 0 => standing += &format!(", nothing lost ({})", signed(delta)),
+        delta if chain.lost_bytes() > 0 => balance += &format!(" ({})", signed(delta)),
+        delta if delta < 0 => balance += &format!(", nothing lost ({})", signed(delta)),
         _ => {}
     }
-    let limit = chain.settings.max_bytes;
-    let old_limit = pair.before.as_ref().map(|before| before.settings.max_bytes).filter(|&old| old != limit);
-    let remarks = [
-        (*chain.harness != CODEX).then(|| chain.harness.name.to_owned()),
+    let old_limit = pair.before.as_ref().map(limit).filter(|old| *old != limit(chain));
+    let asides = [
+        (!chain.harness.is_default()).then(|| chain.harness.name.to_owned()),
         provenance(pair),
-        old_limit.map(|old| format!("the limit was {}", number(old))),
+        old_limit.map(|old| format!("the limit was {old}")),
     ];
-    let remarks: Vec<_> = remarks.into_iter().flatten().collect();
+    let asides: Vec<_> = asides.into_iter().flatten().collect();
     let mut rows = vec![vec![
         left(BOLD, &pair.cwd),
         right(PLAIN, charged(pair.before.as_ref())),
         left(PLAIN, format_args!("-> {:>6}", charged(pair.after.as_ref()))),
-        right(PLAIN, format_args!("of {}", number(limit))),
-        left(style, standing),
-        left(DIM, remarks.join("; ")),
+        right(PLAIN, format_args!("of {}", limit(chain))),
+        left(style, balance),
+        left(DIM, asides.join("; ")),
     ]];
     for (side, chain) in [("before", &pair.before), ("after", &pair.after)] {
-        let problems = chain.iter().flat_map(|chain| annotations.problems(chain));
+        let problems = chain.iter().flat_map(|chain| remarks.problems(chain));
         rows.extend(problems.map(|problem| vec![spanning(RED, format_args!("  {side}: {}", problem.message))]));
     }
     let mut files = if chain.problem.is_none() { own_files(pair) } else { Vec::new() };
@@ -79,12 +78,12 @@ fn rows_of(pair: &Pair, annotations: &dyn Annotations, all: bool) -> Vec<Vec<Cel
         files.retain(|file| !file.is_unchanged());
     }
     let hidden = if all { 0 } else { files.len().saturating_sub(MOST_FILES) };
-    rows.extend(files[..files.len() - hidden].iter().map(|file| file_row(file, annotations)));
+    rows.extend(files[..files.len() - hidden].iter().map(|file| file_row(file, remarks)));
     rows.extend((hidden > 0).then(|| vec![left(DIM, format_args!("  ... and {}", words::count(hidden, "more file")))]));
     rows
 }
 
-fn file_row(file: &FilePair<'_>, annotations: &dyn Annotations) -> Vec<Cell> {
+fn file_row(file: &FilePair<'_>, remarks: &Remarks) -> Vec<Cell> {
     let side = |file: Option<&ChainFile>| file.map_or("none".to_owned(), |file| number(file.charged_bytes));
     let loss = match (file.after.map(file_loss).unwrap_or_default(), file.lost_delta()) {
         (loss, 0) if loss.is_empty() && file.charged_delta() == 0 => what_else_changed(file).to_owned(),
@@ -95,7 +94,7 @@ fn file_row(file: &FilePair<'_>, annotations: &dyn Annotations) -> Vec<Cell> {
     };
     let style = if file.is_unchanged() { DIM } else { PLAIN };
     vec![
-        left(style, format_args!("  {}", marked(&file.latest().path, annotations))),
+        left(style, format_args!("  {}", marked(&file.latest().path, remarks))),
         right(style, side(file.before)),
         left(style, format_args!("-> {:>6}", side(file.after))),
         right(style, Some(file.charged_delta()).filter(|&delta| delta != 0).map(signed).unwrap_or_default()),

@@ -8,7 +8,6 @@ use unicode_width::UnicodeWidthStr;
 use crate::judge::finding::{Excerpt, Finding};
 use crate::judge::gate::Report;
 use crate::judge::policy::Severity;
-use crate::load::harness::CODEX;
 use crate::report::terminal::{BOLD, GREEN, GUTTER, paint, safe, severity_style};
 use crate::text::words;
 
@@ -96,7 +95,7 @@ pub fn diagnostic(out: &mut dyn Write, finding: &Finding) -> io::Result<()> {
         writeln!(out, "{margin} {pipe} {}{pointer}", " ".repeat(before.width()))?;
     }
     let equals = paint(GUTTER, "=");
-    let harness = (*finding.harness != CODEX).then_some(("harness", finding.harness.name));
+    let harness = (!finding.harness.is_default()).then_some(("harness", finding.harness.name));
     let details = finding.details.iter().map(|(label, text)| (*label, text.as_str()));
     for (label, text) in details.chain(harness).chain(finding.reference.as_deref().map(|name| ("pushed to", name))) {
         writeln!(out, "{margin} {equals} {}: {}", paint(BOLD, label), safe(text))?;

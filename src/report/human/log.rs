@@ -2,7 +2,7 @@
 
 use std::io::{self, Write};
 
-use super::standing;
+use super::balance;
 use crate::judge::history::{Episode, History, Point};
 use crate::repo::git::Commit;
 use crate::report::terminal::{BOLD, Cell, DIM, GREEN, PLAIN, RED, YELLOW, left, paint, right, safe, table};
@@ -44,7 +44,7 @@ fn day(commit: &Commit) -> String {
 
 fn row(point: &Point) -> Vec<Cell> {
     let (style, mut text) = match &point.tightest {
-        Some(tightest) => standing(tightest.lost_bytes, tightest.headroom_bytes, tightest.max_bytes),
+        Some(tightest) => balance(tightest.lost_bytes, tightest.charged_bytes, tightest.headroom_bytes),
         None => (RED, "unknown".to_owned()),
     };
     if point.tightest.is_some() && !point.is_complete {
@@ -63,8 +63,7 @@ fn row(point: &Point) -> Vec<Cell> {
 /// The size of the tightest chain over time. Each column is the peak of its commits.
 fn trend(out: &mut dyn Write, points: &[Point]) -> io::Result<()> {
     let sizes = points.iter().filter_map(|point| point.tightest.as_ref());
-    let sizes: Vec<_> =
-        sizes.map(|scope| (scope.max_bytes - scope.headroom_bytes + scope.lost_bytes, scope.lost_bytes > 0)).collect();
+    let sizes: Vec<_> = sizes.map(|scope| (scope.charged_bytes + scope.lost_bytes, scope.lost_bytes > 0)).collect();
     let Some(&(peak, _)) = sizes.iter().max().filter(|_| sizes.len() > 1) else {
         return Ok(());
     };

@@ -11,9 +11,9 @@ use std::io::{self, Write};
 
 use anstyle::Style;
 
-use super::Annotations;
 use super::terminal::{CYAN, GREEN, RED, YELLOW, paint, safe};
-use crate::load::chain::{Chain, ChainFile};
+use crate::judge::project::Remarks;
+use crate::load::{Chain, ChainFile};
 use crate::text::path::RepoPath;
 use crate::text::words;
 
@@ -22,20 +22,20 @@ pub fn notes(out: &mut dyn Write, notes: &[String]) -> io::Result<()> {
 }
 
 /// What is lost, or else what is left.
-fn standing(lost_bytes: u64, headroom_bytes: u64, max_bytes: u64) -> (Style, String) {
-    match lost_bytes {
-        0 => (
-            if headroom_bytes < max_bytes / 10 { YELLOW } else { GREEN },
-            format!("{} left", words::number(headroom_bytes)),
-        ),
-        lost => (RED, format!("{} lost", words::number(lost))),
+fn balance(lost_bytes: u64, charged_bytes: u64, headroom_bytes: Option<u64>) -> (Style, String) {
+    match (lost_bytes, headroom_bytes) {
+        (0, None) => (GREEN, "nothing lost".to_owned()),
+        (0, Some(left)) => {
+            (if left < (charged_bytes + left) / 10 { YELLOW } else { GREEN }, format!("{} left", words::number(left)))
+        }
+        (lost, _) => (RED, format!("{} lost", words::number(lost))),
     }
 }
 
-fn chain_standing(chain: &Chain) -> (Style, String) {
+fn chain_balance(chain: &Chain) -> (Style, String) {
     match super::state(chain) {
         Some(state) => (RED, state.to_owned()),
-        None => standing(chain.lost_bytes(), chain.headroom_bytes(), chain.settings.max_bytes),
+        None => balance(chain.lost_bytes(), chain.charged_bytes(), chain.headroom_bytes()),
     }
 }
 
@@ -48,6 +48,6 @@ fn file_loss(file: &ChainFile) -> String {
 }
 
 /// A path, with a mark if git does not track it.
-fn marked(path: &RepoPath, annotations: &dyn Annotations) -> String {
-    annotations.marks().get(path).map_or_else(|| path.to_string(), |mark| format!("{path} ({})", mark.name()))
+fn marked(path: &RepoPath, remarks: &Remarks) -> String {
+    remarks.untracked.get(path).map_or_else(|| path.to_string(), |mark| format!("{path} ({})", mark.name()))
 }

@@ -2,16 +2,17 @@
 
 use std::io::{self, Write};
 
-use super::{chain_standing, marked};
+use super::{chain_balance, marked};
 use crate::judge::inventory::Inventory;
-use crate::report::Annotations;
+use crate::judge::project::Remarks;
+use crate::report::limit;
 use crate::report::terminal::{BOLD, DIM, PLAIN, YELLOW, bar, left, paint, right, table};
 use crate::text::path::RepoPath;
 use crate::text::words::{self, number};
 
 const BAR_WIDTH: usize = 20;
 
-pub fn scan(out: &mut dyn Write, inventories: &[Inventory], annotations: &dyn Annotations) -> io::Result<()> {
+pub fn scan(out: &mut dyn Write, inventories: &[Inventory], remarks: &Remarks) -> io::Result<()> {
     for (index, inventory) in inventories.iter().enumerate() {
         let gap = if index > 0 { "\n" } else { "" };
         let title = format!(
@@ -28,7 +29,7 @@ pub fn scan(out: &mut dyn Write, inventories: &[Inventory], annotations: &dyn An
                 (None, false) => (YELLOW, "leads to no readable file".to_owned()),
             };
             let size = file.file_bytes.map_or("-".to_owned(), number);
-            vec![right(PLAIN, size), left(style, role), left(PLAIN, marked(&file.path, annotations))]
+            vec![right(PLAIN, size), left(style, role), left(PLAIN, marked(&file.path, remarks))]
         });
         table(out, "  ", &files.collect::<Vec<_>>())?;
 
@@ -38,13 +39,15 @@ pub fn scan(out: &mut dyn Write, inventories: &[Inventory], annotations: &dyn An
             paint(BOLD, format_args!("{}, tightest first", words::count(inventory.chains.len(), "scope")))
         )?;
         let scopes = inventory.chains.iter().map(|chain| {
-            let (style, standing) = chain_standing(chain);
-            let (charged, limit) = (chain.charged_bytes(), chain.settings.max_bytes);
+            let (style, balance) = chain_balance(chain);
+            let charged = chain.charged_bytes();
             let (picture, usage) = match chain.problem {
-                None => (bar(charged, limit, BAR_WIDTH), format!("{} of {}", number(charged), number(limit))),
+                None => {
+                    (bar(charged, chain.max_bytes(), BAR_WIDTH), format!("{} of {}", number(charged), limit(chain)))
+                }
                 Some(_) => Default::default(),
             };
-            vec![left(style, picture), right(PLAIN, usage), right(style, standing), left(PLAIN, &chain.cwd)]
+            vec![left(style, picture), right(PLAIN, usage), right(style, balance), left(PLAIN, &chain.cwd)]
         });
         table(out, "  ", &scopes.collect::<Vec<_>>())?;
     }

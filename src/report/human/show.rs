@@ -3,12 +3,12 @@
 use std::cmp::Reverse;
 use std::io::{self, Write};
 
-use super::{chain_standing, file_loss, findings, marked};
-use crate::load::chain::{Chain, Status};
-use crate::load::outside::Outside;
-use crate::load::settings::Setting;
+use super::{chain_balance, file_loss, findings, marked};
+use crate::judge::project::Remarks;
+use crate::judge::show::Shown;
+use crate::load::Uncharged;
+use crate::load::{Chain, Status};
 use crate::report::terminal::{BOLD, Cell, DIM, PLAIN, RED, YELLOW, bar, left, paint, right, safe, spanning, table};
-use crate::report::{Annotations, Shown, origins};
 use crate::text::words::{self, number};
 
 const BAR_WIDTH: usize = 40;
@@ -16,23 +16,23 @@ const MOST_LARGEST_SECTIONS: usize = 5;
 const MOST_LOST_SECTIONS: usize = 8;
 const MOST_SKILLS: usize = 10;
 
-pub fn show(out: &mut dyn Write, shown: &Shown, annotations: &dyn Annotations, all: bool) -> io::Result<()> {
-    let chain = &shown.chain;
+pub fn show(out: &mut dyn Write, shown: &Shown, all: bool) -> io::Result<()> {
+    let (chain, remarks) = (&shown.chain, &shown.remarks);
     if chain.problem.is_none() {
         usage(out, chain)?;
-        section(out, "Files, in the order they are read", files(chain, annotations, all))?;
+        section(out, "Files, in the order they are read", files(chain, remarks, all))?;
         section(out, "Largest sections", largest_sections(chain))?;
     }
-    for problem in annotations.problems(chain) {
-        findings::diagnostic(out, &problem)?;
+    for problem in remarks.problems(chain) {
+        findings::diagnostic(out, problem)?;
     }
     if shown.exists {
-        section(out, "Outside the budget", outside(&shown.outside, all))?;
-        section(out, "Settings", settings(chain, annotations))?;
+        section(out, "Outside the budget", uncharged(&shown.uncharged, all))?;
+        section(out, "Settings", settings(chain))?;
         section(
             out,
             "Assumptions",
-            annotations.assumptions(chain).iter().map(|text| vec![spanning(PLAIN, text)]).collect(),
+            remarks.assumptions(chain).iter().map(|text| vec![spanning(PLAIN, text)]).collect(),
         )?;
     }
     if !shown.notes.is_empty() {
@@ -42,12 +42,13 @@ pub fn show(out: &mut dyn Write, shown: &Shown, annotations: &dyn Annotations, a
 }
 
 fn usage(out: &mut dyn Write, chain: &Chain) -> io::Result<()> {
-    let (style, standing) = chain_standing(chain);
-    let (charged, limit) = (chain.charged_bytes(), chain.settings.max_bytes);
+    let (style, balance) = chain_balance(chain);
+    let (charged, limit) = (chain.charged_bytes(), chain.max_bytes());
     let heading = format!("{} in {}", chain.harness.title, chain.cwd.spoken());
     let amount = if charged == 0 { "nothing".to_owned() } else { number(charged) };
-    writeln!(out, "{} loads {amount} of {}", paint(BOLD, heading), words::bytes(limit))?;
-    writeln!(out, "{} {}", paint(style, bar(charged, limit, BAR_WIDTH)), paint(style, standing))
+    let of = limit.map_or("bytes".to_owned(), |limit| format!("of {}", words::bytes(limit)));
+    writeln!(out, "{} loads {amount} {of}", paint(BOLD, heading))?;
+    writeln!(out, "{} {}", paint(style, bar(charged, limit, BAR_WIDTH)), paint(style, balance))
 }
 
 fn section(out: &mut dyn Write, title: &str, rows: Vec<Vec<Cell>>) -> io::Result<()> {
@@ -58,10 +59,10 @@ fn section(out: &mut dyn Write, title: &str, rows: Vec<Vec<Cell>>) -> io::Result
     table(out, "  ", &rows)
 }
 
-fn files(chain: &Chain, annotations: &dyn Annotations, all: bool) -> Vec<Vec<Cell>> {
+fn files(chain: &Chain, remarks: &Remarks, all: bool) -> Vec<Vec<Cell>> {
     let mut rows = Vec::new();
     for file in chain.files() {
-        let mut name = marked(&file.path, annotations);
+        let mut name = marked(&file.path, remarks);
         if file.path != file.document.path {
             name += &format!(" -> {}", file.document.path);
         }
@@ -107,18 +108,18 @@ fn largest_sections(chain: &Chain) -> Vec<Vec<Cell>> {
     rows.collect()
 }
 
-fn outside(outside: &Outside, all: bool) -> Vec<Vec<Cell>> {
-    let skills = outside.layers.iter().filter(|layer| layer.name.is_some()).count();
+fn uncharged(uncharged: &Uncharged, all: bool) -> Vec<Vec<Cell>> {
+    let skills = uncharged.texts.iter().filter(|text| text.name.is_some()).count();
     let hidden = if all { 0 } else { skills.saturating_sub(MOST_SKILLS) };
-    let layers = outside.layers[..outside.layers.len() - hidden].iter().map(|layer| {
-        let size = layer.bytes.map_or("unknown".to_owned(), number);
-        vec![left(PLAIN, layer.kind), right(PLAIN, size), spanning(PLAIN, &layer.path)]
+    let texts = uncharged.texts[..uncharged.texts.len() - hidden].iter().map(|text| {
+        let size = text.bytes.map_or("unknown".to_owned(), number);
+        vec![left(PLAIN, text.kind), right(PLAIN, size), spanning(PLAIN, &text.path)]
     });
-    let mut rows: Vec<_> = layers.collect();
+    let mut rows: Vec<_> = texts.collect();
     rows.extend((hidden > 0).then(|| {
         vec![spanning(DIM, format_args!("... and {}; --all lists them", words::count(hidden, "more skill")))]
     }));
-    rows.extend(outside.skipped_skills.iter().map(|skipped| {
+    rows.extend(uncharged.skipped_skills.iter().map(|skipped| {
         vec![
             left(YELLOW, "skill"),
             right(YELLOW, "skipped"),
@@ -128,24 +129,10 @@ fn outside(outside: &Outside, all: bool) -> Vec<Vec<Cell>> {
     rows
 }
 
-fn settings(chain: &Chain, annotations: &dyn Annotations) -> Vec<Vec<Cell>> {
-    let list = |names: &[String]| if names.is_empty() { "none".to_owned() } else { words::list(names, "and", 4) };
-    let assumed = annotations.assumed();
-    let set = &chain.settings.values;
-    let values = [
-        ("limit", unless_invalid(&set.max_bytes, number(chain.settings.max_bytes))),
-        ("fallbacks", unless_invalid(&set.fallbacks, list(chain.settings.names.fallbacks()))),
-        ("root markers", list(&assumed.markers())),
-        ("trust", assumed.trust_in(&chain.cwd).name().to_owned()),
-    ];
-    let rows = values.into_iter().zip(origins(chain, assumed)).map(|((label, value), (_, origin))| {
-        let origin = origin.place().map_or_else(|| origin.name(), safe);
-        vec![left(PLAIN, label), left(PLAIN, value), left(DIM, origin)]
+fn settings(chain: &Chain) -> Vec<Vec<Cell>> {
+    let rows = chain.settings.listed.iter().map(|setting| {
+        let origin = setting.origin.place().map_or_else(|| setting.origin.name(), safe);
+        vec![left(PLAIN, setting.label), left(PLAIN, &setting.value), left(DIM, origin)]
     });
     rows.collect()
-}
-
-/// The default that stands in for a value of the wrong type is not what its origin says.
-fn unless_invalid<T>(setting: &Option<Setting<T>>, value: String) -> String {
-    if setting.as_ref().is_some_and(|setting| setting.value.is_none()) { "invalid".to_owned() } else { value }
 }

@@ -6,9 +6,10 @@ use std::collections::HashMap;
 use super::verdict::Case;
 use crate::judge::compare::{Baseline, Pair};
 use crate::judge::finding::Cause;
-use crate::judge::rules::{Mode, Trial};
-use crate::load::chain::{Chain, ChainFile};
-use crate::load::settings::{FileKind, Origin, origin_of};
+use crate::judge::ratchet::Parents;
+use crate::judge::rules::ChangeInput;
+use crate::load::{Chain, ChainFile};
+use crate::load::{FileKind, Origin};
 use crate::repo::git::ATTRIBUTES_FILE;
 use crate::repo::snapshot::{Kind, Resolved};
 use crate::text::path::RepoPath;
@@ -21,20 +22,20 @@ const MOST_EXAMINED_CASES: usize = 8;
 type Weighed = (u64, Cause);
 
 pub struct Causes<'a> {
-    trial: &'a Trial<'a>,
+    input: &'a ChangeInput<'a>,
 }
 
 impl<'a> Causes<'a> {
-    pub fn new(trial: &'a Trial<'a>) -> Self {
-        Self { trial }
+    pub fn new(input: &'a ChangeInput<'a>) -> Self {
+        Self { input }
     }
 
     /// The weightiest first.
     pub fn of(&self, cases: &[&Case<'_>]) -> Vec<Cause> {
         let mut weighed = Vec::new();
         for case in cases.iter().take(MOST_EXAMINED_CASES) {
-            match (self.trial.mode, &case.pair.before) {
-                (Mode::Change { baseline: Some(baseline), merged }, Some(before)) if case.pair.lost_delta() > 0 => {
+            match (self.input.parents, &case.pair.before) {
+                (Some(Parents { head: Some(baseline), merged, .. }), Some(before)) if case.pair.lost_delta() > 0 => {
                     weighed.extend(self.of_change(baseline, case.pair, before));
                     if merged.iter().any(|side| !side.is_replaced)
                         && weighed.iter().all(|(_, cause)| cause.kind != "merge")
@@ -42,7 +43,7 @@ impl<'a> Causes<'a> {
                         weighed.push(merge(case));
                     }
                 }
-                (Mode::Change { baseline: None, .. }, _) => {
+                (Some(Parents { head: None, is_first_push: false, .. }), _) => {
                     weighed.extend(case.chain().files().into_iter().map(new_file))
                 }
                 _ => {}
@@ -62,11 +63,11 @@ impl<'a> Causes<'a> {
     }
 
     fn of_change(&self, baseline: &Baseline, pair: &Pair, before: &Chain) -> Vec<Weighed> {
-        let (older, newer, after) = (&baseline.survey, self.trial.subject.survey, pair.latest());
+        let (older, newer, after) = (&baseline.view, self.input.after.view, pair.latest());
         let mut causes = Vec::new();
-        if let Some(fall) = before.settings.max_bytes.checked_sub(after.settings.max_bytes).filter(|&fall| fall > 0) {
-            let (was, now) = (words::number(before.settings.max_bytes), words::number(after.settings.max_bytes));
-            let origins = [before, after].map(|chain| origin_of(&chain.settings.values.max_bytes));
+        if let Some((was, now)) = before.max_bytes().zip(after.max_bytes()).filter(|(was, now)| was > now) {
+            let (fall, was, now) = (was - now, words::number(was), words::number(now));
+            let origins = [before, after].map(|chain| &chain.settings.limit_origin);
             let (path, line) = changed_setting(origins);
             let message = format!("the limit fell from {was} to {now} through {path}");
             causes.push((fall, Cause { kind: "lowered-limit", path, line, message }));
@@ -94,7 +95,7 @@ impl<'a> Causes<'a> {
                     message: format!("{} is gone, so {} ({size}) loads in its place", was.path, now.path),
                 },
                 _ if before.settings.names.all() != after.settings.names.all() && now.kind == FileKind::Fallback => {
-                    let origins = [before, after].map(|chain| origin_of(&chain.settings.values.fallbacks));
+                    let origins = [before, after].map(|chain| &chain.settings.names_origin);
                     let (path, line) = changed_setting(origins);
                     let message =
                         format!("the fallback names changed through {path}, so {} ({size}) now loads", now.path);
@@ -136,7 +137,7 @@ impl<'a> Causes<'a> {
             };
         }
         if old.id.is_some() && old.id == new.id {
-            let snapshot = &self.trial.subject.survey.snapshot;
+            let snapshot = &self.input.after.view.snapshot;
             let mut files = new.path.dir().ancestors().map(|dir| dir.join(ATTRIBUTES_FILE));
             let nearest =
                 files.find(|path| matches!(snapshot.entry(path), Ok(Some(entry)) if entry.kind == Kind::File));
@@ -148,7 +149,7 @@ impl<'a> Causes<'a> {
                 message,
             };
         }
-        let line = self.trial.edits.line(old, new);
+        let line = self.input.edits.line(old, new);
         let message = match old.is_blank() && old.len > 0 {
             true => format!("{} is no longer blank, so it is charged {sizes}", new.path),
             false => format!("{} grew by {} {sizes}", new.path, words::bytes(added)),

@@ -7,13 +7,13 @@ use std::collections::HashSet;
 
 use self::causes::Causes;
 use self::verdict::{Case, Verdict};
-use super::{Check, Mode, Rule, Trial, group};
+use super::{ChangeInput, Check, Rule, group};
 use crate::judge::finding::{Age, Cause, Finding, Overflow};
 use crate::judge::policy::Severity;
-use crate::load::chain::{Chain, ChainFile};
-use crate::load::settings::Place;
+use crate::load::{Chain, ChainFile};
 use crate::text::lines;
 use crate::text::path::RepoPath;
+use crate::text::place::Place;
 use crate::text::words;
 
 pub const RULE: Rule = Rule {
@@ -25,20 +25,20 @@ pub const RULE: Rule = Rule {
            that is any directory that loses more than it did before, unless the change is a clean-up.",
     remedy: "Trim a file that is on every failing chain, or raise `project_doc_max_bytes` in the config that governs \
              them, which works only in trusted projects. Moving text between the files of one chain does not help.",
-    check: Check::Direct(check),
+    check: Check::Change(check),
 };
 
 const MOST_NAMED_SECTIONS: usize = 4;
 const MOST_NAMED_CAUSES: usize = 3;
 
-fn check(trial: &Trial<'_>) -> Vec<Finding> {
+fn check(input: &ChangeInput<'_>) -> Vec<Finding> {
     let (old, mut cases): (Vec<_>, Vec<_>) =
-        verdict::judge(trial).into_iter().partition(|case| case.verdict == Verdict::Accepted);
+        verdict::judge(input).into_iter().partition(|case| case.verdict == Verdict::Accepted);
     cases.sort_by_key(|case| (case.verdict != Verdict::Blocks, Reverse(case.excess()), case.chain().tightness()));
-    let limits = remedies::Limits::new(trial.subject.survey, &cases);
-    let causes = Causes::new(trial);
+    let limits = remedies::Limits::new(input.after.view, &cases);
+    let causes = Causes::new(input);
     let cuts = group(&cases, |case| case.chain().first_cut().map(|file| (file.path.clone(), file.read_bytes)));
-    let mut findings: Vec<_> = cuts.values().filter_map(|cases| finding(trial, cases, &limits, &causes)).collect();
+    let mut findings: Vec<_> = cuts.values().filter_map(|cases| finding(input, cases, &limits, &causes)).collect();
 
     let errors: Vec<_> = cases.iter().filter(|case| case.verdict == Verdict::Blocks).collect();
     let mut blocking: Vec<_> = findings.iter_mut().filter(|finding| finding.severity == Severity::Error).collect();
@@ -59,14 +59,19 @@ fn check(trial: &Trial<'_>) -> Vec<Finding> {
 }
 
 /// `cases` share one cut, and are sorted with the one that needs the most first.
-fn finding(trial: &Trial<'_>, cases: &[&Case<'_>], limits: &remedies::Limits, causes: &Causes<'_>) -> Option<Finding> {
+fn finding(
+    input: &ChangeInput<'_>,
+    cases: &[&Case<'_>],
+    limits: &remedies::Limits,
+    causes: &Causes<'_>,
+) -> Option<Finding> {
     let first = cases.first()?;
     let worst = cases.iter().min_by_key(|case| case.chain().tightness())?;
     let (chain, cut) = (worst.chain(), worst.chain().first_cut()?);
-    let mut finding = Finding::new(&cut.path, &chain.cwd, message(trial, chain, cut)).weight(first.excess());
+    let mut finding = Finding::new(&cut.path, &chain.cwd, message(input, chain, cut)).weight(first.excess());
     finding.real_path = Some(cut.document.path.clone());
-    if let Ok(text) = cut.document.text() {
-        let label = format!("the {}-byte budget ends here", words::number(chain.settings.max_bytes));
+    if let (Ok(text), Some(limit)) = (cut.document.text(), chain.max_bytes()) {
+        let label = format!("the {}-byte budget ends here", words::number(limit));
         finding = finding.pointing_at(&text, cut.read_bytes as usize, label);
     }
 
@@ -107,8 +112,8 @@ fn suspects<'a>(causes: impl IntoIterator<Item = &'a Cause>) -> Vec<RepoPath> {
     causes.into_iter().map(|cause| cause.path.clone()).collect()
 }
 
-fn message(trial: &Trial<'_>, chain: &Chain, cut: &ChainFile) -> String {
-    let verb = if matches!(trial.mode, Mode::Snapshot) { "loses" } else { "would lose" };
+fn message(input: &ChangeInput<'_>, chain: &Chain, cut: &ChainFile) -> String {
+    let verb = if input.parents.is_none() { "loses" } else { "would lose" };
     let part = match (cut.read_bytes, cut.lost_bytes()) {
         (0, lost) if lost > 1 => format!("all {}", words::bytes(lost)),
         (_, 1) => "the last byte".to_owned(),

@@ -2,48 +2,45 @@
 
 use std::cmp::Reverse;
 use std::collections::{BTreeMap, HashMap, HashSet};
-use std::ptr;
 
 use super::verdict::{Case, Verdict};
 use crate::judge::finding::{Remedy, Trim};
-use crate::load::chain::{Chain, ChainFile};
-use crate::load::settings::{CONFIG_DIR, CONFIG_PATH, MAX_BYTES_KEY, Origin, Trust, origin_of};
-use crate::load::survey::Survey;
-use crate::repo::snapshot::{Document, Kind};
+use crate::load::ChainFile;
+use crate::load::Limit;
+use crate::load::View;
+use crate::load::codex::{Codex, MAX_BYTES_KEY};
 use crate::text::path::RepoPath;
 use crate::text::words;
 
 const MOST_OFFERED_FILES: usize = 3;
 const MOST_NAMED_TRIMS: usize = 4;
 
-/// A real file. Within one snapshot, each has one document.
-type FileId = *const Document;
-
-fn id(file: &ChainFile) -> FileId {
-    ptr::from_ref(&*file.document)
+/// The real file.
+fn id(file: &ChainFile) -> &RepoPath {
+    &file.document.path
 }
 
 /// One failing chain, for trying out trims and limits.
 struct Model<'a> {
     files: Vec<&'a ChainFile>,
-    max_bytes: u64,
+    limit: Limit,
     accepted: u64,
 }
 
 impl<'a> Model<'a> {
     fn new(case: &Case<'a>) -> Self {
-        Self { files: case.chain().files(), max_bytes: case.chain().settings.max_bytes, accepted: case.accepted }
+        Self { files: case.chain().files(), limit: case.chain().settings.limit, accepted: case.accepted }
     }
 
     /// Counts on no free blank part of a file that has text, since a trim can move the cut past it.
-    fn passes(&self, max_bytes: u64, trim: impl Fn(&ChainFile) -> u64) -> bool {
-        let (mut left, mut lost) = (max_bytes, 0);
+    fn passes(&self, limit: Limit, trim: impl Fn(&ChainFile) -> u64) -> bool {
+        let (mut spent, mut lost) = (0, 0);
         for file in &self.files {
             let len = file.file_bytes() - trim(file);
-            let read = len.min(left);
+            let read = limit.readable(len, spent);
             lost += len - read;
             // Half of a wide space is text, so only a whole blank file is sure to be free.
-            left -= if file.document.is_blank() && read == len { 0 } else { read };
+            spent += if file.document.is_blank() && read == len { 0 } else { read };
         }
         lost <= self.accepted
     }
@@ -104,7 +101,7 @@ pub fn single_trims(cases: &[&Case<'_>], suspects: &[RepoPath]) -> Vec<Trim> {
     common.sort_by_key(|file| (!suspects.contains(&file.document.path), Reverse(file.file_bytes())));
     let trims = common.into_iter().filter_map(|target| {
         let bytes = models.iter().try_fold(1, |at_least, model| {
-            let works = |bytes| model.passes(model.max_bytes, |file| if id(file) == id(target) { bytes } else { 0 });
+            let works = |bytes| model.passes(model.limit, |file| if id(file) == id(target) { bytes } else { 0 });
             least(at_least, target.file_bytes(), works)
         })?;
         Some(Trim { path: target.document.path.clone(), bytes })
@@ -116,14 +113,15 @@ pub fn single_trims(cases: &[&Case<'_>], suspects: &[RepoPath]) -> Vec<Trim> {
 
 /// When no one file is enough: on each chain in turn, the largest files are cut down to one size.
 fn spread_trims(cases: &[&Case<'_>]) -> Vec<Trim> {
-    let mut plan: HashMap<FileId, Trim> = HashMap::new();
+    let mut plan: HashMap<&RepoPath, Trim> = HashMap::new();
     for model in cases.iter().map(|case| Model::new(case)) {
-        let planned = |plan: &HashMap<FileId, Trim>, file: &ChainFile| plan.get(&id(file)).map_or(0, |trim| trim.bytes);
+        let planned =
+            |plan: &HashMap<&RepoPath, Trim>, file: &ChainFile| plan.get(&id(file)).map_or(0, |trim| trim.bytes);
         let largest = model.files.iter().map(|file| file.file_bytes()).max().unwrap_or(0);
         let levelled =
             |depth: u64, file: &ChainFile| planned(&plan, file).max(file.file_bytes().saturating_sub(largest - depth));
         let depth =
-            least(0, largest, |depth| model.passes(model.max_bytes, |file| levelled(depth, file))).unwrap_or(largest);
+            least(0, largest, |depth| model.passes(model.limit, |file| levelled(depth, file))).unwrap_or(largest);
         if depth == 0 {
             continue;
         }
@@ -135,7 +133,7 @@ fn spread_trims(cases: &[&Case<'_>]) -> Vec<Trim> {
         }
         let exact = |deeper: u64, file: &ChainFile| levelled(depth - u64::from(order[&id(file)] >= deeper), file);
         let all = order.len() as u64;
-        let deeper = least(0, all, |deeper| model.passes(model.max_bytes, |file| exact(deeper, file))).unwrap_or(all);
+        let deeper = least(0, all, |deeper| model.passes(model.limit, |file| exact(deeper, file))).unwrap_or(all);
         let trims = model
             .files
             .iter()
@@ -161,16 +159,19 @@ pub struct Limits {
 
 impl Limits {
     /// `cases` are sorted with those that block first.
-    pub fn new(survey: &Survey, cases: &[Case<'_>]) -> Self {
+    pub fn new(view: &View, cases: &[Case<'_>]) -> Self {
         let mut limits = Self { configs: HashMap::new(), raises: BTreeMap::new() };
         let any_blocks = cases.first().is_some_and(|case| case.verdict == Verdict::Blocks);
         for case in cases.iter().filter(|case| case.verdict == Verdict::Blocks || !any_blocks) {
-            let Some((path, has_tables)) = governing_config(survey, case.chain()) else { continue };
+            let Some((path, has_tables)) = view.loader_as::<Codex>().and_then(|codex| codex.limit_config(case.chain()))
+            else {
+                continue;
+            };
             let model = Model::new(case);
             let raise = limits.raises.entry(path.clone()).or_insert(Raise { max_bytes: 0, has_tables });
             let everything = model.files.iter().map(|file| file.file_bytes()).sum::<u64>().max(raise.max_bytes);
-            raise.max_bytes =
-                least(raise.max_bytes, everything, |limit| model.passes(limit, |_| 0)).unwrap_or(everything);
+            raise.max_bytes = least(raise.max_bytes, everything, |limit| model.passes(Limit::Shared(limit), |_| 0))
+                .unwrap_or(everything);
             limits.configs.insert(case.pair.cwd.clone(), path);
         }
         limits
@@ -181,25 +182,4 @@ impl Limits {
         let config = configs.next()??;
         configs.all(|other| other == Some(config)).then(|| self.raises.get_key_value(config))?
     }
-}
-
-/// The real file in which a higher limit would take effect, and whether it has table headers.
-fn governing_config(survey: &Survey, chain: &Chain) -> Option<(RepoPath, bool)> {
-    let dir = match origin_of(&chain.settings.values.max_bytes) {
-        Origin::Assumed(_) => return None,
-        Origin::Project(place) => place.path.dir().dir(),
-        Origin::Default | Origin::User(_) => chain.settings.root.clone(),
-    };
-    if !survey.harness.reads_codex_config || survey.assumed.trust_in(&dir) != Trust::Trusted {
-        return None;
-    }
-    let path = dir.join(CONFIG_PATH);
-    if let Some(config) = survey.config(&dir).ok()? {
-        return Some((survey.config_file(&dir)?, config.has_tables));
-    }
-    let is_free = match survey.snapshot.entry(&dir.join(CONFIG_DIR)).ok()? {
-        Some(entry) => entry.kind == Kind::Dir && survey.snapshot.entry(&path).ok()?.is_none(),
-        None => true,
-    };
-    is_free.then_some((path, false))
 }

@@ -1,9 +1,9 @@
 //! Decides, for each directory that loses bytes, whether that blocks the change.
 
-use crate::judge::compare::{Merged, Pair};
+use crate::judge::compare::Pair;
 use crate::judge::policy::BlockOn;
-use crate::judge::rules::{Mode, Trial};
-use crate::load::chain::Chain;
+use crate::judge::rules::ChangeInput;
+use crate::load::Chain;
 use crate::text::words;
 
 /// A clean-up must recover this many times what it newly loses.
@@ -34,18 +34,18 @@ impl<'a> Case<'a> {
     }
 }
 
-pub fn judge<'a>(trial: &Trial<'a>) -> Vec<Case<'a>> {
-    let block_on = trial.subject.policy.block_on;
-    let losing = trial.pairs.iter().filter(|pair| pair.latest().lost_bytes() > 0);
+pub fn judge<'a>(input: &ChangeInput<'a>) -> Vec<Case<'a>> {
+    let block_on = input.after.policy.block_on;
+    let losing = input.pairs.iter().filter(|pair| pair.latest().lost_bytes() > 0);
     let cases = losing.map(|pair| {
-        let accepted = match trial.mode {
-            Mode::Change { merged, .. } if block_on != BlockOn::Any => accepted_loss(pair, merged),
-            _ => 0,
-        };
-        let verdict = match (trial.mode, block_on) {
+        let parents = input.parents.filter(|_| block_on != BlockOn::Any);
+        let accepted = parents.map_or(0, |parents| parents.allowance(|side| side.chain_for(&pair.cwd).lost_bytes()));
+        let verdict = match (parents, block_on) {
             _ if pair.latest().lost_bytes() <= accepted => Verdict::Accepted,
-            (Mode::Snapshot, _) | (_, BlockOn::Any) => Verdict::Blocks,
-            (Mode::FirstPush, _) => Verdict::Warns("the remote has none of this history to compare with".into()),
+            (None, _) => Verdict::Blocks,
+            (Some(parents), _) if parents.is_first_push => {
+                Verdict::Warns("the remote has none of this history to compare with".into())
+            }
             _ if pair.before.as_ref().is_some_and(|before| before.problem.is_some()) => {
                 Verdict::Warns("the chain was broken or unknown before, so there is nothing to compare with".into())
             }
@@ -56,18 +56,9 @@ pub fn judge<'a>(trial: &Trial<'a>) -> Vec<Case<'a>> {
     });
     let mut cases: Vec<_> = cases.collect();
     if block_on == BlockOn::Worse {
-        excuse_clean_up(trial.pairs, &mut cases);
+        excuse_clean_up(input.pairs, &mut cases);
     }
     cases
-}
-
-/// Another parent's loss counts only where that side added to it, so a stale branch cannot undo a clean-up.
-fn accepted_loss(pair: &Pair, merged: &[Merged]) -> u64 {
-    let added = merged.iter().filter_map(|Merged { parent, base, .. }| {
-        let lost = parent.chain_for(&pair.cwd).lost_bytes();
-        (lost > base.as_ref().map_or(0, |base| base.chain_for(&pair.cwd).lost_bytes())).then_some(lost)
-    });
-    added.chain(pair.before.as_ref().map(Chain::lost_bytes)).max().unwrap_or(0)
 }
 
 fn excuse_clean_up(pairs: &[Pair], cases: &mut [Case<'_>]) {

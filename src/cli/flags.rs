@@ -1,0 +1,182 @@
+//! The flags that several commands share.
+
+use std::path::PathBuf;
+
+use clap::builder::{PossibleValue, PossibleValuesParser, TypedValueParser};
+use clap::{Args, ValueEnum};
+
+use crate::judge::policy::{BlockOn, Overrides, Severity};
+use crate::judge::workspace::{Request, Workspace};
+use crate::load::codex::Trust;
+use crate::load::{HARNESSES, Harness};
+use crate::repo::git::Eol;
+use crate::text::error::Result;
+
+/// What to assume about the harness and the checkout.
+#[derive(Args, Clone, Default)]
+#[command(next_help_heading = "Settings")]
+pub struct Assume {
+    /// Assume this budget, whatever Codex's config says
+    #[arg(long, value_name = "BYTES")]
+    pub max_bytes: Option<u64>,
+
+    /// Assume this fallback file name (repeatable)
+    #[arg(long, value_name = "NAME")]
+    pub fallback: Vec<String>,
+
+    /// Assume this project root marker (repeatable)
+    #[arg(long, value_name = "NAME")]
+    pub root_marker: Vec<String>,
+
+    /// Assume this trust entry [default: trusted]
+    #[arg(long, value_enum)]
+    pub trust: Option<Trust>,
+
+    /// Judge a checkout with these line ends [default: lf]
+    #[arg(long, value_enum)]
+    pub eol: Option<Eol>,
+
+    /// Judge this program's budget (repeatable) [default: codex]
+    #[arg(long, value_name = "NAME", value_parser = harness_parser())]
+    pub harness: Vec<&'static Harness>,
+
+    /// Do not judge directories that match this gitignore-style pattern (repeatable)
+    #[arg(long, value_name = "PATTERN")]
+    pub exclude: Vec<String>,
+
+    /// Begin chains at this directory [default: the repository root]
+    #[arg(long, value_name = "DIR", value_hint = clap::ValueHint::DirPath)]
+    pub project_root: Option<PathBuf>,
+
+    /// Also read your own Codex settings from $CODEX_HOME
+    #[arg(long)]
+    pub user_config: bool,
+
+    /// Also read $CODEX_HOME/NAME.config.toml
+    #[arg(long, value_name = "NAME", requires = "user_config")]
+    pub profile: Option<String>,
+}
+
+fn harness_parser() -> impl TypedValueParser<Value = &'static Harness> {
+    PossibleValuesParser::new(HARNESSES.iter().map(|harness| harness.name))
+        .try_map(|name| Harness::named(&name).ok_or("unknown harness"))
+}
+
+/// Which findings fail.
+#[derive(Args, Default)]
+#[command(next_help_heading = "Verdict")]
+pub struct Strictness {
+    /// The lowest severity that fails [default: error]
+    #[arg(long, value_enum, value_name = "SEVERITY")]
+    pub fail_on: Option<Severity>,
+
+    /// The same as --fail-on warning
+    #[arg(long, conflicts_with = "fail_on")]
+    pub strict: bool,
+}
+
+/// The flags of every command that judges a change.
+#[derive(Args)]
+pub struct Judging {
+    /// Show every finding in full
+    #[arg(long, help_heading = "Output")]
+    pub all: bool,
+
+    /// Which loss blocks [default: worse]
+    #[arg(long, value_enum, value_name = "LOSS", help_heading = "Verdict")]
+    pub block_on: Option<BlockOn>,
+
+    #[command(flatten)]
+    pub strictness: Strictness,
+
+    #[command(flatten)]
+    pub assume: Assume,
+}
+
+/// Which snapshot to read.
+#[derive(Args, Default)]
+pub struct SnapshotArgs {
+    /// Read this commit or tree instead of the index
+    #[arg(long, value_name = "REV", conflicts_with = "worktree")]
+    pub rev: Option<String>,
+
+    /// Read the disk instead of the index, untracked and ignored files included
+    #[arg(long)]
+    pub worktree: bool,
+}
+
+/// Which change to look at.
+#[derive(Args)]
+pub struct ChangeArgs {
+    /// Nothing (HEAD against the index), REV (that against the index), A B, A..B or A...B
+    #[arg(value_name = "CHANGE", num_args = 0..=2)]
+    pub revisions: Vec<String>,
+
+    /// Read the disk instead of the index, untracked and ignored files included
+    #[arg(long)]
+    pub worktree: bool,
+}
+
+impl Assume {
+    pub fn request(&self, worktree: bool) -> Request {
+        let Self { max_bytes, fallback, root_marker, trust, eol, harness, exclude, project_root, user_config, profile } =
+            self.clone();
+        let overrides = Overrides {
+            max_bytes,
+            fallbacks: fallback,
+            root_markers: root_marker,
+            trust,
+            eol,
+            harnesses: harness,
+            exclude,
+            ..Overrides::default()
+        };
+        Request { overrides, project_root, user_config, profile, worktree }
+    }
+
+    pub fn open(&self, worktree: bool) -> Result<Workspace> {
+        Workspace::open(self.request(worktree))
+    }
+}
+
+impl Judging {
+    pub fn open(&self, worktree: bool) -> Result<Workspace> {
+        let mut request = self.assume.request(worktree);
+        (request.overrides.block_on, request.overrides.fail_on) = (self.block_on, self.strictness.severity());
+        Workspace::open(request)
+    }
+}
+
+impl Strictness {
+    pub fn severity(&self) -> Option<Severity> {
+        self.fail_on.or(self.strict.then_some(Severity::Warning))
+    }
+}
+
+/// Makes a flag's value of a type from a lower layer, where clap is not used.
+macro_rules! choices {
+    ($type:ty: $($variant:ident = $name:literal $(: $help:literal)?),+ $(,)?) => {
+        impl ValueEnum for $type {
+            fn value_variants<'a>() -> &'a [Self] {
+                &[$(Self::$variant),+]
+            }
+
+            fn to_possible_value(&self) -> Option<PossibleValue> {
+                Some(match self { $(Self::$variant => PossibleValue::new($name)$(.help($help))?),+ })
+            }
+        }
+    };
+}
+
+choices!(Severity: Note = "note", Warning = "warning", Error = "error");
+choices!(Eol: Lf = "lf": "As on Linux and macOS", Crlf = "crlf": "As Git for Windows does by default");
+choices!(Trust:
+    Trusted = "trusted": "Instructions load and project configs apply",
+    None = "none": "No trust entry: instructions load, project configs are ignored",
+    Untrusted = "untrusted": "No project instructions load",
+);
+choices!(BlockOn:
+    New = "new": "Only where nothing was lost before",
+    Worse = "worse": "Where a directory loses more than it did before",
+    Any = "any": "While any directory loses a byte",
+);

@@ -1,0 +1,93 @@
+//! What rules look at, with what several of them need worked out once.
+
+use std::cell::OnceCell;
+use std::rc::Rc;
+
+use super::Edits;
+use crate::judge::compare::{Baseline, Pair};
+use crate::judge::finding::Finding;
+use crate::judge::policy::Policy;
+use crate::judge::project::Project;
+use crate::judge::ratchet::Parents;
+use crate::load::codex::{Codex, Config};
+use crate::load::{Candidate, Chain, Pick, View};
+use crate::repo::snapshot::{Document, Unknown};
+use crate::text::path::RepoPath;
+
+/// A change, or a whole snapshot as if all of it were new.
+pub struct ChangeInput<'a> {
+    pub after: SnapshotInput<'a>,
+    /// The directories to judge. None of them was deleted.
+    pub pairs: &'a [Pair],
+    pub gaps: &'a [Unknown],
+    /// `None` if a whole snapshot is judged.
+    pub parents: Option<&'a Parents<Rc<Baseline>>>,
+    pub project: &'a Project,
+    pub edits: Edits,
+}
+
+/// The part of one snapshot that a change affects, or all of it.
+pub struct SnapshotInput<'a> {
+    pub view: &'a View,
+    pub policy: &'a Policy,
+    pub chains: &'a [Chain],
+    /// The directories whose own files are looked at.
+    pub dirs: &'a [RepoPath],
+    contents: OnceCell<Vec<Contents>>,
+}
+
+struct Contents {
+    candidates: Vec<Candidate>,
+    chosen: Vec<Pick>,
+}
+
+/// The file that a directory gives, and the candidates that are therefore never tried.
+pub struct Choice<'a> {
+    pub dir: &'a RepoPath,
+    pub path: &'a RepoPath,
+    pub document: &'a Document,
+    pub hidden: &'a [Candidate],
+}
+
+impl Choice<'_> {
+    pub fn finding(&self, message: String) -> Finding {
+        Finding { real_path: Some(self.document.path.clone()), ..Finding::new(self.path, self.dir, message) }
+    }
+
+    pub fn first_hidden_text(&self, view: &View) -> Option<&Candidate> {
+        self.hidden.iter().find(|hidden| view.document(&hidden.path).is_some_and(|document| !document.is_blank()))
+    }
+}
+
+impl<'a> SnapshotInput<'a> {
+    pub fn new(view: &'a View, policy: &'a Policy, chains: &'a [Chain], dirs: &'a [RepoPath]) -> Self {
+        Self { view, policy, chains, dirs, contents: OnceCell::new() }
+    }
+
+    pub fn title(&self) -> &'static str {
+        self.view.harness.title
+    }
+
+    pub fn candidates(&self) -> impl Iterator<Item = &Candidate> {
+        self.contents().flat_map(|(_, contents)| &contents.candidates)
+    }
+
+    pub fn choices(&self) -> impl Iterator<Item = Choice<'_>> {
+        self.contents().flat_map(|(dir, Contents { candidates, chosen })| {
+            chosen.iter().map(move |Pick { path, document, .. }| {
+                let position = candidates.iter().position(|tried| tried.path == *path).filter(|_| chosen.len() == 1);
+                Choice { dir, path, document, hidden: position.map_or(&[], |position| &candidates[position + 1..]) }
+            })
+        })
+    }
+
+    /// Codex's project configs.
+    pub fn configs(&self) -> impl Iterator<Item = (&RepoPath, Rc<Config>)> {
+        self.dirs.iter().filter_map(|dir| Some((dir, self.view.loader_as::<Codex>()?.config(dir).ok()??)))
+    }
+
+    fn contents(&self) -> impl Iterator<Item = (&RepoPath, &Contents)> {
+        let look_at = |dir| Contents { candidates: self.view.candidates(dir), chosen: self.view.loader.own_files(dir) };
+        self.dirs.iter().zip(self.contents.get_or_init(|| self.dirs.iter().map(look_at).collect()))
+    }
+}

@@ -1,0 +1,175 @@
+//! Finds each directory's root and stacks the project configs from there down.
+
+use std::rc::Rc;
+
+use super::config::{Config, Owner, Reader};
+use super::values::Values;
+use super::{CONFIG_DIR, CONFIG_PATH, Codex, DEFAULT_MARKER, DEFAULT_MAX_BYTES, HARNESS, Trust};
+use crate::load::chain::{Chain, Descent};
+use crate::load::names::Names;
+use crate::load::settings::Settings;
+use crate::load::{Limit, Origin, Problem, Refusal};
+use crate::repo::snapshot::{Kind, MAX_CONFIG_BYTES, Resolved, Unknown, Why};
+use crate::text::path::RepoPath;
+use crate::text::place::Place;
+
+pub type Loaded = Result<Option<Rc<Config>>, Problem>;
+
+/// The layers that apply in a directory, merged.
+pub struct Stack {
+    pub values: Values,
+    pub trust: Trust,
+    pub settings: Rc<Settings>,
+    pub descent: Rc<Descent>,
+    /// False if no root marker was found, so that each directory stands alone.
+    is_rooted: bool,
+    /// The worst fault of any layer, which no later layer can mend.
+    fault: Option<Problem>,
+}
+
+impl Codex {
+    pub(super) fn stack(&self, dir: &RepoPath) -> Rc<Stack> {
+        let mut known = self.stacks.borrow_mut();
+        if let Some(stack) = known.get(dir) {
+            return stack.clone();
+        }
+        let unknown: Vec<_> = dir.ancestors().take_while(|ancestor| !known.contains_key(ancestor)).collect();
+        for dir in unknown.into_iter().rev() {
+            let parent = known.get(&dir.dir()).cloned();
+            let stack = self.settle(&dir, parent);
+            known.insert(dir, stack);
+        }
+        known[dir].clone()
+    }
+
+    /// Whether a root marker lies at or above `dir`.
+    #[cfg(test)]
+    pub fn is_rooted(&self, dir: &RepoPath) -> bool {
+        self.stack(dir).is_rooted
+    }
+
+    fn settle(&self, dir: &RepoPath, parent: Option<Rc<Stack>>) -> Rc<Stack> {
+        let (marker, trust) = (self.has_marker(dir), self.assumed.trust_in(dir));
+        let inherited = match parent.filter(|parent| parent.is_rooted && marker == Ok(false)) {
+            Some(parent) => parent,
+            None => {
+                let refusal = self.assumed.user_refusal.clone().map(Problem::Refuses);
+                let fault = refusal.or(marker.clone().err().map(Problem::Unknown));
+                self.build(dir, marker != Ok(false), trust, &self.assumed.user, fault)
+            }
+        };
+        let (values, fault) = match (self.config(dir), &inherited.fault) {
+            (Ok(None), _) | (Err(_), Some(Problem::Refuses(_))) | (Err(Problem::Unknown(_)), Some(_)) => {
+                if inherited.trust == trust {
+                    return inherited;
+                }
+                (inherited.values.clone(), inherited.fault.clone())
+            }
+            (Ok(Some(config)), fault) => (inherited.values.under(&config.values), fault.clone()),
+            (Err(problem), _) => (inherited.values.clone(), Some(problem)),
+        };
+        self.build(&inherited.settings.root, inherited.is_rooted, trust, &values, fault)
+    }
+
+    fn build(
+        &self,
+        root: &RepoPath,
+        is_rooted: bool,
+        trust: Trust,
+        values: &Values,
+        fault: Option<Problem>,
+    ) -> Rc<Stack> {
+        let values = values.under(&Values { max_bytes: self.max_bytes.clone(), ..self.assumed.forced.clone() });
+        let max_bytes = values.max_bytes.as_ref().and_then(|setting| setting.value).unwrap_or(DEFAULT_MAX_BYTES);
+        let (limit, mut descents) = (Limit::Shared(max_bytes), self.descents.borrow_mut());
+        let (overrides, standard) = HARNESS.file_names.split_at(1);
+        let (names, descents) = (descents.entry(values.fallback_list()))
+            .or_insert_with_key(|list| (Rc::new(Names::new(overrides, standard, list)), Default::default()));
+        let settings = Settings {
+            root: root.clone(),
+            limit,
+            limit_origin: Origin::of(&values.max_bytes),
+            names: names.clone(),
+            names_origin: Origin::of(&values.fallbacks),
+            problem: fault.clone().or_else(|| values.type_error().map(Problem::Refuses)),
+            listed: self.assumed.listed(&values, max_bytes, names.fallbacks(), trust),
+            assumptions: self.assumed.sentences(trust, is_rooted),
+        };
+        let descent = descents.entry((root.clone(), limit)).or_default().clone();
+        Rc::new(Stack { values, trust, settings: Rc::new(settings), descent, is_rooted, fault })
+    }
+
+    pub(super) fn has_marker(&self, dir: &RepoPath) -> Result<bool, Unknown> {
+        if self.project_root.as_ref() == Some(dir) {
+            return Ok(true);
+        }
+        for marker in self.markers.iter() {
+            let found = match marker.as_str() {
+                DEFAULT_MARKER if dir.is_root() || !self.snapshot.is_disk() => dir.is_root(),
+                _ => !matches!(self.snapshot.resolve(dir, marker.as_bytes())?, Resolved::Absent | Resolved::Failed(_)),
+            };
+            if found {
+                return Ok(true);
+            }
+        }
+        Ok(false)
+    }
+
+    /// The config that applies in `dir` itself.
+    pub fn config(&self, dir: &RepoPath) -> Loaded {
+        if !self.has_config_dir(dir)? {
+            return Ok(None);
+        }
+        self.configs.borrow_mut().entry(dir.clone()).or_insert_with(|| self.load_config(dir)).clone()
+    }
+
+    /// The real file in which a higher limit would take effect for `chain`, and whether it has table headers.
+    pub fn limit_config(&self, chain: &Chain) -> Option<(RepoPath, bool)> {
+        let dir = match &chain.settings.limit_origin {
+            Origin::Assumed(_) => return None,
+            Origin::Project(place) => place.path.dir().dir(),
+            Origin::Default | Origin::User(_) => chain.settings.root.clone(),
+        };
+        let path = Some(dir.join(CONFIG_PATH)).filter(|_| self.assumed.trust_in(&dir) == Trust::Trusted)?;
+        if let Some(config) = self.config(&dir).ok()? {
+            let Ok(Resolved::File(file)) = self.snapshot.resolve(&dir, CONFIG_PATH.as_bytes()) else { return None };
+            return Some((file.path, config.has_tables));
+        }
+        let is_free = match self.snapshot.entry(&dir.join(CONFIG_DIR)).ok()? {
+            Some(entry) => entry.kind == Kind::Dir && self.snapshot.entry(&path).ok()?.is_none(),
+            None => true,
+        };
+        is_free.then_some((path, false))
+    }
+
+    fn load_config(&self, dir: &RepoPath) -> Loaded {
+        let resolve = |path: &str| self.snapshot.resolve(dir, path.as_bytes());
+        if !matches!(resolve(CONFIG_DIR)?, Resolved::Dir(_)) {
+            return Ok(None);
+        }
+        let path = dir.join(CONFIG_PATH);
+        let refuse = |reason: String| {
+            Err(Problem::Refuses(Refusal {
+                place: Place { path: path.clone(), line: None },
+                reason,
+                is_personal: false,
+            }))
+        };
+        let file = match resolve(CONFIG_PATH)? {
+            Resolved::File(file) => file,
+            Resolved::Absent => return Ok(None),
+            Resolved::Dir(_) => return refuse("it is a directory".into()),
+            Resolved::Failed(error) => return refuse(format!("it {error}")),
+            Resolved::Special => {
+                return Err(Problem::Unknown(Why::Unreadable("it is not a regular file".into()).at(&path)));
+            }
+        };
+        let bytes = self.snapshot.open(&file, MAX_CONFIG_BYTES).and_then(|document| document.text())?;
+        // Without trust, Codex still reads the file, and only then sets it aside.
+        let reader = Reader::new(&path, Owner::Project, &bytes).map_err(Problem::Refuses)?;
+        if self.assumed.trust_in(dir) != Trust::Trusted {
+            return Ok(None);
+        }
+        Ok(Some(Rc::new(reader.parse().map_err(Problem::Refuses)?)))
+    }
+}

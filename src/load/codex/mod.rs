@@ -1,0 +1,149 @@
+//! OpenAI Codex: one file to a directory, a shared limit, and config layers that change both.
+
+mod assumptions;
+mod config;
+mod home;
+mod layers;
+mod uncharged;
+mod values;
+
+use std::cell::RefCell;
+use std::rc::Rc;
+
+use foldhash::HashMap;
+
+pub use self::assumptions::{Assumptions, Trust};
+pub use self::config::{Config, Stray};
+pub use self::home::Home;
+use self::layers::{Loaded, Stack};
+use self::values::List;
+use super::chain::{Chain, Descent, Node, Pick};
+use super::loader::{Harness, Loader};
+use super::names::Names;
+use super::settings::Settings;
+use super::watchlist::Trail;
+use super::{Limit, Problem, Setting, Uncharged, select, usable_fallback};
+use crate::repo::snapshot::{Found, LookupError, NameSet, Query, Snapshot, Unknown};
+use crate::text::error::Result;
+use crate::text::path::RepoPath;
+
+pub const CONFIG_DIR: &str = ".codex";
+pub const CONFIG_PATH: &str = ".codex/config.toml";
+pub const MAX_BYTES_KEY: &str = "project_doc_max_bytes";
+const CONFIG_NAME: &str = "config.toml";
+const FALLBACKS_KEY: &str = "project_doc_fallback_filenames";
+const MARKERS_KEY: &str = "project_root_markers";
+const DEFAULT_MARKER: &str = ".git";
+const DEFAULT_MAX_BYTES: u64 = 32_768;
+
+pub const HARNESS: Harness = Harness {
+    name: "codex",
+    title: "Codex",
+    file_names: &["AGENTS.override.md", "AGENTS.md"],
+    decode: |part, _| String::from_utf8_lossy(part),
+    loader: |snapshot, assumed| {
+        Box::new(Codex {
+            snapshot,
+            max_bytes: assumed.max_bytes.clone(),
+            project_root: assumed.project_root.clone(),
+            markers: assumed.codex.markers(),
+            assumed: assumed.codex.clone(),
+            configs: RefCell::default(),
+            stacks: RefCell::default(),
+            descents: RefCell::default(),
+        })
+    },
+};
+
+/// The settings of the working directory govern its whole path, so each root, limit and list of names has a descent.
+type Descents = HashMap<List, (Rc<Names>, HashMap<(RepoPath, Limit), Rc<Descent>>)>;
+
+pub struct Codex {
+    snapshot: Rc<Snapshot>,
+    max_bytes: Option<Setting<u64>>,
+    project_root: Option<RepoPath>,
+    assumed: Assumptions,
+    markers: List,
+    configs: RefCell<HashMap<RepoPath, Loaded>>,
+    stacks: RefCell<HashMap<RepoPath, Rc<Stack>>>,
+    descents: RefCell<Descents>,
+}
+
+impl Codex {
+    /// The first name that is a file wins, even a blank one. Any lookup error but a missing file discards the chain.
+    fn pick(&self, dir: &RepoPath, names: &Names) -> Result<Option<Pick>, Problem> {
+        let tried = select::candidates(&self.snapshot, dir, names)?.into_iter();
+        for candidate in tried.take_while(|candidate| names.too_long.is_none_or(|rank| candidate.rank < rank)) {
+            let opened = candidate.open(&self.snapshot)?;
+            if let Some(pick) = opened.map_err(|error| Problem::Broken { path: candidate.path, error })? {
+                return Ok(Some(Pick { blank_is_free: true, ..pick }));
+            }
+        }
+        names.too_long.map_or(Ok(None), |rank| {
+            Err(Problem::Broken { path: dir.join(&names.all()[rank]), error: LookupError::NameTooLong })
+        })
+    }
+
+    fn has_config_dir(&self, dir: &RepoPath) -> Result<bool, Unknown> {
+        Ok(self.snapshot.list(dir)?.is_some_and(|listing| listing.get(CONFIG_DIR.as_bytes()).is_some()))
+    }
+}
+
+fn usable(fallbacks: &[String]) -> Vec<String> {
+    fallbacks.iter().filter_map(|name| usable_fallback(name).ok()).collect()
+}
+
+impl Loader for Codex {
+    fn settings(&self, dir: &RepoPath) -> Rc<Settings> {
+        self.stack(dir).settings.clone()
+    }
+
+    fn last_node(&self, dir: &RepoPath) -> Option<Rc<Node>> {
+        let stack = Some(self.stack(dir)).filter(|stack| stack.trust != Trust::Untrusted)?;
+        stack.descent.last_node(&stack.settings, dir, |dir| self.pick(dir, &stack.settings.names).transpose())
+    }
+
+    fn own_files(&self, dir: &RepoPath) -> Vec<Pick> {
+        self.pick(dir, &self.settings(dir).names).into_iter().flatten().collect()
+    }
+
+    fn is_configured(&self, dir: &RepoPath) -> bool {
+        self.has_config_dir(dir) != Ok(false) || self.has_marker(dir) != Ok(false)
+    }
+
+    fn watched_names(&self) -> Vec<String> {
+        let markers = self.markers.iter().filter_map(|marker| marker.split('/').next());
+        let fallbacks = [&self.assumed.user, &self.assumed.forced].map(|values| usable(&values.fallback_list()));
+        markers.chain([CONFIG_DIR]).map(str::to_owned).chain(fallbacks.concat()).collect()
+    }
+
+    fn names_added_in(&self, dir: &RepoPath) -> Result<Vec<String>, Unknown> {
+        match self.config(dir) {
+            Ok(Some(config)) => Ok(usable(&config.values.fallback_list())),
+            Err(Problem::Unknown(unknown)) => Err(unknown),
+            _ => Ok(Vec::new()),
+        }
+    }
+
+    /// `a` for `a/.codex` and `a/.codex/config.toml`.
+    fn owner_of(&self, path: &RepoPath) -> Option<RepoPath> {
+        let holder = if path.name() == CONFIG_NAME.as_bytes() { path.dir() } else { path.clone() };
+        (holder.name() == CONFIG_DIR.as_bytes()).then(|| holder.dir())
+    }
+
+    fn leads(&self, snapshot: &Snapshot, _: &NameSet) -> Found {
+        snapshot.search(&RepoPath::root(), Query::LinksAnd(CONFIG_NAME.as_bytes()))
+    }
+
+    fn trace(&self, dir: &RepoPath, trail: &mut Trail) {
+        if self.has_config_dir(dir) != Ok(false) {
+            trail.follow(&self.snapshot, dir, CONFIG_PATH.as_bytes());
+        }
+        // A marker such as `a/b` cannot be watched by name.
+        trail.is_everything = self.markers.iter().any(|name| matches!(&**name, "" | "." | "..") || name.contains('/'));
+    }
+
+    fn uncharged(&self, chain: &Chain) -> Result<Uncharged> {
+        uncharged::collect(self, chain)
+    }
+}

@@ -1,0 +1,112 @@
+//! One snapshot as one harness sees it.
+
+use std::any::Any;
+use std::collections::BTreeSet;
+use std::rc::Rc;
+
+use super::chain::{Chain, Pick};
+use super::loader::{Assumptions, Harness, Loader};
+use super::select::{self, Candidate};
+use super::watchlist::Watchlist;
+use crate::repo::snapshot::{Document, Kind, MAX_DOCUMENT_BYTES, Query, Resolved, Snapshot, Unknown};
+use crate::text::path::RepoPath;
+
+pub struct View {
+    pub snapshot: Rc<Snapshot>,
+    pub harness: &'static Harness,
+    pub assumed: Rc<Assumptions>,
+    pub loader: Box<dyn Loader>,
+}
+
+/// Directories that hold a watched name: every scope, and the near misses that some rules look at.
+#[derive(Default)]
+pub struct WatchedDirs {
+    pub dirs: BTreeSet<RepoPath>,
+    pub gaps: Vec<Unknown>,
+}
+
+impl WatchedDirs {
+    /// The chain of each that is a scope.
+    pub fn chains(&self, view: &View) -> Vec<Chain> {
+        // Listing every directory first gives the files time to be read ahead.
+        let scopes: Vec<_> = self.dirs.iter().filter(|dir| view.is_scope(dir)).collect();
+        scopes.into_iter().map(|dir| view.chain(dir)).collect()
+    }
+}
+
+impl View {
+    pub fn new(snapshot: Rc<Snapshot>, harness: &'static Harness, assumed: Rc<Assumptions>) -> Self {
+        Self { loader: (harness.loader)(snapshot.clone(), &assumed), snapshot, harness, assumed }
+    }
+
+    /// The same harness and assumptions on another snapshot.
+    pub fn on(&self, snapshot: Rc<Snapshot>) -> Self {
+        Self::new(snapshot, self.harness, self.assumed.clone())
+    }
+
+    /// The loader, for a rule that is about one harness alone.
+    pub fn loader_as<L: Loader>(&self) -> Option<&L> {
+        (&*self.loader as &dyn Any).downcast_ref()
+    }
+
+    pub fn project_root(&self) -> RepoPath {
+        self.assumed.project_root.clone().unwrap_or_default()
+    }
+
+    pub fn chain(&self, dir: &RepoPath) -> Chain {
+        Chain::new(dir.clone(), self.harness, self.loader.settings(dir), self.loader.last_node(dir))
+    }
+
+    pub fn candidates(&self, dir: &RepoPath) -> Vec<Candidate> {
+        select::candidates(&self.snapshot, dir, &self.loader.settings(dir).names).unwrap_or_default()
+    }
+
+    /// The first file that `dir` gives under its own settings.
+    pub fn own_file(&self, dir: &RepoPath) -> Option<Pick> {
+        self.loader.own_files(dir).into_iter().next()
+    }
+
+    /// The file behind a path, if it leads to one that can be read.
+    pub fn document(&self, path: &RepoPath) -> Option<Rc<Document>> {
+        match self.snapshot.resolve(&path.dir(), path.name()) {
+            Ok(Resolved::File(file)) => self.snapshot.open(&file, MAX_DOCUMENT_BYTES).ok(),
+            _ => None,
+        }
+    }
+
+    /// Whether `dir` can have another chain than its parent.
+    pub fn is_scope(&self, dir: &RepoPath) -> bool {
+        let listing = match self.snapshot.list(dir) {
+            Ok(Some(listing)) => listing,
+            Ok(None) => return false,
+            Err(_) => return true,
+        };
+        let names = &self.loader.settings(dir).names;
+        dir.is_root()
+            || self.assumed.project_root.as_ref() == Some(dir)
+            || listing.iter().any(|(name, entry)| entry.kind != Kind::Dir && names.rank(name).is_some())
+            || self.loader.is_configured(dir)
+    }
+
+    pub fn all_watched_dirs(&self) -> WatchedDirs {
+        self.watched_dirs(&Watchlist::new(self), &[RepoPath::root()])
+    }
+
+    /// Those at or below `tops`.
+    pub fn watched_dirs(&self, watchlist: &Watchlist, tops: &[RepoPath]) -> WatchedDirs {
+        let (mut watched, mut blobs) = (WatchedDirs::default(), Vec::new());
+        let project = self.project_root();
+        for top in tops {
+            let top = if project.is_within(top) { &project } else { top };
+            if top.is_within(&project) && self.snapshot.has_dir(top) {
+                let found = self.snapshot.search(top, Query::Named(&watchlist.names));
+                watched.dirs.extend(found.paths.iter().map(RepoPath::dir).chain([top.clone()]));
+                watched.gaps.extend(found.gaps);
+                blobs.extend(found.blobs);
+            }
+        }
+        self.snapshot.expect(blobs);
+        watched.gaps.sort_by(|a, b| a.path.cmp(&b.path));
+        watched
+    }
+}
