@@ -1,7 +1,7 @@
 use super::flags::{ChangeArgs, Judging};
 use super::output::Output;
 use crate::judge::change::Change;
-use crate::text::error::Result;
+use crate::text::Result;
 
 #[derive(clap::Args)]
 pub struct Args {

@@ -4,7 +4,7 @@ use clap::{CommandFactory, Parser, Subcommand};
 
 use super::output::{Format, Output};
 use super::{check, completions, diff, doctor, explain, github_action, hook, install, log, man, missing, scan, show};
-use crate::text::error::Result;
+use crate::text::Result;
 
 /// Block the commit that pushes AGENTS.md files past the byte budget of OpenAI Codex
 ///

@@ -3,7 +3,7 @@ use clap_complete::Shell as Generator;
 
 use super::output::Output;
 use crate::report::TOOL_NAME;
-use crate::text::error::Result;
+use crate::text::Result;
 
 #[derive(Clone, Copy, ValueEnum)]
 enum Shell {

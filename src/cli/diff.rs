@@ -2,7 +2,7 @@ use super::flags::{Assume, ChangeArgs};
 use super::output::{Format, Output};
 use crate::judge::change::Change;
 use crate::report::{human, json, markdown};
-use crate::text::error::Result;
+use crate::text::Result;
 
 #[derive(clap::Args)]
 pub struct Args {

@@ -3,7 +3,7 @@ use std::mem::ManuallyDrop;
 use super::flags::{Assume, SnapshotArgs, Strictness};
 use super::output::Output;
 use crate::judge::project::Project;
-use crate::text::error::Result;
+use crate::text::Result;
 
 #[derive(clap::Args)]
 pub struct Args {

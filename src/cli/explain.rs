@@ -6,8 +6,7 @@ use crate::judge::rules;
 use crate::judge::workspace::Workspace;
 use crate::repo::git::Repository;
 use crate::report::{human, json};
-use crate::text::error::{Error, Result};
-use crate::text::words;
+use crate::text::{Error, Result, words};
 
 /// Typos up to this far from a rule's name are taken for that rule, unless such a path exists.
 const MOST_TYPOS: usize = 3;

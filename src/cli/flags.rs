@@ -10,7 +10,7 @@ use crate::judge::workspace::{Request, Workspace};
 use crate::load::codex::Trust;
 use crate::load::{HARNESSES, Harness};
 use crate::repo::git::Eol;
-use crate::text::error::Result;
+use crate::text::Result;
 
 /// What to assume about the harness and the checkout.
 #[derive(Args, Clone, Default)]

@@ -13,7 +13,7 @@ use crate::judge::push;
 use crate::repo::git::Repository;
 use crate::repo::snapshot::Id;
 use crate::report::markdown;
-use crate::text::error::{Context, Error, Result};
+use crate::text::{Context, Error, Result};
 
 /// GitHub drops a larger step summary whole.
 const MOST_SUMMARY_BYTES: usize = 1 << 20;

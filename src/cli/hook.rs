@@ -11,7 +11,7 @@ use crate::judge::change::Change;
 use crate::judge::gate::Report;
 use crate::judge::push;
 use crate::judge::workspace::Workspace;
-use crate::text::error::Result;
+use crate::text::Result;
 
 #[derive(Clone, Copy, Default, PartialEq, Eq, ValueEnum)]
 #[expect(clippy::enum_variant_names, reason = "these are git's names")]

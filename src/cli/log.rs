@@ -3,7 +3,7 @@ use super::output::{BASIC, Format, Output};
 use super::progress;
 use crate::judge::history;
 use crate::report::{human, json};
-use crate::text::error::Result;
+use crate::text::Result;
 
 #[derive(clap::Args)]
 pub struct Args {

@@ -3,7 +3,7 @@ use std::io::{self, Write};
 use clap_mangen::Man;
 
 use super::output::Output;
-use crate::text::error::Result;
+use crate::text::Result;
 
 /// One page holds every command, since `git codex-budget --help` asks for only one.
 pub fn run(definition: clap::Command, output: &Output) -> Result<bool> {

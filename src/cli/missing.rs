@@ -4,7 +4,7 @@ use super::flags::Assume;
 use super::output::{BASIC, Format, Output};
 use crate::judge::missing;
 use crate::report::json;
-use crate::text::error::Result;
+use crate::text::Result;
 
 #[derive(clap::Args)]
 pub struct Args {

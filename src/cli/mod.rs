@@ -30,7 +30,7 @@ use clap::{CommandFactory, Parser};
 use self::commands::{Cli, dispatch};
 use self::output::Output;
 use crate::report::terminal::{BOLD, RED, paint, safe};
-use crate::text::error::{Error, Result};
+use crate::text::{Error, Result};
 
 const DID_NOT_PASS: u8 = 1;
 const COULD_NOT_RUN: u8 = 2;

@@ -7,7 +7,7 @@ use clap::ValueEnum;
 
 use crate::judge::gate::Report;
 use crate::report;
-use crate::text::error::{Context, Error, Result};
+use crate::text::{Context, Error, Result};
 
 const BUFFER_BYTES: usize = 64 << 10;
 

@@ -4,7 +4,7 @@ use std::io::Read;
 
 use crate::judge::push::Update;
 use crate::repo::git::Repository;
-use crate::text::error::{Context, Error, Result};
+use crate::text::{Context, Error, Result};
 
 pub fn of_pre_push(repository: &Repository) -> Result<Vec<Update>> {
     read_updates(repository, "<local ref> <local id> <remote ref> <remote id>", |line| {

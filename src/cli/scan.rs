@@ -2,7 +2,7 @@ use super::flags::{Assume, SnapshotArgs};
 use super::output::{BASIC, Format, Output};
 use crate::judge::inventory;
 use crate::report::{human, json};
-use crate::text::error::Result;
+use crate::text::Result;
 
 #[derive(clap::Args)]
 pub struct Args {

@@ -12,8 +12,7 @@ use super::rules;
 use super::workspace::Workspace;
 use crate::repo::git::Repository;
 use crate::repo::snapshot::{Id, Snapshot, changes};
-use crate::text::error::{Error, Result};
-use crate::text::words;
+use crate::text::{Error, Result, words};
 
 pub struct Change {
     /// `None` is the index, or the disk.

@@ -5,9 +5,7 @@ use serde::Serialize;
 
 use crate::judge::policy::Severity;
 use crate::load::{HARNESSES, Harness};
-use crate::text::lines;
-use crate::text::path::RepoPath;
-use crate::text::place::Place;
+use crate::text::{Place, RepoPath, lines};
 
 /// How much of a long line is shown on each side of a mark.
 const EXCERPT_CHARS: usize = 48;

@@ -13,8 +13,7 @@ use super::rules::{self, ChangeInput, Check, Edits, Rule, SnapshotInput};
 use super::scopes;
 use crate::load::{Chain, View};
 use crate::repo::snapshot::{Snapshot, Unknown};
-use crate::text::path::RepoPath;
-use crate::text::words;
+use crate::text::{RepoPath, words};
 
 #[derive(Default)]
 pub struct Report {

@@ -8,8 +8,7 @@ use super::workspace::Workspace;
 use super::{rules, scopes};
 use crate::load::{Chain, FileKind, Harness, View};
 use crate::repo::snapshot::{Id, Unknown};
-use crate::text::error::Result;
-use crate::text::path::RepoPath;
+use crate::text::{RepoPath, Result};
 
 pub struct Listed {
     pub path: RepoPath,

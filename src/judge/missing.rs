@@ -7,7 +7,7 @@ use super::rules;
 use super::workspace::Workspace;
 use crate::repo::git;
 use crate::repo::snapshot::Id;
-use crate::text::error::Result;
+use crate::text::Result;
 
 /// For the index and the `typed` revisions.
 pub fn objects(workspace: &Workspace, typed: &[String]) -> Result<Vec<Id>> {

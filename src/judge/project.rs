@@ -11,9 +11,7 @@ use super::{rules, scopes};
 use crate::load::{Chain, Problem, View};
 use crate::repo::git::{self, Untracked};
 use crate::repo::snapshot::{Id, Snapshot, Unknown};
-use crate::text::error::{Error, Result};
-use crate::text::path::RepoPath;
-use crate::text::words;
+use crate::text::{Error, RepoPath, Result, words};
 
 pub struct Project {
     pub snapshot: Rc<Snapshot>,

@@ -8,7 +8,7 @@ use super::workspace::Workspace;
 use crate::judge::gate::Report;
 use crate::repo::git::{PushBase, Repository};
 use crate::repo::snapshot::Id;
-use crate::text::error::{Error, Result};
+use crate::text::{Error, Result};
 
 pub struct Update {
     pub name: String,

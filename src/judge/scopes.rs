@@ -5,7 +5,7 @@ use std::collections::VecDeque;
 use super::policy::Policy;
 use crate::load::{View, WatchedDirs};
 use crate::repo::snapshot::{Kind, Snapshot};
-use crate::text::path::RepoPath;
+use crate::text::RepoPath;
 
 /// Every judged directory that holds a watched name.
 pub fn all(view: &View, policy: &Policy) -> WatchedDirs {

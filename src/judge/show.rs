@@ -7,8 +7,7 @@ use super::unstaged;
 use super::workspace::Workspace;
 use crate::load::{Chain, Problem, Uncharged, View};
 use crate::repo::snapshot::{Id, Kind, Resolved, Unknown, Why};
-use crate::text::error::Result;
-use crate::text::path::RepoPath;
+use crate::text::{RepoPath, Result};
 
 pub struct Shown {
     pub requested: String,

@@ -3,10 +3,9 @@
 use std::rc::Rc;
 
 use super::workspace::Workspace;
-use crate::load::Chain;
-use crate::load::View;
 use crate::load::codex::CONFIG_PATH;
-use crate::text::path::RepoPath;
+use crate::load::{Chain, View};
+use crate::text::RepoPath;
 
 pub fn note(workspace: &Workspace, view: &View, dir: &RepoPath) -> Option<String> {
     let disk = view.on(Rc::new(workspace.disk()?));

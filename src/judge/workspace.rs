@@ -8,9 +8,7 @@ use crate::load::{Assumptions, codex};
 use crate::repo::git::Repository;
 use crate::repo::snapshot::disk::Disk;
 use crate::repo::snapshot::{Id, Snapshot};
-use crate::text::error::{Context, Error, Result};
-use crate::text::path::RepoPath;
-use crate::text::words;
+use crate::text::{Context, Error, RepoPath, Result, words};
 
 /// What the flags of a command ask for.
 #[derive(Default)]

@@ -8,8 +8,7 @@ use foldhash::HashMap;
 use super::settings::{Limit, Settings};
 use super::{FileKind, Harness, Problem};
 use crate::repo::snapshot::{Document, Unknown};
-use crate::text::lines;
-use crate::text::path::RepoPath;
+use crate::text::{RepoPath, lines};
 
 const SEPARATOR: &str = "\n\n";
 

@@ -11,8 +11,7 @@ use super::settings::{Setting, Settings};
 use super::watchlist::Trail;
 use super::{HARNESSES, Uncharged, codex};
 use crate::repo::snapshot::{Found, NameSet, Query, Snapshot, Unknown};
-use crate::text::error::Result;
-use crate::text::path::RepoPath;
+use crate::text::{RepoPath, Result};
 
 pub struct Harness {
     /// As in `--harness` and JSON.

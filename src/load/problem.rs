@@ -1,8 +1,7 @@
 //! What can go wrong with a chain.
 
 use crate::repo::snapshot::{LookupError, Unknown};
-use crate::text::path::RepoPath;
-use crate::text::place::Place;
+use crate::text::{Place, RepoPath};
 
 /// Why the harness would not start.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]

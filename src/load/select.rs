@@ -3,7 +3,7 @@
 use super::chain::Pick;
 use super::names::{FileKind, Names};
 use crate::repo::snapshot::{Entry, File, Kind, LookupError, MAX_DOCUMENT_BYTES, Resolved, Snapshot, Unknown};
-use crate::text::path::RepoPath;
+use crate::text::RepoPath;
 
 pub struct Candidate {
     pub path: RepoPath,

@@ -4,8 +4,7 @@ use std::rc::Rc;
 
 use super::Problem;
 use super::names::Names;
-use crate::text::path::RepoPath;
-use crate::text::place::Place;
+use crate::text::{Place, RepoPath};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Limit {

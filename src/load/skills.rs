@@ -8,8 +8,7 @@ use yaml_rust2::scanner::TScalarStyle;
 use super::Chain;
 use super::uncharged::{SkippedSkill, Uncharged, UnchargedText};
 use crate::repo::snapshot::{Document, MAX_DOCUMENT_BYTES, Resolved, Snapshot};
-use crate::text::markdown;
-use crate::text::path::RepoPath;
+use crate::text::{RepoPath, markdown};
 
 const SKILL_FILE: &str = "SKILL.md";
 const MOST_FRONT_MATTER_BYTES: u64 = 64 << 10;

@@ -3,7 +3,7 @@
 use serde::Serialize;
 
 use super::Refusal;
-use crate::text::path::RepoPath;
+use crate::text::RepoPath;
 
 #[derive(Serialize)]
 pub struct UnchargedText {

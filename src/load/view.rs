@@ -9,7 +9,7 @@ use super::loader::{Assumptions, Harness, Loader};
 use super::select::{self, Candidate};
 use super::watchlist::Watchlist;
 use crate::repo::snapshot::{Document, Kind, MAX_DOCUMENT_BYTES, Query, Resolved, Snapshot, Unknown};
-use crate::text::path::RepoPath;
+use crate::text::RepoPath;
 
 pub struct View {
     pub snapshot: Rc<Snapshot>,

@@ -8,7 +8,7 @@ use super::View;
 use crate::repo::git::ATTRIBUTES_FILE;
 use crate::repo::snapshot::changes::ChangedPath;
 use crate::repo::snapshot::{Kind, NameSet, Snapshot, Unknown};
-use crate::text::path::RepoPath;
+use crate::text::RepoPath;
 
 /// What one directory's part of a chain depends on, beyond the watched names in it.
 #[derive(Default)]

@@ -4,7 +4,7 @@ use std::collections::HashMap;
 
 use super::terminal::safe;
 use crate::judge::finding::Finding;
-use crate::text::place::Place;
+use crate::text::Place;
 
 pub struct Located<'a> {
     pub finding: &'a Finding,

@@ -2,13 +2,10 @@
 
 use std::collections::HashSet;
 
-use similar::udiff::UnifiedDiff;
-
 use super::terminal::safe;
 use super::{own_files, worst_first};
 use crate::judge::compare::{FilePair, Pair};
-use crate::load::ChainFile;
-use crate::load::Harness;
+use crate::load::{ChainFile, Harness};
 use crate::repo::snapshot::Unknown;
 use crate::text::lines;
 
@@ -52,7 +49,17 @@ pub fn lines(file: &FilePair<'_>, harness: &Harness) -> Result<Vec<String>, Unkn
         return Ok(lines);
     }
     let [old, new] = [&old, &new].map(|text| text.split_inclusive('\n').collect::<Vec<_>>());
-    let diff = similar::TextDiff::configure().newline_terminated(true).diff_slices(&old, &new);
-    lines.extend(UnifiedDiff::from_text_diff(&diff).to_string().split_terminator('\n').map(str::to_owned));
+    let diff = similar::TextDiff::from_slices(&old, &new);
+    for hunk in diff.unified_diff().iter_hunks() {
+        // A range of one line keeps its length, which `similar` leaves out.
+        let with_length =
+            |word: &str| if word == "@@" || word.contains(',') { word.into() } else { format!("{word},1") };
+        lines.push(hunk.header().to_string().split(' ').map(with_length).collect::<Vec<_>>().join(" "));
+        for change in hunk.iter_changes() {
+            let line = change.value();
+            lines.push(format!("{}{}", change.tag(), line.strip_suffix('\n').unwrap_or(line)));
+            lines.extend((!line.ends_with('\n')).then(|| "\\ No newline at end of file".to_owned()));
+        }
+    }
     Ok(lines)
 }

@@ -6,3 +6,7 @@ pub mod markdown;
 pub mod path;
 pub mod place;
 pub mod words;
+
+pub use self::error::{Context, Error, Result};
+pub use self::path::RepoPath;
+pub use self::place::Place;

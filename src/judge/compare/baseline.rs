@@ -8,11 +8,10 @@ use std::rc::Rc;
 
 use bstr::ByteSlice;
 
-use crate::load::Chain;
-use crate::load::View;
 use crate::load::codex::CONFIG_DIR;
+use crate::load::{Chain, View};
 use crate::repo::snapshot::{Id, Kind, Snapshot, changes};
-use crate::text::path::RepoPath;
+use crate::text::RepoPath;
 
 pub struct Baseline {
     pub view: View,

@@ -10,11 +10,10 @@ use std::rc::Rc;
 pub use self::baseline::Baseline;
 use super::policy::Policy;
 use super::scopes;
-use crate::load::{Chain, ChainFile};
-use crate::load::{View, WatchedDirs, Watchlist};
+use crate::load::{Chain, ChainFile, View, WatchedDirs, Watchlist};
 use crate::repo::snapshot::changes::{self, ChangedPath};
 use crate::repo::snapshot::{Kind, Unknown};
-use crate::text::path::RepoPath;
+use crate::text::RepoPath;
 
 pub struct Comparison {
     /// Affected directories, by path.

@@ -12,8 +12,7 @@ use super::workspace::Workspace;
 use crate::load::View;
 use crate::repo::git::{Commit, Repository};
 use crate::repo::snapshot::Id;
-use crate::text::error::{Error, Result};
-use crate::text::words;
+use crate::text::{Error, Result, words};
 
 /// Diffed at one go: few enough to keep memory small and the progress line moving.
 const BATCH_COMMITS: usize = 5000;

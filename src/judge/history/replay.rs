@@ -5,13 +5,11 @@ use std::rc::Rc;
 
 use crate::judge::policy::Policy;
 use crate::judge::scopes;
-use crate::load::Chain;
-use crate::load::Harness;
-use crate::load::{View, Watchlist};
+use crate::load::{Chain, Harness, View, Watchlist};
 use crate::repo::git::Commit;
 use crate::repo::snapshot::Snapshot;
 use crate::repo::snapshot::changes::Changes;
-use crate::text::path::RepoPath;
+use crate::text::RepoPath;
 
 /// A commit that changed a chain.
 pub struct Point {

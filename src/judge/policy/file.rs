@@ -10,10 +10,7 @@ use crate::load::Harness;
 use crate::load::codex::Trust;
 use crate::repo::git::Eol;
 use crate::repo::snapshot::{MAX_CONFIG_BYTES, Resolved, Snapshot};
-use crate::text::error::{Error, Result};
-use crate::text::lines;
-use crate::text::path::RepoPath;
-use crate::text::words;
+use crate::text::{Error, RepoPath, Result, lines, words};
 
 pub const FILE_NAME: &str = ".codex-budget.toml";
 

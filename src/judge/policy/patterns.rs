@@ -5,7 +5,7 @@ use gix::glob::pattern::Case;
 use gix::glob::wildmatch;
 use toml::Spanned;
 
-use crate::text::path::RepoPath;
+use crate::text::RepoPath;
 
 #[derive(Default)]
 pub struct Patterns(Vec<Pattern>);

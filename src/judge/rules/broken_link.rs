@@ -1,10 +1,7 @@
-use super::{Check, Rule, SnapshotInput, directories, group};
-use crate::judge::finding::Finding;
-use crate::judge::policy::Severity;
-use crate::load::Chain;
-use crate::load::Problem;
+use super::{Check, Finding, Rule, Severity, SnapshotInput, directories, group};
+use crate::load::{Chain, Problem};
 use crate::repo::snapshot::MAX_NAME_BYTES;
-use crate::text::path::RepoPath;
+use crate::text::RepoPath;
 
 pub const RULE: Rule = Rule {
     name: "broken-link",

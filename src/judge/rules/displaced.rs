@@ -1,8 +1,6 @@
 use similar::DiffOp;
 
-use super::{ChangeInput, Check, Rule, group};
-use crate::judge::finding::Finding;
-use crate::judge::policy::Severity;
+use super::{ChangeInput, Check, Finding, Rule, Severity, group};
 use crate::load::ChainFile;
 use crate::text::lines::LineDiff;
 use crate::text::words;

@@ -6,14 +6,9 @@ use bstr::ByteSlice;
 use foldhash::quality::RandomState;
 use foldhash::{HashMap, HashSet};
 
-use super::{Check, Rule, SnapshotInput};
-use crate::judge::finding::Finding;
-use crate::judge::policy::Severity;
+use super::{Check, Finding, Rule, Severity, SnapshotInput};
 use crate::load::ChainFile;
-use crate::text::lines;
-use crate::text::markdown;
-use crate::text::path::RepoPath;
-use crate::text::words;
+use crate::text::{RepoPath, lines, markdown, words};
 
 pub const RULE: Rule = Rule {
     name: "duplicate-line",

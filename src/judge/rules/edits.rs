@@ -6,8 +6,7 @@ use std::collections::HashMap;
 use crate::judge::compare::Pair;
 use crate::repo::snapshot::Document;
 use crate::text::lines::LineDiff;
-use crate::text::path::RepoPath;
-use crate::text::place::Place;
+use crate::text::{Place, RepoPath};
 
 #[derive(Default)]
 pub struct Edits(RefCell<HashMap<(RepoPath, RepoPath), usize>>);

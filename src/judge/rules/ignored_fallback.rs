@@ -1,6 +1,4 @@
-use super::{Check, Rule, SnapshotInput, distinct};
-use crate::judge::finding::Finding;
-use crate::judge::policy::Severity;
+use super::{Check, Finding, Rule, Severity, SnapshotInput, distinct};
 use crate::load::{Origin, usable_fallback};
 use crate::text::words;
 

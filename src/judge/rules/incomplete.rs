@@ -1,7 +1,5 @@
-use super::{ChangeInput, Check, Rule, directories, group};
+use super::{ChangeInput, Check, Finding, Rule, Severity, directories, group};
 use crate::judge::compare::Pair;
-use crate::judge::finding::Finding;
-use crate::judge::policy::Severity;
 use crate::load::Problem;
 use crate::repo::snapshot::{Kind, Unknown, Why};
 use crate::text::words;

@@ -3,16 +3,15 @@
 use std::cell::OnceCell;
 use std::rc::Rc;
 
-use super::Edits;
+use super::{Edits, Finding};
 use crate::judge::compare::{Baseline, Pair};
-use crate::judge::finding::Finding;
 use crate::judge::policy::Policy;
 use crate::judge::project::Project;
 use crate::judge::ratchet::Parents;
 use crate::load::codex::{Codex, Config};
 use crate::load::{Candidate, Chain, Pick, View};
 use crate::repo::snapshot::{Document, Unknown};
-use crate::text::path::RepoPath;
+use crate::text::RepoPath;
 
 /// A change, or a whole snapshot as if all of it were new.
 pub struct ChangeInput<'a> {

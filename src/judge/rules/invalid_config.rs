@@ -1,8 +1,6 @@
-use super::{Check, Rule, SnapshotInput, directories, group};
-use crate::judge::finding::{Age, Finding};
-use crate::judge::policy::Severity;
-use crate::load::Chain;
-use crate::load::{Problem, Refusal};
+use super::{Check, Finding, Rule, Severity, SnapshotInput, directories, group};
+use crate::judge::finding::Age;
+use crate::load::{Chain, Problem, Refusal};
 
 pub const RULE: Rule = Rule {
     name: "invalid-config",

@@ -1,6 +1,4 @@
-use super::{Check, Rule, SnapshotInput};
-use crate::judge::finding::Finding;
-use crate::judge::policy::Severity;
+use super::{Check, Finding, Rule, Severity, SnapshotInput};
 use crate::text::lines;
 
 pub const RULE: Rule = Rule {

@@ -1,6 +1,4 @@
-use super::{ChangeInput, Check, Rule, group};
-use crate::judge::finding::Finding;
-use crate::judge::policy::Severity;
+use super::{ChangeInput, Check, Finding, Rule, Severity, group};
 use crate::load::{Chain, ChainFile};
 use crate::text::words;
 

@@ -29,7 +29,7 @@ pub use self::input::{ChangeInput, SnapshotInput};
 use crate::judge::finding::Finding;
 use crate::judge::policy::Severity;
 use crate::load::Chain;
-use crate::text::path::RepoPath;
+use crate::text::RepoPath;
 
 pub const ALL: &[&Rule] = &[
     &overflow::RULE,

@@ -1,10 +1,6 @@
-use super::{Check, Rule, SnapshotInput, group};
-use crate::judge::finding::Finding;
-use crate::judge::policy::Severity;
-use crate::load::Chain;
-use crate::load::View;
+use super::{Check, Finding, Rule, Severity, SnapshotInput, group};
 use crate::load::codex::Trust;
-use crate::load::{Assumptions, Origin};
+use crate::load::{Assumptions, Chain, Origin, View};
 use crate::text::words;
 
 pub const RULE: Rule = Rule {

@@ -1,6 +1,4 @@
-use super::{Check, Rule, SnapshotInput, overflow};
-use crate::judge::finding::Finding;
-use crate::judge::policy::Severity;
+use super::{Check, Finding, Rule, Severity, SnapshotInput, overflow};
 use crate::text::words;
 
 pub const RULE: Rule = Rule {

@@ -1,10 +1,7 @@
-use super::{ChangeInput, Check, Rule};
-use crate::judge::finding::Finding;
-use crate::judge::policy::{FILE_NAME, Severity};
+use super::{ChangeInput, Check, Finding, Rule, Severity};
+use crate::judge::policy::FILE_NAME;
 use crate::judge::scopes;
-use crate::text::lines;
-use crate::text::path::RepoPath;
-use crate::text::words;
+use crate::text::{RepoPath, lines, words};
 
 pub const RULE: Rule = Rule {
     name: "unmatched-pattern",

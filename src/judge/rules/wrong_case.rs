@@ -1,8 +1,6 @@
 use std::rc::Rc;
 
-use super::{Check, Rule, SnapshotInput};
-use crate::judge::finding::Finding;
-use crate::judge::policy::Severity;
+use super::{Check, Finding, Rule, Severity, SnapshotInput};
 use crate::repo::snapshot::{Kind, NameSet};
 
 pub const RULE: Rule = Rule {

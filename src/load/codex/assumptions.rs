@@ -7,8 +7,7 @@ use super::values::{List, Values};
 use super::{DEFAULT_MARKER, Home};
 use crate::load::settings::ListedSetting;
 use crate::load::{Origin, Refusal, Setting};
-use crate::text::path::RepoPath;
-use crate::text::words;
+use crate::text::{RepoPath, words};
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, serde::Deserialize)]
 #[cfg_attr(test, derive(schemars::JsonSchema))]

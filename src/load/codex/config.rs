@@ -9,9 +9,7 @@ use toml::de::{DeTable, DeValue};
 use super::values::{List, Values};
 use super::{FALLBACKS_KEY, MARKERS_KEY, MAX_BYTES_KEY, Trust};
 use crate::load::{Origin, Refusal, Setting};
-use crate::text::lines;
-use crate::text::path::RepoPath;
-use crate::text::place::Place;
+use crate::text::{Place, RepoPath, lines};
 
 const BUDGET_KEYS: [&str; 2] = [MAX_BYTES_KEY, FALLBACKS_KEY];
 const MOST_TYPOS: usize = 3;

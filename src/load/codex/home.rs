@@ -10,8 +10,7 @@ use super::values::Values;
 use super::{Assumptions, CONFIG_DIR, CONFIG_NAME, Trust};
 use crate::load::{Origin, Refusal, Setting};
 use crate::repo::snapshot::{MAX_CONFIG_BYTES, MAX_DOCUMENT_BYTES};
-use crate::text::error::{Context, Error, Result};
-use crate::text::path::RepoPath;
+use crate::text::{Context, Error, RepoPath, Result};
 
 pub struct Home {
     pub dir: PathBuf,

@@ -10,8 +10,7 @@ use crate::load::names::Names;
 use crate::load::settings::Settings;
 use crate::load::{Limit, Origin, Problem, Refusal};
 use crate::repo::snapshot::{Kind, MAX_CONFIG_BYTES, Resolved, Unknown, Why};
-use crate::text::path::RepoPath;
-use crate::text::place::Place;
+use crate::text::{Place, RepoPath};
 
 pub type Loaded = Result<Option<Rc<Config>>, Problem>;
 

@@ -24,8 +24,7 @@ use super::settings::Settings;
 use super::watchlist::Trail;
 use super::{Limit, Problem, Setting, Uncharged, select, usable_fallback};
 use crate::repo::snapshot::{Found, LookupError, NameSet, Query, Snapshot, Unknown};
-use crate::text::error::Result;
-use crate::text::path::RepoPath;
+use crate::text::{RepoPath, Result};
 
 pub const CONFIG_DIR: &str = ".codex";
 pub const CONFIG_PATH: &str = ".codex/config.toml";

@@ -5,9 +5,7 @@ use std::path::Path;
 use super::Codex;
 use crate::load::{Chain, Origin, Refusal, Setting, Uncharged, skills};
 use crate::repo::snapshot::{MAX_DOCUMENT_BYTES, Resolved, Snapshot};
-use crate::text::error::Result;
-use crate::text::path::RepoPath;
-use crate::text::place::Place;
+use crate::text::{Place, RepoPath, Result};
 
 pub fn collect(codex: &Codex, chain: &Chain) -> Result<Uncharged> {
     let (mut uncharged, home) = (Uncharged::default(), codex.assumed.home.as_deref());

@@ -9,9 +9,7 @@ use super::names::Names;
 use super::settings::{ListedSetting, Settings};
 use super::{Limit, Origin, Problem, Uncharged, select, skills};
 use crate::repo::snapshot::Snapshot;
-use crate::text::error::Result;
-use crate::text::path::RepoPath;
-use crate::text::words;
+use crate::text::{RepoPath, Result, words};
 
 const MAX_BYTES: u64 = 65_536;
 /// Preferred first.

@@ -11,7 +11,7 @@ use gix::filter::plumbing::eol::{AttributesDigest, AutoCrlf, Configuration, Mode
 use gix::filter::plumbing::{eol, ident, worktree};
 
 use crate::repo::snapshot::{Checkout, Document, Entry, File, Id, Kind, MAX_DOCUMENT_BYTES, Snapshot, Unknown, Why};
-use crate::text::path::RepoPath;
+use crate::text::RepoPath;
 
 pub const ATTRIBUTES_FILE: &str = ".gitattributes";
 const SELECTED: [&str; 5] = ["text", "crlf", "eol", "ident", "working-tree-encoding"];

@@ -8,7 +8,7 @@ use gix::objs::Kind;
 use super::Repository;
 use super::store::{Store, unusable};
 use crate::repo::snapshot::Id;
-use crate::text::error::{Context, Result};
+use crate::text::{Context, Result};
 
 pub struct Commit {
     pub id: Id,

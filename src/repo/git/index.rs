@@ -12,8 +12,7 @@ use gix::index::extension::Tree as CacheTree;
 use super::objects::Objects;
 use super::{describe, parallel, tree, tree_search};
 use crate::repo::snapshot::{Bytes, Document, Entry, File, Found, Id, Kind, Listing, Query, Source, Why};
-use crate::text::error::{Context, Error, Result};
-use crate::text::path::RepoPath;
+use crate::text::{Context, Error, RepoPath, Result};
 
 /// Git checks no checksum when it reads an index, and on a large one that would double our time.
 const MOST_CHECKSUMMED_BYTES: u64 = 512 << 10;

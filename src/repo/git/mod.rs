@@ -24,7 +24,7 @@ pub use self::commits::{Commit, PushBase};
 use self::objects::Objects;
 pub use self::untracked::Untracked;
 use crate::repo::snapshot::{Id, Snapshot};
-use crate::text::error::{Context, Error, Result};
+use crate::text::{Context, Error, Result};
 
 pub struct Repository {
     inner: gix::Repository,

@@ -9,7 +9,7 @@ use gix::objs::Kind;
 use super::read_ahead::ReadAhead;
 use super::store::{Store, unusable};
 use crate::repo::snapshot::{Bytes, Id, Listing, Why};
-use crate::text::error::{Context, Error, Result};
+use crate::text::{Context, Error, Result};
 
 const BLOB_CACHE_BYTES: usize = 96 << 20;
 const LISTING_CACHE_ENTRIES: usize = 500_000;

@@ -7,7 +7,7 @@ use gix::objs::Kind;
 
 use super::{Repository, describe};
 use crate::repo::snapshot::Id;
-use crate::text::error::{Context, Error, Result};
+use crate::text::{Context, Error, Result};
 
 impl Repository {
     /// The commit or tree that `spec` names.

@@ -12,8 +12,7 @@ use gix::odb::find::Header;
 
 use super::describe;
 use crate::repo::snapshot::{Id, Why};
-use crate::text::error::{Context, Error, Result};
-use crate::text::path::RepoPath;
+use crate::text::{Context, Error, RepoPath, Result};
 
 const DELTA_CACHE_BYTES: usize = 16 << 20;
 

@@ -10,7 +10,7 @@ use super::{describe, tree_search};
 use crate::repo::snapshot::{
     Bytes, Document, Entry, File, Found, Id, Kind, Listing, MAX_PATH_BYTES, Query, Source, Why,
 };
-use crate::text::path::RepoPath;
+use crate::text::RepoPath;
 
 const LFS_POINTER_START: &[u8] = b"version https://git-lfs.github.com/spec/v1";
 const LFS_POINTER_MAX_BYTES: usize = 1024;

@@ -13,7 +13,7 @@ use super::store::{Store, corrupt};
 use super::{Repository, describe, parallel, tree};
 use crate::repo::snapshot::changes::{ChangedPath, Changes};
 use crate::repo::snapshot::{Id, Kind, MAX_PATH_BYTES, Why};
-use crate::text::path::RepoPath;
+use crate::text::RepoPath;
 
 const MOST_KEPT_TREES: usize = 50_000;
 const STEPS_PER_THREAD: usize = 64;

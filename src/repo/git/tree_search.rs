@@ -5,7 +5,7 @@ use foldhash::HashSet;
 use super::store::Store;
 use super::{parallel, tree};
 use crate::repo::snapshot::{Found, Id, Kind, MAX_PATH_BYTES, Query, Why};
-use crate::text::path::RepoPath;
+use crate::text::RepoPath;
 
 /// A tree this wide is worth starting threads for, and divides evenly among them.
 const PARALLEL_SUBTREES: usize = 64;

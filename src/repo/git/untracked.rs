@@ -6,8 +6,7 @@ use bstr::ByteSlice;
 use gix::worktree::stack::state::ignore::Source;
 
 use super::Repository;
-use crate::text::error::{Context, Result};
-use crate::text::path::RepoPath;
+use crate::text::{Context, RepoPath, Result};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Untracked {

@@ -4,7 +4,7 @@ use std::cmp::Ordering;
 use std::rc::Rc;
 
 use super::{Entry, Kind, Listing, Snapshot, Unknown, read_dir};
-use crate::text::path::RepoPath;
+use crate::text::RepoPath;
 
 /// A file that differs, or a directory that only one side has.
 #[derive(Debug, PartialEq, Eq, PartialOrd, Ord)]

@@ -9,7 +9,7 @@ use bstr::ByteSlice;
 
 use super::document::leading_blank;
 use super::{Bytes, Document, Entry, File, Id, Kind, Listing, Source, Why};
-use crate::text::path::RepoPath;
+use crate::text::RepoPath;
 
 const CHUNK_BYTES: u64 = 8192;
 const LONGEST_CHARACTER: usize = 4;

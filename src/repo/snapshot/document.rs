@@ -4,8 +4,8 @@ use std::cell::OnceCell;
 use std::rc::Rc;
 
 use super::{File, Id, Unknown, Why};
+use crate::text::RepoPath;
 use crate::text::markdown::Outline;
-use crate::text::path::RepoPath;
 
 pub type Bytes = Rc<Vec<u8>>;
 

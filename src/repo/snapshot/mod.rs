@@ -23,7 +23,7 @@ pub use self::overlay::{Edits, Overlay};
 pub use self::resolve::{File, LookupError, MAX_NAME_BYTES, Resolved};
 pub use self::search::{Found, NameSet, Query};
 pub use self::unknown::{Unknown, Why};
-use crate::text::path::RepoPath;
+use crate::text::RepoPath;
 
 pub const MAX_DOCUMENT_BYTES: u64 = 64 << 20;
 pub const MAX_CONFIG_BYTES: u64 = 1 << 20;

@@ -6,7 +6,7 @@ use std::rc::Rc;
 use foldhash::HashMap;
 
 use super::{Bytes, Document, Entry, File, Found, Id, Kind, Listing, Query, Snapshot, Source, Why};
-use crate::text::path::RepoPath;
+use crate::text::RepoPath;
 
 /// What to store at each path: a file's text or a link's target, or with `None` nothing.
 pub type Edits = BTreeMap<RepoPath, Option<(Kind, Bytes)>>;

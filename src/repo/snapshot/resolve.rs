@@ -5,7 +5,7 @@ use std::fmt;
 use bstr::ByteSlice;
 
 use super::{Entry, Id, Kind, MAX_PATH_BYTES, Snapshot, Unknown, Why};
-use crate::text::path::RepoPath;
+use crate::text::RepoPath;
 
 const MAX_LINKS: usize = 40;
 pub const MAX_NAME_BYTES: usize = 255;

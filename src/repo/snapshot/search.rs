@@ -3,7 +3,7 @@
 use foldhash::HashSet;
 
 use super::{Entry, Id, Kind, Source, Unknown, read_dir};
-use crate::text::path::RepoPath;
+use crate::text::RepoPath;
 
 #[derive(Clone, Copy)]
 pub enum Query<'a> {

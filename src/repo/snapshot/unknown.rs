@@ -3,9 +3,7 @@
 use std::fmt;
 
 use super::Id;
-use crate::text::error::Error;
-use crate::text::path::RepoPath;
-use crate::text::words;
+use crate::text::{Error, RepoPath, words};
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct Unknown {

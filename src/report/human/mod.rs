@@ -14,8 +14,7 @@ use anstyle::Style;
 use super::terminal::{CYAN, GREEN, RED, YELLOW, paint, safe};
 use crate::judge::project::Remarks;
 use crate::load::{Chain, ChainFile};
-use crate::text::path::RepoPath;
-use crate::text::words;
+use crate::text::{RepoPath, words};
 
 pub fn notes(out: &mut dyn Write, notes: &[String]) -> io::Result<()> {
     notes.iter().try_for_each(|note| writeln!(out, "{}: {}", paint(CYAN.bold(), "note"), safe(note)))

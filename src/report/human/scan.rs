@@ -7,7 +7,7 @@ use crate::judge::inventory::Inventory;
 use crate::judge::project::Remarks;
 use crate::report::limit;
 use crate::report::terminal::{BOLD, DIM, PLAIN, YELLOW, bar, left, paint, right, table};
-use crate::text::path::RepoPath;
+use crate::text::RepoPath;
 use crate::text::words::{self, number};
 
 const BAR_WIDTH: usize = 20;

@@ -6,8 +6,7 @@ use std::io::{self, Write};
 use super::{chain_balance, file_loss, findings, marked};
 use crate::judge::project::Remarks;
 use crate::judge::show::Shown;
-use crate::load::Uncharged;
-use crate::load::{Chain, Status};
+use crate::load::{Chain, Status, Uncharged};
 use crate::report::terminal::{BOLD, Cell, DIM, PLAIN, RED, YELLOW, bar, left, paint, right, safe, spanning, table};
 use crate::text::words::{self, number};
 

@@ -8,12 +8,10 @@ use crate::judge::compare::{Baseline, Pair};
 use crate::judge::finding::Cause;
 use crate::judge::ratchet::Parents;
 use crate::judge::rules::ChangeInput;
-use crate::load::{Chain, ChainFile};
-use crate::load::{FileKind, Origin};
+use crate::load::{Chain, ChainFile, FileKind, Origin};
 use crate::repo::git::ATTRIBUTES_FILE;
 use crate::repo::snapshot::{Kind, Resolved};
-use crate::text::path::RepoPath;
-use crate::text::words;
+use crate::text::{RepoPath, words};
 
 /// The directories of one cut mostly share their causes, so the worst few stand for all.
 const MOST_EXAMINED_CASES: usize = 8;

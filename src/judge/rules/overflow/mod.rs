@@ -11,10 +11,7 @@ use super::{ChangeInput, Check, Rule, group};
 use crate::judge::finding::{Age, Cause, Finding, Overflow};
 use crate::judge::policy::Severity;
 use crate::load::{Chain, ChainFile};
-use crate::text::lines;
-use crate::text::path::RepoPath;
-use crate::text::place::Place;
-use crate::text::words;
+use crate::text::{Place, RepoPath, lines, words};
 
 pub const RULE: Rule = Rule {
     name: "overflow",

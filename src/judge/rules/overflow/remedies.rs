@@ -5,12 +5,9 @@ use std::collections::{BTreeMap, HashMap, HashSet};
 
 use super::verdict::{Case, Verdict};
 use crate::judge::finding::{Remedy, Trim};
-use crate::load::ChainFile;
-use crate::load::Limit;
-use crate::load::View;
 use crate::load::codex::{Codex, MAX_BYTES_KEY};
-use crate::text::path::RepoPath;
-use crate::text::words;
+use crate::load::{ChainFile, Limit, View};
+use crate::text::{RepoPath, words};
 
 const MOST_OFFERED_FILES: usize = 3;
 const MOST_NAMED_TRIMS: usize = 4;
