@@ -24,6 +24,8 @@ mod merges;
 #[cfg(unix)]
 mod pushes;
 #[cfg(unix)]
+mod released;
+#[cfg(unix)]
 mod reports;
 #[cfg(unix)]
 mod user_config;
