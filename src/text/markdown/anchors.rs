@@ -1,0 +1,88 @@
+//! The names that `#anchor` can reach in a file, as GitHub makes them.
+
+use std::collections::HashMap;
+
+use unicode_width::UnicodeWidthChar;
+
+use super::outline::Heading;
+
+pub struct Anchor {
+    /// In lower case.
+    pub name: String,
+    /// Where its heading or tag begins.
+    pub offset: usize,
+}
+
+#[derive(Default)]
+pub struct Anchors {
+    /// Sorted by name, then by offset.
+    anchors: Vec<Anchor>,
+}
+
+impl Anchors {
+    /// `written` are the `id` and `name` attributes of the file's tags.
+    pub(super) fn new(headings: &[Heading], written: Vec<Anchor>) -> Self {
+        let mut repeats: HashMap<String, usize> = HashMap::new();
+        let mut anchors = written;
+        for heading in headings {
+            let plain = slug(&heading.shown);
+            let mut name = plain.clone();
+            while repeats.contains_key(&name) {
+                let count = repeats.entry(plain.clone()).or_default();
+                *count += 1;
+                name = format!("{plain}-{count}");
+            }
+            repeats.insert(name.clone(), 0);
+            anchors.push(Anchor { name, offset: heading.offset });
+        }
+        anchors.sort_by(|a, b| (&a.name, a.offset).cmp(&(&b.name, b.offset)));
+        Self { anchors }
+    }
+
+    pub fn iter(&self) -> impl Iterator<Item = &Anchor> {
+        self.anchors.iter()
+    }
+
+    /// The offset that a decoded `#name` leads to. Case is ignored, and `#top` or a bare `#` is the top of any file.
+    pub fn find(&self, name: &str) -> Option<usize> {
+        let name = name.to_lowercase();
+        let name = name.strip_prefix("user-content-").unwrap_or(&name);
+        let first = self.anchors.get(self.anchors.partition_point(|anchor| anchor.name.as_str() < name));
+        let found = first.filter(|anchor| anchor.name == name).map(|anchor| anchor.offset);
+        found.or(matches!(name, "" | "top").then_some(0))
+    }
+}
+
+fn slug(title: &str) -> String {
+    let is_format = |c| matches!(c, '\u{ad}' | '\u{200b}'..='\u{206f}' | '\u{feff}');
+    let is_mark = |c: char| c.width() == Some(0) && !is_format(c);
+    let kept = |&c: &char| c.is_alphanumeric() || matches!(c, ' ' | '-' | '_') || is_mark(c);
+    title.to_lowercase().chars().filter(kept).map(|c| if c == ' ' { '-' } else { c }).collect()
+}
+
+#[cfg(test)]
+mod tests {
+    use crate::text::markdown::Structure;
+
+    #[test]
+    fn anchors_are_those_of_github() {
+        let lines = [
+            ("# API: `run()` & more!", "api-run--more"),
+            ("## Notes", "notes"),
+            ("## Notes 1", "notes-1"),
+            ("## Notes", "notes-2"),
+            ("## 🚀 Größe हिन्दी", "-größe-हिन्दी"),
+            ("<a name=Old></a>", "old"),
+            ("<h2 id='own'>Html</h2>", "html"),
+        ];
+        let text = lines.map(|(line, _)| line).join("\n\n");
+        let anchors = Structure::parse(text.as_bytes()).anchors;
+        let mut offset = 0;
+        for (line, name) in lines {
+            assert_eq!(anchors.find(name), Some(offset), "{name}");
+            offset += line.len() + 2;
+        }
+        assert_eq!(anchors.find("OWN"), anchors.find("html"));
+        assert_eq!([anchors.find("top"), anchors.find("notes-3")], [Some(0), None]);
+    }
+}

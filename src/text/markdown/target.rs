@@ -1,0 +1,88 @@
+//! Where in the repository a link's destination leads.
+
+use crate::text::path::RepoPath;
+
+#[derive(Debug, PartialEq, Eq)]
+pub struct Target {
+    pub path: RepoPath,
+    /// Decoded, without the `#`.
+    pub anchor: Option<String>,
+}
+
+impl Target {
+    /// Resolves a destination that is written in `file`, by names alone. A leading `/` is the repository root.
+    /// `None` for a URL, and for a path that leaves the repository, as GitHub's `../../issues` does.
+    pub fn resolve(file: &RepoPath, destination: &str) -> Option<Self> {
+        if is_url(destination) {
+            return None;
+        }
+        let anchor = destination.split_once('#').map(|(_, anchor)| String::from_utf8_lossy(&decode(anchor)).into());
+        let written = destination.split(['#', '?']).next().unwrap_or_default();
+        let mut path = match written.bytes().next() {
+            None => file.clone(),
+            Some(b'/') => RepoPath::root(),
+            Some(_) => file.dir(),
+        };
+        for name in decode(written).split(|&byte| byte == b'/') {
+            match name {
+                b"" | b"." => {}
+                b".." if path.is_root() => return None,
+                b".." => path = path.dir(),
+                _ => path = path.join(name),
+            }
+        }
+        Some(Self { path, anchor })
+    }
+}
+
+/// Whether it begins with a scheme or a host.
+pub fn is_url(destination: &str) -> bool {
+    let is_scheme = |name: &str| {
+        name.starts_with(|c: char| c.is_ascii_alphabetic())
+            && name.chars().all(|c| c.is_ascii_alphanumeric() || "+-.".contains(c))
+    };
+    destination.starts_with("//") || destination.split_once(':').is_some_and(|(name, _)| is_scheme(name))
+}
+
+fn decode(text: &str) -> Vec<u8> {
+    let mut parts = text.split('%');
+    let mut decoded = parts.next().unwrap_or_default().as_bytes().to_vec();
+    for part in parts {
+        let digits = part.get(..2).filter(|digits| !digits.starts_with('+'));
+        match digits.and_then(|digits| u8::from_str_radix(digits, 16).ok()) {
+            Some(byte) => decoded.extend([byte].iter().chain(&part.as_bytes()[2..])),
+            None => decoded.extend(b"%".iter().chain(part.as_bytes())),
+        }
+    }
+    decoded
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn resolve(destination: &str) -> Option<String> {
+        let target = Target::resolve(&RepoPath::new("a/b/AGENTS.md"), destination)?;
+        Some(format!("{} {}", target.path, target.anchor.as_deref().unwrap_or("-")))
+    }
+
+    #[test]
+    fn destinations_resolve_against_their_file() {
+        for (destination, target) in [
+            ("./c/../d%20e.md?plain=1#Gr%C3%B6%C3%9Fe", "a/b/d e.md Größe"),
+            ("#own", "a/b/AGENTS.md own"),
+            ("/docs/", "docs -"),
+            ("../..", ". -"),
+            ("100%.md#a:b", "a/b/100%.md a:b"),
+        ] {
+            assert_eq!(resolve(destination).as_deref(), Some(target));
+        }
+    }
+
+    #[test]
+    fn urls_and_paths_that_leave_have_no_target() {
+        for destination in ["https://x/y.md", "mailto:a@b", "//host/x", "../../../issues/1"] {
+            assert_eq!(resolve(destination), None, "{destination}");
+        }
+    }
+}
