@@ -1,5 +1,9 @@
 //! Our time and memory as ratios to git's and to other linters', all from one run: `cargo bench`.
 
+mod budgets;
+mod claude_code;
+mod fix;
+mod history;
 mod measure;
 mod monorepo;
 
@@ -54,6 +58,11 @@ fn main() {
     for ((work, unit, small), (.., large)) in small.into_iter().zip(large) {
         row(&format!("{work}, ten times the size"), unit, [large, small], "itself", 12.0);
     }
+
+    budgets::rows();
+    claude_code::rows();
+    fix::rows();
+    history::rows();
 
     let long = Monorepo::build(&scratch().join("long"), 10_000, 50, 10_000).dir;
     row(

@@ -30,9 +30,9 @@ pub fn run(args: &show::Args, output: &Output) -> Result<bool> {
         _ => open(args)?.1.policy,
     };
     output.write(|out| match (output.format, rule) {
-        (Format::Json, _) => json::rules(out, rule.map_or(rules::ALL, std::slice::from_ref), &policy),
+        (Format::Json, _) => json::rules(out, rule.map_or(&rules::ALL[..], std::slice::from_ref), &policy),
         (_, Some(rule)) => human::explain::rule(out, rule, &policy),
-        (_, None) => human::explain::list(out, rules::ALL, &policy),
+        (_, None) => human::explain::list(out, &rules::ALL, &policy),
     })?;
     Ok(true)
 }

@@ -8,7 +8,7 @@ use clap::{Args, ValueEnum};
 use crate::judge::policy::{BlockOn, Overrides, Severity};
 use crate::judge::workspace::{Request, Workspace};
 use crate::load::codex::Trust;
-use crate::load::{HARNESSES, Harness};
+use crate::load::{HARNESSES, Harness, Imports};
 use crate::repo::git::Eol;
 use crate::text::Result;
 
@@ -35,6 +35,14 @@ pub struct Assume {
     /// Judge a checkout with these line ends [default: lf]
     #[arg(long, value_enum)]
     pub eol: Option<Eol>,
+
+    /// With false, judge a checkout in which each link is a text file [default: true]
+    #[arg(long, value_name = "BOOL")]
+    pub symlinks: Option<bool>,
+
+    /// Whether Claude Code may import from outside its working directory [default: approved]
+    #[arg(long, value_enum)]
+    pub imports: Option<Imports>,
 
     /// Judge this program's budget (repeatable) [default: codex]
     #[arg(long, value_name = "NAME", value_parser = harness_parser())]
@@ -119,14 +127,28 @@ pub struct ChangeArgs {
 
 impl Assume {
     pub fn request(&self, worktree: bool) -> Request {
-        let Self { max_bytes, fallback, root_marker, trust, eol, harness, exclude, project_root, user_config, profile } =
-            self.clone();
+        let Self {
+            max_bytes,
+            fallback,
+            root_marker,
+            trust,
+            eol,
+            symlinks,
+            imports,
+            harness,
+            exclude,
+            project_root,
+            user_config,
+            profile,
+        } = self.clone();
         let overrides = Overrides {
             max_bytes,
             fallbacks: fallback,
             root_markers: root_marker,
             trust,
             eol,
+            symlinks,
+            imports,
             harnesses: harness,
             exclude,
             ..Overrides::default()
@@ -170,6 +192,7 @@ macro_rules! choices {
 
 choices!(Severity: Note = "note", Warning = "warning", Error = "error");
 choices!(Eol: Lf = "lf": "As on Linux and macOS", Crlf = "crlf": "As Git for Windows does by default");
+choices!(Imports: Approved = "approved", Unapproved = "unapproved");
 choices!(Trust:
     Trusted = "trusted": "Instructions load and project configs apply",
     None = "none": "No trust entry: instructions load, project configs are ignored",

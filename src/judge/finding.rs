@@ -17,6 +17,8 @@ pub struct Finding {
     pub harness: &'static Harness,
     /// A rule sets the most that it may be. The gate lowers that to the configured severity.
     pub severity: Severity,
+    /// Takes the place of the rule's default severity, though not of what `[rules]` says.
+    pub default_severity: Option<Severity>,
     pub message: String,
     pub path: RepoPath,
     pub line: Option<usize>,
@@ -36,6 +38,10 @@ pub struct Finding {
     pub identity: Vec<String>,
     /// It is new where this exceeds what the baseline allows.
     pub magnitude: u64,
+    /// What a waiver must hold to cover it. Empty if none can.
+    pub excesses: Vec<Excess>,
+    /// Set if waivers cover it. It then never fails.
+    pub waiver: Option<Waiver>,
     pub age: Age,
     /// Larger sorts first within a severity.
     pub weight: u64,
@@ -49,6 +55,22 @@ pub enum Age {
     Old,
     /// Reported even if the baseline has it too.
     Always,
+}
+
+/// By how much one magnitude exceeds `HEAD`'s.
+#[derive(Clone)]
+pub struct Excess {
+    /// What is counted: a harness's lost bytes by its name, or a budget's unit. Waivers store it.
+    pub measure: String,
+    /// The directory or the file.
+    pub path: RepoPath,
+    pub amount: u64,
+}
+
+#[derive(Clone, PartialEq, Eq, Serialize)]
+pub struct Waiver {
+    pub path: RepoPath,
+    pub reason: String,
 }
 
 #[derive(Clone, Serialize)]
@@ -124,6 +146,7 @@ impl Finding {
             rule: "",
             harness: HARNESSES[0],
             severity: Severity::Error,
+            default_severity: None,
             message,
             path: path.clone(),
             line: None,
@@ -137,6 +160,8 @@ impl Finding {
             overflow: None,
             identity: vec![String::new()],
             magnitude: 1,
+            excesses: Vec::new(),
+            waiver: None,
             age: Age::New,
             weight: 0,
         }

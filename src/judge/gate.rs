@@ -45,7 +45,7 @@ impl Project {
                 gaps = everything.gaps;
             }
             let input = self.input(SnapshotInput::new(view, &self.policy, &chains, &dirs), &judged, &gaps);
-            findings.extend(self.apply(rules::ALL, &ChangeInput { parents: Some(&parents), ..input }));
+            findings.extend(self.apply(&rules::ALL, &ChangeInput { parents: Some(&parents), ..input }));
             affected.extend(pairs);
         }
         Report { pairs: Some(affected), ..self.report(findings) }
@@ -70,7 +70,7 @@ impl Project {
     pub(super) fn problems(&self, view: &View, chain: &Chain) -> Vec<Finding> {
         let (chains, pairs) = ([chain.clone()], [Pair::new(None, chain.clone())]);
         let input = self.input(SnapshotInput::new(view, &self.policy, &chains, &[]), &pairs, &[]);
-        rules::PROBLEMS.iter().flat_map(|rule| run(rule, rule.severity, &input)).collect()
+        rules::PROBLEMS.iter().flat_map(|rule| run(rule, None, &input)).collect()
     }
 
     fn input<'a>(&'a self, after: SnapshotInput<'a>, pairs: &'a [Pair], gaps: &'a [Unknown]) -> ChangeInput<'a> {
@@ -78,8 +78,18 @@ impl Project {
     }
 
     fn apply(&self, rules: &[&Rule], input: &ChangeInput<'_>) -> Vec<Finding> {
-        let enabled = rules.iter().filter_map(|rule| Some((rule, self.policy.severity(rule.name, rule.severity)?)));
-        enabled.flat_map(|(rule, severity)| run(rule, severity, input)).collect()
+        let enabled = rules.iter().filter(|rule| self.policy.severity(rule.name, rule.severity).is_some());
+        enabled.flat_map(|rule| run(rule, self.policy.chosen_severity(rule.name), input)).collect()
+    }
+
+    fn fails(&self, finding: &Finding) -> bool {
+        let counts_notes = || {
+            rules::FIRST_RELEASED.iter().any(|rule| rule.name == finding.rule)
+                || self.policy.chosen_severity(finding.rule).is_some()
+        };
+        finding.severity >= self.policy.fail_on
+            && finding.waiver.is_none()
+            && (finding.severity > Severity::Note || counts_notes())
     }
 
     fn report(&self, findings: Vec<Finding>) -> Report {
@@ -88,19 +98,19 @@ impl Project {
         findings.sort_by_cached_key(|finding| {
             (Reverse(finding.severity), rank(finding), Reverse(finding.weight), finding.path.clone())
         });
-        let passed = findings.iter().all(|finding| finding.severity < self.policy.fail_on);
+        let passed = !findings.iter().any(|finding| self.fails(finding));
         Report { findings, notes: older_trouble(&old).into_iter().collect(), passed, ..Report::default() }
     }
 }
 
-fn run(rule: &Rule, severity: Severity, input: &ChangeInput<'_>) -> Vec<Finding> {
+fn run(rule: &Rule, chosen: Option<Severity>, input: &ChangeInput<'_>) -> Vec<Finding> {
     let mut findings = match rule.check {
         Check::Change(check) => check(input),
         Check::Snapshot(check) => aged(check, input),
     };
     for finding in &mut findings {
         (finding.rule, finding.harness) = (rule.name, input.after.view.harness);
-        finding.severity = finding.severity.min(severity);
+        finding.severity = finding.severity.min(chosen.or(finding.default_severity).unwrap_or(rule.severity));
     }
     findings
 }

@@ -73,19 +73,19 @@ impl Project {
         }
         let policy = Policy::new(&file, &workspace.overrides);
         let assumed = Rc::new(policy::assume(workspace.assumed.clone(), &file, &workspace.overrides));
-        let snapshot = Rc::new(git::check_out(stored, policy.eol));
+        let snapshot = Rc::new(git::check_out(stored, policy.checkout));
         let views = policy.harnesses.iter().map(|harness| View::new(snapshot.clone(), harness, assumed.clone()).into());
         Ok(Self { views: views.collect(), fetch_command, policy_is_new: true, snapshot, file, policy })
     }
 
     /// Another snapshot under this one's policy.
     pub fn check_out(&self, stored: Snapshot) -> Rc<Snapshot> {
-        Rc::new(git::check_out(stored, self.policy.eol))
+        Rc::new(git::check_out(stored, self.policy.checkout))
     }
 
     /// Every rule on the whole snapshot.
     pub fn doctor(&self, workspace: &Workspace) -> Result<Report> {
-        let mut report = self.examine(rules::ALL);
+        let mut report = self.examine(&rules::ALL);
         if self.snapshot.is_disk() {
             let chains = self.views.iter().flat_map(|view| scopes::all(view, &self.policy).chains(view));
             report.notes.extend(self.remarks(workspace, &chains.collect::<Vec<_>>(), [])?.untracked_note());

@@ -43,7 +43,7 @@ impl Workspace {
         if worktree && top.is_none() {
             return Err(Error::new("--worktree needs a worktree, and this repository is bare"));
         }
-        let mut assumed = Assumptions::default();
+        let mut assumed = Assumptions { reads_home: user_config, ..Assumptions::default() };
         if user_config {
             let roots: Vec<_> =
                 top.iter().cloned().chain(repository.as_ref().and_then(Repository::main_workdir)).collect();

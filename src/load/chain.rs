@@ -44,6 +44,7 @@ pub struct ChainFile {
     pub path: RepoPath,
     pub kind: FileKind,
     pub document: Rc<Document>,
+    pub imported_by: Option<RepoPath>,
     pub read_bytes: u64,
     pub charged_bytes: u64,
     /// Charged from the root down to this file, itself included.
@@ -83,6 +84,11 @@ impl ChainFile {
         lost.into_iter().flatten().map(|heading| heading.title.as_str())
     }
 
+    /// The UTF-16 length of the text that is sent, for a harness that counts in those units.
+    pub fn loaded_chars(&self, harness: &Harness) -> Option<u64> {
+        Some(self.text(harness).ok()?.encode_utf16().count() as u64)
+    }
+
     /// The text that reaches the model.
     pub fn text(&self, harness: &Harness) -> Result<String, Unknown> {
         let bytes = self.document.at_least(self.charged_bytes)?;
@@ -95,13 +101,14 @@ pub struct Pick {
     pub path: RepoPath,
     pub kind: FileKind,
     pub document: Rc<Document>,
+    pub imported_by: Option<RepoPath>,
     /// Whether the part that fits costs nothing if it is all whitespace.
     pub blank_is_free: bool,
 }
 
 impl Pick {
     pub fn new(path: RepoPath, kind: FileKind, document: Rc<Document>) -> Self {
-        Self { path, kind, document, blank_is_free: false }
+        Self { path, kind, document, imported_by: None, blank_is_free: false }
     }
 }
 
@@ -189,13 +196,18 @@ fn is_broken(problem: &Problem) -> bool {
 }
 
 /// The bytes are cut first and decoded second.
-fn charge(Pick { path, kind, document, blank_is_free }: Pick, spent: u64, limit: Limit) -> Result<ChainFile, Unknown> {
+fn charge(
+    Pick { path, kind, document, imported_by, blank_is_free }: Pick,
+    spent: u64,
+    limit: Limit,
+) -> Result<ChainFile, Unknown> {
     let read_bytes = limit.readable(document.len, spent);
     let charged_bytes = if blank_is_free && document.starts_blank(read_bytes)? { 0 } else { read_bytes };
     Ok(ChainFile {
         path,
         kind,
         document,
+        imported_by,
         read_bytes,
         charged_bytes,
         cumulative_bytes: spent + charged_bytes,

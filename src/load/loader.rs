@@ -32,7 +32,20 @@ pub struct Assumptions {
     pub max_bytes: Option<Setting<u64>>,
     /// Set by `--project-root`.
     pub project_root: Option<RepoPath>,
+    /// Whether the user's own files may be read, as with `--user-config`.
+    pub reads_home: bool,
+    pub imports: Imports,
     pub codex: codex::Assumptions,
+}
+
+/// Whether the user has allowed imports from outside the working directory.
+#[derive(Clone, Copy, Default, PartialEq, Eq, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
+#[serde(rename_all = "kebab-case")]
+pub enum Imports {
+    #[default]
+    Approved,
+    Unapproved,
 }
 
 /// One harness reading one snapshot. Every `dir` is a real directory.

@@ -14,7 +14,7 @@ mod view;
 mod watchlist;
 
 pub use self::chain::{Chain, ChainFile, Outcome, Pick, Status};
-pub use self::loader::{Assumptions, Harness};
+pub use self::loader::{Assumptions, Harness, Imports};
 pub use self::names::{FileKind, usable_fallback};
 pub use self::problem::{Problem, Refusal};
 pub use self::select::Candidate;

@@ -301,6 +301,9 @@ impl Serialize for FindingJson<'_> {
                 "remedies": overflow.remedies,
             );
         }
+        if let Some(waiver) = &finding.waiver {
+            entries!(map, "waiver": waiver);
+        }
         if let Some(name) = &finding.reference {
             entries!(map, "ref": name);
         }

@@ -12,6 +12,8 @@ mod usage;
 #[cfg(unix)]
 mod action;
 #[cfg(unix)]
+mod budgets;
+#[cfg(unix)]
 mod causes;
 #[cfg(unix)]
 mod harnesses;
@@ -22,20 +24,28 @@ mod install;
 #[cfg(unix)]
 mod merges;
 #[cfg(unix)]
+mod other_agents;
+#[cfg(unix)]
 mod pushes;
 #[cfg(unix)]
 mod released;
 #[cfg(unix)]
 mod reports;
 #[cfg(unix)]
+mod summaries;
+#[cfg(unix)]
 mod user_config;
 
 #[cfg(target_os = "linux")]
 mod attributes;
 #[cfg(target_os = "linux")]
+mod claude_code;
+#[cfg(target_os = "linux")]
 mod conformance;
 #[cfg(target_os = "linux")]
 mod docs;
+#[cfg(target_os = "linux")]
+mod fix;
 #[cfg(target_os = "linux")]
 mod git_states;
 #[cfg(target_os = "linux")]

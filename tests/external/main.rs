@@ -4,8 +4,11 @@
 #[path = "../support/mod.rs"]
 mod support;
 
+mod claude_code;
 mod codex;
+mod fix;
 mod formats;
 mod managers;
+mod opencode;
 mod packages;
 mod shells;

@@ -10,13 +10,15 @@ use bstr::ByteSlice;
 
 use crate::load::codex::CONFIG_DIR;
 use crate::load::{Chain, View};
-use crate::repo::snapshot::{Id, Kind, Snapshot, changes};
+use crate::repo::snapshot::changes::{self, Changes};
+use crate::repo::snapshot::{Id, Kind, Snapshot};
 use crate::text::RepoPath;
 
 pub struct Baseline {
     pub view: View,
     after: Rc<View>,
     moves: RefCell<HashMap<RepoPath, Option<RepoPath>>>,
+    changes: OnceCell<Changes>,
     vanished: OnceCell<Vec<RepoPath>>,
     by_blob: OnceCell<Holders<Id>>,
     by_line: OnceCell<Holders<u64>>,
@@ -32,11 +34,17 @@ impl Baseline {
             view: after.on(before),
             after: after.clone(),
             moves: RefCell::default(),
+            changes: OnceCell::new(),
             vanished: OnceCell::new(),
             by_blob: OnceCell::new(),
             by_line: OnceCell::new(),
             line_hasher: RandomState::new(),
         })
+    }
+
+    /// The paths that differ in the newer snapshot. On the disk, that is every file.
+    pub fn changes(&self) -> &Changes {
+        self.changes.get_or_init(|| changes::between(&self.view.snapshot, &self.after.snapshot))
     }
 
     pub fn chain_for(&self, dir: &RepoPath) -> Chain {
@@ -77,9 +85,8 @@ impl Baseline {
     /// Sorted, so that ties go by path.
     fn vanished(&self) -> &[RepoPath] {
         self.vanished.get_or_init(|| {
-            let changes = changes::between(&self.view.snapshot, &self.after.snapshot).paths;
-            let gone = changes.into_iter().filter(|change| change.before == Some(Kind::Dir));
-            let mut dirs: Vec<_> = gone.map(|change| change.path).collect();
+            let gone = self.changes().paths.iter().filter(|change| change.before == Some(Kind::Dir));
+            let mut dirs: Vec<_> = gone.map(|change| change.path.clone()).collect();
             dirs.retain(|dir| dir.name() != CONFIG_DIR.as_bytes());
             dirs.sort();
             dirs

@@ -11,7 +11,7 @@ pub use self::baseline::Baseline;
 use super::policy::Policy;
 use super::scopes;
 use crate::load::{Chain, ChainFile, View, WatchedDirs, Watchlist};
-use crate::repo::snapshot::changes::{self, ChangedPath};
+use crate::repo::snapshot::changes::ChangedPath;
 use crate::repo::snapshot::{Kind, Unknown};
 use crate::text::RepoPath;
 
@@ -43,8 +43,8 @@ impl Comparison {
     /// With no baseline, every scope is new.
     pub fn new(baseline: Option<&Rc<Baseline>>, after: &View, policy: &Policy) -> Self {
         let before = baseline.map(|baseline| &baseline.view);
-        let WatchedDirs { dirs, gaps } = match before {
-            Some(before) if !after.snapshot.is_disk() => touched_dirs(before, after),
+        let WatchedDirs { dirs, gaps } = match baseline {
+            Some(baseline) if !after.snapshot.is_disk() => touched_dirs(baseline, after),
             _ => {
                 let mut watched = after.all_watched_dirs();
                 watched.dirs.extend(before.into_iter().flat_map(|before| before.all_watched_dirs().dirs));
@@ -75,10 +75,10 @@ impl Comparison {
 }
 
 /// The shortcut: only directories below a watched path that changed are looked at.
-fn touched_dirs(before: &View, after: &View) -> WatchedDirs {
-    let changes = changes::between(&before.snapshot, &after.snapshot);
+fn touched_dirs(baseline: &Baseline, after: &View) -> WatchedDirs {
+    let (before, changes) = (&baseline.view, baseline.changes());
     if changes.paths.is_empty() {
-        return WatchedDirs { gaps: changes.gaps, ..WatchedDirs::default() };
+        return WatchedDirs { gaps: changes.gaps.clone(), ..WatchedDirs::default() };
     }
     let watchlist = Watchlist::new(after);
     let tops = watchlist.reach(after, &changes.paths);
@@ -92,7 +92,7 @@ fn touched_dirs(before: &View, after: &View) -> WatchedDirs {
         watched.dirs.extend(before.watched_dirs(&older, &tops).dirs);
     }
     watched.dirs.extend(emptied(after, &watchlist, &changes.paths));
-    for gap in changes.gaps.into_iter().chain(watchlist.gaps) {
+    for gap in changes.gaps.iter().cloned().chain(watchlist.gaps) {
         if !watched.gaps.contains(&gap) {
             watched.gaps.push(gap);
         }

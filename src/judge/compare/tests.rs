@@ -123,7 +123,7 @@ fn the_shortcut_finds_exactly_the_directories_whose_chain_changed() {
             let is_listed = pairs.iter().any(|pair| pair.cwd == *dir) || moved.contains(dir);
             assert!(is_listed || !baseline.view.is_scope(dir), "{dir} was deleted: {context}");
         }
-        let changes = changes::between(&baseline.view.snapshot, &after.snapshot).paths;
+        let changes = &baseline.changes().paths;
         affected += usize::from(!pairs.is_empty());
         by_ordinary_names +=
             usize::from(!pairs.is_empty() && changes.iter().all(|change| change.path.name() == b"x.md"));

@@ -6,8 +6,8 @@ use serde::Deserialize;
 use toml::Spanned;
 
 use super::{BlockOn, Severity};
-use crate::load::Harness;
 use crate::load::codex::Trust;
+use crate::load::{Harness, Imports};
 use crate::repo::git::Eol;
 use crate::repo::snapshot::{MAX_CONFIG_BYTES, Resolved, Snapshot};
 use crate::text::{Error, RepoPath, Result, lines, words};
@@ -33,6 +33,14 @@ pub struct PolicyFile {
     pub fail_on: Option<Severity>,
     /// The line ends of the checkout to judge.
     pub eol: Option<Eol>,
+    /// False judges a checkout in which each link is a text file that holds its target.
+    pub symlinks: Option<bool>,
+    /// Whether Claude Code may import files from outside its working directory.
+    pub imports: Option<Imports>,
+    /// False refuses waivers.
+    pub waivers: Option<bool>,
+    /// The folder, beside an instruction file, that `fix` moves text to.
+    pub fix_dir: Option<String>,
     /// The programs whose budgets are judged.
     #[cfg_attr(test, schemars(with = "Vec<String>", length(min = 1)))]
     pub harnesses: Option<Spanned<Vec<&'static Harness>>>,

@@ -30,7 +30,7 @@ pub fn loosened(old_file: &PolicyFile, new_file: &PolicyFile, rules: &[(&str, Se
         ("trust", old_trust != new_trust && (old_trust == Trust::None || new_trust == Trust::Untrusted)),
         ("block-on", new.block_on < old.block_on),
         ("fail-on", new.fail_on > old.fail_on),
-        ("eol", (old.eol, new.eol) == (Eol::Crlf, Eol::Lf)),
+        ("eol", (old.checkout.eol, new.checkout.eol) == (Eol::Crlf, Eol::Lf)),
         ("harnesses", old.harnesses.iter().any(|harness| !new.harnesses.contains(harness))),
         ("directories", narrowed),
         ("exclude", gained(old_exclude, new_exclude, false) || gained(new_exclude, old_exclude, true)),

@@ -14,8 +14,8 @@ pub use self::file::{FILE_NAME, Headroom, PolicyFile};
 pub use self::loosening::loosened;
 pub use self::patterns::Patterns;
 use crate::load::codex::Trust;
-use crate::load::{Assumptions, HARNESSES, Harness, Origin, Setting};
-use crate::repo::git::Eol;
+use crate::load::{Assumptions, HARNESSES, Harness, Imports, Origin, Setting};
+use crate::repo::git::{CheckoutStyle, Eol};
 
 // Ordered from lenient to strict.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Deserialize)]
@@ -59,6 +59,9 @@ pub struct Overrides {
     pub root_markers: Vec<String>,
     pub trust: Option<Trust>,
     pub eol: Option<Eol>,
+    pub symlinks: Option<bool>,
+    pub imports: Option<Imports>,
+    pub no_waivers: bool,
     pub harnesses: Vec<&'static Harness>,
     pub exclude: Vec<String>,
     pub block_on: Option<BlockOn>,
@@ -68,7 +71,10 @@ pub struct Overrides {
 pub struct Policy {
     pub block_on: BlockOn,
     pub fail_on: Severity,
-    pub eol: Eol,
+    pub checkout: CheckoutStyle,
+    pub allows_waivers: bool,
+    /// The folder, beside an instruction file, that `fix` moves text to.
+    pub fix_dir: String,
     pub harnesses: Vec<&'static Harness>,
     pub directories: Option<Patterns>,
     pub exclude: Patterns,
@@ -89,7 +95,12 @@ impl Policy {
         Self {
             block_on: flags.block_on.or(file.block_on).unwrap_or_default(),
             fail_on: flags.fail_on.or(file.fail_on).unwrap_or_default(),
-            eol: flags.eol.or(file.eol).unwrap_or_default(),
+            checkout: CheckoutStyle {
+                eol: flags.eol.or(file.eol).unwrap_or_default(),
+                symlinks: flags.symlinks.or(file.symlinks).unwrap_or(true),
+            },
+            allows_waivers: !flags.no_waivers && file.waivers != Some(false),
+            fix_dir: file.fix_dir.clone().unwrap_or_else(|| "AGENTS.d".to_owned()),
             harnesses,
             directories: file.directories.as_ref().map(|patterns| Patterns::new(patterns, &[])),
             exclude: Patterns::new(&file.exclude, &flags.exclude),
@@ -101,6 +112,11 @@ impl Policy {
 
     pub fn patterns(&self) -> impl Iterator<Item = &patterns::Pattern> {
         self.directories.iter().chain([&self.exclude]).flat_map(Patterns::iter)
+    }
+
+    /// What `[rules]` says of a rule that is on.
+    pub fn chosen_severity(&self, rule: &str) -> Option<Severity> {
+        *self.rules.get(rule)?
     }
 
     /// `None` if the rule is off.
@@ -119,6 +135,7 @@ pub fn assume(mut base: Assumptions, file: &PolicyFile, flags: &Overrides) -> As
         pick(file.as_deref().map(Into::into), given(flags).map(Into::into), name)
     };
     base.max_bytes = pick(file.max_bytes, flags.max_bytes, "--max-bytes");
+    base.imports = flags.imports.or(file.imports).unwrap_or_default();
     base.codex.forced.fallbacks = list(&file.fallback_filenames, &flags.fallbacks, "--fallback");
     base.codex.forced.markers = list(&file.root_markers, &flags.root_markers, "--root-marker");
     if let Some(Setting { value: Some(trust), origin }) = pick(file.trust, flags.trust, "--trust") {

@@ -1,6 +1,7 @@
 //! The rules, one to a file, each with its documentation. They return findings and never print.
 
 mod broken_link;
+mod claude_code;
 mod dangling_link;
 mod displaced;
 mod duplicate_line;
@@ -16,13 +17,16 @@ mod invalid_encoding;
 mod low_headroom;
 mod misplaced_setting;
 mod needs_trust;
-mod overflow;
+mod other_agents;
+pub mod overflow;
 mod oversized_file;
 mod shadowed;
+pub mod team;
 mod unmatched_pattern;
 mod wrong_case;
 
 use std::collections::{BTreeMap, HashSet};
+use std::sync::LazyLock;
 
 pub use self::edits::Edits;
 pub use self::input::{ChangeInput, SnapshotInput};
@@ -31,7 +35,11 @@ use crate::judge::policy::Severity;
 use crate::load::Chain;
 use crate::text::RepoPath;
 
-pub const ALL: &[&Rule] = &[
+pub static ALL: LazyLock<Vec<&Rule>> =
+    LazyLock::new(|| [FIRST_RELEASED, team::RULES, claude_code::RULES, other_agents::RULES].concat());
+
+/// `--fail-on note` counts the notes of any later rule only once `[rules]` names it.
+pub const FIRST_RELEASED: &[&Rule] = &[
     &overflow::RULE,
     &incomplete::RULE,
     &invalid_config::RULE,

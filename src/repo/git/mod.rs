@@ -1,6 +1,7 @@
 //! Everything that is read from git. No other module uses gix's repository types.
 
 mod attributes;
+mod checkout;
 mod commits;
 mod index;
 mod objects;
@@ -20,6 +21,7 @@ use std::rc::Rc;
 use bstr::ByteSlice;
 
 pub use self::attributes::{ATTRIBUTES_FILE, Eol};
+pub use self::checkout::{CheckoutStyle, check_out};
 pub use self::commits::{Commit, PushBase};
 use self::objects::Objects;
 pub use self::untracked::Untracked;
@@ -156,11 +158,6 @@ impl Repository {
     pub fn tree_at(&self, id: Id) -> Snapshot {
         Snapshot::new(tree::Tree { id, objects: self.objects.clone() })
     }
-}
-
-/// Makes a snapshot give its files as a checkout would write them.
-pub fn check_out(stored: Snapshot, eol: Eol) -> Snapshot {
-    if stored.is_disk() { stored } else { stored.checked_out(attributes::Attributes::new(eol)) }
 }
 
 fn real_parent(path: &Path) -> Option<PathBuf> {

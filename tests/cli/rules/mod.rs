@@ -29,18 +29,25 @@ fn rule(name: &str, quiet: fn(&Repo) -> &Repo, fires: fn(&Repo) -> &Repo) {
 }
 
 macro_rules! rules {
-    ($($name:ident: $quiet:expr, $fires:expr;)+) => {
+    ($($name:ident: $quiet:expr, $fires:expr;)*) => {
         $(#[test]
         fn $name() {
-            rule(&stringify!($name).replace('_', "-"), $quiet, $fires);
-        })+
+            crate::rules::rule(&stringify!($name).replace('_', "-"), $quiet, $fires);
+        })*
 
-        #[test]
-        fn every_rule_is_tested() {
-            let tested = [$(stringify!($name).replace('_', "-")),+];
-            assert_eq!(crate::support::column(&Repo::plain().json("explain")["rules"], "rule"), serde_json::json!(tested));
-        }
+        pub const TESTED: &[&str] = &[$(stringify!($name)),*];
     };
+}
+
+mod claude_code;
+mod other_agents;
+mod team;
+
+#[test]
+fn every_rule_is_tested() {
+    let tested = [TESTED, team::TESTED, claude_code::TESTED, other_agents::TESTED].concat();
+    let tested: Vec<_> = tested.iter().map(|name| name.replace('_', "-")).collect();
+    assert_eq!(crate::support::column(&Repo::plain().json("explain")["rules"], "rule"), serde_json::json!(tested));
 }
 
 rules! {

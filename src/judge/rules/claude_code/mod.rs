@@ -1,0 +1,5 @@
+//! The rules about what Claude Code loads.
+
+use super::Rule;
+
+pub const RULES: &[&Rule] = &[];
