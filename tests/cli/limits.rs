@@ -60,7 +60,9 @@ fn a_thousand_nested_scopes() {
         capped(&repo, arguments).exits(0);
     }
     // Half a million rows are too many to hold, so the first comes before the last is made.
-    capped(&repo, "diff --all | head -n 1").says("7,233 lost (+1)").omits("allocation");
+    // The status of a pipeline is that of `head`, so ours is printed.
+    let script = "ulimit -v 524288; set +e; { timeout 120 git-codex-budget diff --all; echo $? >&2; } | head -n 1";
+    assert_eq!(repo.sh(script).says("7,233 lost (+1)").stderr, "0\n");
 }
 
 #[test]

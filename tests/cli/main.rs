@@ -34,6 +34,8 @@ mod reports;
 #[cfg(unix)]
 mod summaries;
 #[cfg(unix)]
+mod threads;
+#[cfg(unix)]
 mod user_config;
 
 #[cfg(target_os = "linux")]

@@ -17,13 +17,13 @@ fn a_mistake_names_its_line_and_the_nearest_valid_name() {
         ("[rules]\noverflwo = 'off'", ":2: unknown rule `overflwo`", "`overflow`"),
         ("[rules]\noverflow = 'warn'", ":2: unknown value `warn`", "did you mean `warning`"),
         ("harnesses = ['codx']", ":1: unknown harness `codx`", "shipfox-claude"),
-        ("harnesses = []", ":1: `harnesses` is empty", ""),
-        ("\ndirectories = []", ":2: `directories` is empty", ""),
-        ("headroom = '200%'", ":1: headroom must be", ""),
-        ("headroom = true", ":1: headroom must be", ""),
+        ("harnesses = []", ":1: `harnesses` is empty", "nothing would be judged"),
+        ("\ndirectories = []", ":2: `directories` is empty", "nothing would be judged"),
+        ("headroom = '200%'", ":1: headroom must be", "from \"0%\" to \"100%\""),
+        ("headroom = true", ":1: headroom must be", "a percentage such as \"10%\""),
         ("max-bytes = -1", ":1: invalid value", "zero or more"),
-        ("exclude = 'a'", ":1: invalid type", ""),
-        ("eol", ":1: ", ""),
+        ("exclude = 'a'", ":1: invalid type", "expected a sequence"),
+        ("eol", ":1: key with no value", "expected `=`"),
     ] {
         repo.write(POLICY, text).stage().run("check").exits(2).says(&format!("{POLICY}{message}")).says(help);
     }

@@ -3,7 +3,7 @@
 use fastrand::Rng;
 use serde_json::Value;
 
-use crate::support::{Repo, random, text};
+use crate::support::{LIMIT, Repo, random, text};
 
 /// Assumptions say where a chain was read from, so they are meant to differ.
 fn without_assumptions(mut value: Value) -> Value {
@@ -62,6 +62,7 @@ fn the_shortcuts_of_the_index_and_of_trees_equal_recomputing_everything() {
 
 #[test]
 fn log_equals_scanning_each_commit() {
+    let (mut compared, mut changed) = (0, 0);
     for seed in 0..15 {
         let rng = &mut Rng::with_seed(seed);
         let repo = random::repository(rng);
@@ -70,17 +71,26 @@ fn log_equals_scanning_each_commit() {
             repo.commit();
         }
         let (log, mut latest) = (repo.json("log"), None);
+        let figures = |value: &Value| [value["lost_bytes"].clone(), value["headroom_bytes"].clone()];
+        let mut previous = [0, LIMIT].map(Value::from);
         for id in repo.git("rev-list --reverse HEAD").lines() {
-            latest = list(&log["commits"]).iter().find(|commit| commit["id"] == id).or(latest);
+            let listed = list(&log["commits"]).iter().find(|commit| commit["id"] == id);
+            latest = listed.or(latest);
             let scan = repo.json(&format!("scan --rev {id}"));
             let sound = list(&scan["directories"]).iter().find(|chain| list(&chain["problems"]).is_empty());
-            if let Some((commit, tightest)) = latest.zip(sound) {
-                let figures = |value: &Value| [value["lost_bytes"].clone(), value["headroom_bytes"].clone()];
+            let Some(tightest) = sound else { continue };
+            if std::mem::replace(&mut previous, figures(tightest)) != figures(tightest) {
+                assert!(listed.is_some(), "seed {seed}: commit {id} changed the tightest scope and is not listed");
+                changed += 1;
+            }
+            if let Some(commit) = latest {
                 assert_eq!(figures(commit), figures(tightest), "seed {seed}, commit {id}");
                 assert_eq!(commit["complete"], list(&scan["directories"][0]["problems"]).is_empty(), "seed {seed}");
+                compared += 1;
             }
         }
     }
+    assert!(compared > 120 && changed > 40, "too tame: {compared}, {changed}");
 }
 
 /// Returns whether it made a blank part, which can let less than the offered amount pass.
