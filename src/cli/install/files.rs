@@ -1,135 +1,160 @@
-//! Puts a hook script in place, and takes it away, without ever losing a hook that someone else wrote.
+//! The files of one hook. Each change to them is one atomic step, so the hook's name always holds a whole hook.
 
-use std::fs;
-use std::io::{self, Write};
+use std::fs::{self, File};
+use std::io::{self, Read, Write};
 use std::path::{Path, PathBuf};
-
-use bstr::ByteSlice;
 
 use super::script;
 use crate::cli::hook::Stage;
-use crate::text::error::{Context, Error, Result};
+use crate::text::error::{Context, Result};
 
-/// The names under which pre-commit and lefthook keep a hook that they replace.
-const DISPLACED_SUFFIXES: [&str; 2] = ["legacy", "old"];
-
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub enum State {
-    Absent,
-    Ours,
-    /// It runs this tool, but is not a script as `install` writes it.
-    Edited,
-    Foreign,
-}
+/// Only a compiled hook is larger, and its beginning shows that it is one.
+const MOST_READ_BYTES: u64 = 16 << 20;
+const DRAFT_INFIX: &str = ".codex-budget-";
 
 pub struct HookFile {
     pub stage: Stage,
+    pub dir: PathBuf,
     pub path: PathBuf,
+    /// Where an earlier hook is kept while our script has its name.
     pub kept: PathBuf,
 }
 
 impl HookFile {
     pub fn new(dir: &Path, stage: Stage) -> Self {
-        Self { stage, path: dir.join(stage.name()), kept: dir.join(script::kept_name(stage)) }
+        Self { stage, dir: dir.to_owned(), path: dir.join(stage.name()), kept: dir.join(script::kept_name(stage)) }
+    }
+
+    /// The same hook under the name that pre-commit and prek (`legacy`) or lefthook (`old`) move it to.
+    pub fn set_aside(&self, suffix: &str) -> Self {
+        Self { path: self.path.with_extension(suffix), ..Self::new(&self.dir, self.stage) }
+    }
+
+    pub fn exists(&self) -> bool {
+        self.path.symlink_metadata().is_ok()
     }
 
     pub fn has_kept(&self) -> bool {
         self.kept.symlink_metadata().is_ok()
     }
 
-    fn text(&self) -> Result<Vec<u8>> {
-        match fs::read(&self.path) {
-            Err(cause) if cause.kind() == io::ErrorKind::NotFound => Ok(Vec::new()),
-            text => text.context(format_args!("cannot read {}", self.path.display())),
-        }
+    pub fn text(&self) -> Result<Vec<u8>> {
+        read(&self.path)
     }
 
-    fn state(&self) -> Result<State> {
-        Ok(match self.text()? {
-            _ if self.path.symlink_metadata().is_err() => State::Absent,
-            text if script::is_ours(self.stage, &text) => State::Ours,
-            text if text.contains_str(script::MARKER) => State::Edited,
-            _ => State::Foreign,
+    /// Whether the kept file holds nothing that the hook lacks, as when a run was killed between its two steps.
+    pub fn has_spare(&self) -> Result<bool> {
+        if !self.has_kept() || !self.exists() || self.path.read_link().ok() != self.kept.read_link().ok() {
+            return Ok(false);
+        }
+        let kept = read(&self.kept)?;
+        Ok((kept.len() as u64) < MOST_READ_BYTES
+            && script::without_blocks(&self.text()?) == script::without_blocks(&kept))
+    }
+
+    /// Whether the file behind the hook's name is in the hooks directory.
+    pub fn holds_target(&self) -> bool {
+        let real = self.path.canonicalize().ok().zip(self.dir.canonicalize().ok());
+        real.is_some_and(|(file, dir)| file.starts_with(dir))
+    }
+
+    /// Whether another hook is a link to this one's name, and so would run whatever is put there.
+    pub fn is_linked_to(&self) -> bool {
+        let dir = self.dir.canonicalize().ok();
+        let leads_here = |link: PathBuf| {
+            let target = link.read_link().map(|target| self.dir.join(target)).unwrap_or_default();
+            target.file_name() == self.path.file_name()
+                && target.parent().and_then(|dir| dir.canonicalize().ok()) == dir
+        };
+        entries(&self.dir).into_iter().any(leads_here)
+    }
+
+    /// Gives the hook its second name. Where there are no hard links, the first is free until the next step.
+    fn keep(&self) -> io::Result<()> {
+        fs::hard_link(&self.path, &self.kept).or_else(|_| fs::rename(&self.path, &self.kept))
+    }
+
+    pub fn write_script(&self, keep: bool) -> io::Result<()> {
+        self.through_draft(script::script(self.stage).as_bytes(), |draft| {
+            make_executable(draft)?;
+            if keep {
+                self.keep()?;
+            }
+            fs::rename(draft, &self.path)
         })
     }
 
-    pub fn state_for_install(&self) -> Result<State> {
-        match self.state()? {
-            State::Foreign if self.has_kept() => {
-                let (path, kept) = (self.path.display(), self.kept.display());
-                Err(Error::new(format!("{path} is another hook, and {kept} holds an earlier one"))
-                    .help("merge the two, or remove one"))
+    /// Puts at `to` an edited copy of the file `from`, with its permissions.
+    pub fn rewrite(&self, from: &Path, to: &Path, edit: impl FnOnce(Vec<u8>) -> Vec<u8>) -> io::Result<()> {
+        let metadata = from.metadata()?;
+        self.through_draft(&edit(fs::read(from)?), |draft| {
+            #[cfg(unix)]
+            {
+                use std::os::unix::fs::{MetadataExt, chown};
+                // Only root may give a file away, and anyone else may at most keep its group.
+                let _ = chown(draft, Some(metadata.uid()), None);
+                let _ = chown(draft, None, Some(metadata.gid()));
             }
-            state => Ok(state),
-        }
+            fs::set_permissions(draft, metadata.permissions())?;
+            fs::rename(draft, to)
+        })
     }
 
-    /// Finds our script, also where a hook manager has set it aside since.
-    pub fn installed(self) -> Result<Option<Self>> {
-        let displaced = DISPLACED_SUFFIXES.map(|suffix| self.path.with_extension(suffix));
-        for path in std::iter::once(self.path).chain(displaced) {
-            let hook = Self { stage: self.stage, path, kept: self.kept.clone() };
-            match hook.state()? {
-                State::Ours => return Ok(Some(hook)),
-                State::Edited => {
-                    return Err(Error::new(format!(
-                        "{} was edited after it was installed, so nothing was removed",
-                        hook.path.display()
-                    ))
-                    .help("take git-codex-budget out of it by hand, or delete it"));
-                }
-                State::Absent | State::Foreign => {}
-            }
-        }
-        Ok(None)
-    }
-
-    pub fn install(&self, state: State) -> Result<()> {
-        let result = match state {
-            State::Edited => Ok(()),
-            State::Ours => make_executable(&self.path),
-            State::Absent => self.write(&script::script(self.stage, &fs::read(&self.kept).unwrap_or_default()), false),
-            State::Foreign => self.write(&script::script(self.stage, &self.text()?), true),
-        };
-        result.context(format_args!("cannot install {}", self.path.display()))
-    }
-
-    /// At every moment, the hook's name holds either the old hook or the whole new one.
-    fn write(&self, script: &str, keep: bool) -> io::Result<()> {
-        self.path.parent().map_or(Ok(()), fs::create_dir_all)?;
-        let draft = self.path.with_extension(format!("codex-budget-{}.tmp", std::process::id()));
-        let result = (|| {
-            let mut file = fs::File::create_new(&draft)?;
-            file.write_all(script.as_bytes())?;
-            file.sync_all()?;
-            make_executable(&draft)?;
-            if keep {
-                fs::hard_link(&self.path, &self.kept).or_else(|_| fs::rename(&self.path, &self.kept))?;
-            }
-            fs::rename(&draft, &self.path)
-        })();
-        if result.is_err() {
-            let _ = fs::remove_file(&draft);
-        }
-        result
-    }
-
-    pub fn uninstall(&self) -> Result<()> {
-        let result = if self.has_kept() { fs::rename(&self.kept, &self.path) } else { fs::remove_file(&self.path) };
-        result.context(format_args!("cannot remove {}", self.path.display()))
+    fn through_draft(&self, text: &[u8], publish: impl FnOnce(&Path) -> io::Result<()>) -> io::Result<()> {
+        let draft = self.dir.join(format!("{}{DRAFT_INFIX}{}.tmp", self.stage.name(), std::process::id()));
+        let written = File::create_new(&draft).and_then(|mut file| file.write_all(text).and_then(|()| file.sync_all()));
+        written.and_then(|()| publish(&draft)).inspect_err(|_| drop(fs::remove_file(&draft)))
     }
 }
 
+/// Removes what killed runs left half written. The caller holds the lock.
+pub fn remove_drafts(dir: &Path) -> io::Result<()> {
+    let is_draft = |path: &PathBuf| {
+        let name = path.file_name().unwrap_or_default().to_string_lossy();
+        let process = name.split_once(DRAFT_INFIX).and_then(|(_, rest)| rest.strip_suffix(".tmp"));
+        process.is_some_and(|process| process.parse::<u32>().is_ok())
+    };
+    entries(dir).into_iter().filter(is_draft).try_for_each(fs::remove_file)
+}
+
+/// Sorted. A directory that cannot be listed has none.
+pub fn entries(dir: &Path) -> Vec<PathBuf> {
+    let mut paths: Vec<_> = fs::read_dir(dir).into_iter().flatten().flatten().map(|entry| entry.path()).collect();
+    paths.sort();
+    paths
+}
+
+/// Empty where there is no file, or a link leads to none or to a device.
+pub fn read(path: &Path) -> Result<Vec<u8>> {
+    let mut text = Vec::new();
+    if path.is_file() || path.is_dir() {
+        let read = File::open(path).and_then(|file| file.take(MOST_READ_BYTES).read_to_end(&mut text));
+        read.context(format_args!("cannot read {}", path.display()))?;
+    }
+    Ok(text)
+}
+
 #[cfg(unix)]
-fn make_executable(path: &Path) -> io::Result<()> {
+pub fn is_executable(path: &Path) -> bool {
+    use std::os::unix::fs::PermissionsExt;
+    path.metadata().is_ok_and(|file| file.is_file() && file.permissions().mode() & 0o111 != 0)
+}
+
+#[cfg(unix)]
+pub fn make_executable(path: &Path) -> io::Result<()> {
     use std::os::unix::fs::PermissionsExt;
     let mode = path.metadata()?.permissions().mode();
     // Whoever may read it may run it.
     fs::set_permissions(path, fs::Permissions::from_mode(mode | (mode & 0o444) >> 2))
 }
 
-/// Git for Windows runs any hook that starts with `#!`.
+/// Git for Windows has no such bit to look at.
 #[cfg(not(unix))]
-fn make_executable(_: &Path) -> io::Result<()> {
+pub fn is_executable(path: &Path) -> bool {
+    path.is_file()
+}
+
+#[cfg(not(unix))]
+pub fn make_executable(_: &Path) -> io::Result<()> {
     Ok(())
 }

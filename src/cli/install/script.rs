@@ -1,86 +1,119 @@
-//! The hook script. It is stored in users' repositories, so every form ever released must stay recognisable.
+//! The shell text that `install` writes. Users' repositories hold it, so every released form must stay recognisable.
 
 use bstr::ByteSlice;
+use clap::ValueEnum;
 
+use super::format1;
 use crate::cli::hook::Stage;
 
-pub const MARKER: &str = "# Written by `git codex-budget install` (format 1).";
+const MARKER: &str = "by `git codex-budget install` (format ";
 
-/// How programs read their own path, in lower case. A NUL byte marks a compiled one, which may do so too.
-const OWN_PATH_SIGNS: [&str; 9] =
-    ["$0", "${0", "bash_source", "argv", "__file", "program_name", "import.meta", "findbin", "\0"];
+/// A whole script of ours.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Script {
+    Current,
+    Format1 { has_twin: bool },
+}
 
-/// How the hook that was there before is started.
-#[derive(Clone, Copy)]
-enum Launch {
-    Directly,
-    /// For one that may choose its job by its name, find files through its path, or start itself again.
-    UnderItsOwnName,
+impl Script {
+    pub fn recognise(stage: Stage, text: &[u8]) -> Option<Self> {
+        let text = text.replace("\r\n", "\n");
+        let released = [false, true].map(|has_twin| (Self::Format1 { has_twin }, format1::script(stage, has_twin)));
+        let mut forms = [(Self::Current, script(stage))].into_iter().chain(released);
+        forms.find(|(_, form)| form.as_bytes() == text).map(|(script, _)| script)
+    }
 }
 
 pub fn kept_name(stage: Stage) -> String {
     format!("{}.before-codex-budget", stage.name())
 }
 
-pub fn script(stage: Stage, earlier_hook: &[u8]) -> String {
-    let text = earlier_hook.to_ascii_lowercase();
-    let reads_own_path = OWN_PATH_SIGNS.iter().any(|sign| text.contains_str(sign));
-    render(stage, if reads_own_path { Launch::UnderItsOwnName } else { Launch::Directly })
+/// Whether any text that `install` wrote is here, whole or edited.
+pub fn has_marker(text: &[u8]) -> bool {
+    text.contains_str(MARKER)
 }
 
-pub fn is_ours(stage: Stage, text: &[u8]) -> bool {
-    let text = text.replace("\r\n", "\n");
-    [Launch::Directly, Launch::UnderItsOwnName].into_iter().any(|launch| render(stage, launch).as_bytes() == text)
-}
-
-/// The twin stands beside the hooks directory, so that `..` and relative links lead where they did.
-fn under_own_name(name: &str) -> String {
-    format!(
-        r#"# The earlier hook may go by its own name, so it runs under that, in a short-lived twin of this directory.
-run_earlier() (
-    real=$(CDPATH='' cd -P -- "$hooks" && pwd) || exit
-    twin=$(mktemp -d "$real.XXXXXX") || exec "$earlier" "$@"
-    others() {{ dir=$1; shift; find "$dir" -mindepth 1 -maxdepth 1 ! -name {name} ! -name .gitignore "$@"; }}
-    trap 'others "$twin" ! -type l -exec cp -Rp {{}} "$real" \; ; rm -rf "$twin"' EXIT
-    trap 'exit 130' HUP INT TERM
-    echo '*' > "$twin/.gitignore"
-    others "$real" ! -name '*.sample' -exec ln -s {{}} "$twin" \;
-    cp -Pp "$earlier" "$twin/{name}" && "$twin/{name}" "$@"
-)
-"#
-    )
-}
-
-fn render(stage: Stage, launch: Launch) -> String {
-    let (name, kept) = (stage.name(), kept_name(stage));
-    let (capture, feed) = match stage.reads_stdin() {
-        true => ("refs=$(cat; echo .)\n", "printf %s \"${refs%.}\" | "),
-        false => ("", ""),
-    };
-    let (launcher, earlier) = match launch {
-        Launch::Directly => (String::new(), r#""$earlier""#),
-        Launch::UnderItsOwnName => (under_own_name(name), "run_earlier"),
-    };
-    let way_round = match stage {
-        Stage::PreReceive => "ask the server's administrator to install it".to_owned(),
-        _ => "skip the check once with --no-verify".to_owned(),
-    };
+/// A hook of its own, which first runs the one that it replaced.
+pub fn script(stage: Stage) -> String {
+    let kept = kept_name(stage);
+    let ((capture, feed), check) = (stdin(stage), check(stage).join("\n"));
+    let capture = capture.map(|line| format!("{line}\n")).unwrap_or_default();
     format!(
         r#"#!/bin/sh
-{MARKER}
-# `git codex-budget uninstall` removes it, and puts back any hook that was here.
-hooks=$(dirname -- "$0")
-earlier=$hooks/{kept}
-{launcher}{capture}if [ -x "$earlier" ]; then
-    {feed}{earlier} "$@" || exit
+# Written {MARKER}2).
+# `git codex-budget uninstall` removes it. So does deleting it, and renaming any {kept} back.
+codex_budget_earlier=$(dirname -- "$0")/{kept}
+{capture}if [ -x "$codex_budget_earlier" ]; then
+    {feed}"$codex_budget_earlier" "$@" || exit
 fi
-if ! command -v git-codex-budget >/dev/null 2>&1; then
-    echo "error: the {name} hook needs git-codex-budget, which is not on PATH" >&2
-    echo "help: install it again or add its directory to PATH, or {way_round}" >&2
-    printf 'help: to drop the check, delete %s (and rename {kept} back, if it exists)\n' "$0" >&2
-    exit 2
-fi
-{feed}git-codex-budget hook {name} -- "$@"
+{check}
 "#
     )
+}
+
+/// The lines that go at the top of a shell hook which must keep its path.
+///
+/// They start the hook again, with a variable that makes it skip them. So the check sees what the hook staged, and runs
+/// however the hook ends. They do nothing under another name, since several hooks may be links to one file; `.legacy`
+/// is where pre-commit and prek move a hook and go on running it.
+fn block(stage: Stage) -> String {
+    let name = stage.name();
+    let inside = format!("CODEX_BUDGET_IN_{}", name.to_uppercase().replace('-', "_"));
+    let ((capture, feed), check) = (stdin(stage), check(stage).join("\n    "));
+    let capture = capture.map(|line| format!("    {line}\n")).unwrap_or_default();
+    format!(
+        r#"# Added {MARKER}2), down to `esac`: runs this hook, then the {name} check.
+case ${{0}}:${{{inside}-}} in */{name}: | */{name}.legacy:)
+{capture}    {feed}{inside}=1 "$0" "$@" || exit
+    {check}
+    exit
+esac
+"#
+    )
+}
+
+/// Both the earlier hook and the check must get all of stdin: the line that saves it, and the pipe that replays it.
+fn stdin(stage: Stage) -> (Option<&'static str>, &'static str) {
+    match stage.reads_stdin() {
+        true => (Some("codex_budget_refs=$(cat; echo .)"), r#"printf %s "${codex_budget_refs%.}" | "#),
+        false => (None, ""),
+    }
+}
+
+fn check(stage: Stage) -> [String; 6] {
+    let (name, (_, feed)) = (stage.name(), stdin(stage));
+    let way_round = match stage {
+        Stage::PreReceive => "ask the server's administrator to install it",
+        _ => "skip the check once with --no-verify",
+    };
+    [
+        "if ! command -v git-codex-budget >/dev/null 2>&1; then".to_owned(),
+        format!(r#"    echo "error: the {name} hook needs git-codex-budget, which is not on PATH" >&2"#),
+        format!(r#"    echo "help: install it again or add its directory to PATH, or {way_round}" >&2"#),
+        "    exit 2".to_owned(),
+        "fi".to_owned(),
+        format!(r#"{feed}git-codex-budget hook {name} -- "$@""#),
+    ]
+}
+
+pub fn with_block(stage: Stage, hook: &[u8]) -> Vec<u8> {
+    let shebang = hook.lines_with_terminator().next().filter(|line| line.starts_with(b"#!")).unwrap_or_default();
+    [shebang, block(stage).as_bytes(), &hook[shebang.len()..]].concat()
+}
+
+/// `None` unless the block is there, whole. A checkout may have changed its line ends.
+pub fn without_block(stage: Stage, hook: &[u8]) -> Option<Vec<u8>> {
+    let block = block(stage);
+    let (before, after) = hook.split_once_str(&block).or_else(|| hook.split_once_str(&block.replace('\n', "\r\n")))?;
+    Some([before, after].concat())
+}
+
+/// The hook as its author wrote it.
+pub fn without_blocks(hook: &[u8]) -> Vec<u8> {
+    Stage::value_variants().iter().fold(hook.to_vec(), |hook, &stage| without_block(stage, &hook).unwrap_or(hook))
+}
+
+/// What a user adds to a shell hook by hand.
+pub fn line(stage: Stage) -> String {
+    format!(r#"git-codex-budget hook {} "$@""#, stage.name())
 }

@@ -3,6 +3,7 @@
 mod attributes;
 mod checkout;
 mod commits;
+mod hooks;
 mod index;
 mod objects;
 mod parallel;
@@ -76,23 +77,6 @@ impl Repository {
     pub fn main_workdir(&self) -> Option<PathBuf> {
         let common = self.inner.common_dir().canonicalize().ok()?;
         common.ends_with(".git").then(|| common.parent().map(Path::to_owned))?
-    }
-
-    pub fn hooks_dir(&self) -> Result<PathBuf> {
-        let configured = self.inner.config_snapshot().trusted_path("core.hooksPath");
-        let common = self.inner.common_dir().canonicalize().context("cannot find the git directory")?;
-        Ok(match configured.context("cannot read core.hooksPath")? {
-            Some(path) => self.workdir().unwrap_or(&common).join(path),
-            None => common.join("hooks"),
-        })
-    }
-
-    /// Whether `core.hooksPath` is absolute and comes from the user's or the system's config.
-    pub fn shares_hooks(&self) -> bool {
-        let config = self.inner.config_snapshot();
-        let is_local = |meta: &gix::config::file::Metadata| meta.source.kind() == gix::config::source::Kind::Repository;
-        config.trusted_path("core.hooksPath").is_ok_and(|path| path.is_some_and(|path| path.is_absolute()))
-            && config.plumbing().string_filter("core.hooksPath", is_local).is_none()
     }
 
     /// The remote that a partial clone fetches missing objects from.

@@ -1,7 +1,7 @@
 //! What `install` says once the hooks are dealt with.
 
 use std::env;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use crate::judge::inventory::Inventory;
 use crate::judge::policy::BlockOn;
@@ -12,21 +12,24 @@ use crate::report::TOOL_NAME;
 use crate::text::error::Result;
 use crate::text::words;
 
-pub fn advice(repository: &Repository, wrote_hooks: bool) -> Vec<String> {
-    let mut notes = Vec::new();
+fn bin_dir() -> Option<PathBuf> {
     let binary = format!("{TOOL_NAME}{}", env::consts::EXE_SUFFIX);
-    let path = env::var_os("PATH").unwrap_or_default();
-    let bin_dir = env::split_paths(&path).find(|dir| dir.join(&binary).is_file());
-    if bin_dir.is_none() {
-        notes.push(format!("{TOOL_NAME} is not on PATH, so the hooks will fail until it is"));
-    }
+    env::split_paths(&env::var_os("PATH")?).find(|dir| dir.join(&binary).is_file())
+}
+
+pub fn missing_binary() -> Option<String> {
+    bin_dir().is_none().then(|| format!("{TOOL_NAME} is not on PATH, so the hooks will fail until it is"))
+}
+
+pub fn notes(repository: &Repository, wrote_hooks: bool) -> Vec<String> {
+    let mut notes = Vec::from_iter(missing_binary());
     if wrote_hooks && repository.shares_hooks() {
         notes.push(
             "core.hooksPath is set outside this repository, so these hooks serve your other repositories too".into(),
         );
     }
     // `man` looks for pages beside each `bin` directory on PATH.
-    let prefix = bin_dir.filter(|dir| dir.ends_with("bin")).and_then(|dir| dir.parent().map(Path::to_owned));
+    let prefix = bin_dir().filter(|dir| dir.ends_with("bin")).and_then(|dir| dir.parent().map(Path::to_owned));
     let dir = prefix.or_else(|| Some(env::home_dir()?.join(".local"))).map(|prefix| prefix.join("share/man/man1"));
     if let Some(dir) = dir.filter(|dir| cfg!(unix) && !dir.join(format!("{TOOL_NAME}.1")).exists()) {
         let dir = words::shell_word(&dir.to_string_lossy());

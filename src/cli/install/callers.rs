@@ -1,0 +1,67 @@
+//! Finds everything that git would run at a stage and that runs the check.
+
+use std::path::Path;
+
+use bstr::ByteSlice;
+
+use super::files::{self, HookFile};
+use super::managers::Manager;
+use super::script::{self, Script};
+use super::{calls, shown};
+use crate::cli::hook::Stage;
+use crate::repo::git::Repository;
+use crate::text::error::Result;
+
+/// The keys of git's config whose command runs the check.
+pub fn in_config(repository: &Repository, hook: &HookFile) -> Result<Vec<String>> {
+    let top = repository.workdir().unwrap_or(&hook.dir);
+    let mut keys = Vec::new();
+    for configured in repository.configured_hooks(hook.stage.name())? {
+        let first = configured.command.split_whitespace().next().unwrap_or_default().trim_matches(['"', '\'']);
+        let in_home = first.strip_prefix("~/").and_then(|rest| Some(std::env::home_dir()?.join(rest)));
+        let program = in_home.unwrap_or_else(|| top.join(first));
+        let manager = Manager::named(program.file_stem().unwrap_or_default());
+        if calls::runs_check(hook.stage, configured.command.as_bytes())
+            || program_runs_check(hook.stage, &program)
+            || manager.is_some_and(|manager| manager.config_with_check(top, hook).is_some())
+        {
+            keys.push(format!("hook.{}.command", configured.name));
+        }
+    }
+    Ok(keys)
+}
+
+/// The files that run the check, when git runs the one in the hooks directory.
+pub fn in_files(repository: &Repository, hook: &HookFile) -> Result<Vec<String>> {
+    if !files::is_executable(&hook.path) {
+        return Ok(Vec::new());
+    }
+    let mut paths = Vec::new();
+    if file_runs_check(hook)? {
+        paths.push(hook.path.clone());
+    }
+    let manager = Manager::of_hook(&hook.path);
+    paths.extend(manager.zip(repository.workdir()).and_then(|(manager, top)| manager.config_with_check(top, hook)));
+    let legacy = hook.set_aside("legacy");
+    if manager.is_some_and(Manager::runs_legacy_hook) && files::is_executable(&legacy.path) && file_runs_check(&legacy)?
+    {
+        paths.push(legacy.path);
+    }
+    Ok(paths.iter().map(|path| shown(path)).collect())
+}
+
+pub fn file_runs_check(hook: &HookFile) -> Result<bool> {
+    let text = hook.text()?;
+    if Script::recognise(hook.stage, &text).is_some() || script::without_block(hook.stage, &text).is_some() {
+        return Ok(true);
+    }
+    // Another stage's block does nothing under this name.
+    let text = script::without_blocks(&text);
+    // The usual way to have several hooks is one that runs each file in `NAME.d`.
+    let parts = if text.contains_str(".d") { files::entries(&hook.path.with_extension("d")) } else { Vec::new() };
+    Ok(calls::runs_check(hook.stage, &text) || parts.iter().any(|part| program_runs_check(hook.stage, part)))
+}
+
+fn program_runs_check(stage: Stage, path: &Path) -> bool {
+    files::is_executable(path) && files::read(path).is_ok_and(|text| calls::runs_check(stage, &script::without_blocks(&text)))
+}

@@ -1,0 +1,123 @@
+//! How the check can join a hook that someone else wrote, without changing what that hook does.
+
+use std::fs;
+use std::path::Path;
+
+use bstr::ByteSlice;
+
+use super::files::{self, HookFile};
+use super::{calls, script};
+use crate::text::error::Result;
+
+/// How programs read their own path, in lower case.
+const OWN_PATH_SIGNS: [&str; 12] = [
+    "$0",
+    "${0",
+    "bash_source",
+    "argv",
+    "argzero",
+    "__file",
+    "program_name",
+    "import.meta",
+    "findbin",
+    "status filename",
+    "arg[0]",
+    "$_server",
+];
+const SHELLS: [&str; 7] = ["sh", "bash", "dash", "ash", "ksh", "mksh", "zsh"];
+/// Those that run a script alike under any name. Any other program on a `#!` line may well go by it.
+const INTERPRETERS: [&str; 10] = ["python", "perl", "ruby", "awk", "gawk", "php", "lua", "fish", "node", "tclsh"];
+/// Given a script's own path, these count its lines or bytes.
+const READERS: [&str; 9] = ["tail", "head", "sed", "dd", "cat", "cksum", "md5sum", "shasum", "sha256sum"];
+
+pub enum Joining {
+    /// It runs alike under another name, so it is renamed and our script runs it.
+    Rename,
+    /// It stays where it is, and gets our block.
+    AddBlock,
+    /// Nothing is sure to be right, for this reason.
+    Unsure(String),
+}
+
+/// `earlier` is where that hook is now: at the hook's own path, or kept.
+pub fn joining(hook: &HookFile, earlier: &Path) -> Result<Joining> {
+    // Git skips such a hook, and so does our script.
+    if !files::is_executable(earlier) {
+        return Ok(Joining::Rename);
+    }
+    let text = script::without_blocks(&files::read(earlier)?);
+    let program = interpreter(&text);
+    let is_shell = program.as_deref().is_some_and(|program| SHELLS.contains(&program));
+    let Some(need) = need_for_path(hook, &text, program.as_deref(), is_shell) else { return Ok(Joining::Rename) };
+    let obstacle = if !is_shell {
+        "is no shell script"
+    } else if earlier.is_symlink() && (earlier == hook.kept || !hook.holds_target()) {
+        "is a link to a file that others may use"
+    } else if reads_itself(&text) || (text.starts_with(b"#!") && !text.contains(&b'\n')) {
+        "may depend on its own text"
+    } else {
+        return Ok(Joining::AddBlock);
+    };
+    Ok(Joining::Unsure(format!("{need}, and {obstacle}")))
+}
+
+/// Why the hook may not survive a new name.
+fn need_for_path(hook: &HookFile, text: &[u8], program: Option<&str>, is_shell: bool) -> Option<&'static str> {
+    let lower = text.to_ascii_lowercase();
+    let literal_path = format!("hooks/{}", hook.stage.name());
+    if OWN_PATH_SIGNS.iter().chain([&literal_path.as_str()]).any(|sign| lower.contains_str(sign)) {
+        Some("mentions its own path")
+    } else if is_shell && runs_other_text(text) {
+        Some("reads in code that may use its path")
+    } else if hook.is_linked_to() {
+        Some("serves another hook too")
+    } else if program == Some("node") && is_in_module_package(&hook.path) {
+        Some("would not load under another name")
+    } else {
+        (!is_shell && !program.is_some_and(|program| INTERPRETERS.contains(&program))).then_some("may go by its name")
+    }
+}
+
+/// The program that runs a script, without its version. `None` for a compiled one.
+fn interpreter(text: &[u8]) -> Option<String> {
+    let first = text.lines().next().unwrap_or_default();
+    let Some(shebang) = first.strip_prefix(b"#!") else {
+        // Git gives such a script to the shell.
+        return (!text.contains(&0)).then(|| "sh".to_owned());
+    };
+    let shebang = shebang.to_str_lossy();
+    let mut names = shebang.split_whitespace().filter(|word| !word.starts_with('-') && !word.contains('=')).map(name);
+    names.find(|name| !["env", "busybox"].contains(name)).map(str::to_owned)
+}
+
+/// `/usr/bin/python3.12` as `python`.
+fn name(program: &str) -> &str {
+    let file = program.rsplit('/').next().unwrap_or(program);
+    file.trim_end_matches(".exe").trim_end_matches(|c: char| c.is_ascii_digit() || c == '.')
+}
+
+/// Text that a shell reads in sees the hook's `$0`.
+fn runs_other_text(text: &[u8]) -> bool {
+    let reads_in = |words: Vec<&str>| {
+        let command = words.into_iter().find(|word| !["if", "then", "else", "do", "{", "!"].contains(word));
+        matches!(command, Some("." | r"\." | "source" | "eval"))
+    };
+    text.to_str_lossy().lines().flat_map(calls::commands).any(reads_in)
+}
+
+/// Whether a shell script unpacks itself, or is also a program in another language. More lines would break either.
+fn reads_itself(text: &[u8]) -> bool {
+    let reads = |word: &&str| READERS.contains(word) || INTERPRETERS.contains(&name(word));
+    let passes_itself = |words: Vec<&str>| {
+        let own_path = words.iter().position(|word| ["$0", "${0}", "$BASH_SOURCE"].contains(word));
+        own_path.is_some_and(|position| words[..position].iter().any(reads))
+    };
+    text.contains(&0) || text.to_str_lossy().lines().flat_map(calls::commands).any(passes_itself)
+}
+
+/// There, Node.js refuses a file whose extension it does not know.
+fn is_in_module_package(hook: &Path) -> bool {
+    let manifest = hook.ancestors().find_map(|dir| fs::read(dir.join("package.json")).ok());
+    let manifest = manifest.and_then(|text| serde_json::from_slice::<serde_json::Value>(&text).ok());
+    !hook.is_symlink() && manifest.is_some_and(|manifest| manifest["type"] == "module")
+}
