@@ -41,13 +41,16 @@ fn result(located: &Located<'_>) -> Value {
         .related
         .iter()
         .map(|place| json!({ "id": 1, "physicalLocation": physical(place), "message": { "text": label } }));
+    // GitHub shows a related location only through a link to its id.
+    let link = located.related.as_ref().map(|_| format!("\n[{label}](1)")).unwrap_or_default();
     json!({
         "ruleId": finding.rule,
         "level": finding.severity,
-        "message": { "text": plain(&located.lines().join("\n")) },
+        "message": { "text": plain(&located.lines().join("\n")) + &link },
         "locations": [{ "physicalLocation": physical(&located.primary) }],
         "relatedLocations": related.collect::<Vec<_>>(),
-        "partialFingerprints": { "primaryLocationLineHash": located.fingerprint },
+        // GitHub's upload computes `primaryLocationLineHash` itself, and warns of any other value.
+        "partialFingerprints": { "codexBudget/v1": located.fingerprint },
         "properties": { "harness": finding.harness.name },
     })
 }

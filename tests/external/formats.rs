@@ -40,7 +40,8 @@ fn the_settings_schema_accepts_every_key_and_no_other() {
 #[test]
 #[ignore = "needs actionlint"]
 fn the_documented_workflow_passes_actionlint() {
-    let workflow = code_block("docs/integrations.md", "## GitHub");
+    let workflow = ["## GitHub", "### One pull request comment"].map(|title| code_block("docs/integrations.md", title));
+    let workflow = workflow.concat();
     let repo = Repo::new();
     repo.write(".github/workflows/budget.yml", workflow.replace("OWNER/git-codex-budget@COMMIT", "./action"));
     repo.write("action/action.yml", project_text("action.yml"));

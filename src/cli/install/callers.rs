@@ -63,5 +63,6 @@ pub fn file_runs_check(hook: &HookFile) -> Result<bool> {
 }
 
 fn program_runs_check(stage: Stage, path: &Path) -> bool {
-    files::is_executable(path) && files::read(path).is_ok_and(|text| calls::runs_check(stage, &script::without_blocks(&text)))
+    files::is_executable(path)
+        && files::read(path).is_ok_and(|text| calls::runs_check(stage, &script::without_blocks(&text)))
 }

@@ -44,10 +44,11 @@ impl Manager {
     }
 }
 
-/// Lefthook skips a job unless its own idea of the change has files, or the job is given one. `hook` ignores the file.
+/// Lefthook skips a job unless its own idea of the change has files, or the job is given one. Its config is the
+/// one file that is sure to exist, and `hook` ignores it.
 fn lefthook_job(stage: Stage) -> String {
     let name = stage.name();
-    let always = "{files}\n      files: git rev-parse --git-path HEAD\n";
+    let always = "{files}\n      files: git ls-files -co lefthook* .lefthook* .config/lefthook*\n";
     let rest = match stage {
         Stage::PreCommit => format!(" {always}"),
         Stage::PrePush => format!(" \"{{1}}\" {always}      use_stdin: true\n"),

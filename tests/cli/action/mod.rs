@@ -1,6 +1,19 @@
 //! The GitHub Action, with event payloads and checkouts as GitHub makes them.
 
+mod build;
+
+use serde_json::json;
+
 use crate::support::{Repo, Run, project_text};
+
+/// The script of a step of `action.yml`. No expression may be pasted into one.
+fn step(name: &str) -> String {
+    let action = project_text("action.yml");
+    let rest = action.split_once(&format!("- name: {name}")).unwrap().1.split_once("run: |\n").unwrap().1;
+    let script: String = rest.split_inclusive('\n').map_while(|line| line.strip_prefix("        ")).collect();
+    assert!(!script.contains("${{"));
+    script
+}
 
 /// Main has old overflow in `old`. The branch `topic` adds overflow in `new`.
 fn origin() -> Repo {
@@ -25,11 +38,12 @@ fn run(origin: &Repo, clone: &str, event: &str, fields: &[(&str, &str)], inputs:
         );
     }
     origin.write("../event.json", payload);
-    let action = project_text("action.yml");
-    let step = action.rsplit_once("run: |\n").unwrap().1;
-    assert!(!step.contains("${{"));
+    rerun(origin, event, inputs)
+}
+
+fn rerun(origin: &Repo, event: &str, inputs: &[(&str, &str)]) -> Run {
     let mut bash = origin.at("../ci").command("bash");
-    bash.args(["-eo", "pipefail", "-c", step])
+    bash.args(["-eo", "pipefail", "-c", &step("Judge the change")])
         .env("GITHUB_EVENT_NAME", event)
         .env("GITHUB_EVENT_PATH", "../event.json");
     Run::of(
@@ -88,4 +102,41 @@ fn other_events_judge_everything_and_inputs_stay_text() {
     dispatch(&[("INPUT_ARGS", "--exclude old\n--exclude n*")]).exits(0);
     dispatch(&[("INPUT_BASE", "$(touch ../ran)"), ("INPUT_ARGS", "--exclude=$(touch${IFS}../ran)")]).exits(2);
     assert!(!origin.dir.join("../ran").exists());
+}
+
+#[test]
+fn a_forks_pull_request_target_gets_advice_that_works() {
+    let origin = origin();
+    origin.sh("git update-ref refs/pull/7/head topic; git branch -qD topic trial").exits(0);
+    let fields = [("BASE_SHA", "main"), ("HEAD_SHA", "refs/pull/7/head")];
+    let refusal = run(&origin, "-b main", "pull_request_target", &fields, &[]).exits(2).omits("fetch-depth");
+    origin.at("../ci").sh(refusal.stderr.split('`').nth(1).unwrap()).exits(0);
+    blames_only_the_topic(rerun(&origin, "pull_request_target", &[]));
+    run(&origin, "-b main --depth 1", "pull_request_target", &fields, &[])
+        .exits(2)
+        .says("pull/7/head")
+        .says("fetch-depth");
+}
+
+#[test]
+fn a_base_that_only_the_remote_has_is_named() {
+    let dispatch = |clone, base| run(&origin(), clone, "workflow_dispatch", &[], &[("INPUT_BASE", base)]).exits(2);
+    dispatch("-b topic", "main").says("`base: origin/main`");
+    dispatch("-b topic", "nowhere").says("unknown revision 'nowhere'").omits("origin/");
+    dispatch("-b topic --depth 1", "main").says("fetch-depth: 0");
+}
+
+#[test]
+fn sarif_links_the_lost_text_and_leaves_the_line_hash_to_the_upload() {
+    let repo = Repo::with(&[("AGENTS.md", 10_000), ("a/AGENTS.md", 10_000)]);
+    let result = |command| repo.run(command).json()["runs"][0]["results"][0].take();
+    repo.sized(&[("AGENTS.md", 30_000)]).stage();
+    let edit = result("check --format sarif");
+    assert!(edit["message"]["text"].as_str().unwrap().ends_with("\n[The lost text begins here](1)"), "{edit}");
+    assert_eq!(edit["relatedLocations"][0]["id"], 1);
+    assert_eq!(Vec::from_iter(edit["partialFingerprints"].as_object().unwrap().keys()), ["codexBudget/v1"]);
+
+    // A link with no location behind it is invalid.
+    let whole = result("doctor --format sarif");
+    assert_eq!((&whole["relatedLocations"], whole["message"].to_string().contains("](1)")), (&json!([]), false));
 }
