@@ -46,6 +46,10 @@ pub fn joining(hook: &HookFile, earlier: &Path) -> Result<Joining> {
         return Ok(Joining::Rename);
     }
     let text = script::without_blocks(&files::read(earlier)?);
+    // That is how hooks read git's own arguments, and either way of joining puts a shell in between.
+    if ["PPID", "getppid", ".ppid"].iter().any(|sign| text.contains_str(sign)) && !text.contains(&0) {
+        return Ok(Joining::Unsure("looks at the process that starts it".to_owned()));
+    }
     let program = interpreter(&text);
     let is_shell = program.as_deref().is_some_and(|program| SHELLS.contains(&program));
     let Some(need) = need_for_path(hook, &text, program.as_deref(), is_shell) else { return Ok(Joining::Rename) };

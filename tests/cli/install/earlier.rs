@@ -158,6 +158,7 @@ fn where_nothing_is_sure_nothing_changes() {
     for (earlier, reason) in [
         ("#!/usr/bin/env perl\nprint $0;\n", "mentions its own path, and is no shell script"),
         ("#!/usr/bin/python3\nimport sys; print(sys.argv)\n", "is no shell script"),
+        ("#!/bin/sh\nps -o args= -p $PPID | grep -e --amend\n", "the process that starts it"),
         ("#!/usr/bin/env run-hooks\n", "may go by its name"),
         ("\x7fELF\0", "may go by its name"),
         ("#!/bin/sh\ntail -n +3 \"$0\" | sh; exit\necho ran\n", "its own text"),
