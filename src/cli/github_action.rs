@@ -17,6 +17,7 @@ use crate::text::{Context, Error, Result};
 
 /// GitHub drops a larger step summary whole.
 const MOST_SUMMARY_BYTES: usize = 1 << 20;
+const FETCH_ALL: &str = "set `fetch-depth: 0` on actions/checkout";
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -33,7 +34,7 @@ pub fn run(args: &Args, output: &Output) -> Result<bool> {
     let repository = workspace.repository()?;
     let head = repository.resolve("HEAD")?;
     let change = match args.base.as_deref().filter(|base| !base.is_empty()) {
-        Some(base) => Some(Change::since_merge_base(repository, repository.resolve(base)?, head)?),
+        Some(base) => Some(Change::since_merge_base(repository, resolve_base(repository, base)?, head)?),
         None => change_of_event(repository, head)?,
     };
     let report = match change {
@@ -59,6 +60,14 @@ pub fn run(args: &Args, output: &Output) -> Result<bool> {
     }
     let format = if output.format == Format::Human { Format::Github } else { output.format };
     Output { format }.report(report, args.judging.all, false)
+}
+
+/// A checkout has no local branch but the one that is checked out.
+fn resolve_base(repository: &Repository, base: &str) -> Result<Id> {
+    repository.resolve(base).map_err(|error| match repository.resolve(&format!("origin/{base}")) {
+        Ok(_) => error.help(format!("the checkout has it only as a remote branch: set `base: origin/{base}`")),
+        Err(_) => error,
+    })
 }
 
 /// `None` for an event that is about no change, such as a schedule.
@@ -110,9 +119,21 @@ impl Event<'_> {
             // The usual checkout is GitHub's trial merge, whose first parent is the base as it stands now.
             &[base, merged] if merged == proposed => Ok(Change::between(base, head)),
             _ => {
-                let (base, proposed) = (self.commit("/pull_request/base/sha")?, self.commit("/pull_request/head/sha")?);
-                Change::since_merge_base(self.repository, base, proposed)
+                let proposed = self.commit("/pull_request/head/sha").map_err(|error| self.with_fork_advice(error))?;
+                Change::since_merge_base(self.repository, self.commit("/pull_request/base/sha")?, proposed)
             }
+        }
+    }
+
+    /// A fork's commits are on none of this repository's branches, so no depth of checkout brings them.
+    fn with_fork_advice(&self, error: Error) -> Error {
+        let [head, base] = ["head", "base"].map(|side| self.text(&format!("/pull_request/{side}/repo/full_name")).ok());
+        match self.payload["number"].as_u64().filter(|_| head != base) {
+            Some(number) => {
+                let deepen = if self.repository.is_shallow() { format!(", and {FETCH_ALL}") } else { String::new() };
+                error.help(format!("it is in a fork: run `git fetch origin pull/{number}/head` first{deepen}"))
+            }
+            None => error,
         }
     }
 
@@ -146,5 +167,5 @@ impl Event<'_> {
 }
 
 fn not_fetched(what: &str) -> Error {
-    Error::new(format!("{what} is not in the checkout")).help("set `fetch-depth: 0` on actions/checkout")
+    Error::new(format!("{what} is not in the checkout")).help(FETCH_ALL)
 }

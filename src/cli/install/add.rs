@@ -14,7 +14,7 @@ use crate::cli::hook::Stage;
 use crate::cli::output::{Format, Output};
 use crate::report::terminal::safe;
 use crate::report::{human, json};
-use crate::text::error::{Context, Result};
+use crate::text::{Context, Result};
 
 #[derive(Default)]
 struct Outcome {

@@ -9,8 +9,7 @@ use crate::judge::project::Project;
 use crate::judge::workspace::{Request, Workspace};
 use crate::repo::git::Repository;
 use crate::report::TOOL_NAME;
-use crate::text::error::Result;
-use crate::text::words;
+use crate::text::{Result, words};
 
 fn bin_dir() -> Option<PathBuf> {
     let binary = format!("{TOOL_NAME}{}", env::consts::EXE_SUFFIX);

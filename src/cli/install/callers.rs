@@ -10,7 +10,7 @@ use super::script::{self, Script};
 use super::{calls, shown};
 use crate::cli::hook::Stage;
 use crate::repo::git::Repository;
-use crate::text::error::Result;
+use crate::text::Result;
 
 /// The keys of git's config whose command runs the check.
 pub fn in_config(repository: &Repository, hook: &HookFile) -> Result<Vec<String>> {

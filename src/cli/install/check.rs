@@ -9,8 +9,7 @@ use super::{Hooks, advice, callers, shown};
 use crate::cli::output::{Format, Output};
 use crate::report::terminal::safe;
 use crate::report::{human, json};
-use crate::text::error::Result;
-use crate::text::words;
+use crate::text::{Result, words};
 
 #[derive(Serialize)]
 pub struct StageStatus {

@@ -7,7 +7,7 @@ use bstr::ByteSlice;
 
 use super::files::{self, HookFile};
 use super::{calls, script};
-use crate::text::error::Result;
+use crate::text::Result;
 
 /// How programs read their own path, in lower case.
 const OWN_PATH_SIGNS: [&str; 12] = [

@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 
 use super::script;
 use crate::cli::hook::Stage;
-use crate::text::error::{Context, Result};
+use crate::text::{Context, Result};
 
 /// Only a compiled hook is larger, and its beginning shows that it is one.
 const MOST_READ_BYTES: u64 = 16 << 20;

@@ -5,7 +5,7 @@ use std::io::{self, ErrorKind};
 use std::path::{Path, PathBuf};
 
 use super::files;
-use crate::text::error::{Context, Result};
+use crate::text::{Context, Result};
 
 pub struct Lock {
     file: File,

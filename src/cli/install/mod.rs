@@ -22,10 +22,10 @@ use serde::Serialize;
 use self::files::HookFile;
 use self::script::Script;
 use super::hook::Stage;
-use crate::judge::workspace::no_repository;
 use super::output::{BASIC, Output};
+use crate::judge::workspace::no_repository;
 use crate::repo::git::Repository;
-use crate::text::error::{Context, Error, Result};
+use crate::text::{Context, Error, Result};
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -68,7 +68,7 @@ pub fn install(args: &Args, output: &Output) -> Result<bool> {
     add::run(&hooks, args.dry_run, output)
 }
 
-pub fn uninstall(args: &UninstallArgs, output: &Output) -> Result<bool> {
+pub fn uninstall(args: &Args, output: &Output) -> Result<bool> {
     output.supports("uninstall", BASIC)?;
     remove::run(&Hooks::open(&args.stage, |_| Stage::value_variants())?, args.dry_run, output)
 }

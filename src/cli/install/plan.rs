@@ -6,7 +6,7 @@ use super::callers;
 use super::earlier::{self, Joining};
 use super::files::{self, HookFile};
 use super::script::{self, Script};
-use crate::text::error::{Context, Error, Result};
+use crate::text::{Context, Error, Result};
 
 pub enum Addition {
     /// Our script or our block is in place.

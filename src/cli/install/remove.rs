@@ -10,7 +10,7 @@ use super::{HookChange, Hooks, callers, shown};
 use crate::cli::output::{Format, Output};
 use crate::report::terminal::safe;
 use crate::report::{human, json};
-use crate::text::error::Result;
+use crate::text::Result;
 
 pub fn run(hooks: &Hooks, dry_run: bool, output: &Output) -> Result<bool> {
     hooks.require_directory()?;

@@ -6,7 +6,7 @@ use std::process::{Command, Output, Stdio};
 use bstr::ByteSlice;
 
 use super::Repository;
-use crate::text::error::{Context, Error, Result};
+use crate::text::{Context, Error, Result};
 
 /// A `hook.NAME.command` in git's config.
 pub struct ConfiguredHook {

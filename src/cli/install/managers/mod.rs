@@ -10,7 +10,7 @@ use bstr::ByteSlice;
 
 use super::files;
 use crate::repo::git::Repository;
-use crate::text::error::Result;
+use crate::text::Result;
 
 /// A manager's scripts are small. Anything larger is a program of its own.
 const MOST_SCRIPT_BYTES: u64 = 64 << 10;
