@@ -1,6 +1,7 @@
 //! What a harness loads in a directory. Each loader has a folder, and the files here are what they share.
 
 mod chain;
+pub mod claude_code;
 pub mod codex;
 mod loader;
 mod names;

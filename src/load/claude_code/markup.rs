@@ -1,0 +1,72 @@
+//! A file as Claude Code's Markdown parser sees it, with offsets that stay those of the file.
+
+use std::ops::Range;
+
+use pulldown_cmark::{Event, Options, Parser};
+
+pub const COMMENT_START: &str = "<!--";
+const COMMENT_END: &str = "-->";
+const FENCE: &str = "---";
+/// Stands for one byte that is not UTF-8. Like U+FFFD, it is neither a space nor punctuation.
+const INVALID: char = '\u{1a}';
+
+pub struct Markup {
+    pub text: String,
+    pub front_matter: Option<Range<usize>>,
+    /// Where the Markdown begins.
+    pub body: usize,
+}
+
+/// Whitespace as JavaScript defines it.
+pub fn is_space(character: char) -> bool {
+    character == '\u{feff}' || (character.is_whitespace() && character != '\u{85}')
+}
+
+impl Markup {
+    pub fn new(bytes: &[u8]) -> Self {
+        let mut text = String::with_capacity(bytes.len());
+        for chunk in bytes.utf8_chunks() {
+            text.push_str(chunk.valid());
+            text.extend(std::iter::repeat_n(INVALID, chunk.invalid().len()));
+        }
+        let front_matter = front_matter(&text);
+        let after = |inner: &Range<usize>| text[inner.end + FENCE.len()..].trim_start_matches(is_space).len();
+        let body = front_matter.as_ref().map_or(0, |inner| text.len() - after(inner));
+        if text.contains('\r') {
+            let lines: Vec<_> = text.split("\r\n").map(|line| line.replace('\r', "\n")).collect();
+            text = lines.join("\r\n");
+        }
+        Self { text, front_matter, body }
+    }
+
+    pub fn events(&self) -> impl Iterator<Item = (Event<'_>, Range<usize>)> {
+        let options = Options::ENABLE_TABLES | Options::ENABLE_STRIKETHROUGH | Options::ENABLE_TASKLISTS;
+        let events = Parser::new_ext(&self.text[self.body..], options).into_offset_iter();
+        events.map(|(event, range)| (event, range.start + self.body..range.end + self.body))
+    }
+
+    /// What is left of an HTML block without its comments, if it begins with one that is closed.
+    pub fn around_comments(&self, block: Range<usize>) -> Option<Vec<Range<usize>>> {
+        let raw = &self.text[block.clone()];
+        if !raw.trim_start_matches(is_space).starts_with(COMMENT_START) || !raw.contains(COMMENT_END) {
+            return None;
+        }
+        let (mut left, mut from) = (Vec::new(), block.start);
+        while let Some(start) = self.text[from..block.end].find(COMMENT_START).map(|at| from + at)
+            && let Some(length) = self.text[start + COMMENT_START.len()..block.end].find(COMMENT_END)
+        {
+            left.push(from..start);
+            from = start + COMMENT_START.len() + length + COMMENT_END.len();
+        }
+        left.push(from..block.end);
+        Some(left)
+    }
+}
+
+/// It ends at the next three dashes, even in the middle of a line.
+fn front_matter(text: &str) -> Option<Range<usize>> {
+    let rest = text.strip_prefix('\u{feff}').unwrap_or(text).strip_prefix(FENCE)?;
+    let spaces = &rest[..rest.len() - rest.trim_start_matches(is_space).len()];
+    let start = text.len() - rest.len() + spaces.rfind('\n')? + 1;
+    Some(start..start + text[start..].find(FENCE)?)
+}
