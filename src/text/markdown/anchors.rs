@@ -22,19 +22,9 @@ pub struct Anchors {
 impl Anchors {
     /// `written` are the `id` and `name` attributes of the file's tags.
     pub(super) fn new(headings: &[Heading], written: Vec<Anchor>) -> Self {
-        let mut repeats: HashMap<String, usize> = HashMap::new();
         let mut anchors = written;
-        for heading in headings {
-            let plain = slug(&heading.shown);
-            let mut name = plain.clone();
-            while repeats.contains_key(&name) {
-                let count = repeats.entry(plain.clone()).or_default();
-                *count += 1;
-                name = format!("{plain}-{count}");
-            }
-            repeats.insert(name.clone(), 0);
-            anchors.push(Anchor { name, offset: heading.offset });
-        }
+        let named = heading_anchors(headings).into_iter().zip(headings);
+        anchors.extend(named.map(|(name, heading)| Anchor { name, offset: heading.offset }));
         anchors.sort_by(|a, b| (&a.name, a.offset).cmp(&(&b.name, b.offset)));
         Self { anchors }
     }
@@ -43,17 +33,39 @@ impl Anchors {
         self.anchors.iter()
     }
 
-    /// The offset that a decoded `#name` leads to. Case is ignored, and `#top` or a bare `#` is the top of any file.
+    /// The offset that a decoded `#name` leads to. `#top` or a bare `#` is the top of any file.
     pub fn find(&self, name: &str) -> Option<usize> {
+        self.named(name).or((name.is_empty() || name.eq_ignore_ascii_case("top")).then_some(0))
+    }
+
+    /// The offset of the heading or tag that has this name, in any case.
+    pub fn named(&self, name: &str) -> Option<usize> {
         let name = name.to_lowercase();
         let name = name.strip_prefix("user-content-").unwrap_or(&name);
         let first = self.anchors.get(self.anchors.partition_point(|anchor| anchor.name.as_str() < name));
-        let found = first.filter(|anchor| anchor.name == name).map(|anchor| anchor.offset);
-        found.or(matches!(name, "" | "top").then_some(0))
+        first.filter(|anchor| anchor.name == name && !name.is_empty()).map(|anchor| anchor.offset)
     }
 }
 
-fn slug(title: &str) -> String {
+/// The anchor of each heading of one file. Repeats are numbered.
+pub fn heading_anchors<'a>(headings: impl IntoIterator<Item = &'a Heading>) -> Vec<String> {
+    let mut repeats: HashMap<String, usize> = HashMap::new();
+    let anchor = |heading: &Heading| {
+        let plain = slug(&heading.shown);
+        let mut name = plain.clone();
+        while repeats.contains_key(&name) {
+            let count = repeats.entry(plain.clone()).or_default();
+            *count += 1;
+            name = format!("{plain}-{count}");
+        }
+        repeats.insert(name.clone(), 0);
+        name
+    };
+    headings.into_iter().map(anchor).collect()
+}
+
+/// A title in lower case, with a hyphen for each space and no other punctuation.
+pub fn slug(title: &str) -> String {
     let is_format = |c| matches!(c, '\u{ad}' | '\u{200b}'..='\u{206f}' | '\u{feff}');
     let is_mark = |c: char| c.width() == Some(0) && !is_format(c);
     let kept = |&c: &char| c.is_alphanumeric() || matches!(c, ' ' | '-' | '_') || is_mark(c);

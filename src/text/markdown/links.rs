@@ -16,7 +16,8 @@ pub struct Link {
 pub struct Definition {
     /// Whole lines.
     pub range: Range<usize>,
-    pub is_footnote: bool,
+    /// In one case, and with a `^` for a footnote.
+    pub label: String,
 }
 
 /// `[text][label]`, `[label]` or `[^label]`, where the label is defined.

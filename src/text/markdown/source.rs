@@ -61,7 +61,7 @@ pub fn front_matter(text: &str) -> Option<Range<usize>> {
 }
 
 /// Replaces each invalid byte with one `?`, so that offsets stay those of the file.
-fn decode_in_place(text: &[u8]) -> String {
+pub fn decode_in_place(text: &[u8]) -> String {
     let mut decoded = String::with_capacity(text.len());
     for chunk in text.utf8_chunks() {
         decoded.push_str(chunk.valid());

@@ -73,6 +73,21 @@ impl Structure {
         }
         reader.finish(outline.outline)
     }
+
+    pub fn block_at(&self, offset: usize) -> Option<&Block> {
+        let next = self.blocks.get(self.blocks.partition_point(|block| block.range.end <= offset));
+        next.filter(|block| block.range.start <= offset)
+    }
+
+    pub fn is_in_footnote(&self, offset: usize) -> bool {
+        self.block_at(offset).is_some_and(|block| block.kind == BlockKind::Footnote)
+    }
+
+    /// Whether no list item, quote or footnote holds it.
+    pub fn is_top_level(&self, definition: &Definition) -> bool {
+        let holder = self.block_at(definition.range.start);
+        holder.is_none_or(|block| block.kind == BlockKind::Footnote && block.range.start == definition.range.start)
+    }
 }
 
 struct Reader<'a> {
@@ -80,9 +95,6 @@ struct Reader<'a> {
     found: Structure,
     state: State<'a>,
 }
-
-/// Whether it is a footnote's, and the label in one case.
-type Label = (bool, String);
 
 #[derive(Default)]
 struct State<'a> {
@@ -92,12 +104,12 @@ struct State<'a> {
     /// The destination of each link or image that is open, if it is an inline one.
     open_links: Vec<Option<CowStr<'a>>>,
     anchors: Vec<Anchor>,
-    definitions: Vec<(Label, Range<usize>)>,
-    references: Vec<(Label, Range<usize>)>,
+    definitions: Vec<(String, Range<usize>)>,
+    references: Vec<(String, Range<usize>)>,
 }
 
-fn label(is_footnote: bool, text: &str) -> Label {
-    (is_footnote, text.to_lowercase().to_uppercase())
+fn label(is_footnote: bool, text: &str) -> String {
+    format!("{}{}", if is_footnote { "^" } else { "" }, text.to_lowercase().to_uppercase())
 }
 
 impl<'a> Reader<'a> {
@@ -191,7 +203,7 @@ impl<'a> Reader<'a> {
         state.definitions.sort_by_key(|(_, range)| range.start);
         let mut first_definitions = HashMap::new();
         for (label, range) in state.definitions {
-            found.definitions.push(Definition { range, is_footnote: label.0 });
+            found.definitions.push(Definition { range, label: label.clone() });
             first_definitions.entry(label).or_insert(found.definitions.len() - 1);
         }
         let defined = |(label, range)| Some(Reference { range, definition: *first_definitions.get(&label)? });
