@@ -16,8 +16,8 @@ use crate::text::Result;
 #[derive(Args, Clone, Default)]
 #[command(next_help_heading = "Settings")]
 pub struct Assume {
-    /// Assume this budget, whatever Codex's config says
-    #[arg(long, value_name = "BYTES")]
+    /// Assume this budget, such as 65536 or 64KiB, whatever Codex's config says
+    #[arg(long, value_name = "BYTES", value_parser = crate::text::size::parse)]
     pub max_bytes: Option<u64>,
 
     /// Assume this fallback file name (repeatable)

@@ -5,6 +5,7 @@ pub mod lines;
 pub mod markdown;
 pub mod path;
 pub mod place;
+pub mod size;
 pub mod words;
 
 pub use self::error::{Context, Error, Result};
