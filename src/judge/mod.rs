@@ -3,6 +3,7 @@
 pub mod change;
 pub mod compare;
 pub mod finding;
+pub mod fix;
 pub mod gate;
 pub mod history;
 pub mod inventory;

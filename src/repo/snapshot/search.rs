@@ -9,6 +9,8 @@ use crate::text::RepoPath;
 pub enum Query<'a> {
     /// Every link, and every file of this name: what can make an ordinary file matter.
     LinksAnd(&'a [u8]),
+    /// Every link, and every file whose name has one of these endings, in any case.
+    LinksAndEndings(&'a [&'a [u8]]),
     /// Every entry with one of these names, directories included.
     Named(&'a NameSet),
 }
@@ -18,6 +20,10 @@ impl Query<'_> {
     pub fn wants(self, name: &[u8], kind: Kind) -> bool {
         match self {
             Self::LinksAnd(wanted) => kind == Kind::Link || (kind != Kind::Dir && name == wanted),
+            Self::LinksAndEndings(endings) => {
+                let has = |end: &&[u8]| name[name.len().saturating_sub(end.len())..].eq_ignore_ascii_case(end);
+                kind == Kind::Link || (kind != Kind::Dir && endings.iter().any(has))
+            }
             Self::Named(names) => names.contains(name),
         }
     }

@@ -20,8 +20,9 @@ pub const RULE: Rule = Rule {
     harm: "Codex joins one file per directory from the root down, and stops at the limit. The most specific rules are \
            read last, so they are the first to go. In `check`, `block-on` decides which loss is an error. By default \
            that is any directory that loses more than it did before, unless the change is a clean-up.",
-    remedy: "Trim a file that is on every failing chain, or raise `project_doc_max_bytes` in the config that governs \
-             them, which works only in trusted projects. Moving text between the files of one chain does not help.",
+    remedy: "Run `git codex-budget fix`, which moves text into linked files. Or trim a file that is on every failing \
+             chain, or raise `project_doc_max_bytes` in the config that governs them, which works only in trusted \
+             projects. Moving text between the files of one chain does not help.",
     check: Check::Change(check),
 };
 
@@ -32,10 +33,10 @@ fn check(input: &ChangeInput<'_>) -> Vec<Finding> {
     let (old, mut cases): (Vec<_>, Vec<_>) =
         verdict::judge(input).into_iter().partition(|case| case.verdict == Verdict::Accepted);
     cases.sort_by_key(|case| (case.verdict != Verdict::Blocks, Reverse(case.excess()), case.chain().tightness()));
-    let limits = remedies::Limits::new(input.after.view, &cases);
+    let advisor = remedies::Advisor::new(input, &cases);
     let causes = Causes::new(input);
     let cuts = group(&cases, |case| case.chain().first_cut().map(|file| (file.path.clone(), file.read_bytes)));
-    let mut findings: Vec<_> = cuts.values().filter_map(|cases| finding(input, cases, &limits, &causes)).collect();
+    let mut findings: Vec<_> = cuts.values().filter_map(|cases| finding(input, cases, &advisor, &causes)).collect();
 
     let errors: Vec<_> = cases.iter().filter(|case| case.verdict == Verdict::Blocks).collect();
     let mut blocking: Vec<_> = findings.iter_mut().filter(|finding| finding.severity == Severity::Error).collect();
@@ -59,7 +60,7 @@ fn check(input: &ChangeInput<'_>) -> Vec<Finding> {
 fn finding(
     input: &ChangeInput<'_>,
     cases: &[&Case<'_>],
-    limits: &remedies::Limits,
+    advisor: &remedies::Advisor,
     causes: &Causes<'_>,
 ) -> Option<Finding> {
     let first = cases.first()?;
@@ -97,7 +98,7 @@ fn finding(
         finding.severity = Severity::Warning;
         finding = finding.detail("not blocked", excuse);
     }
-    let (remedies, help) = remedies::offer(&decisive, &suspects(&causes), limits);
+    let (remedies, help) = advisor.offer(&decisive, &suspects(&causes));
     let edit = causes.iter().find(|cause| cause.line.is_some());
     finding.edit = edit.map(|cause| Place { path: cause.path.clone(), line: cause.line });
     let lost_sections = sections.into_iter().map(str::to_owned).collect();

@@ -5,6 +5,8 @@ use std::collections::{BTreeMap, HashMap, HashSet};
 
 use super::verdict::{Case, Verdict};
 use crate::judge::finding::{Remedy, Trim};
+use crate::judge::fix::{self, Claim, Giver, Shares};
+use crate::judge::rules::ChangeInput;
 use crate::load::codex::{Codex, MAX_BYTES_KEY};
 use crate::load::{ChainFile, Limit, View};
 use crate::text::{RepoPath, words};
@@ -58,31 +60,71 @@ fn least(mut low: u64, mut high: u64, works: impl Fn(u64) -> bool) -> Option<u64
     Some(high)
 }
 
-/// The remedies for the directories of one cut, and the same in words.
-pub fn offer(cases: &[&Case<'_>], suspects: &[RepoPath], limits: &Limits) -> (Vec<Remedy>, Vec<String>) {
-    let (mut remedies, mut help) = (Vec::new(), Vec::new());
-    let singles = single_trims(cases, suspects);
-    for same in singles.chunk_by(|a, b| a.bytes == b.bytes) {
-        let paths = words::list(same.iter().map(|trim| &trim.path), "or", MOST_OFFERED_FILES);
-        help.push(format!("trim {} from {paths}", words::bytes(same[0].bytes)));
-    }
-    remedies.extend(singles.into_iter().map(|trim| Remedy::Trim { files: vec![trim] }));
-    if remedies.is_empty() {
-        let files = spread_trims(cases);
-        let parts = files.iter().map(|trim| format!("{} from {}", words::bytes(trim.bytes), trim.path));
-        let mut text = format!("trim {}", words::list(parts, "and", MOST_NAMED_TRIMS));
-        if files.len() > MOST_NAMED_TRIMS {
-            text += " (--format json lists them)";
+/// What is worked out once for all the findings of a report, so that no help undoes another.
+pub struct Advisor {
+    fix_help: &'static str,
+    is_change: bool,
+    /// What `fix` would take from each real file.
+    shares: HashMap<RepoPath, u64>,
+    limits: Limits,
+}
+
+impl Advisor {
+    /// `cases` are sorted with those that block first.
+    pub fn new(input: &ChangeInput<'_>, cases: &[Case<'_>]) -> Self {
+        let any_blocks = cases.first().is_some_and(|case| case.verdict == Verdict::Blocks);
+        let decisive: Vec<_> = cases.iter().filter(|case| case.verdict == Verdict::Blocks || !any_blocks).collect();
+        Self {
+            fix_help: fix::help(input),
+            is_change: input.parents.is_some(),
+            shares: spread_trims(&decisive),
+            limits: Limits::new(input.after.view, &decisive),
         }
-        help.push(text);
-        remedies.push(Remedy::Trim { files });
     }
-    if let Some((path, raise)) = limits.for_cases(cases) {
-        let position = if raise.has_tables { "above the first table of" } else { "in" };
-        help.push(format!("set {MAX_BYTES_KEY} = {} {position} {path} (trusted projects only)", raise.max_bytes));
-        remedies.push(Remedy::RaiseLimit { path: path.clone(), max_bytes: raise.max_bytes });
+
+    /// The remedies for the directories of one cut, and the same in words.
+    pub fn offer(&self, cases: &[&Case<'_>], suspects: &[RepoPath]) -> (Vec<Remedy>, Vec<String>) {
+        let (mut remedies, mut help) = (Vec::new(), vec![self.fix_help.to_owned()]);
+        let (shares, mut singles) = (self.shares_of(cases), single_trims(cases, suspects));
+        // With no edit to blame, one file should not give what the plan spreads over several.
+        if !self.is_change && shares.len() > 1 {
+            singles.clear();
+        }
+        for same in singles.chunk_by(|a, b| a.bytes == b.bytes) {
+            let paths = words::list(same.iter().map(|trim| &trim.path), "or", MOST_OFFERED_FILES);
+            help.push(format!("trim {} from {paths}", words::bytes(same[0].bytes)));
+        }
+        remedies.extend(singles.into_iter().map(|trim| Remedy::Trim { files: vec![trim] }));
+        if remedies.is_empty() {
+            let parts = shares.iter().map(|trim| format!("{} from {}", words::bytes(trim.bytes), trim.path));
+            let mut text = format!("trim {}", words::list(parts, "and", MOST_NAMED_TRIMS));
+            if shares.len() > MOST_NAMED_TRIMS {
+                text += " (--format json lists them)";
+            }
+            help.push(text);
+            remedies.push(Remedy::Trim { files: shares });
+        }
+        if let Some((path, raise)) = self.limits.for_cases(cases) {
+            let position = if raise.has_tables { "above the first table of" } else { "in" };
+            help.push(format!("set {MAX_BYTES_KEY} = {} {position} {path} (trusted projects only)", raise.max_bytes));
+            remedies.push(Remedy::RaiseLimit { path: path.clone(), max_bytes: raise.max_bytes });
+        }
+        (remedies, help)
     }
-    (remedies, help)
+
+    /// The trims on the chains of `cases`, largest first. A warning beside errors has no part in their plan.
+    fn shares_of(&self, cases: &[&Case<'_>]) -> Vec<Trim> {
+        let share = |file: &ChainFile| self.shares.get(id(file)).copied().unwrap_or(0);
+        let models: Vec<_> = cases.iter().map(|case| Model::new(case)).collect();
+        let shares = match models.iter().all(|model| model.passes(model.limit, share)) {
+            true => models.iter().flat_map(|model| &model.files).map(|file| (id(file).clone(), share(file))).collect(),
+            false => spread_trims(cases),
+        };
+        let mut trims: Vec<_> = shares.into_iter().map(|(path, bytes)| Trim { path, bytes }).collect();
+        trims.retain(|trim| trim.bytes > 0);
+        trims.sort_by(|a, b| b.bytes.cmp(&a.bytes).then(a.path.cmp(&b.path)));
+        trims
+    }
 }
 
 /// Files that are on every chain and large enough alone: the `suspects` first, then the largest.
@@ -108,58 +150,44 @@ pub fn single_trims(cases: &[&Case<'_>], suspects: &[RepoPath]) -> Vec<Trim> {
     trims
 }
 
-/// When no one file is enough: on each chain in turn, the largest files are cut down to one size.
-fn spread_trims(cases: &[&Case<'_>]) -> Vec<Trim> {
-    let mut plan: HashMap<&RepoPath, Trim> = HashMap::new();
-    for model in cases.iter().map(|case| Model::new(case)) {
-        let planned =
-            |plan: &HashMap<&RepoPath, Trim>, file: &ChainFile| plan.get(&id(file)).map_or(0, |trim| trim.bytes);
-        let largest = model.files.iter().map(|file| file.file_bytes()).max().unwrap_or(0);
-        let levelled =
-            |depth: u64, file: &ChainFile| planned(&plan, file).max(file.file_bytes().saturating_sub(largest - depth));
-        let depth =
-            least(0, largest, |depth| model.passes(model.limit, |file| levelled(depth, file))).unwrap_or(largest);
-        if depth == 0 {
-            continue;
+/// What each real file gives when, on every chain, the largest are cut down to equal shares.
+fn spread_trims(cases: &[&Case<'_>]) -> HashMap<RepoPath, u64> {
+    let models: Vec<_> = cases.iter().map(|case| Model::new(case)).collect();
+    let files: BTreeMap<_, _> = models.iter().flat_map(|model| &model.files).map(|file| (id(file), *file)).collect();
+    let indices: HashMap<_, _> = files.keys().copied().zip(0..).collect();
+    let givers = files.values().map(|file| file.file_bytes() as i64).map(|size| Giver { size, least: 0, most: size });
+    let claims = models.iter().flat_map(|model| {
+        let (all, index) = (model.files.iter(), |file: &&ChainFile| indices[id(file)]);
+        match model.limit {
+            Limit::Shared(limit) => {
+                let excess = fix::excess(&model.files, limit.saturating_add(model.accepted));
+                vec![Claim { givers: all.map(index).collect(), excess }]
+            }
+            Limit::PerFile(limit) => {
+                all.map(|file| Claim { givers: vec![index(file)], excess: fix::excess(&[file], limit) }).collect()
+            }
+            Limit::None => Vec::new(),
         }
-        // The last level takes a byte from each of the largest files, and only some of those are needed.
-        let mut order = HashMap::new();
-        for file in &model.files {
-            let next = order.len() as u64;
-            order.entry(id(file)).or_insert(next);
-        }
-        let exact = |deeper: u64, file: &ChainFile| levelled(depth - u64::from(order[&id(file)] >= deeper), file);
-        let all = order.len() as u64;
-        let deeper = least(0, all, |deeper| model.passes(model.limit, |file| exact(deeper, file))).unwrap_or(all);
-        let trims = model
-            .files
-            .iter()
-            .map(|file| (id(file), Trim { path: file.document.path.clone(), bytes: exact(deeper, file) }));
-        let trims: Vec<_> = trims.filter(|(_, trim)| trim.bytes > 0).collect();
-        plan.extend(trims);
-    }
-    let mut trims: Vec<_> = plan.into_values().collect();
-    trims.sort_by(|a, b| b.bytes.cmp(&a.bytes).then(a.path.cmp(&b.path)));
-    trims
+    });
+    let trims = Shares::new(&givers.collect::<Vec<_>>(), &claims.collect::<Vec<_>>()).trims;
+    files.into_keys().cloned().zip(trims.into_iter().map(i64::unsigned_abs)).collect()
 }
 
-pub struct Raise {
+struct Raise {
     max_bytes: u64,
     has_tables: bool,
 }
 
-/// One value for each config, enough for every finding that it governs, so that no help undoes another.
-pub struct Limits {
+/// One value for each config, enough for every finding that it governs.
+struct Limits {
     configs: HashMap<RepoPath, RepoPath>,
     raises: BTreeMap<RepoPath, Raise>,
 }
 
 impl Limits {
-    /// `cases` are sorted with those that block first.
-    pub fn new(view: &View, cases: &[Case<'_>]) -> Self {
+    fn new(view: &View, cases: &[&Case<'_>]) -> Self {
         let mut limits = Self { configs: HashMap::new(), raises: BTreeMap::new() };
-        let any_blocks = cases.first().is_some_and(|case| case.verdict == Verdict::Blocks);
-        for case in cases.iter().filter(|case| case.verdict == Verdict::Blocks || !any_blocks) {
+        for case in cases {
             let Some((path, has_tables)) = view.loader_as::<Codex>().and_then(|codex| codex.limit_config(case.chain()))
             else {
                 continue;
