@@ -4,6 +4,7 @@ use bstr::ByteSlice;
 use serde::Serialize;
 
 use crate::judge::policy::Severity;
+use crate::judge::summary::Effect;
 use crate::load::{HARNESSES, Harness};
 use crate::text::{Place, RepoPath, lines};
 
@@ -31,6 +32,10 @@ pub struct Finding {
     pub directories: Vec<RepoPath>,
     pub excerpt: Option<Excerpt>,
     pub details: Vec<(&'static str, String)>,
+    /// With `--all`, these take the place of the details that have the same label.
+    pub full_details: Vec<(&'static str, String)>,
+    /// Set if an edit made directories lose more.
+    pub effect: Option<Effect>,
     /// Alternatives, each enough by itself.
     pub help: Vec<String>,
     pub overflow: Option<Overflow>,
@@ -156,6 +161,8 @@ impl Finding {
             directories: vec![directory.clone()],
             excerpt: None,
             details: Vec::new(),
+            full_details: Vec::new(),
+            effect: None,
             help: Vec::new(),
             overflow: None,
             identity: vec![String::new()],

@@ -15,5 +15,6 @@ pub mod ratchet;
 pub mod rules;
 pub mod scopes;
 pub mod show;
+pub mod summary;
 mod unstaged;
 pub mod workspace;
