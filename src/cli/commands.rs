@@ -49,7 +49,7 @@ pub enum Command {
     /// Add the git hooks, keeping any that are there
     Install(install::Args),
     /// Remove the git hooks, and put back what was there
-    Uninstall(install::Args),
+    Uninstall(install::UninstallArgs),
     /// Judge the event of a GitHub Actions run, annotate, and write the step summary
     GithubAction(github_action::Args),
     /// List the objects that a partial clone must fetch; exit 1 if there are none

@@ -8,6 +8,7 @@ pub mod gate;
 pub mod history;
 pub mod inventory;
 pub mod missing;
+pub mod overview;
 pub mod policy;
 pub mod project;
 pub mod push;

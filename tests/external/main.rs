@@ -8,6 +8,8 @@ mod claude_code;
 mod codex;
 mod fix;
 mod formats;
+mod hosts;
+mod kills;
 mod managers;
 mod opencode;
 mod packages;

@@ -3,13 +3,11 @@
 use std::env;
 use std::path::{Path, PathBuf};
 
-use crate::judge::inventory::Inventory;
-use crate::judge::policy::BlockOn;
-use crate::judge::project::Project;
+use crate::judge::overview;
 use crate::judge::workspace::{Request, Workspace};
 use crate::repo::git::Repository;
 use crate::report::TOOL_NAME;
-use crate::text::{Result, words};
+use crate::text::words;
 
 fn bin_dir() -> Option<PathBuf> {
     let binary = format!("{TOOL_NAME}{}", env::consts::EXE_SUFFIX);
@@ -41,40 +39,7 @@ pub fn notes(repository: &Repository, wrote_hooks: bool) -> Vec<String> {
 
 /// The hooks are in place by now, so trouble here is reported and is no failure.
 pub fn summary() -> String {
-    try_summary().unwrap_or_else(|error| format!("This repository cannot be judged yet: {}", error.message))
-}
-
-fn try_summary() -> Result<String> {
-    let workspace = Workspace::open(Request::default())?;
-    let project = Project::open(&workspace, None)?;
-    let mut chains: Vec<_> =
-        project.views.iter().flat_map(|view| Inventory::new(view, &project.policy).chains).collect();
-    chains.sort_by_cached_key(|chain| chain.tightness());
-    let scopes = words::count(chains.len(), "scope");
-    let losing: Vec<_> = chains.iter().filter(|chain| chain.lost_bytes() > 0).collect();
-    let troubled = chains.iter().filter(|chain| chain.problem.is_some()).count();
-    Ok(match (losing.first(), chains.first()) {
-        (Some(worst), _) => {
-            let (cwd, lost) = (worst.cwd.spoken(), words::bytes(worst.lost_bytes()));
-            let gate = match project.policy.block_on {
-                BlockOn::Any => "Every commit is blocked until that is mended",
-                _ => "Only commits that add to the loss are blocked",
-            };
-            format!(
-                "Text is lost already in {} of {scopes}; {cwd} loses {lost}. {gate}; see `git codex-budget doctor`.",
-                losing.len()
-            )
-        }
-        _ if troubled > 0 => {
-            format!("The chain is broken or unknown in {troubled} of {scopes}; see `git codex-budget doctor`.")
-        }
-        (_, Some(tightest)) if chains.iter().any(|chain| !chain.files().is_empty()) => {
-            format!(
-                "Nothing is lost in {scopes}; the tightest, {}, has {} left.",
-                tightest.cwd.spoken(),
-                tightest.headroom_bytes().map_or("no limit".to_owned(), words::bytes)
-            )
-        }
-        _ => "Nothing is lost: this repository has no instruction files yet.".to_owned(),
-    })
+    Workspace::open(Request::default())
+        .and_then(|workspace| overview::of(&workspace))
+        .unwrap_or_else(|error| format!("This repository cannot be judged yet: {}", error.message))
 }

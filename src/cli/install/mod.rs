@@ -68,7 +68,7 @@ pub fn install(args: &Args, output: &Output) -> Result<bool> {
     add::run(&hooks, args.dry_run, output)
 }
 
-pub fn uninstall(args: &Args, output: &Output) -> Result<bool> {
+pub fn uninstall(args: &UninstallArgs, output: &Output) -> Result<bool> {
     output.supports("uninstall", BASIC)?;
     remove::run(&Hooks::open(&args.stage, |_| Stage::value_variants())?, args.dry_run, output)
 }

@@ -42,6 +42,7 @@ fn it_names_each_stage_that_is_missing() {
     let answer = repo.json("install --check");
     assert_eq!(answer["passed"], false);
     assert_eq!(answer["stages"][0], json!({ "stage": "pre-commit", "runs": true, "callers": [HOOK], "reason": null }));
+    repo.run("uninstall --check").exits(2);
 }
 
 #[test]
