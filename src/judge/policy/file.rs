@@ -5,11 +5,13 @@ use std::collections::BTreeMap;
 use serde::Deserialize;
 use toml::Spanned;
 
+use super::budgets::BudgetTable;
+use super::sizes::{self, Headroom};
 use super::{BlockOn, Severity};
 use crate::load::codex::Trust;
 use crate::load::{Harness, Imports};
 use crate::repo::git::Eol;
-use crate::repo::snapshot::{MAX_CONFIG_BYTES, Resolved, Snapshot};
+use crate::repo::snapshot::{MAX_CONFIG_BYTES, MAX_NAME_BYTES, Resolved, Snapshot};
 use crate::text::{Error, RepoPath, Result, lines, words};
 
 pub const FILE_NAME: &str = ".codex-budget.toml";
@@ -20,6 +22,8 @@ pub const FILE_NAME: &str = ".codex-budget.toml";
 #[serde(default, deny_unknown_fields, rename_all = "kebab-case")]
 pub struct PolicyFile {
     /// The budget to assume, in place of Codex's project_doc_max_bytes.
+    #[serde(deserialize_with = "sizes::optional")]
+    #[cfg_attr(test, schemars(with = "Option<sizes::Size>"))]
     pub max_bytes: Option<u64>,
     /// The names to assume, in place of Codex's project_doc_fallback_filenames.
     pub fallback_filenames: Option<Vec<String>>,
@@ -40,7 +44,8 @@ pub struct PolicyFile {
     /// False refuses waivers.
     pub waivers: Option<bool>,
     /// The folder, beside an instruction file, that `fix` moves text to.
-    pub fix_dir: Option<String>,
+    #[cfg_attr(test, schemars(with = "Option<String>"))]
+    pub fix_dir: Option<Spanned<String>>,
     /// The programs whose budgets are judged.
     #[cfg_attr(test, schemars(with = "Vec<String>", length(min = 1)))]
     pub harnesses: Option<Spanned<Vec<&'static Harness>>>,
@@ -50,10 +55,18 @@ pub struct PolicyFile {
     /// Do not judge the directories that match these gitignore-style patterns.
     #[cfg_attr(test, schemars(with = "Vec<String>"))]
     pub exclude: Vec<Spanned<String>>,
-    /// Warn when less is left: bytes, or a percentage such as "10%".
+    /// Warn when less is left: a size, or a percentage such as "10%".
     pub headroom: Option<Headroom>,
     /// Warn about a file larger than this.
+    #[serde(deserialize_with = "sizes::optional")]
+    #[cfg_attr(test, schemars(with = "Option<sizes::Size>"))]
     pub max_file_bytes: Option<u64>,
+    /// The titles of sections that must never be cut, with * for any text and in any case.
+    #[cfg_attr(test, schemars(with = "Vec<String>"))]
+    pub protect: Vec<Spanned<String>>,
+    /// The team's own caps.
+    #[cfg_attr(test, schemars(with = "Vec<BudgetTable>"))]
+    pub budget: Vec<Spanned<BudgetTable>>,
     /// A severity for each rule that should differ from its default.
     #[cfg_attr(test, schemars(with = "BTreeMap<String, Level>"))]
     pub rules: BTreeMap<Spanned<String>, Level>,
@@ -79,53 +92,6 @@ impl Level {
             Self::Warning => Some(Severity::Warning),
             Self::Note => Some(Severity::Note),
             Self::Off => None,
-        }
-    }
-}
-
-#[derive(Clone, Copy, PartialEq, Deserialize)]
-#[cfg_attr(test, derive(schemars::JsonSchema))]
-#[serde(try_from = "WrittenHeadroom")]
-pub enum Headroom {
-    Bytes(u64),
-    Percent(f64),
-}
-
-const HEADROOM_FORMS: &str = "headroom must be a number of bytes, or a percentage from \"0%\" to \"100%\"";
-
-#[derive(Deserialize)]
-#[cfg_attr(test, derive(schemars::JsonSchema))]
-#[serde(untagged, expecting = "headroom must be a number of bytes, or a percentage such as \"10%\"")]
-enum WrittenHeadroom {
-    Bytes(u64),
-    Percent(#[cfg_attr(test, schemars(pattern(r"^[0-9]+(\.[0-9]+)? ?%$")))] String),
-}
-
-impl TryFrom<WrittenHeadroom> for Headroom {
-    type Error = &'static str;
-
-    fn try_from(written: WrittenHeadroom) -> Result<Self, Self::Error> {
-        match written {
-            WrittenHeadroom::Bytes(bytes) => Ok(Self::Bytes(bytes)),
-            WrittenHeadroom::Percent(text) => {
-                let percent = text.strip_suffix('%').and_then(|number| number.trim().parse().ok());
-                percent.filter(|percent| (0.0..=100.0).contains(percent)).map(Self::Percent).ok_or(HEADROOM_FORMS)
-            }
-        }
-    }
-}
-
-impl Default for Headroom {
-    fn default() -> Self {
-        Self::Percent(10.0)
-    }
-}
-
-impl Headroom {
-    pub fn bytes(self, limit: u64) -> u64 {
-        match self {
-            Self::Bytes(bytes) => bytes,
-            Self::Percent(percent) => (limit as f64 * percent / 100.0).ceil() as u64,
         }
     }
 }
@@ -167,12 +133,33 @@ impl PolicyFile {
             let offset = text.find("directories").unwrap_or(0);
             return Err(at(offset, "`directories` is empty, so nothing would be judged"));
         }
+        if let Some((table, (flaw, cure))) = file.budget.iter().find_map(|table| Some((table, table.get_ref().flaw()?)))
+        {
+            return Err(at(table.span().start, &format!("this [[budget]] {flaw}")).help(cure));
+        }
+        if let Some(title) = file.protect.iter().find(|title| title.get_ref().trim().is_empty()) {
+            return Err(at(title.span().start, "a title in `protect` is blank").help("remove it"));
+        }
+        if let Some(name) = file.fix_dir.as_ref().filter(|name| !is_plain_folder(name.get_ref())) {
+            let message = format!("`fix-dir` must be one plain folder name, not {}", words::quoted(name.get_ref()));
+            return Err(
+                at(name.span().start, &message).help("use letters, digits, `.`, `-` and `_`, as in \"AGENTS.d\"")
+            );
+        }
         Ok(Self { text: text.to_owned(), ..file })
     }
 
     pub fn harnesses(&self) -> Option<&[&'static Harness]> {
         self.harnesses.as_ref().map(|harnesses| harnesses.get_ref().as_slice())
     }
+}
+
+/// Whether every system can check out a folder of this name, and a link can hold it without escapes.
+fn is_plain_folder(name: &str) -> bool {
+    (1..=MAX_NAME_BYTES).contains(&name.len())
+        && name.chars().all(|c| c.is_alphanumeric() || "._-".contains(c))
+        && !name.ends_with('.')
+        && !name.eq_ignore_ascii_case(".git")
 }
 
 /// Takes apart serde's "unknown field `x`, expected one of `a`, `b`".

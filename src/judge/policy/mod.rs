@@ -1,18 +1,25 @@
 //! What the repository asks of this tool, through `.codex-budget.toml` and flags.
 
+mod budgets;
 mod file;
 mod loosening;
+mod pattern_index;
 mod patterns;
+mod protect;
 #[cfg(test)]
 mod schema;
+mod sizes;
 
 use std::collections::BTreeMap;
 
 use serde::{Deserialize, Serialize};
 
-pub use self::file::{FILE_NAME, Headroom, PolicyFile};
+pub use self::budgets::{Budgets, Cap, Measure};
+pub use self::file::{FILE_NAME, PolicyFile};
 pub use self::loosening::loosened;
-pub use self::patterns::Patterns;
+pub use self::patterns::{Pattern, Patterns, Target};
+pub use self::protect::Protected;
+pub use self::sizes::Headroom;
 use crate::load::codex::Trust;
 use crate::load::{Assumptions, HARNESSES, Harness, Imports, Origin, Setting};
 use crate::repo::git::{CheckoutStyle, Eol};
@@ -80,6 +87,8 @@ pub struct Policy {
     pub exclude: Patterns,
     pub headroom: Headroom,
     pub max_file_bytes: Option<u64>,
+    pub budgets: Budgets,
+    pub protect: Protected,
     /// `None` turns a rule off.
     rules: BTreeMap<String, Option<Severity>>,
 }
@@ -100,17 +109,19 @@ impl Policy {
                 symlinks: flags.symlinks.or(file.symlinks).unwrap_or(true),
             },
             allows_waivers: !flags.no_waivers && file.waivers != Some(false),
-            fix_dir: file.fix_dir.clone().unwrap_or_else(|| "AGENTS.d".to_owned()),
+            fix_dir: file.fix_dir.as_ref().map_or("AGENTS.d", |name| name.get_ref()).to_owned(),
             harnesses,
             directories: file.directories.as_ref().map(|patterns| Patterns::new(patterns, &[])),
             exclude: Patterns::new(&file.exclude, &flags.exclude),
             headroom: file.headroom.unwrap_or_default(),
             max_file_bytes: file.max_file_bytes,
+            budgets: Budgets::new(&file.budget),
+            protect: Protected::new(&file.protect),
             rules: file.rules.iter().map(|(rule, level)| (rule.get_ref().clone(), level.severity())).collect(),
         }
     }
 
-    pub fn patterns(&self) -> impl Iterator<Item = &patterns::Pattern> {
+    pub fn patterns(&self) -> impl Iterator<Item = &Pattern> {
         self.directories.iter().chain([&self.exclude]).flat_map(Patterns::iter)
     }
 

@@ -1,14 +1,18 @@
-//! Gitignore-style patterns over directories.
+//! Gitignore-style patterns over directories and files.
 
 use bstr::ByteSlice;
 use gix::glob::pattern::Case;
 use gix::glob::wildmatch;
 use toml::Spanned;
 
+use super::pattern_index::PatternIndex;
 use crate::text::RepoPath;
 
 #[derive(Default)]
-pub struct Patterns(Vec<Pattern>);
+pub struct Patterns {
+    list: Vec<Pattern>,
+    index: PatternIndex,
+}
 
 pub struct Pattern {
     pub text: String,
@@ -17,46 +21,89 @@ pub struct Pattern {
     glob: Option<gix::glob::Pattern>,
 }
 
+/// What a path is matched as.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Target {
+    Directory,
+    /// A directory, for which `**` names the root too.
+    Chain,
+    File,
+}
+
 impl Pattern {
-    /// Whether it names `dir` itself. `.` and `/` name the root.
-    pub fn names(&self, dir: &RepoPath) -> bool {
-        if dir.is_root() {
-            return matches!(self.text.as_str(), "." | "/" | "./");
+    /// Whether it names `path` itself. `.` and `/` name the root.
+    fn names(&self, path: &RepoPath, target: Target) -> bool {
+        if path.is_root() {
+            return match target {
+                Target::Chain => matches!(self.text.trim_start_matches(['!', '.', '/']), "" | "**" | "**/"),
+                _ => matches!(self.text.as_str(), "." | "/" | "./"),
+            };
         }
-        let (path, mode) = (dir.bytes().as_bstr(), wildmatch::Mode::NO_MATCH_SLASH_LITERAL);
-        let name_start = path.rfind_byte(b'/').map(|slash| slash + 1);
+        let (bytes, mode) = (path.bytes().as_bstr(), wildmatch::Mode::NO_MATCH_SLASH_LITERAL);
+        let (name_start, is_dir) = (bytes.rfind_byte(b'/').map(|slash| slash + 1), target != Target::File);
         self.glob.as_ref().is_some_and(|glob| {
-            glob.matches_repo_relative_path(path, name_start, Some(true), Case::Sensitive, mode)
+            glob.matches_repo_relative_path(bytes, name_start, Some(is_dir), Case::Sensitive, mode)
                 // `dir/**` matches the files in `dir`, so it covers `dir` as well.
-                || (glob.text.ends_with(b"/**") && glob.matches(dir.join("x").bytes().as_bstr(), mode))
+                || (is_dir && glob.text.ends_with(b"/**") && glob.matches(path.join("x").bytes().as_bstr(), mode))
         })
+    }
+
+    pub fn is_negative(&self) -> bool {
+        self.glob.as_ref().is_some_and(gix::glob::Pattern::is_negative)
     }
 }
 
 impl Patterns {
     pub fn new(from_file: &[Spanned<String>], from_flags: &[String]) -> Self {
         let pattern = |text: &String, offset| {
-            let text = text.clone();
-            let anchored = text.strip_prefix('.').filter(|rest| rest.starts_with('/')).unwrap_or(&text);
-            Pattern { glob: gix::glob::parse(anchored), text, offset }
+            let (sign, rest) = text.split_at(usize::from(text.starts_with('!')));
+            let anchored = rest.strip_prefix('.').filter(|rest| rest.starts_with('/')).unwrap_or(rest);
+            Pattern { glob: gix::glob::parse(format!("{sign}{anchored}")), text: text.clone(), offset }
         };
         let from_file = from_file.iter().map(|text| pattern(text.get_ref(), Some(text.span().start)));
-        Self(from_file.chain(from_flags.iter().map(|text| pattern(text, None))).collect())
+        let list: Vec<_> = from_file.chain(from_flags.iter().map(|text| pattern(text, None))).collect();
+        let globs = list.iter().map(|pattern| pattern.glob.as_ref().map_or(&[][..], |glob| &glob.text));
+        Self { index: PatternIndex::new(globs), list }
     }
 
     pub fn iter(&self) -> impl Iterator<Item = &Pattern> {
-        self.0.iter()
+        self.list.iter()
     }
 
-    /// A match covers the directories below it, except for the root's. The nearest match decides,
-    /// and among those the last, so `!pattern` takes a directory back.
+    /// Tells `visit` the position of each pattern that names `path` itself, in no order and perhaps twice.
+    pub fn each_match(&self, path: &RepoPath, target: Target, mut visit: impl FnMut(usize)) {
+        let test = |number: usize| {
+            if self.list[number].names(path, target) {
+                visit(number);
+            }
+        };
+        if path.is_root() { (0..self.list.len()).for_each(test) } else { self.index.candidates(path.bytes(), test) }
+    }
+
+    /// What the last pattern that names `path` itself says of it, so that `!pattern` takes it back.
+    fn verdict(&self, path: &RepoPath, target: Target) -> Option<bool> {
+        let mut last = None;
+        self.each_match(path, target, |number| last = last.max(Some(number)));
+        Some(!self.list[last?].is_negative())
+    }
+
+    /// A match covers the directories below it, except for the root's. The nearest match decides.
     pub fn cover(&self, dir: &RepoPath) -> bool {
-        if self.0.is_empty() {
-            return false;
-        }
         let mut ancestors = dir.ancestors().filter(|ancestor| !ancestor.is_root() || dir.is_root());
-        let decisive = ancestors.find_map(|ancestor| self.0.iter().rfind(|pattern| pattern.names(&ancestor)));
-        decisive.is_some_and(|pattern| !pattern.glob.as_ref().is_some_and(gix::glob::Pattern::is_negative))
+        !self.list.is_empty() && ancestors.find_map(|dir| self.verdict(&dir, Target::Directory)) == Some(true)
+    }
+
+    /// Whether the file matches, or else a directory above it.
+    pub fn cover_file(&self, path: &RepoPath) -> bool {
+        self.verdict(path, Target::File).unwrap_or_else(|| {
+            let dir = path.dir();
+            !dir.is_root() && self.cover(&dir)
+        })
+    }
+
+    /// Whether `dir` itself is named, whatever is said of those above it.
+    pub fn pick(&self, dir: &RepoPath) -> bool {
+        self.verdict(dir, Target::Chain) == Some(true)
     }
 }
 
@@ -79,5 +126,40 @@ mod tests {
         assert_eq!(covered(&["a/**"]), ["a", "a/b", "a/b/c"]);
         assert_eq!(covered(&["a", "!a/b"]), ["a"]);
         assert_eq!(covered(&["."]), [""]);
+    }
+
+    #[test]
+    fn files_and_chains_are_matched_in_their_own_ways() {
+        let patterns = |texts: &str| Patterns::new(&[], &texts.split(' ').map(str::to_owned).collect::<Vec<_>>());
+        let files = |texts| ["x.md", "a/x.md", "a/b/y"].map(|path| patterns(texts).cover_file(&RepoPath::new(path)));
+        assert_eq!(files("/x.md"), [true, false, false]);
+        assert_eq!(files("a !*.md"), [false, false, true]);
+        assert_eq!(files("x.md/ x.md/** ."), [false; 3]);
+        let chains = |texts| ["", "a", "a/b"].map(|path| patterns(texts).pick(&RepoPath::new(path)));
+        assert_eq!(chains("a"), [false, true, false]);
+        assert_eq!(chains("a/**"), [false, true, true]);
+        assert_eq!(chains("** !b"), [true, true, false]);
+    }
+
+    #[test]
+    fn the_index_misses_no_match() {
+        let mut random = fastrand::Rng::with_seed(1);
+        let mut text = |parts: &[&str]| -> String {
+            (0..random.usize(1..6)).map(|_| parts[random.usize(..parts.len())]).collect()
+        };
+        let parts = ["a", "b", "ab", "/", "/", "*", "**", "?", "[a/]", "[", "]", "\\", "!", "."];
+        let patterns = Patterns::new(&[], &(0..2000).map(|_| text(&parts)).collect::<Vec<_>>());
+        let mut matches = 0;
+        for _ in 0..100 {
+            let path = RepoPath::new(text(&["a", "b", "a/b", "b/a", "]", "*"]));
+            for target in [Target::Directory, Target::File] {
+                let mut found = std::collections::BTreeSet::new();
+                patterns.each_match(&path, target, |number| _ = found.insert(number));
+                let all = (0..2000).filter(|&number| patterns.list[number].names(&path, target));
+                assert_eq!(found, all.collect(), "{path}");
+                matches += found.len();
+            }
+        }
+        assert!(matches > 1000);
     }
 }

@@ -1,40 +1,108 @@
 use super::{ChangeInput, Check, Finding, Rule, Severity};
-use crate::judge::policy::FILE_NAME;
+use crate::judge::policy::{FILE_NAME, Pattern, Patterns, Target};
 use crate::judge::scopes;
+use crate::repo::snapshot::{Kind, Snapshot};
 use crate::text::{RepoPath, lines, words};
 
 pub const RULE: Rule = Rule {
     name: "unmatched-pattern",
     severity: Severity::Warning,
-    summary: "A pattern in `directories` or `exclude` matches no directory",
-    harm: "A typo in `directories` leaves directories unjudged, and one in `exclude` has no effect. `check` looks at \
+    summary: "A pattern in `directories`, `exclude` or a `[[budget]]`, or a title in `protect`, matches nothing",
+    harm: "A typo in `directories` leaves directories unjudged, and one anywhere else has no effect. `check` looks at \
            the patterns of `.codex-budget.toml` when that file changes, and at `--exclude` always.",
-    remedy: "Correct the pattern, or remove it. Patterns match directories, never files.",
+    remedy: "Correct the pattern, or remove it. Only those of `files` match files.",
     check: Check::Change(check),
 };
 
 fn check(input: &ChangeInput<'_>) -> Vec<Finding> {
-    let (view, policy, root) = (input.after.view, input.after.policy, RepoPath::root());
+    let (view, policy) = (input.after.view, input.after.policy);
     // Patterns are the same for every harness.
     if policy.harnesses.first() != Some(&view.harness) {
         return Vec::new();
     }
-    let mut unmatched: Vec<_> =
-        policy.patterns().filter(|pattern| pattern.offset.is_none() || input.project.policy_is_new).collect();
-    scopes::any_directory(
-        &view.snapshot,
-        &root,
-        |_| true,
-        |dir| {
-            unmatched.retain(|pattern| !pattern.names(dir));
-            unmatched.is_empty()
-        },
-    );
-    let findings = unmatched.into_iter().map(|pattern| {
-        let line = pattern.offset.map(|offset| lines::line_at(input.project.file.text.as_bytes(), offset));
-        let path = line.map_or_else(RepoPath::root, |_| RepoPath::new(FILE_NAME));
-        let message = format!("the pattern {} matches no directory", words::quoted(&pattern.text));
-        Finding::new(&path, &root, message).line(line).identity(&pattern.text).help("correct the pattern, or remove it")
+    let is_due = |pattern: &Pattern| pattern.offset.is_none() || input.project.policy_is_new;
+    let lists = (policy.directories.iter().chain([&policy.exclude]).map(|patterns| (patterns, Target::Directory)))
+        .chain(policy.budgets.on_chains.iter().map(|budget| (&budget.patterns, Target::Chain)))
+        .chain(policy.budgets.on_files.iter().map(|budget| (&budget.patterns, Target::File)));
+    let mut searches: Vec<_> = lists.map(|(patterns, target)| Search::new(patterns, target, is_due)).collect();
+    search(&view.snapshot, &mut searches);
+
+    let mut findings = Vec::new();
+    for Search { patterns, target, is_open, .. } in searches {
+        let noun = if target == Target::File { "file" } else { "directory" };
+        for (pattern, _) in patterns.iter().zip(is_open).filter(|(_, is_open)| *is_open) {
+            let message = format!("the pattern {} matches no {noun}", words::quoted(&pattern.text));
+            let help = match pattern.text.contains('\\') {
+                true => "separate names with `/`: a backslash only escapes the next character",
+                false => "correct the pattern, or remove it",
+            };
+            findings.push(finding(input, pattern.offset, message).identity(&pattern.text).help(help));
+        }
+    }
+    findings.extend(unmatched_titles(input));
+    findings
+}
+
+fn finding(input: &ChangeInput<'_>, offset: Option<usize>, message: String) -> Finding {
+    let line = offset.map(|offset| lines::line_at(input.project.file.text.as_bytes(), offset));
+    let path = line.map_or_else(RepoPath::root, |_| RepoPath::new(FILE_NAME));
+    Finding::new(&path, &RepoPath::root(), message).line(line)
+}
+
+/// The patterns of one list that have matched nothing so far.
+struct Search<'a> {
+    patterns: &'a Patterns,
+    target: Target,
+    is_open: Vec<bool>,
+    open: usize,
+}
+
+impl<'a> Search<'a> {
+    fn new(patterns: &'a Patterns, target: Target, is_due: impl Fn(&Pattern) -> bool) -> Self {
+        let is_open: Vec<_> = patterns.iter().map(is_due).collect();
+        Self { patterns, target, open: is_open.iter().filter(|&&is_open| is_open).count(), is_open }
+    }
+
+    fn offer(&mut self, path: &RepoPath, target: Target) {
+        let close = |number: usize| self.open -= usize::from(std::mem::take(&mut self.is_open[number]));
+        self.patterns.each_match(path, target, close);
+    }
+}
+
+fn search(snapshot: &Snapshot, searches: &mut [Search<'_>]) {
+    let visit = |dir: &RepoPath| {
+        for search in searches.iter_mut().filter(|search| search.open > 0) {
+            if search.target != Target::File {
+                search.offer(dir, search.target);
+                continue;
+            }
+            if !dir.is_root() {
+                search.offer(dir, Target::Directory);
+            }
+            let listing = snapshot.list(dir).ok().flatten().unwrap_or_default();
+            for (name, _) in listing.iter().filter(|(_, entry)| entry.kind != Kind::Dir) {
+                search.offer(&dir.join(name), Target::File);
+            }
+        }
+        searches.iter().all(|search| search.open == 0)
+    };
+    scopes::any_directory(snapshot, &RepoPath::root(), |_| true, visit);
+}
+
+fn unmatched_titles(input: &ChangeInput<'_>) -> Vec<Finding> {
+    let project = input.project;
+    let mut unmatched: Vec<_> = project.policy.protect.iter().filter(|_| project.policy_is_new).collect();
+    for view in &project.views {
+        let dirs = if unmatched.is_empty() { Default::default() } else { view.all_watched_dirs().dirs };
+        for pick in dirs.iter().flat_map(|dir| view.loader.own_files(dir)) {
+            let headings = || pick.document.outline().headings.iter();
+            unmatched.retain(|title| !headings().any(|heading| title.names(&heading.title)));
+        }
+    }
+    let findings = unmatched.into_iter().map(|title| {
+        let message = format!("no instruction file has a section titled {}", words::quoted(&title.text));
+        let help = "write the whole title, without `#`, or put `*` for any text";
+        finding(input, Some(title.offset), message).identity(&title.text).help(help)
     });
     findings.collect()
 }
