@@ -20,7 +20,7 @@ pub struct Args {
     #[command(flatten)]
     pub snapshot: SnapshotArgs,
 
-    /// List every lost section and skill
+    /// List every section and skill
     #[arg(long, help_heading = "Output")]
     all: bool,
 

@@ -2,12 +2,14 @@
 
 use std::path::Path;
 
+use serde::Serialize;
+
 use super::project::{Project, Remarks};
 use super::unstaged;
 use super::workspace::Workspace;
 use crate::load::{Chain, Problem, Uncharged, View};
 use crate::repo::snapshot::{Id, Kind, Resolved, Unknown, Why};
-use crate::text::{RepoPath, Result};
+use crate::text::{RepoPath, Result, lines};
 
 pub struct Shown {
     pub requested: String,
@@ -17,6 +19,36 @@ pub struct Shown {
     pub uncharged: Uncharged,
     pub remarks: Remarks,
     pub notes: Vec<String>,
+}
+
+/// A heading and its text, up to the next heading of any level.
+#[derive(Serialize)]
+pub struct Section<'a> {
+    pub title: &'a str,
+    pub level: u8,
+    pub path: &'a RepoPath,
+    pub line: usize,
+    pub bytes: u64,
+    pub lost_bytes: u64,
+}
+
+impl Shown {
+    /// In the order in which they are read.
+    pub fn sections(&self) -> Vec<Section<'_>> {
+        let mut sections = Vec::new();
+        for file in self.chain.files() {
+            let (text, mut line, mut counted) = (file.document.text().unwrap_or_default(), 1, 0);
+            for (heading, bytes) in file.document.outline().sections(file.file_bytes() as usize) {
+                line += lines::line_at(text.get(counted..).unwrap_or_default(), heading.offset - counted) - 1;
+                counted = heading.offset;
+                let (end, bytes) = ((heading.offset + bytes) as u64, bytes as u64);
+                let lost_bytes = end.saturating_sub(file.read_bytes).min(bytes);
+                let (title, level) = (heading.title.as_str(), heading.level);
+                sections.push(Section { title, level, path: &file.path, line, bytes, lost_bytes });
+            }
+        }
+        sections
+    }
 }
 
 pub fn show(workspace: &Workspace, revision: Option<Id>, typed: Option<&Path>) -> Result<Shown> {

@@ -61,6 +61,7 @@ pub fn show(out: &mut dyn Write, shown: &Shown) -> io::Result<()> {
         entries!(map, "requested_cwd": shown.requested, "cwd": shown.exists.then_some(&shown.chain.cwd));
         ChainJson(&shown.chain, remarks).write(map)?;
         entries!(map,
+            "sections": shown.sections(),
             "outside_budget": shown.uncharged.texts,
             "skipped_skills": shown.uncharged.skipped_skills,
             "notes": shown.notes,

@@ -45,6 +45,7 @@ impl Located<'_> {
         let mut lines = vec![finding.message.clone()];
         lines.extend(self.related.as_ref().map(|place| format!("at: {place}")));
         lines.extend(finding.details.iter().map(|(label, text)| format!("{label}: {text}")));
+        lines.extend(finding.waiver.iter().map(|waiver| format!("waived: {}", waiver.describe())));
         lines.extend((!finding.help.is_empty()).then(|| format!("help: {}", finding.help.join(", or "))));
         lines.into_iter().map(safe).collect()
     }

@@ -142,8 +142,10 @@ fn a_root_edit_that_hits_500_scopes_fits_on_a_screen() {
         repo.sized(&[(&format!("s{scope}/AGENTS.md"), 2000 + scope), (&format!("s{scope}/code"), 1)]);
     }
     repo.sized(&[("AGENTS.md", 20_000)]).commit().sized(&[("AGENTS.md", 31_000)]).stage();
-    let run = repo.run("check").exits(1).says("trimming 731 bytes from AGENTS.md clears all 500 overflow errors");
-    assert!(run.stdout.lines().count() <= 35 && run.stdout.lines().next().unwrap().contains("s499/"), "{}", run.stdout);
+    let run = repo.run("check").exits(1).says("up to 731 bytes in each of 500 directories").says("worst: s499\n");
+    let run = run.says("trim 731 bytes from AGENTS.md,\n");
+    assert!(run.stdout.lines().count() <= 25 && run.stdout.matches("error[").count() == 1, "{}", run.stdout);
+    repo.run("check --all").says("trimming 731 bytes from AGENTS.md clears all 500 overflow errors");
     assert!(repo.run("diff").stdout.lines().count() <= 35);
     assert_eq!(repo.run("check --all").stdout.matches("error[overflow]").count(), 500);
 

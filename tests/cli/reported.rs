@@ -95,7 +95,7 @@ fn a_personal_limit_helps_nobody_else() {
     repo.write(repo.home().join(".codex/config.toml"), "project_doc_max_bytes = 49152");
     repo.run("doctor")
         .exits(1)
-        .says("9,232 in all in docs")
+        .says("started in docs, it loses 9,232 bytes of 2 files")
         .says("project_doc_max_bytes = 42000 in .codex/config.toml");
 }
 
@@ -107,4 +107,22 @@ fn overflow_that_returns_is_a_second_episode() {
     let episodes = &repo.json("log")["episodes"];
     assert_eq!(column(episodes, "began"), json!([ids[0], ids[3]]));
     assert_eq!(column(episodes, "ended"), json!([ids[1], null]));
+}
+
+/// open-mercato/open-mercato#5867
+#[test]
+fn a_small_root_edit_above_many_cut_files_is_one_short_report() {
+    let repo = Repo::new();
+    for package in 1..=18 {
+        repo.sized(&[(&format!("p{package}/AGENTS.md"), 3000 * package)]);
+    }
+    repo.sized(&[("AGENTS.md", 30_709)]).commit().sized(&[("AGENTS.md", 30_735)]).stage();
+    for (format, line) in [("human", 0), ("markdown", 2)] {
+        let run = repo.run(&format!("check --format {format}")).exits(1).says("trim 26 bytes from AGENTS.md,");
+        let lines: Vec<_> = run.stdout.lines().collect();
+        assert!(lines.len() <= 25 && lines[line].contains("AGENTS.md grew by 26 bytes"), "{}", run.stdout);
+        assert!(lines[line].ends_with("26 bytes more in each of 18 directories"), "{}", run.stdout);
+        assert_eq!(run.stdout.matches("grew by").count(), 1);
+    }
+    assert_eq!(repo.findings("check").iter().filter(|finding| finding.starts_with("error overflow")).count(), 18);
 }

@@ -54,12 +54,13 @@ fn fingerprints_are_unique_and_survive_edits() {
 #[test]
 fn hostile_names_stay_text_in_markdown() {
     let markdown = cut_in(HOSTILE).run("check --format markdown").omits("@team").stdout;
+    let is_ours = |code: &str| ["overflow", "fix"].contains(&code) || code.starts_with("git codex-budget ");
     let (mut cells, mut visible) = (0, String::new());
     for event in Parser::new_ext(&markdown, Options::all() - Options::ENABLE_SMART_PUNCTUATION) {
         match event {
             Event::Start(Tag::TableCell) => cells += 1,
             Event::Text(text) => visible += &text.replace('\u{200b}', ""),
-            Event::Code(code) => assert_eq!(&*code, "overflow"),
+            Event::Code(code) => assert!(is_ours(&code), "{code} in {markdown}"),
             Event::Html(_) | Event::InlineHtml(_) | Event::Start(Tag::Link { .. } | Tag::Emphasis) => {
                 panic!("{event:?} in {markdown}")
             }

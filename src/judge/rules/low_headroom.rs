@@ -36,8 +36,8 @@ fn check(input: &ChangeInput<'_>) -> Vec<Finding> {
         if pairs.len() > 1 {
             finding = finding.shared_by(pairs.iter().map(|pair| pair.cwd.clone()));
         }
-        let margin = words::number(wanted(tightest));
-        Some(finding.help(format!("trim {} from its chain to have {margin} to spare", words::bytes(short))))
+        finding = finding.detail("wanted", format!("a headroom of {}", words::bytes(wanted(tightest))));
+        Some(finding.help(format!("trim {} from the files on its chain", words::bytes(short))))
     });
     findings.collect()
 }

@@ -5,7 +5,7 @@ use std::io::{self, Write};
 
 use super::{chain_balance, file_loss, findings, marked};
 use crate::judge::project::Remarks;
-use crate::judge::show::Shown;
+use crate::judge::show::{Section, Shown};
 use crate::load::{Chain, Status, Uncharged};
 use crate::report::terminal::{BOLD, Cell, DIM, PLAIN, RED, YELLOW, bar, left, paint, right, safe, spanning, table};
 use crate::text::words::{self, number};
@@ -20,7 +20,13 @@ pub fn show(out: &mut dyn Write, shown: &Shown, all: bool) -> io::Result<()> {
     if chain.problem.is_none() {
         usage(out, chain)?;
         section(out, "Files, in the order they are read", files(chain, remarks, all))?;
-        section(out, "Largest sections", largest_sections(chain))?;
+        let mut sections = shown.sections();
+        if !all {
+            sections.sort_by_key(|section| Reverse(section.bytes));
+            sections.truncate(MOST_LARGEST_SECTIONS);
+        }
+        let title = if all { "Sections, in the order they are read" } else { "Largest sections" };
+        section(out, title, sections.iter().map(|section| section_row(section, all)).collect())?;
     }
     for problem in remarks.problems(chain) {
         findings::diagnostic(out, problem)?;
@@ -82,29 +88,18 @@ fn files(chain: &Chain, remarks: &Remarks, all: bool) -> Vec<Vec<Cell>> {
     rows
 }
 
-fn largest_sections(chain: &Chain) -> Vec<Vec<Cell>> {
-    let files = chain.files();
-    let sections = files.iter().flat_map(|file| {
-        file.document.outline().sections(file.file_bytes() as usize).map(move |(heading, bytes)| (file, heading, bytes))
-    });
-    let mut sections: Vec<_> = sections.collect();
-    sections.sort_by_key(|(_, _, bytes)| Reverse(*bytes));
-    let rows = sections.into_iter().take(MOST_LARGEST_SECTIONS).map(|(file, heading, bytes)| {
-        let line = file.document.text().map_or(1, |text| crate::text::lines::line_at(&text, heading.offset));
-        let fate = match file.read_bytes as usize {
-            read if read <= heading.offset => "lost",
-            read if read < heading.offset + bytes => "partly lost",
-            _ => "",
-        };
-        let place = format!("{}:{line}", file.path);
-        vec![
-            right(PLAIN, number(bytes as u64)),
-            left(PLAIN, words::clip(&heading.title, 40)),
-            left(DIM, place),
-            left(RED, fate),
-        ]
-    });
-    rows.collect()
+fn section_row(section: &Section<'_>, all: bool) -> Vec<Cell> {
+    let title = match all {
+        true => format!("{}{}", "  ".repeat(usize::from(section.level) - 1), section.title),
+        false => words::clip(section.title, 40),
+    };
+    let fate = match section.lost_bytes {
+        0 => "",
+        lost if lost < section.bytes => "partly lost",
+        _ => "lost",
+    };
+    let place = format!("{}:{}", section.path, section.line);
+    vec![right(PLAIN, number(section.bytes)), left(PLAIN, title), left(DIM, place), left(RED, fate)]
 }
 
 fn uncharged(uncharged: &Uncharged, all: bool) -> Vec<Vec<Cell>> {

@@ -10,6 +10,7 @@ use self::verdict::{Case, Verdict};
 use super::{ChangeInput, Check, Rule, group};
 use crate::judge::finding::{Age, Cause, Finding, Overflow};
 use crate::judge::policy::Severity;
+use crate::judge::summary::Effect;
 use crate::load::{Chain, ChainFile};
 use crate::text::{Place, RepoPath, lines, words};
 
@@ -74,12 +75,14 @@ fn finding(
     }
 
     let sections: Vec<_> = lost_sections(chain).collect();
-    finding = finding.detail("lost", describe_loss(chain, &sections));
+    let lines = lost_lines(chain);
+    finding = listing(finding, "lost", |most| describe_loss(&lines, &sections, most));
     if let Some(before) =
         first.pair.before.as_ref().filter(|before| before.lost_bytes() > 0 && first.pair.lost_delta() > 0)
     {
-        finding = finding.detail("change", describe_change(before, first));
+        finding = listing(finding, "change", |most| describe_change(before, first, most));
     }
+    finding.effect = input.parents.and_then(|_| Effect::of(cases.iter().map(|case| case.pair)));
     finding = finding.shared_by(cases.iter().map(|case| case.pair.cwd.clone()));
 
     let decisive: Vec<_> = cases
@@ -93,6 +96,7 @@ fn finding(
     }
     if causes.len() > MOST_NAMED_CAUSES {
         finding = finding.detail("cause", format!("and {} more", causes.len() - MOST_NAMED_CAUSES));
+        finding.full_details.extend(causes.iter().map(|cause| ("cause", cause.message.clone())));
     }
     if let Verdict::Warns(excuse) = &first.verdict {
         finding.severity = Severity::Warning;
@@ -119,7 +123,8 @@ fn message(input: &ChangeInput<'_>, chain: &Chain, cut: &ChainFile) -> String {
     };
     let mut message = format!("{} {verb} {part} of {}", chain.harness.title, cut.path);
     if chain.lost_bytes() > cut.lost_bytes() {
-        message += &format!(", and {} in all in {}", words::number(chain.lost_bytes()), chain.cwd.spoken());
+        let (files, bytes) = (words::count(cut_files(chain).count(), "file"), words::bytes(chain.lost_bytes()));
+        message += &format!("; started in {}, it {verb} {bytes} of {files}", chain.cwd.spoken());
     }
     message
 }
@@ -128,32 +133,42 @@ fn lost_sections(chain: &Chain) -> impl Iterator<Item = &str> {
     chain.files().into_iter().flat_map(ChainFile::lost_sections)
 }
 
-fn name_sections(titles: &[&str]) -> String {
-    let list = words::list(titles.iter().map(|title| words::quoted(title)), "and", MOST_NAMED_SECTIONS);
+fn cut_files(chain: &Chain) -> impl Iterator<Item = &ChainFile> {
+    chain.files().into_iter().filter(|file| file.lost_bytes() > 0)
+}
+
+/// Adds a detail that names at most so many sections, and for `--all` one that names them all.
+fn listing(mut finding: Finding, label: &'static str, describe: impl Fn(usize) -> String) -> Finding {
+    finding.full_details.push((label, describe(usize::MAX)));
+    finding.detail(label, describe(MOST_NAMED_SECTIONS))
+}
+
+fn name_sections(titles: &[&str], most: usize) -> String {
+    let list = words::list(titles.iter().map(|title| words::quoted(title)), "and", most);
     format!("the section{} {list}", if titles.len() == 1 { "" } else { "s" })
 }
 
-fn describe_loss(chain: &Chain, sections: &[&str]) -> String {
-    let cut: Vec<_> = chain.files().into_iter().filter(|file| file.lost_bytes() > 0).collect();
-    let lost_lines =
-        |file: &&ChainFile| file.document.text().map_or(0, |text| lines::count(&text[file.read_bytes as usize..]));
-    let mut text = words::count(cut.iter().map(lost_lines).sum(), "line");
-    if cut.len() > 1 {
-        text += &format!(" of {}", words::count(cut.len(), "file"));
+fn lost_lines(chain: &Chain) -> String {
+    let lines =
+        |file: &ChainFile| file.document.text().map_or(0, |text| lines::count(&text[file.read_bytes as usize..]));
+    let text = words::count(cut_files(chain).map(lines).sum(), "line");
+    match cut_files(chain).count() {
+        1 => text,
+        files => format!("{text} of {}", words::count(files, "file")),
     }
-    if !sections.is_empty() {
-        text += &format!(", with {}", name_sections(sections));
-    }
-    text
 }
 
-fn describe_change(before: &Chain, case: &Case<'_>) -> String {
+fn describe_loss(lines: &str, sections: &[&str], most: usize) -> String {
+    if sections.is_empty() { lines.to_owned() } else { format!("{lines}, with {}", name_sections(sections, most)) }
+}
+
+fn describe_change(before: &Chain, case: &Case<'_>, most: usize) -> String {
     let (was, now) = (words::number(before.lost_bytes()), words::number(case.chain().lost_bytes()));
     let mut text = format!("{was} -> {now} bytes lost ({})", words::signed(case.pair.lost_delta()));
     let already: HashSet<_> = lost_sections(before).collect();
     let newly: Vec<_> = lost_sections(case.chain()).filter(|title| !already.contains(title)).collect();
     if !newly.is_empty() {
-        text += &format!(", now also {}", name_sections(&newly));
+        text += &format!(", now also {}", name_sections(&newly, most));
     }
     text
 }
