@@ -22,6 +22,8 @@ mod history;
 #[cfg(unix)]
 mod install;
 #[cfg(unix)]
+mod loopholes;
+#[cfg(unix)]
 mod merges;
 #[cfg(unix)]
 mod other_agents;
@@ -52,6 +54,8 @@ mod fix;
 mod git_states;
 #[cfg(target_os = "linux")]
 mod limits;
+#[cfg(target_os = "linux")]
+mod promise;
 #[cfg(target_os = "linux")]
 mod properties;
 #[cfg(target_os = "linux")]

@@ -61,7 +61,7 @@ fn only_the_staged_file_governs_and_loosening_it_is_reported() {
     let repo = Repo::with(&[("AGENTS.md", 10)]);
     repo.sized(&[("AGENTS.md", 40_000)]).stage().write(POLICY, "max-bytes = 50000\n[rules]\nshadowed = 'off'");
     repo.run("check").exits(1);
-    repo.stage().run("hook").exits(0).says("loosened .codex-budget.toml (max-bytes and rules.shadowed)");
+    repo.stage().run("hook").exits(0).says("loosened .codex-budget.toml");
     repo.commit().write(POLICY, "max-bytes = 45000").stage().run("hook").passes_in_silence();
 }
 

@@ -1,0 +1,182 @@
+//! The verdict on a change, worked out for every directory, scope or not.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use super::moves::Baselines;
+use super::policy::BlockOn;
+use super::tree::{Chain, Tree};
+
+pub struct Change<'a> {
+    pub before: &'a Tree,
+    pub after: &'a Tree,
+    /// Each other parent, with the merge base unless it is unrelated.
+    pub merged: Vec<(&'a Tree, Option<&'a Tree>)>,
+}
+
+/// The scopes with an `overflow` finding. One that has both kinds counts as an error.
+#[derive(Debug, Default)]
+pub struct Verdict {
+    pub errors: BTreeSet<String>,
+    pub warnings: BTreeSet<String>,
+}
+
+impl Verdict {
+    pub fn add(&mut self, scope: &str, is_error: bool) {
+        if is_error { &mut self.errors } else { &mut self.warnings }.insert(scope.to_owned());
+        self.warnings.retain(|scope| !self.errors.contains(scope));
+    }
+
+    /// Directories that are cut at the same file share a finding, so one that would only warn may be named in an error.
+    pub fn fits(&self, expected: &Self) -> bool {
+        self.errors.is_superset(&expected.errors)
+            && &self.errors | &self.warnings == &expected.errors | &expected.warnings
+    }
+}
+
+#[derive(Default)]
+pub struct Expected {
+    pub verdict: Verdict,
+    /// The judged directories that lose more than they are allowed. The promise is never to be silent about one.
+    pub exceeding: Vec<String>,
+    /// The parts of the contract that came into play.
+    pub reached: BTreeSet<&'static str>,
+    /// The figures, for the message of a failure.
+    pub working: Vec<String>,
+}
+
+struct Directory<'a> {
+    path: &'a str,
+    /// Before and after. Directories that share both have the same two chains.
+    scopes: (&'a str, &'a str),
+    old: Chain,
+    new: Chain,
+    allowance: usize,
+    is_left_by_a_move: bool,
+}
+
+impl Expected {
+    pub fn note(&mut self, part: &'static str, applies: bool) {
+        self.reached.extend(applies.then_some(part));
+    }
+
+    /// With nothing to compare with, loss only warns.
+    pub fn without_baseline(&mut self, tree: &Tree) {
+        for dir in tree.directories() {
+            if tree.policy.judges(dir) && tree.chain(dir, &tree.policy).loss > 0 {
+                self.verdict.add(tree.scope(dir), tree.policy.block_on == BlockOn::Any);
+                self.exceeding.push(dir.to_owned());
+                self.reached.insert("a first push warns");
+            }
+        }
+    }
+
+    /// Returns whether the change is blocked.
+    pub fn judge(&mut self, change: &Change) -> bool {
+        let policy = &change.after.policy;
+        let judged = self.judged_directories(change);
+        let worse: Vec<_> = judged.iter().filter(|dir| dir.new.loss > dir.allowance).collect();
+        self.exceeding.extend(worse.iter().map(|dir| dir.path.to_owned()));
+        let is_clean_up = policy.block_on == BlockOn::Worse && self.is_clean_up(&judged, &worse);
+        let mut is_blocked = false;
+        for dir in judged.iter().filter(|dir| dir.new.loss > 0) {
+            let is_worse = dir.new.loss > dir.allowance;
+            let (is_error, part) = match policy.block_on {
+                BlockOn::Any if !is_worse => (true, "block-on any blocks old loss"),
+                _ if !is_worse => continue,
+                BlockOn::New if dir.allowance > 0 => (false, "block-on new warns"),
+                _ if is_clean_up => (false, "a clean-up warns"),
+                _ if !policy.judges(dir.scopes.1) => (true, "a directory that is no scope blocks alone"),
+                _ => (true, "more loss blocks"),
+            };
+            self.verdict.add(dir.scopes.1, is_error);
+            self.reached.insert(part);
+            is_blocked |= is_error;
+        }
+        is_blocked
+    }
+
+    fn judged_directories<'a>(&mut self, change: &Change<'a>) -> Vec<Directory<'a>> {
+        let Change { before, after, .. } = *change;
+        let policy = &after.policy;
+        let baselines = Baselines::between(before, after);
+        let loss_in = |tree: &Tree, dir| tree.chain(Baselines::between(tree, after).of(dir), policy).loss;
+        let mut judged = Vec::new();
+        for path in after.directories() {
+            let baseline = baselines.of(path);
+            let (old, new) = (before.chain(baseline, policy), after.chain(path, policy));
+            if !policy.judges(path) {
+                self.note("a pattern excuses", new.loss > old.loss);
+                continue;
+            }
+            let mut allowance = old.loss;
+            for &(parent, base) in &change.merged {
+                let (theirs, at_base) = (loss_in(parent, path), base.map_or(0, |base| loss_in(base, path)));
+                if theirs > at_base {
+                    let accepted = theirs.min(old.loss + theirs - at_base);
+                    self.note("a merge brings back more than it added", accepted < new.loss && new.loss <= theirs);
+                    allowance = allowance.max(accepted);
+                }
+            }
+            self.note("a merge excuses", old.loss < new.loss && new.loss <= allowance);
+            self.note("old loss stays", 0 < new.loss && new.loss <= old.loss);
+            let unmoved = baselines.nearest_existing(path);
+            if before.chain(unmoved, policy).loss < new.loss && new.loss <= old.loss {
+                let has_file = before.instructions(baseline).is_some();
+                self.reached.insert(if has_file { "a moved file excuses" } else { "a moved config excuses" });
+            }
+            let scopes = (before.scope(baseline), after.scope(path));
+            let is_left_by_a_move = baseline == unmoved && baselines.moves.values().any(|&source| source == scopes.0);
+            let figures = format!("lost {}, may lose {allowance}, loses {}", old.loss, new.loss);
+            self.working.push(format!("{path:?} against {baseline:?}: {figures}"));
+            judged.push(Directory { path, scopes, old, new, allowance, is_left_by_a_move });
+        }
+        judged
+    }
+
+    fn is_clean_up(&mut self, judged: &[Directory], worse: &[&Directory]) -> bool {
+        if worse.is_empty() || worse.iter().any(|dir| dir.allowance == 0) {
+            return false;
+        }
+        let better: Vec<_> =
+            judged.iter().filter(|dir| dir.new.loss < dir.old.loss && !dir.is_left_by_a_move).collect();
+        let lost = |chain: &Chain, path: &str| chain.files.get(path).map_or(0, |file| file.lost);
+        let size = |chain: &Chain, path: &str| chain.files.get(path).map_or(0, |file| file.size);
+
+        let fell = per_file(&better, |dir, path| lost(&dir.old, path).saturating_sub(lost(&dir.new, path)));
+        let shrank = per_file(&better, |dir, path| size(&dir.old, path).saturating_sub(size(&dir.new, path)));
+        let raised = better.iter().map(|dir| dir.new.limit.saturating_sub(dir.old.limit)).max().unwrap_or(0);
+        let net_fall = per_scope(&better, |dir| dir.old.loss - dir.new.loss);
+        let recovered = fell.min(net_fall).min(shrank + raised);
+
+        let excess = |dir: &Directory| dir.new.loss - dir.allowance;
+        let rose = per_file(worse, |dir, path| lost(&dir.new, path).saturating_sub(lost(&dir.old, path)));
+        let newly_lost = worse.iter().map(|dir| excess(dir)).fold(rose.min(per_scope(worse, excess)), usize::max);
+
+        self.working.push(format!("recovered {recovered}, the least of {fell}, {net_fall} and {shrank} + {raised}"));
+        self.working.push(format!("newly lost {newly_lost}"));
+        let passes = recovered >= 10 * newly_lost;
+        self.note("shared bytes make no clean-up", !passes && net_fall >= 10 * newly_lost);
+        passes
+    }
+}
+
+fn sum_of_largest<Key: Ord>(amounts: impl Iterator<Item = (Key, usize)>) -> usize {
+    let mut largest = BTreeMap::new();
+    for (key, amount) in amounts {
+        let kept = largest.entry(key).or_insert(0);
+        *kept = amount.max(*kept);
+    }
+    largest.values().sum()
+}
+
+/// Counts each real file once, in the directory where its amount is largest.
+fn per_file(dirs: &[&Directory], amount: impl Fn(&Directory, &str) -> usize) -> usize {
+    let files =
+        dirs.iter().flat_map(|dir| dir.old.files.keys().chain(dir.new.files.keys()).map(move |path| (dir, path)));
+    sum_of_largest(files.map(|(dir, path)| (path, amount(dir, path))))
+}
+
+/// Counts the directories that one scope stands for once.
+fn per_scope(dirs: &[&Directory], amount: impl Fn(&Directory) -> usize) -> usize {
+    sum_of_largest(dirs.iter().map(|dir| (dir.scopes, amount(dir))))
+}
