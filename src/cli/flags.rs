@@ -52,6 +52,14 @@ pub struct Assume {
     #[arg(long, value_name = "PATTERN")]
     pub exclude: Vec<String>,
 
+    /// Take the policy from this file, in place of the snapshot's .codex-budget.toml
+    #[arg(long, value_name = "FILE", conflicts_with = "policy_rev")]
+    pub policy: Option<PathBuf>,
+
+    /// Take .codex-budget.toml from this revision
+    #[arg(long, value_name = "REV")]
+    pub policy_rev: Option<String>,
+
     /// Begin chains at this directory [default: the repository root]
     #[arg(long, value_name = "DIR", value_hint = clap::ValueHint::DirPath)]
     pub project_root: Option<PathBuf>,
@@ -127,33 +135,21 @@ pub struct ChangeArgs {
 
 impl Assume {
     pub fn request(&self, worktree: bool) -> Request {
-        let Self {
-            max_bytes,
-            fallback,
-            root_marker,
-            trust,
-            eol,
-            symlinks,
-            imports,
-            harness,
-            exclude,
-            project_root,
-            user_config,
-            profile,
-        } = self.clone();
+        let flags = self.clone();
         let overrides = Overrides {
-            max_bytes,
-            fallbacks: fallback,
-            root_markers: root_marker,
-            trust,
-            eol,
-            symlinks,
-            imports,
-            harnesses: harness,
-            exclude,
+            max_bytes: flags.max_bytes,
+            fallbacks: flags.fallback,
+            root_markers: flags.root_marker,
+            trust: flags.trust,
+            eol: flags.eol,
+            symlinks: flags.symlinks,
+            imports: flags.imports,
+            harnesses: flags.harness,
+            exclude: flags.exclude,
             ..Overrides::default()
         };
-        Request { overrides, project_root, user_config, profile, worktree }
+        let Self { project_root, user_config, profile, policy: policy_file, policy_rev, .. } = flags;
+        Request { overrides, project_root, user_config, profile, worktree, policy_file, policy_rev }
     }
 
     pub fn open(&self, worktree: bool) -> Result<Workspace> {

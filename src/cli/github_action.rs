@@ -150,7 +150,7 @@ impl Event<'_> {
         let is_default = self.text("/ref")?.strip_prefix("refs/heads/") == Some(default);
         let trunk = (!is_default).then(|| repository.resolve(&format!("refs/remotes/origin/{default}")).ok()).flatten();
         let known: Vec<_> = old.into_iter().chain(trunk).collect();
-        match push::change_of(repository, old, tip, &known)? {
+        match push::change_of(repository, old, tip, is_default, &known)? {
             Some(change) if !change.parents.is_first_push => Ok(change),
             Some(_) if repository.is_shallow() => Err(not_fetched("the history that this push builds on")),
             // A forced push leaves its old tip on no branch, so even a full checkout lacks it.

@@ -6,10 +6,10 @@ use clap::ValueEnum;
 
 use super::flags::Judging;
 use super::output::Output;
-use super::ref_lines;
+use super::{progress, ref_lines};
 use crate::judge::change::Change;
 use crate::judge::gate::Report;
-use crate::judge::push;
+use crate::judge::push::{self, Remote, Update};
 use crate::judge::workspace::Workspace;
 use crate::text::Result;
 
@@ -81,28 +81,25 @@ fn judge(args: &Args, workspace: &Workspace) -> Result<Report> {
     let (from, to) = (variable("PRE_COMMIT_FROM_REF"), variable("PRE_COMMIT_TO_REF"));
     let local_branch = variable("PRE_COMMIT_LOCAL_BRANCH");
     let remote = args.arguments.first().map(|remote| remote.to_string_lossy());
+    let judge_push = |updates: &[Update], remote: Remote| {
+        progress::showing("Judging the push", |progress| push::judge(workspace, updates, &remote, progress))
+    };
     match args.stage {
-        Stage::PreReceive => {
-            return push::judge(workspace, &ref_lines::of_pre_receive(repository)?, repository.tips("refs/")?);
-        }
+        Stage::PreReceive => return judge_push(&ref_lines::of_pre_receive(repository)?, Remote::server(repository)),
         // Git passes the remote and the refs. A hook manager passes neither, and sets variables.
         Stage::PrePush if remote.is_some() || (to.is_none() && local_branch.is_none()) => {
-            return push::judge(
-                workspace,
-                &ref_lines::of_pre_push(repository)?,
-                push::remote_tips(repository, remote.as_deref())?,
-            );
+            return judge_push(&ref_lines::of_pre_push(repository)?, Remote::tracked(repository, remote.as_deref()));
         }
         _ => {}
     }
     let remote = variable("PRE_COMMIT_REMOTE_NAME");
     if let Some(tip) = to.as_ref().or(local_branch.as_ref()).filter(|_| remote.is_some() || local_branch.is_some()) {
-        let update = push::Update {
+        let update = Update {
             name: variable("PRE_COMMIT_REMOTE_BRANCH").unwrap_or_else(|| tip.clone()),
             old: from.map(|from| repository.resolve(&from)).transpose()?,
             new: repository.resolve(tip)?,
         };
-        return push::judge(workspace, &[update], push::remote_tips(repository, remote.as_deref())?);
+        return judge_push(&[update], Remote::tracked(repository, remote.as_deref()));
     }
     if let Some((from, to)) = from.zip(to) {
         return Change::since_merge_base(repository, repository.resolve(&from)?, repository.resolve(&to)?)?

@@ -23,6 +23,7 @@ use std::ffi::OsString;
 use std::io::Write;
 use std::panic;
 use std::process::ExitCode;
+use std::sync::{Mutex, PoisonError};
 
 use clap::error::{ContextKind, ErrorKind};
 use clap::{CommandFactory, Parser};
@@ -35,14 +36,20 @@ use crate::text::{Error, Result};
 const DID_NOT_PASS: u8 = 1;
 const COULD_NOT_RUN: u8 = 2;
 
+static LAST_PANIC: Mutex<String> = Mutex::new(String::new());
+
 /// Runs the command that the process's arguments name. Exits 0 if it passed, 1 if not, 2 if it could not run.
 pub fn run() -> ExitCode {
     let cli = parse(std::env::args_os().collect()).unwrap_or_else(|error| error.exit());
     let output = Output::new(cli.format, cli.color);
     // A panic in a parser of damaged data must read as "could not run", with no backtrace.
-    panic::set_hook(Box::new(|_| {}));
+    panic::set_hook(Box::new(|panic| {
+        let place = panic.location().map_or(String::new(), |place| format!(" at {}:{}", place.file(), place.line()));
+        let cause = panic.payload_as_str().unwrap_or("unknown cause");
+        *LAST_PANIC.lock().unwrap_or_else(PoisonError::into_inner) = format!("internal error{place}: {cause}");
+    }));
     let outcome = panic::catch_unwind(panic::AssertUnwindSafe(|| dispatch(cli.command, &output)));
-    match outcome.unwrap_or_else(|payload| Err(internal_error(&*payload))) {
+    match outcome.unwrap_or_else(|_| Err(internal_error())) {
         Ok(true) => ExitCode::SUCCESS,
         Ok(false) => ExitCode::from(DID_NOT_PASS),
         Err(Error { message, help }) => {
@@ -61,7 +68,8 @@ fn parse(mut arguments: Vec<OsString>) -> Result<Cli, clap::Error> {
         Err(error) => error,
     };
     let definition = Cli::command();
-    let names_command = arguments.iter().skip(1).any(|argument| definition.find_subcommand(argument).is_some());
+    let names_command =
+        first_word(&definition, &arguments).is_some_and(|word| definition.find_subcommand(word).is_some());
     let is_typo = error.get(ContextKind::SuggestedSubcommand).is_some()
         && error.get(ContextKind::InvalidSubcommand).is_some_and(|typed| {
             let typed = typed.to_string();
@@ -74,9 +82,23 @@ fn parse(mut arguments: Vec<OsString>) -> Result<Cli, clap::Error> {
     Cli::try_parse_from(arguments)
 }
 
-fn internal_error(payload: &(dyn std::any::Any + Send)) -> Error {
-    let cause =
-        payload.downcast_ref::<String>().map(String::as_str).or_else(|| payload.downcast_ref::<&str>().copied());
-    Error::new(format!("internal error: {}", cause.unwrap_or("unknown cause")))
+/// The first argument that is neither a flag nor a flag's value.
+fn first_word<'a>(definition: &clap::Command, arguments: &'a [OsString]) -> Option<&'a OsString> {
+    let flags = || definition.get_subcommands().chain([definition]).flat_map(clap::Command::get_arguments);
+    let mut arguments = arguments.iter().skip(1);
+    loop {
+        let argument = arguments.next()?;
+        let Some(flag) = argument.to_str().and_then(|word| word.strip_prefix('-')) else { return Some(argument) };
+        if flags().any(|known| {
+            known.get_long().is_some_and(|long| flag.strip_prefix('-') == Some(long))
+                && known.get_action().takes_values()
+        }) {
+            arguments.next();
+        }
+    }
+}
+
+fn internal_error() -> Error {
+    Error::new(LAST_PANIC.lock().unwrap_or_else(PoisonError::into_inner).as_str())
         .help("run `git fsck`; if the repository is sound, this is a bug in git-codex-budget")
 }

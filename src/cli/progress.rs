@@ -12,8 +12,11 @@ pub fn showing<T>(doing: &str, work: impl FnOnce(&dyn Fn(usize, usize)) -> T) ->
     let (next_draw, drawn) = (Cell::new(stderr().is_terminal().then(|| Instant::now() + QUIET_FOR)), Cell::new(0));
     let result = work(&|done, total| {
         if next_draw.get().is_some_and(|next| Instant::now() >= next) {
-            let line = format!("{doing}: {}% ({done}/{total})", done * 100 / total.max(1));
-            let _ = write!(stderr(), "\r{line}");
+            let line = match (done * 100).checked_div(total) {
+                Some(percent) => format!("{doing}: {percent}% ({done}/{total})"),
+                None => format!("{doing}: {done} commits"),
+            };
+            let _ = write!(stderr(), "\r{line:<0$}", drawn.get());
             drawn.set(drawn.get().max(line.len()));
             next_draw.set(Some(Instant::now() + REDRAW_EVERY));
         }

@@ -5,15 +5,16 @@ use std::rc::Rc;
 
 use super::compare::{Baseline, Comparison, Pair};
 use super::gate::Report;
-use super::policy::{self, FILE_NAME, PolicyFile};
+use super::policy::{FILE_NAME, PolicyFile};
 use super::project::{Project, Remarks};
 use super::ratchet::{Merged, Parents};
 use super::rules;
 use super::workspace::Workspace;
 use crate::repo::git::Repository;
 use crate::repo::snapshot::{Id, Snapshot, changes};
-use crate::text::{Error, Result, words};
+use crate::text::{Error, Result};
 
+#[derive(Clone)]
 pub struct Change {
     /// `None` is the index, or the disk.
     pub after: Option<Id>,
@@ -22,6 +23,7 @@ pub struct Change {
 
 /// A change with its snapshots open. The newer one's policy governs every side.
 pub struct OpenChange {
+    change: Change,
     pub project: Project,
     pub parents: Parents<Rc<Snapshot>>,
 }
@@ -60,7 +62,7 @@ impl Change {
     /// `HEAD` against the index. `merging` adds parents that git has not written to `MERGE_HEAD` yet.
     pub fn staged(repository: &Repository, mut merging: Vec<Id>) -> Result<Self> {
         merging.extend(repository.merge_heads()?);
-        Self::since(repository.head()?).merging(repository, &merging, false)
+        Self::since(repository.head()?).merging(repository, &merging)
     }
 
     pub fn between(before: Id, after: Id) -> Self {
@@ -79,10 +81,10 @@ impl Change {
         Ok(Self::between(repository.merge_base(from, to)?.ok_or(error.help(help))?, to))
     }
 
-    pub fn merging(mut self, repository: &Repository, parents: &[Id], is_replaced: bool) -> Result<Self> {
+    fn merging(mut self, repository: &Repository, parents: &[Id]) -> Result<Self> {
         for &parent in parents {
             let base = self.parents.head.map(|head| repository.merge_base(head, parent)).transpose()?.flatten();
-            self.parents.merged.push(Merged { parent, base, is_replaced });
+            self.parents.merged.push(Merged { parent, base, is_replaced: false });
         }
         Ok(self)
     }
@@ -90,9 +92,13 @@ impl Change {
     pub fn open(&self, workspace: &Workspace) -> Result<OpenChange> {
         let revisions: Vec<_> = self.parents.iter().chain(&self.after).copied().collect();
         let project = Project::new(workspace, workspace.snapshot(self.after)?, &revisions)?;
+        self.open_in(workspace, project)
+    }
+
+    fn open_in(&self, workspace: &Workspace, project: Project) -> Result<OpenChange> {
         let snapshots = self.parents.iter().map(|&id| Ok((id, project.check_out(workspace.snapshot(Some(id))?))));
         let snapshots: HashMap<_, _> = snapshots.collect::<Result<_>>()?;
-        Ok(OpenChange { project, parents: self.parents.map(|id| snapshots[id].clone()) })
+        Ok(OpenChange { change: self.clone(), project, parents: self.parents.map(|id| snapshots[id].clone()) })
     }
 
     pub fn judge(&self, workspace: &Workspace) -> Result<Report> {
@@ -108,18 +114,30 @@ impl OpenChange {
     pub fn judge(mut self, workspace: &Workspace) -> Result<Report> {
         // An older file that cannot be read is being repaired, not loosened.
         let older = self.parents.head.as_ref().and_then(|head| PolicyFile::read(head, &rules::names()).ok());
-        self.project.policy_is_new = older.as_ref().is_none_or(|older| older.text != self.project.file.text);
+        let is_pinned = workspace.pinned_policy.is_some();
+        self.project.policy_is_new =
+            !is_pinned && older.as_ref().is_none_or(|older| older.text != self.project.file.text);
         let mut report = self.project.check(&self.parents);
-
-        let defaults: Vec<_> = rules::ALL.iter().map(|rule| (rule.name, rule.severity)).collect();
-        let keys = older.map(|older| policy::loosened(&older, &self.project.file, &defaults)).unwrap_or_default();
-        if !keys.is_empty() {
-            let keys = words::list(keys, "and", 5);
-            report.notes.push(format!("this change loosened {FILE_NAME} ({keys}), and was judged by the new settings"));
+        if let Some(older) = older.filter(|_| report.passed && self.project.policy_is_new) {
+            report.notes.extend(self.loosening(workspace, older)?);
         }
         report.remarks = self.remarks(workspace, report.pairs.as_deref().unwrap_or_default())?;
         report.notes.extend(report.remarks.untracked_note());
         Ok(report)
+    }
+
+    /// Says so if the change would fail under the `older` policy.
+    fn loosening(&self, workspace: &Workspace, older: PolicyFile) -> Result<Option<String>> {
+        let project = Project::under(workspace, workspace.snapshot(self.change.after)?, older)?;
+        let OpenChange { project, parents, .. } =
+            self.change.open_in(workspace, Project { policy_is_new: false, ..project })?;
+        // A pattern that the change has updated, along with its directory, was not loosened.
+        let findings =
+            project.check(&parents).findings.into_iter().filter(|finding| finding.rule != rules::PATTERNS[0].name);
+        let worst = findings.into_iter().find(|finding| project.fails(finding));
+        Ok(worst.map(|finding| {
+            format!("this change loosened {FILE_NAME}, and would fail without that: {}", finding.message)
+        }))
     }
 
     pub fn diff(&self, workspace: &Workspace) -> Result<Diff> {

@@ -1,7 +1,7 @@
 //! Runs the rules on a change or on a whole snapshot, and reaches the verdict.
 
 use std::cmp::Reverse;
-use std::collections::{BTreeSet, HashMap, HashSet};
+use std::collections::{BTreeSet, HashSet};
 use std::rc::Rc;
 
 use super::compare::{Baseline, Comparison, Pair};
@@ -13,7 +13,7 @@ use super::rules::{self, ChangeInput, Check, Edits, Rule, SnapshotInput};
 use super::scopes;
 use crate::load::{Chain, View};
 use crate::repo::snapshot::{Snapshot, Unknown};
-use crate::text::{RepoPath, words};
+use crate::text::words;
 
 #[derive(Default)]
 pub struct Report {
@@ -33,7 +33,9 @@ impl Project {
         let (mut findings, mut affected) = (Vec::new(), Vec::new());
         for view in &self.views {
             let parents = parents.map(|snapshot| Baseline::new(snapshot.clone(), view));
-            let Comparison { pairs, dirs, mut gaps } = Comparison::new(parents.head.as_ref(), view, &self.policy);
+            let others: Vec<_> = parents.iter().skip(1).collect();
+            let Comparison { pairs, dirs, mut gaps } =
+                Comparison::merging(parents.head.as_ref(), &others, view, &self.policy);
 
             let mut judged: Vec<_> = pairs.iter().filter(|pair| pair.after.is_some()).cloned().collect();
             let chains: Vec<_> = judged.iter().map(|pair| pair.latest().clone()).collect();
@@ -82,7 +84,7 @@ impl Project {
         enabled.flat_map(|rule| run(rule, self.policy.chosen_severity(rule.name), input)).collect()
     }
 
-    fn fails(&self, finding: &Finding) -> bool {
+    pub(super) fn fails(&self, finding: &Finding) -> bool {
         let counts_notes = || {
             rules::FIRST_RELEASED.iter().any(|rule| rule.name == finding.rule)
                 || self.policy.chosen_severity(finding.rule).is_some()
@@ -106,52 +108,13 @@ impl Project {
 fn run(rule: &Rule, chosen: Option<Severity>, input: &ChangeInput<'_>) -> Vec<Finding> {
     let mut findings = match rule.check {
         Check::Change(check) => check(input),
-        Check::Snapshot(check) => aged(check, input),
+        Check::Snapshot(check) => input.aged(check),
     };
     for finding in &mut findings {
         (finding.rule, finding.harness) = (rule.name, input.after.view.harness);
         finding.severity = finding.severity.min(chosen.or(finding.default_severity).unwrap_or(rule.severity));
     }
     findings
-}
-
-type SnapshotCheck = fn(&SnapshotInput<'_>) -> Vec<Finding>;
-
-/// Marks as old each finding that, in every one of its directories, stays within what the parents allow.
-fn aged(check: SnapshotCheck, input: &ChangeInput<'_>) -> Vec<Finding> {
-    let mut findings = check(&input.after);
-    let Some(parents) = input.parents.filter(|_| !findings.is_empty()) else { return findings };
-    let dirs: BTreeSet<_> = findings.iter().flat_map(|finding| &finding.directories).collect();
-    let older = parents.map(|side| (side, magnitudes(check, side, &dirs, &input.after)));
-    for finding in findings.iter_mut().filter(|finding| finding.age == Age::New) {
-        let is_old = |dir: &RepoPath, identity: &String| {
-            let key = |side: &Baseline| (side.former_path(&finding.path), side.dir_for(dir), identity.clone());
-            finding.magnitude <= older.allowance(|(side, found)| found.get(&key(side)).copied().unwrap_or(0))
-        };
-        if finding.directories.iter().all(|dir| finding.identity.iter().all(|identity| is_old(dir, identity))) {
-            finding.age = Age::Old;
-        }
-    }
-    findings
-}
-
-/// What one rule finds where `dirs` were in an older snapshot, by path, directory and identity.
-fn magnitudes(
-    check: SnapshotCheck,
-    side: &Baseline,
-    dirs: &BTreeSet<&RepoPath>,
-    after: &SnapshotInput<'_>,
-) -> HashMap<(RepoPath, RepoPath, String), u64> {
-    let dirs: Vec<_> = dirs.iter().map(|dir| side.dir_for(dir)).collect::<BTreeSet<_>>().into_iter().collect();
-    let chains: Vec<_> = dirs.iter().map(|dir| side.view.chain(dir)).collect();
-    let mut found = HashMap::new();
-    for finding in check(&SnapshotInput::new(&side.view, after.policy, &chains, &dirs)) {
-        for dir in &finding.directories {
-            let keys = finding.identity.iter().map(|identity| (finding.path.clone(), dir.clone(), identity.clone()));
-            found.extend(keys.map(|key| (key, finding.magnitude)));
-        }
-    }
-    found
 }
 
 /// One line for everything that the change did not introduce. Old notes are not worth a mention.

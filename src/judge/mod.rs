@@ -19,3 +19,6 @@ pub mod show;
 pub mod summary;
 mod unstaged;
 pub mod workspace;
+
+/// Is told how many steps are done, and of how many. That is 0 while it is not known.
+pub type Progress<'a> = &'a dyn Fn(usize, usize);

@@ -62,20 +62,29 @@ impl Project {
     /// `revisions` are all the commits that the command reads, for the help in a partial clone.
     pub fn new(workspace: &Workspace, stored: Snapshot, revisions: &[Id]) -> Result<Self> {
         let fetch_command = workspace.fetch_command(revisions);
-        let file = PolicyFile::read(&stored, &rules::names()).map_err(|error| match &fetch_command {
+        let file = workspace.pinned_policy.clone().map_or_else(|| PolicyFile::read(&stored, &rules::names()), Ok);
+        let file = file.map_err(|error| match &fetch_command {
             Some(command) if workspace.repository().is_ok_and(|git| !git.missing_objects().is_empty()) => {
                 error.help(format!("this is a partial clone; fetch what is needed with: {command}"))
             }
             _ => error,
         })?;
+        Ok(Self { fetch_command, ..Self::under(workspace, stored, file)? })
+    }
+
+    /// The snapshot under a policy from elsewhere.
+    pub fn under(workspace: &Workspace, mut stored: Snapshot, file: PolicyFile) -> Result<Self> {
         if let Some(root) = workspace.assumed.project_root.as_ref().filter(|root| !stored.has_dir(root)) {
             return Err(Error::new(format!("--project-root {root} holds no file of this snapshot")));
         }
         let policy = Policy::new(&file, &workspace.overrides);
         let assumed = Rc::new(policy::assume(workspace.assumed.clone(), &file, &workspace.overrides));
+        if stored.is_disk() && policy.checkout != Default::default() {
+            stored = workspace.worktree_as(policy.checkout)?;
+        }
         let snapshot = Rc::new(git::check_out(stored, policy.checkout));
         let views = policy.harnesses.iter().map(|harness| View::new(snapshot.clone(), harness, assumed.clone()).into());
-        Ok(Self { views: views.collect(), fetch_command, policy_is_new: true, snapshot, file, policy })
+        Ok(Self { views: views.collect(), fetch_command: None, policy_is_new: true, snapshot, file, policy })
     }
 
     /// Another snapshot under this one's policy.

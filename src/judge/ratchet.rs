@@ -1,6 +1,7 @@
 //! The one ratchet: how large a magnitude may be, given what the parents of a change had.
 
 /// What a change is compared with, as commits, snapshots or baselines.
+#[derive(Clone)]
 pub struct Parents<T> {
     /// `None` before the first commit.
     pub head: Option<T>,
@@ -10,6 +11,7 @@ pub struct Parents<T> {
 }
 
 /// Another parent of a merge, or the tip that a push replaces, with its merge base.
+#[derive(Clone)]
 pub struct Merged<T> {
     pub parent: T,
     pub base: Option<T>,
@@ -34,10 +36,18 @@ impl<T> Parents<T> {
         Parents { head: self.head.as_ref().map(&convert), merged: merged.collect(), is_first_push: self.is_first_push }
     }
 
-    /// Another parent counts only where it added to the magnitude, so a stale branch cannot undo a clean-up.
+    /// `HEAD`'s magnitude, or another parent's, but never more than `HEAD`'s plus what that side added. So a stale
+    /// branch cannot undo a clean-up.
     pub fn allowance(&self, magnitude: impl Fn(&T) -> u64) -> u64 {
         let head = self.head.as_ref().map_or(0, &magnitude);
-        let sides = self.merged.iter().map(|side| (magnitude(&side.parent), side.base.as_ref().map_or(0, &magnitude)));
-        sides.filter(|(parent, base)| parent > base).map(|(parent, _)| parent).fold(head, u64::max)
+        let sides = self.merged.iter().map(|side| (magnitude(&side.parent), side)).filter(|&(theirs, _)| theirs > head);
+        let sides = sides
+            .map(|(theirs, side)| theirs.min(head + theirs.saturating_sub(side.base.as_ref().map_or(0, &magnitude))));
+        sides.fold(head, u64::max)
+    }
+
+    /// Measures the other parents only if `HEAD` alone does not allow it.
+    pub fn allows(&self, now: u64, magnitude: impl Fn(&T) -> u64) -> bool {
+        now <= self.head.as_ref().map_or(0, &magnitude) || now <= self.allowance(magnitude)
     }
 }

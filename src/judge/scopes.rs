@@ -17,14 +17,20 @@ pub fn all(view: &View, policy: &Policy) -> WatchedDirs {
 
 /// Whether the policy asks for `dir`, or for a directory that has its chain.
 pub fn is_judged(view: &View, dir: &RepoPath, policy: &Policy) -> bool {
-    if policy.exclude.cover(dir) || !dir.is_within(&view.project_root()) {
-        return false;
-    }
-    let Some(wanted) = &policy.directories else {
-        return true;
+    is_judged_among(view, dir, policy, |below| view.is_scope(below))
+}
+
+/// The same, where `is_scope` says which directories below `dir` stand for themselves.
+pub fn is_judged_among(view: &View, dir: &RepoPath, policy: &Policy, is_scope: impl Fn(&RepoPath) -> bool) -> bool {
+    let is_wanted = |dir: &RepoPath| {
+        !policy.exclude.cover(dir) && policy.directories.as_ref().is_none_or(|wanted| wanted.cover(dir))
     };
-    let is_wanted = |dir: &RepoPath| wanted.cover(dir) && !policy.exclude.cover(dir);
-    any_directory(&view.snapshot, dir, |below| !view.is_scope(below), is_wanted)
+    let is_excluded_whole = !dir.is_root()
+        && policy.exclude.cover(dir)
+        && !policy.exclude.iter().any(|pattern| pattern.text.starts_with('!'));
+    dir.is_within(&view.project_root())
+        && !is_excluded_whole
+        && any_directory(&view.snapshot, dir, |below| !is_scope(below), is_wanted)
 }
 
 /// Whether `top`, or a directory reached from it through ones that `enter` accepts, passes `test`.

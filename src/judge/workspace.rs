@@ -1,13 +1,16 @@
 //! Where a command runs: the repository, the current directory in it, and the flags.
 
 use std::env;
+use std::fs::File;
+use std::io::Read;
 use std::path::{Component, Path, PathBuf};
 
-use super::policy::Overrides;
+use super::policy::{FILE_NAME, Overrides, PolicyFile};
+use super::rules;
 use crate::load::{Assumptions, codex};
-use crate::repo::git::Repository;
+use crate::repo::git::{CheckoutStyle, Repository};
 use crate::repo::snapshot::disk::Disk;
-use crate::repo::snapshot::{Id, Snapshot};
+use crate::repo::snapshot::{Edits, Id, Kind, MAX_CONFIG_BYTES, Overlay, Snapshot};
 use crate::text::{Context, Error, RepoPath, Result, words};
 
 /// What the flags of a command ask for.
@@ -18,6 +21,9 @@ pub struct Request {
     pub user_config: bool,
     pub profile: Option<String>,
     pub worktree: bool,
+    /// Where to take the policy from, if not from the snapshot that is judged.
+    pub policy_file: Option<PathBuf>,
+    pub policy_rev: Option<String>,
 }
 
 pub struct Workspace {
@@ -28,10 +34,12 @@ pub struct Workspace {
     pub worktree: bool,
     pub overrides: Overrides,
     pub assumed: Assumptions,
+    pub pinned_policy: Option<PolicyFile>,
 }
 
 impl Workspace {
-    pub fn open(Request { overrides, project_root, user_config, profile, worktree }: Request) -> Result<Self> {
+    pub fn open(request: Request) -> Result<Self> {
+        let Request { overrides, project_root, user_config, profile, worktree, policy_file, policy_rev } = request;
         let cwd = env::current_dir().context("cannot find the current directory")?;
         let project = project_root.as_ref().map(|dir| existing_dir(dir)).transpose()?;
         let repository = Repository::discover(project.as_deref().unwrap_or(&cwd))?;
@@ -50,12 +58,24 @@ impl Workspace {
             assumed.codex = codex::Home::load(profile.as_deref())?.assumptions(&roots);
         }
         let cwd = cwd.canonicalize().unwrap_or(cwd);
-        let mut workspace = Self { repository, top, cwd, worktree, overrides, assumed };
+        let mut workspace = Self { repository, top, cwd, worktree, overrides, assumed, pinned_policy: None };
+        workspace.pinned_policy = match (policy_file, policy_rev) {
+            (Some(path), _) => Some(policy_in_file(&path)?),
+            (None, rev) => rev.map(|rev| workspace.policy_at(&rev)).transpose()?,
+        };
         if let Some(project) = project {
             let outside = || Error::new(format!("--project-root {} is outside the worktree", project.display()));
             workspace.assumed.project_root = Some(workspace.locate(&project).ok_or_else(outside)?);
         }
         Ok(workspace)
+    }
+
+    /// A server's `HEAD` is unborn until the first push, and has no policy then.
+    fn policy_at(&self, rev: &str) -> Result<PolicyFile> {
+        let repository = self.repository()?;
+        let commit = if rev == "HEAD" { repository.head()? } else { Some(repository.resolve(rev)?) };
+        let file = PolicyFile::read(&repository.tree(commit)?, &rules::names());
+        file.map_err(|error| Error { message: format!("{rev}:{}", error.message), ..error })
     }
 
     pub fn repository(&self) -> Result<&Repository> {
@@ -69,13 +89,22 @@ impl Workspace {
 
     /// A commit's files, or with `None` the disk or the index. `HEAD` stands in for a missing index.
     pub fn snapshot(&self, revision: Option<Id>) -> Result<Snapshot> {
-        if let Some(disk) = self.disk().filter(|_| self.worktree && revision.is_none()) {
-            return Ok(disk);
+        if self.worktree && revision.is_none() {
+            return self.worktree_as(CheckoutStyle::default());
         }
         let repository = self.repository()?;
         match revision {
             Some(_) => repository.tree(revision),
             None => repository.index()?.map_or_else(|| repository.tree(repository.head()?), Ok),
+        }
+    }
+
+    /// The disk, with what a sparse checkout leaves out as a checkout of this `style` would write it.
+    pub fn worktree_as(&self, style: CheckoutStyle) -> Result<Snapshot> {
+        let disk = Disk::new(self.top.clone().ok_or_else(no_repository)?);
+        match &self.repository {
+            Some(repository) => repository.worktree(disk, style),
+            None => Ok(Snapshot::new(disk)),
         }
     }
 
@@ -109,6 +138,16 @@ impl Workspace {
 
 pub fn no_repository() -> Error {
     Error::new("not a git repository, and none is above this directory")
+}
+
+fn policy_in_file(path: &Path) -> Result<PolicyFile> {
+    let mut bytes = Vec::new();
+    let read = File::open(path).and_then(|file| file.take(MAX_CONFIG_BYTES + 1).read_to_end(&mut bytes));
+    read.context(format_args!("cannot read the policy {}", path.display()))?;
+    let alone = Overlay::snapshot(None, Edits::from([(RepoPath::new(FILE_NAME), Some((Kind::File, bytes.into())))]));
+    let named =
+        |error: Error| Error { message: error.message.replacen(FILE_NAME, &path.to_string_lossy(), 1), ..error };
+    PolicyFile::read(&alone, &rules::names()).map_err(named)
 }
 
 fn existing_dir(dir: &Path) -> Result<PathBuf> {

@@ -1,50 +1,47 @@
 //! An older snapshot, and what each directory of the newer one is compared with in it.
 
-use std::cell::{OnceCell, RefCell};
-use std::cmp::Reverse;
-use std::collections::HashMap;
-use std::hash::{BuildHasher, Hash, RandomState};
+use std::cell::OnceCell;
 use std::rc::Rc;
 
-use bstr::ByteSlice;
+use foldhash::HashMap;
 
-use crate::load::codex::CONFIG_DIR;
-use crate::load::{Chain, View};
+use super::affected;
+use super::pairing::{self, Text};
+use crate::load::codex::{CONFIG_PATH, Codex};
+use crate::load::{Chain, Problem, View, WatchedDirs};
 use crate::repo::snapshot::changes::{self, Changes};
-use crate::repo::snapshot::{Id, Kind, Snapshot};
+use crate::repo::snapshot::{File, Snapshot};
 use crate::text::RepoPath;
 
 pub struct Baseline {
     pub view: View,
     after: Rc<View>,
-    moves: RefCell<HashMap<RepoPath, Option<RepoPath>>>,
     changes: OnceCell<Changes>,
-    vanished: OnceCell<Vec<RepoPath>>,
-    by_blob: OnceCell<Holders<Id>>,
-    by_line: OnceCell<Holders<u64>>,
-    line_hasher: RandomState,
+    affected: OnceCell<WatchedDirs>,
+    /// The source of each new directory that has one.
+    moves: OnceCell<HashMap<RepoPath, RepoPath>>,
 }
 
-/// For each thing, the vanished directories that held it and how much of it each had.
-type Holders<K> = HashMap<K, Vec<(usize, u64)>>;
+/// What a directory is recognised by, if it has none of what comes before.
+const TRAITS: [fn(&View, &RepoPath) -> Option<Text>; 3] = [instructions, config, broken_link];
 
 impl Baseline {
     pub fn new(before: Rc<Snapshot>, after: &Rc<View>) -> Rc<Self> {
-        Rc::new(Self {
-            view: after.on(before),
-            after: after.clone(),
-            moves: RefCell::default(),
-            changes: OnceCell::new(),
-            vanished: OnceCell::new(),
-            by_blob: OnceCell::new(),
-            by_line: OnceCell::new(),
-            line_hasher: RandomState::new(),
-        })
+        let (changes, affected, moves) = Default::default();
+        Rc::new(Self { view: after.on(before), after: after.clone(), changes, affected, moves })
     }
 
     /// The paths that differ in the newer snapshot. On the disk, that is every file.
     pub fn changes(&self) -> &Changes {
         self.changes.get_or_init(|| changes::between(&self.view.snapshot, &self.after.snapshot))
+    }
+
+    /// Every directory, of either side, in which something may differ for a rule.
+    pub(super) fn affected(&self) -> &WatchedDirs {
+        self.affected.get_or_init(|| match self.after.snapshot.is_disk() {
+            true => affected::everywhere(&self.view, &self.after),
+            false => affected::below_changes(&self.view, &self.after, self.changes()),
+        })
     }
 
     pub fn chain_for(&self, dir: &RepoPath) -> Chain {
@@ -53,84 +50,71 @@ impl Baseline {
 
     /// The directory itself, else where it moved from, else the same for its nearest ancestor.
     pub fn dir_for(&self, dir: &RepoPath) -> RepoPath {
-        let older = |dir: RepoPath| if self.view.snapshot.has_dir(&dir) { Some(dir) } else { self.moved_from(&dir) };
-        dir.ancestors().find_map(older).unwrap_or_default()
+        self.anchor(dir).1
     }
 
+    /// How much `dir` lost. What is new below a moved directory gets no more than that still loses.
+    pub fn loss_for(&self, dir: &RepoPath) -> u64 {
+        let (anchor, older) = self.anchor(dir);
+        let lost = self.view.chain(&older).lost_bytes();
+        if anchor == *dir || anchor == older { lost } else { lost.min(self.after.chain(&anchor).lost_bytes()) }
+    }
+
+    /// What a path was called before a directory above it moved.
     pub fn former_path(&self, path: &RepoPath) -> RepoPath {
-        let (dir, name) = match path.dir() {
-            dir if dir.name() == CONFIG_DIR.as_bytes() => (dir.dir(), RepoPath::new(CONFIG_DIR).join(path.name())),
-            dir => (dir, RepoPath::new(path.name())),
-        };
-        self.moved_from(&dir).map_or_else(|| path.clone(), |dir| dir.join(name.bytes()))
+        match self.anchor(&path.dir()) {
+            (now, before) if now == before => path.clone(),
+            (now, before) => before.join(&path.bytes()[now.bytes().len() + 1..]),
+        }
     }
 
     pub fn moved_from(&self, dir: &RepoPath) -> Option<RepoPath> {
-        if self.view.snapshot.has_dir(dir) || self.vanished().is_empty() {
-            return None;
-        }
-        self.moves.borrow_mut().entry(dir.clone()).or_insert_with(|| self.find_source(dir)).clone()
+        if self.view.snapshot.has_dir(dir) { None } else { self.moves().get(dir).cloned() }
     }
 
-    fn find_source(&self, dir: &RepoPath) -> Option<RepoPath> {
-        let by_blob = self.by_blob.get_or_init(|| self.holders(|dir| blobs(&self.view, dir)));
-        let (index, _) = best_match(by_blob, &blobs(&self.after, dir)).or_else(|| {
-            let lines = self.lines(&self.after, dir);
-            let by_line = self.by_line.get_or_init(|| self.holders(|dir| self.lines(&self.view, dir)));
-            best_match(by_line, &lines).filter(|(_, shared)| shared * 2 >= lines.values().sum())
-        })?;
-        Some(self.vanished()[index].clone())
+    /// The nearest directory at or above `dir` that has an older self, and that one.
+    fn anchor(&self, dir: &RepoPath) -> (RepoPath, RepoPath) {
+        let older =
+            |dir: &RepoPath| if self.view.snapshot.has_dir(dir) { Some(dir.clone()) } else { self.moved_from(dir) };
+        dir.ancestors().find_map(|dir| older(&dir).map(|older| (dir, older))).unwrap_or_default()
     }
 
-    /// Sorted, so that ties go by path.
-    fn vanished(&self) -> &[RepoPath] {
-        self.vanished.get_or_init(|| {
-            let gone = self.changes().paths.iter().filter(|change| change.before == Some(Kind::Dir));
-            let mut dirs: Vec<_> = gone.map(|change| change.path.clone()).collect();
-            dirs.retain(|dir| dir.name() != CONFIG_DIR.as_bytes());
-            dirs.sort();
-            dirs
+    pub fn moves(&self) -> &HashMap<RepoPath, RepoPath> {
+        self.moves.get_or_init(|| {
+            let (mut older, mut new): (Vec<_>, Vec<_>) =
+                self.affected().dirs.iter().partition(|dir| self.view.snapshot.has_dir(dir));
+            let mut moves = HashMap::default();
+            for text_of in TRAITS {
+                let (mut sources, mut destinations) = (Vec::new(), Vec::new());
+                new.retain(|dir| text_of(&self.after, dir).map(|text| destinations.push(text)).is_none());
+                if destinations.is_empty() && new.is_empty() {
+                    break;
+                }
+                older.retain(|dir| {
+                    let Some(text) = text_of(&self.view, dir) else { return true };
+                    sources.extend(text_of(&self.after, dir).is_none().then_some(text));
+                    false
+                });
+                moves.extend(pairing::pair(&sources, &destinations));
+            }
+            moves
         })
     }
-
-    fn holders<K: Eq + Hash>(&self, contents: impl Fn(&RepoPath) -> HashMap<K, u64>) -> Holders<K> {
-        let mut holders = Holders::new();
-        for (index, dir) in self.vanished().iter().enumerate() {
-            for (key, amount) in contents(dir) {
-                holders.entry(key).or_default().push((index, amount));
-            }
-        }
-        holders
-    }
-
-    /// The bytes of a directory's own instruction text, by line.
-    fn lines(&self, view: &View, dir: &RepoPath) -> HashMap<u64, u64> {
-        let text = view.own_file(dir).and_then(|pick| pick.document.text().ok()).unwrap_or_default();
-        let mut lines = HashMap::new();
-        for line in text.lines().filter(|line| !line.trim_ascii().is_empty()) {
-            *lines.entry(self.line_hasher.hash_one(line)).or_default() += line.len() as u64;
-        }
-        lines
-    }
 }
 
-/// A directory's own files and config. Empty files are left out: unrelated directories share those.
-fn blobs(view: &View, dir: &RepoPath) -> HashMap<Id, u64> {
-    let mut blobs = HashMap::new();
-    for listing in [dir.clone(), dir.join(CONFIG_DIR)].iter().filter_map(|dir| view.snapshot.list(dir).ok()?) {
-        let ids = listing.iter().filter(|(_, entry)| matches!(entry.kind, Kind::File | Kind::Link));
-        blobs.extend(ids.filter_map(|(_, entry)| entry.id).filter(|id| !id.is_empty_blob()).map(|id| (id, 1)));
-    }
-    blobs
+fn instructions(view: &View, dir: &RepoPath) -> Option<Text> {
+    let texts = view.loader.own_files(dir).into_iter().filter_map(|pick| pick.document.text().ok());
+    Text::new(dir.clone(), &texts.map(|text| text.to_vec()).collect::<Vec<_>>().join(&b'\n'))
 }
 
-/// The vanished directory that shares the most with `contents`, and how much that is.
-fn best_match<K: Eq + Hash>(holders: &Holders<K>, contents: &HashMap<K, u64>) -> Option<(usize, u64)> {
-    let mut shared: HashMap<usize, u64> = HashMap::new();
-    for (key, amount) in contents {
-        for &(index, held) in holders.get(key).into_iter().flatten() {
-            *shared.entry(index).or_default() += held.min(*amount);
-        }
-    }
-    shared.into_iter().max_by_key(|&(index, amount)| (amount, Reverse(index)))
+fn config(view: &View, dir: &RepoPath) -> Option<Text> {
+    view.loader_as::<Codex>()?;
+    Text::new(dir.clone(), &view.document(&dir.join(CONFIG_PATH))?.text().ok()?)
+}
+
+/// Such a directory loads nothing, so its move excuses only the link itself.
+fn broken_link(view: &View, dir: &RepoPath) -> Option<Text> {
+    let Problem::Broken { path, .. } = &*view.chain(dir).problem? else { return None };
+    let link = File { path: path.clone(), id: view.snapshot.entry(path).ok()??.id };
+    Text::new(dir.clone(), view.snapshot.link_target(&link).ok().filter(|_| path.dir() == *dir)?.bytes())
 }

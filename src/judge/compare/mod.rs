@@ -1,6 +1,8 @@
 //! Two snapshots side by side: the directories that a change affects, each with both chains.
 
+mod affected;
 mod baseline;
+pub mod pairing;
 #[cfg(test)]
 mod tests;
 
@@ -10,9 +12,8 @@ use std::rc::Rc;
 pub use self::baseline::Baseline;
 use super::policy::Policy;
 use super::scopes;
-use crate::load::{Chain, ChainFile, View, WatchedDirs, Watchlist};
-use crate::repo::snapshot::changes::ChangedPath;
-use crate::repo::snapshot::{Kind, Unknown};
+use crate::load::{Chain, ChainFile, View};
+use crate::repo::snapshot::Unknown;
 use crate::text::RepoPath;
 
 pub struct Comparison {
@@ -42,21 +43,32 @@ pub struct FilePair<'a> {
 impl Comparison {
     /// With no baseline, every scope is new.
     pub fn new(baseline: Option<&Rc<Baseline>>, after: &View, policy: &Policy) -> Self {
-        let before = baseline.map(|baseline| &baseline.view);
-        let WatchedDirs { dirs, gaps } = match baseline {
-            Some(baseline) if !after.snapshot.is_disk() => touched_dirs(baseline, after),
-            _ => {
-                let mut watched = after.all_watched_dirs();
-                watched.dirs.extend(before.into_iter().flat_map(|before| before.all_watched_dirs().dirs));
-                watched
-            }
-        };
-        let (there, gone): (Vec<_>, Vec<_>) = dirs.into_iter().partition(|dir| after.snapshot.has_dir(dir));
-        let dirs: Vec<_> = there.into_iter().filter(|dir| scopes::is_judged(after, dir, policy)).collect();
-        let was_scope = |dir: &RepoPath| before.is_some_and(|before| before.is_scope(dir));
+        Self::merging(baseline, &[], after, policy)
+    }
 
-        let both = dirs.iter().filter(|dir| after.is_scope(dir) || was_scope(dir));
-        let mut pairs: Vec<_> = both.map(|dir| Pair::new(baseline, after.chain(dir))).filter(Pair::differs).collect();
+    /// A scope that only one of the `others` has can have an allowance of its own, so it is looked at too.
+    pub fn merging(baseline: Option<&Rc<Baseline>>, others: &[&Rc<Baseline>], after: &View, policy: &Policy) -> Self {
+        let before = baseline.map(|baseline| &baseline.view);
+        let everything = std::cell::LazyCell::new(|| after.all_watched_dirs());
+        let watched = baseline.map_or_else(|| &*everything, |baseline| baseline.affected());
+        let mut dirs: BTreeSet<_> = watched.dirs.iter().collect();
+        let was_scope = |dir: &RepoPath| before.is_some_and(|before| before.is_scope(dir));
+        let is_scope = |dir: &RepoPath| after.is_scope(dir) || was_scope(dir);
+
+        let loses_more =
+            |dir: &RepoPath| after.snapshot.has_dir(dir) && Pair::new(baseline, after.chain(dir)).lost_delta() > 0;
+        let others = if !others.is_empty() && dirs.iter().any(|dir| loses_more(dir)) { others } else { &[] };
+        let theirs = others
+            .iter()
+            .flat_map(|other| other.affected().dirs.iter().filter(|dir| !is_scope(dir) && other.view.is_scope(dir)));
+        let theirs: BTreeSet<_> = theirs.filter(|dir| loses_more(dir)).collect();
+        dirs.extend(&theirs);
+        let is_scope = |dir: &RepoPath| is_scope(dir) || theirs.contains(dir);
+
+        let (mut dirs, gone): (Vec<_>, Vec<_>) = dirs.into_iter().cloned().partition(|dir| after.snapshot.has_dir(dir));
+        dirs.retain(|dir| scopes::is_judged_among(after, dir, policy, is_scope));
+        let scopes = dirs.iter().filter(|dir| is_scope(dir));
+        let mut pairs: Vec<_> = scopes.map(|dir| Pair::new(baseline, after.chain(dir))).filter(Pair::differs).collect();
         if let Some(before) = before {
             let moved: BTreeSet<_> = pairs.iter().filter_map(Pair::moved_from).collect();
             let deleted = gone.into_iter().filter(|dir| !moved.contains(dir) && was_scope(dir));
@@ -69,54 +81,9 @@ impl Comparison {
             }));
         }
         pairs.sort_by(|a, b| a.cwd.cmp(&b.cwd));
-        let gaps = gaps.into_iter().filter(|gap| !policy.exclude.cover(&gap.path)).collect();
+        let gaps = watched.gaps.iter().filter(|gap| !policy.exclude.cover(&gap.path)).cloned().collect();
         Self { pairs, dirs, gaps }
     }
-}
-
-/// The shortcut: only directories below a watched path that changed are looked at.
-fn touched_dirs(baseline: &Baseline, after: &View) -> WatchedDirs {
-    let (before, changes) = (&baseline.view, baseline.changes());
-    if changes.paths.is_empty() {
-        return WatchedDirs { gaps: changes.gaps.clone(), ..WatchedDirs::default() };
-    }
-    let watchlist = Watchlist::new(after);
-    let tops = watchlist.reach(after, &changes.paths);
-    let mut watched = after.watched_dirs(&watchlist, &tops);
-
-    // The older side's scopes are these, the ones that changed, and any that its own fallback names made.
-    let changed = changes.paths.iter().filter_map(|change| watchlist.dir_of(after, &change.path));
-    watched.dirs.extend(changed);
-    if !watched.dirs.iter().all(|dir| same_fallbacks(before, after, dir)) {
-        let older = Watchlist::new(before);
-        watched.dirs.extend(before.watched_dirs(&older, &tops).dirs);
-    }
-    watched.dirs.extend(emptied(after, &watchlist, &changes.paths));
-    for gap in changes.gaps.iter().cloned().chain(watchlist.gaps) {
-        if !watched.gaps.contains(&gap) {
-            watched.gaps.push(gap);
-        }
-    }
-    watched
-}
-
-fn same_fallbacks(before: &View, after: &View, dir: &RepoPath) -> bool {
-    let list = |view: &View| view.loader.names_added_in(dir).unwrap_or_default();
-    // The newer side goes first: what the index lists spares the baseline from inflating that tree.
-    list(after) == list(before)
-}
-
-/// Directories that a deletion left with nothing but watched names.
-fn emptied(after: &View, watchlist: &Watchlist, changes: &[ChangedPath]) -> BTreeSet<RepoPath> {
-    let deleted = changes.iter().filter(|change| change.after.is_none());
-    let mut dirs: BTreeSet<_> = deleted.map(|change| change.path.dir()).collect();
-    dirs.retain(|dir| {
-        let listing = after.snapshot.list(dir).ok().flatten().filter(|_| !dir.is_root());
-        listing.is_some_and(|listing| {
-            listing.iter().all(|(name, entry)| entry.kind != Kind::Dir && watchlist.names.contains(name))
-        })
-    });
-    dirs
 }
 
 impl Pair {

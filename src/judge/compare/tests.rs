@@ -8,7 +8,7 @@ use super::*;
 use crate::load::codex::{Codex, Trust};
 use crate::load::{Assumptions, HARNESSES, Origin, Setting};
 use crate::repo::git;
-use crate::repo::snapshot::{Overlay, Snapshot};
+use crate::repo::snapshot::{Kind, Overlay, Snapshot};
 
 const DIRS: &[&str] = &["", "", "a", "a/b", "a/b/c", "d", "d/e", "cfg"];
 const NAMES: &[&str] = &[

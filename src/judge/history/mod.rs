@@ -7,6 +7,7 @@ use std::rc::Rc;
 
 use self::replay::Replay;
 pub use self::replay::{Episode, History, Point};
+use super::Progress;
 use super::project::Project;
 use super::workspace::Workspace;
 use crate::load::View;
@@ -16,9 +17,6 @@ use crate::text::{Error, Result, words};
 
 /// Diffed at one go: few enough to keep memory small and the progress line moving.
 const BATCH_COMMITS: usize = 5000;
-
-/// Is told how many of how many steps are done.
-pub type Progress<'a> = &'a dyn Fn(usize, usize);
 
 pub struct Log {
     /// One for each harness.

@@ -2,7 +2,6 @@
 
 mod budgets;
 mod file;
-mod loosening;
 mod pattern_index;
 mod patterns;
 mod protect;
@@ -16,7 +15,6 @@ use serde::{Deserialize, Serialize};
 
 pub use self::budgets::{Budgets, Cap, Measure};
 pub use self::file::{FILE_NAME, PolicyFile};
-pub use self::loosening::loosened;
 pub use self::patterns::{Pattern, Patterns, Target};
 pub use self::protect::Protected;
 pub use self::sizes::Headroom;

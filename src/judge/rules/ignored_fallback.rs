@@ -1,6 +1,7 @@
-use super::{Check, Finding, Rule, Severity, SnapshotInput, distinct};
-use crate::load::{Origin, usable_fallback};
-use crate::text::words;
+use super::{ChangeInput, Check, Finding, Rule, Severity, SnapshotInput, distinct};
+use crate::load::codex::Codex;
+use crate::load::{Origin, Setting, usable_fallback};
+use crate::text::{Place, RepoPath, words};
 
 pub const RULE: Rule = Rule {
     name: "ignored-fallback",
@@ -9,20 +10,40 @@ pub const RULE: Rule = Rule {
     harm: "A fallback is a plain file name that is tried in each directory. Codex drops, in silence, a name that is \
            empty, is `.` or `..`, or holds a slash or a NUL, so a path such as `docs/GUIDE.md` never loads.",
     remedy: "Use a plain file name. To load a file from elsewhere, make `AGENTS.md` a link to it.",
-    check: Check::Snapshot(check),
+    check: Check::Change(check),
 };
 
-fn check(input: &SnapshotInput<'_>) -> Vec<Finding> {
-    let mut findings = Vec::new();
-    for (dir, config) in input.configs() {
-        let Some(place) = Origin::of(&config.values.fallbacks).place().cloned() else { continue };
-        for name in distinct(config.values.fallback_list().iter()) {
-            if let Err(reason) = usable_fallback(name) {
-                let message = format!("Codex drops the fallback name {}: {reason}", words::quoted(name));
-                let finding = Finding::new(&place.path, dir, message).line(place.line).identity(name);
-                findings.push(finding.help("use a plain file name, or remove it"));
-            }
-        }
+fn check(input: &ChangeInput<'_>) -> Vec<Finding> {
+    let mut findings = input.aged(in_configs);
+    let (view, root) = (input.after.view, RepoPath::root());
+    if let Some(Setting { value: Some(names), origin }) = &view.assumed.codex.forced.fallbacks
+        && view.loader_as::<Codex>().is_some()
+        && let Some(place) = input
+            .assumed_at(origin, "fallback-filenames")
+            .filter(|place| place.line.is_none() || input.project.policy_is_new)
+    {
+        findings.extend(dropped(names, &place, &root));
     }
     findings
+}
+
+fn in_configs(input: &SnapshotInput<'_>) -> Vec<Finding> {
+    let findings = input.configs().filter_map(|(dir, config)| {
+        Some(dropped(&config.values.fallback_list(), Origin::of(&config.values.fallbacks).place()?, dir))
+    });
+    findings.flatten().collect()
+}
+
+fn dropped(names: &[String], place: &Place, dir: &RepoPath) -> Vec<Finding> {
+    let findings = distinct(names).into_iter().filter_map(|name| {
+        let message =
+            format!("Codex drops the fallback name {}: {}", words::quoted(name), usable_fallback(name).err()?);
+        Some(
+            Finding::new(&place.path, dir, message)
+                .line(place.line)
+                .identity(name)
+                .help("use a plain file name, or remove it"),
+        )
+    });
+    findings.collect()
 }

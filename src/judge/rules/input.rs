@@ -5,13 +5,14 @@ use std::rc::Rc;
 
 use super::{Edits, Finding};
 use crate::judge::compare::{Baseline, Pair};
+use crate::judge::policy::FILE_NAME;
 use crate::judge::policy::Policy;
 use crate::judge::project::Project;
 use crate::judge::ratchet::Parents;
 use crate::load::codex::{Codex, Config};
-use crate::load::{Candidate, Chain, Pick, View};
+use crate::load::{Candidate, Chain, Origin, Pick, View};
 use crate::repo::snapshot::{Document, Unknown};
-use crate::text::RepoPath;
+use crate::text::{Place, RepoPath};
 
 /// A change, or a whole snapshot as if all of it were new.
 pub struct ChangeInput<'a> {
@@ -23,6 +24,18 @@ pub struct ChangeInput<'a> {
     pub parents: Option<&'a Parents<Rc<Baseline>>>,
     pub project: &'a Project,
     pub edits: Edits,
+}
+
+impl ChangeInput<'_> {
+    /// Where our own `key` is set, if that is the `origin`. A flag has no line.
+    pub fn assumed_at(&self, origin: &Origin, key: &str) -> Option<Place> {
+        let Origin::Assumed(source) = origin else { return None };
+        let line = self.project.file.text.lines().position(|line| line.trim_start().starts_with(key));
+        Some(match *source {
+            FILE_NAME => Place { path: RepoPath::new(FILE_NAME), line: Some(line.unwrap_or(0) + 1) },
+            _ => Place { path: RepoPath::root(), line: None },
+        })
+    }
 }
 
 /// The part of one snapshot that a change affects, or all of it.

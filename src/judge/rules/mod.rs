@@ -1,5 +1,6 @@
 //! The rules, one to a file, each with its documentation. They return findings and never print.
 
+mod aging;
 mod broken_link;
 mod claude_code;
 mod dangling_link;
@@ -22,6 +23,7 @@ pub mod overflow;
 mod oversized_file;
 mod shadowed;
 pub mod team;
+mod unmatched_marker;
 mod unmatched_pattern;
 mod wrong_case;
 

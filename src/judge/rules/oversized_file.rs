@@ -1,4 +1,5 @@
 use super::{Check, Finding, Rule, Severity, SnapshotInput, overflow};
+use crate::judge::finding::Age;
 use crate::text::words;
 
 pub const RULE: Rule = Rule {
@@ -17,13 +18,17 @@ fn check(input: &SnapshotInput<'_>) -> Vec<Finding> {
     let findings = input.choices().filter_map(|choice| {
         let most = input.policy.max_file_bytes.or(input.view.loader.settings(choice.dir).limit.shared())?;
         let excess = choice.document.len.checked_sub(most).filter(|&excess| excess > 0)?;
-        if overflow_is_on && input.view.chain(choice.dir).files().last()?.lost_bytes() > 0 {
-            return None;
-        }
+        let is_cut = overflow_is_on && input.view.chain(choice.dir).files().last()?.lost_bytes() > 0;
         let (size, most) = (words::bytes(choice.document.len), words::number(most));
         let finding =
             choice.finding(format!("{} holds {size}, more than the {most} allowed for one file", choice.path));
-        Some(finding.weight(excess).help(format!("trim {} from it", words::bytes(excess))))
+        // `overflow` speaks for a file that is cut, but its size still counts in a baseline.
+        let (age, severity) = if is_cut { (Age::Old, Severity::Note) } else { (Age::New, finding.severity) };
+        Some(
+            Finding { magnitude: excess, age, severity, ..finding }
+                .weight(excess)
+                .help(format!("trim {} from it", words::bytes(excess))),
+        )
     });
     findings.collect()
 }

@@ -1,4 +1,4 @@
-use super::{ChangeInput, Check, Finding, Rule, Severity};
+use super::{ChangeInput, Check, Finding, Rule, Severity, unmatched_marker};
 use crate::judge::policy::{FILE_NAME, Pattern, Patterns, Target};
 use crate::judge::scopes;
 use crate::repo::snapshot::{Kind, Snapshot};
@@ -7,27 +7,33 @@ use crate::text::{RepoPath, lines, words};
 pub const RULE: Rule = Rule {
     name: "unmatched-pattern",
     severity: Severity::Warning,
-    summary: "A pattern in `directories`, `exclude` or a `[[budget]]`, or a title in `protect`, matches nothing",
-    harm: "A typo in `directories` leaves directories unjudged, and one anywhere else has no effect. `check` looks at \
-           the patterns of `.codex-budget.toml` when that file changes, and at `--exclude` always.",
+    summary: "A pattern, a title in `protect` or a root marker matches nothing",
+    harm: "A typo in `directories` leaves directories unjudged, one in `root-markers` has each directory judged alone, \
+           and one in `exclude`, `protect` or a `[[budget]]` has no effect. `check` looks at a pattern of \
+           `.codex-budget.toml` when that file changes or a path that it matched goes, and at `--exclude` always.",
     remedy: "Correct the pattern, or remove it. Only those of `files` match files.",
     check: Check::Change(check),
 };
 
 fn check(input: &ChangeInput<'_>) -> Vec<Finding> {
     let (view, policy) = (input.after.view, input.after.policy);
+    let mut findings = unmatched_marker::check(input).unwrap_or_default();
     // Patterns are the same for every harness.
     if policy.harnesses.first() != Some(&view.harness) {
-        return Vec::new();
+        return findings;
     }
     let is_due = |pattern: &Pattern| pattern.offset.is_none() || input.project.policy_is_new;
     let lists = (policy.directories.iter().chain([&policy.exclude]).map(|patterns| (patterns, Target::Directory)))
         .chain(policy.budgets.on_chains.iter().map(|budget| (&budget.patterns, Target::Chain)))
         .chain(policy.budgets.on_files.iter().map(|budget| (&budget.patterns, Target::File)));
     let mut searches: Vec<_> = lists.map(|(patterns, target)| Search::new(patterns, target, is_due)).collect();
+    if let Some(head) = input.parents.and_then(|parents| parents.head.as_ref()).filter(|_| searches.iter().any(|search| !search.is_open.is_empty())) {
+        for gone in head.changes().paths.iter().filter(|change| change.after.is_none()) {
+            searches.iter_mut().for_each(|search| search.reopen(&gone.path, gone.before == Some(Kind::Dir)));
+        }
+    }
     search(&view.snapshot, &mut searches);
 
-    let mut findings = Vec::new();
     for Search { patterns, target, is_open, .. } in searches {
         let noun = if target == Target::File { "file" } else { "directory" };
         for (pattern, _) in patterns.iter().zip(is_open).filter(|(_, is_open)| *is_open) {
@@ -61,6 +67,17 @@ impl<'a> Search<'a> {
     fn new(patterns: &'a Patterns, target: Target, is_due: impl Fn(&Pattern) -> bool) -> Self {
         let is_open: Vec<_> = patterns.iter().map(is_due).collect();
         Self { patterns, target, open: is_open.iter().filter(|&&is_open| is_open).count(), is_open }
+    }
+
+    /// Asks again for the patterns that matched a path which is gone.
+    fn reopen(&mut self, path: &RepoPath, is_dir: bool) {
+        let target = match self.target {
+            Target::File if is_dir => Target::Directory,
+            Target::Directory | Target::Chain if !is_dir => return,
+            target => target,
+        };
+        let open = |number: usize| self.open += usize::from(!std::mem::replace(&mut self.is_open[number], true));
+        self.patterns.each_match(path, target, open);
     }
 
     fn offer(&mut self, path: &RepoPath, target: Target) {

@@ -42,7 +42,6 @@ impl Codex {
     }
 
     /// Whether a root marker lies at or above `dir`.
-    #[cfg(test)]
     pub fn is_rooted(&self, dir: &RepoPath) -> bool {
         self.stack(dir).is_rooted
     }
@@ -103,9 +102,13 @@ impl Codex {
             return Ok(true);
         }
         for marker in self.markers.iter() {
-            let found = match marker.as_str() {
-                DEFAULT_MARKER if dir.is_root() || !self.snapshot.is_disk() => dir.is_root(),
-                _ => !matches!(self.snapshot.resolve(dir, marker.as_bytes())?, Resolved::Absent | Resolved::Failed(_)),
+            // Git's own directory is in every checkout and in no tree.
+            let is_git = marker.split('/').find(|name| *name != ".") == Some(DEFAULT_MARKER);
+            let found = match is_git && (dir.is_root() || !self.snapshot.is_disk()) {
+                true => dir.is_root(),
+                false => {
+                    !matches!(self.snapshot.resolve(dir, marker.as_bytes())?, Resolved::Absent | Resolved::Failed(_))
+                }
             };
             if found {
                 return Ok(true);

@@ -1,6 +1,6 @@
-//! The commit graph: merge bases, first-parent lines, and what a push adds.
+//! The commit graph: merge bases and first-parent lines.
 
-use std::collections::{BTreeSet, HashSet};
+use std::collections::HashSet;
 
 use bstr::ByteSlice;
 use gix::objs::Kind;
@@ -26,16 +26,6 @@ impl Commit {
     }
 }
 
-/// What a pushed commit is compared with.
-pub enum PushBase {
-    /// The remote has the commit already.
-    NothingNew,
-    /// The remote has none of its history.
-    Unrelated,
-    /// The newest commits that the remote has, the one on the first-parent line first.
-    Parents(Vec<Id>),
-}
-
 impl Store {
     pub fn commit(&self, id: Id) -> Result<Commit> {
         let mut buffer = Vec::new();
@@ -59,10 +49,13 @@ impl Repository {
         self.objects.store.commit(id)
     }
 
+    /// Of several, the one with the least id, since their order goes by date.
     pub fn merge_base(&self, one: Id, other: Id) -> Result<Option<Id>> {
         let mut graph = gix::revwalk::Graph::new(&self.objects.store, None);
         let bases = gix::revision::plumbing::merge_base(one, &[other], &mut graph);
-        Ok(bases.context(format_args!("cannot find the merge base of {one} and {other}"))?.map(|bases| *bases.first()))
+        Ok(bases
+            .context(format_args!("cannot find the merge base of {one} and {other}"))?
+            .and_then(|bases| bases.into_iter().min()))
     }
 
     /// The first-parent line that ends at `tip`, oldest first, as far back as `wanted` holds.
@@ -80,41 +73,8 @@ impl Repository {
 
     /// The commits that `tip` reaches and none of `known` does.
     pub fn commits_beyond(&self, tip: Id, known: &[Id]) -> Result<HashSet<Id>> {
-        let walk = gix::traverse::commit::Simple::new([tip], &self.objects.store).hide(known.iter().copied());
-        let walk = walk.context("cannot walk the history")?;
-        walk.map(|commit| commit.map(|commit| commit.id).context("cannot walk the history")).collect()
-    }
-
-    pub fn push_base(&self, tip: Id, known: &[Id]) -> Result<PushBase> {
-        if known.is_empty() {
-            return Ok(PushBase::Unrelated);
-        }
-        let new = self.commits_beyond(tip, known)?;
-        let Some(oldest) = self.first_parents(tip, |id| new.contains(&id))?.into_iter().next() else {
-            return Ok(PushBase::NothingNew);
-        };
-        let mut boundary = BTreeSet::new();
-        for &id in &new {
-            boundary.extend(self.commit(id)?.parents.into_iter().filter(|parent| !new.contains(parent)));
-        }
-        let mut head = oldest.parents.first().copied();
-        let mut newest: Vec<Id> = boundary.into_iter().collect();
-        for older in newest.clone() {
-            if let Some(newer) = self.descendant_among(older, &newest)? {
-                newest.retain(|&id| id != older);
-                head = head.map(|head| if head == older { newer } else { head });
-            }
-        }
-        newest.sort_by_key(|&id| Some(id) != head);
-        Ok(if newest.is_empty() { PushBase::Unrelated } else { PushBase::Parents(newest) })
-    }
-
-    fn descendant_among(&self, ancestor: Id, others: &[Id]) -> Result<Option<Id>> {
-        for &other in others.iter().filter(|&&other| other != ancestor) {
-            if self.merge_base(ancestor, other)? == Some(ancestor) {
-                return Ok(Some(other));
-            }
-        }
-        Ok(None)
+        let mut graph = self.graph(&|_| {});
+        let mut known = graph.ancestry(known)?;
+        Ok(graph.beyond(&[tip], &mut known)?.into_iter().map(|commit| commit.id).collect())
     }
 }

@@ -3,12 +3,14 @@
 mod attributes;
 mod checkout;
 mod commits;
+mod graph;
 mod hooks;
 mod index;
 mod objects;
 mod parallel;
 mod read_ahead;
 mod revisions;
+mod sparse;
 mod store;
 mod tree;
 mod tree_diff;
@@ -23,7 +25,8 @@ use bstr::ByteSlice;
 
 pub use self::attributes::{ATTRIBUTES_FILE, Eol};
 pub use self::checkout::{CheckoutStyle, check_out};
-pub use self::commits::{Commit, PushBase};
+pub use self::commits::Commit;
+pub use self::graph::{Graph, Vertex};
 use self::objects::Objects;
 pub use self::untracked::Untracked;
 use crate::repo::snapshot::{Id, Snapshot};
@@ -51,7 +54,9 @@ impl Repository {
         // Nothing that a repository names is ever run, so there is nothing to distrust. Replace
         // refs are not cloned, and would make the verdict differ between clones.
         let options = options.with_trust(gix::sec::Trust::Full).config_overrides(["core.useReplaceRefs=false"]);
-        let inner = match options.discover_with_environment_overrides(start) {
+        // To git, a ceiling that is not above the start is no error.
+        let search = gix::discover::upwards::Options { match_ceiling_dir_or_error: false, ..Default::default() };
+        let inner = match gix::discover_with_environment_overrides_opts(start, search, options) {
             Ok(inner) => inner,
             Err(_) if env::var_os("GIT_DIR").is_none() && gix::discover::upwards(start).is_err() => return Ok(None),
             Err(cause) => return Err(Error::new(format!("cannot open the git repository: {}", describe(&cause)))),

@@ -81,6 +81,14 @@ impl Repository {
         Ok(ids.into_iter().filter_map(|id| self.as_commit(id)).collect())
     }
 
+    /// The full name of the ref that `name` points to, if it is symbolic.
+    pub fn symbolic_target(&self, name: &str) -> Option<String> {
+        if self.has_reftable() {
+            return self.ask_git("symbolic-ref", &["--quiet", name]).ok()?.pop();
+        }
+        Some(self.inner.try_find_reference(name).ok()??.target().try_name()?.as_bstr().to_string())
+    }
+
     pub fn is_shallow(&self) -> bool {
         self.objects.store.is_shallow()
     }
@@ -89,15 +97,19 @@ impl Repository {
         self.inner.config_snapshot().string("extensions.refStorage").is_some_and(|format| format != "files")
     }
 
-    /// gix cannot read a reftable, so this is the one question that is put to git itself.
     fn rev_parse(&self, arguments: &[&str]) -> Result<Vec<Id>> {
+        Ok(self.ask_git("rev-parse", arguments)?.iter().filter_map(|hex| self.parse_id(hex)).collect())
+    }
+
+    /// gix cannot read a reftable, so questions about one are put to git itself.
+    fn ask_git(&self, command: &str, arguments: &[&str]) -> Result<Vec<String>> {
         let mut git = Command::new("git");
-        git.arg("--git-dir").arg(self.inner.git_dir()).arg("rev-parse").args(arguments);
+        git.arg("--git-dir").arg(self.inner.git_dir()).arg(command).args(arguments);
         let output = git.env("GIT_NO_LAZY_FETCH", "1").env("GIT_NO_REPLACE_OBJECTS", "1").stdin(Stdio::null()).output();
-        let output = output.context("cannot run `git rev-parse` to read the reftable")?;
+        let output = output.context(format_args!("cannot run `git {command}` to read the reftable"))?;
         if !matches!(output.status.code(), Some(0 | 1)) {
             return Err(Error::new(format!("cannot read the reftable: {}", output.stderr.trim_ascii().as_bstr())));
         }
-        Ok(output.stdout.to_str_lossy().lines().filter_map(|hex| self.parse_id(hex)).collect())
+        Ok(output.stdout.to_str_lossy().lines().map(str::to_owned).collect())
     }
 }

@@ -24,6 +24,10 @@ impl Disk {
         Self { root }
     }
 
+    pub fn lacks(&self, path: &RepoPath) -> bool {
+        self.locate(path).is_ok_and(|path| path.symlink_metadata().is_err())
+    }
+
     fn locate(&self, path: &RepoPath) -> Result<PathBuf, Why> {
         let mut located = self.root.clone();
         for name in path.bytes().split_str("/") {

@@ -4,7 +4,6 @@ pub mod changes;
 pub mod disk;
 mod document;
 mod listing;
-#[allow(dead_code)]
 mod overlay;
 mod resolve;
 mod search;
@@ -18,7 +17,6 @@ use foldhash::HashMap;
 
 pub use self::document::{Bytes, Document};
 pub use self::listing::{Entry, Id, Kind, Listing};
-#[allow(unused_imports)]
 pub use self::overlay::{Edits, Overlay};
 pub use self::resolve::{File, LookupError, MAX_NAME_BYTES, Resolved};
 pub use self::search::{Found, NameSet, Query};
@@ -128,6 +126,17 @@ impl Snapshot {
     /// The file as git stores it.
     pub fn open_stored(&self, file: &File, max_bytes: u64) -> Result<Document, Unknown> {
         self.source.open(file, max_bytes).map_err(|why| why.at(&file.path))
+    }
+
+    /// What is stored at `path`: a small file's text, or a link's target.
+    pub fn content(&self, path: &RepoPath) -> Option<(Kind, Bytes)> {
+        let Entry { kind, id } = self.entry(path).ok()??;
+        let file = File { path: path.clone(), id };
+        match kind {
+            Kind::Link => Some((kind, self.source.read_link(&file).ok()?)),
+            Kind::File => Some((kind, self.open_stored(&file, MAX_CONFIG_BYTES).ok()?.text().ok()?)),
+            _ => None,
+        }
     }
 
     /// The file as it is checked out. One path always gives the same `Rc`.

@@ -37,6 +37,13 @@ fn a_move_needs_half_of_the_new_text() {
 }
 
 #[test]
+fn a_small_file_carries_no_allowance_out_of_a_large_chain() {
+    let repo = Repo::with(&[("big/AGENTS.md", 50_000), ("big/tiny/AGENTS.md", 40)]);
+    repo.git("mv big/tiny pkg");
+    assert_overflows(repo.sized(&[("pkg/sub/AGENTS.md", 45_000)]), 1, json!([["error", ["pkg/sub"], 12_272]]));
+}
+
+#[test]
 fn a_merge_brings_back_only_what_the_other_side_added() {
     let repo = Repo::with(&[("AGENTS.md", 40_000)]).installed();
     repo.git("checkout -qb side");

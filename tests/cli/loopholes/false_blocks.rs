@@ -57,3 +57,18 @@ fn the_value_of_a_flag_is_never_taken_for_a_command() {
     repo.run("--exclude show").exits(1).says("error[overflow]");
     assert_eq!(repo.run("--format json log").exits(0).json()["episodes"], json!([]));
 }
+
+#[test]
+fn one_of_two_old_broken_configs_can_be_mended() {
+    let repo = Repo::with(&[("a/code", 1)]);
+    repo.write(".codex/config.toml", "oops").write("a/.codex/config.toml", "= 1").commit();
+    repo.write(".codex/config.toml", "").stage().run("check").exits(0).says("older trouble remains");
+    repo.write("a/.codex/config.toml", "= 2").stage().run("check").exits(1);
+}
+
+#[test]
+fn a_directory_moves_with_its_old_link_loop() {
+    let repo = Repo::with(&[("a/code", 1)]);
+    repo.link("a/AGENTS.md", "AGENTS.md").commit().git("mv a b");
+    repo.run("check").exits(0);
+}

@@ -99,20 +99,27 @@ impl Expected {
         let Change { before, after, .. } = *change;
         let policy = &after.policy;
         let baselines = Baselines::between(before, after);
-        let loss_in = |tree: &Tree, dir| tree.chain(Baselines::between(tree, after).of(dir), policy).loss;
+        let loss_in = |tree: &Tree, dir| {
+            let baselines = Baselines::between(tree, after);
+            let moved_above = baselines.destination(dir).filter(|&moved| moved != dir);
+            let still_lost = moved_above.map_or(usize::MAX, |moved| after.chain(moved, policy).loss);
+            tree.chain(baselines.of(dir), policy).loss.min(still_lost)
+        };
         let mut judged = Vec::new();
         for path in after.directories() {
             let baseline = baselines.of(path);
-            let (old, new) = (before.chain(baseline, policy), after.chain(path, policy));
+            let (old, mut new) = (before.chain(baseline, policy), after.chain(path, policy));
+            new.files = new.files.into_iter().map(|(path, file)| (baselines.former_path(&path), file)).collect();
             if !policy.judges(path) {
                 self.note("a pattern excuses", new.loss > old.loss);
                 continue;
             }
-            let mut allowance = old.loss;
+            let ours = loss_in(before, path);
+            let mut allowance = ours;
             for &(parent, base) in &change.merged {
                 let (theirs, at_base) = (loss_in(parent, path), base.map_or(0, |base| loss_in(base, path)));
                 if theirs > at_base {
-                    let accepted = theirs.min(old.loss + theirs - at_base);
+                    let accepted = theirs.min(ours + theirs - at_base);
                     self.note("a merge brings back more than it added", accepted < new.loss && new.loss <= theirs);
                     allowance = allowance.max(accepted);
                 }

@@ -74,6 +74,17 @@ impl<'a> Baselines<'a> {
         upwards(dir).find_map(|dir| self.existed.get(dir).or(self.moves.get(dir))).unwrap()
     }
 
+    /// The moved directory at or above `dir`, if `dir` has its baseline from one.
+    pub fn destination(&self, dir: &str) -> Option<&'a str> {
+        let new = upwards(dir).take_while(|dir| !self.existed.contains(dir));
+        new.filter_map(|dir| self.moves.get_key_value(dir)).map(|(&to, _)| to).next()
+    }
+
+    pub fn former_path(&self, path: &str) -> String {
+        let moved = self.destination(path).map(|to| format!("{}{}", self.moves[to], &path[to.len()..]));
+        moved.map_or(path.to_owned(), |path| path.trim_start_matches('/').to_owned())
+    }
+
     pub fn nearest_existing(&self, dir: &str) -> &'a str {
         upwards(dir).find_map(|dir| self.existed.get(dir)).unwrap()
     }

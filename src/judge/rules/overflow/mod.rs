@@ -1,4 +1,5 @@
 mod causes;
+mod clean_up;
 mod remedies;
 mod verdict;
 

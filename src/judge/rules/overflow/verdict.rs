@@ -1,13 +1,13 @@
 //! Decides, for each directory that loses bytes, whether that blocks the change.
 
-use crate::judge::compare::Pair;
+use std::rc::Rc;
+
+use super::clean_up;
+use crate::judge::compare::{Baseline, Pair};
 use crate::judge::policy::BlockOn;
 use crate::judge::rules::ChangeInput;
 use crate::load::Chain;
 use crate::text::words;
-
-/// A clean-up must recover this many times what it newly loses.
-const CLEAN_UP_RATIO: u64 = 10;
 
 #[derive(PartialEq, Eq)]
 pub enum Verdict {
@@ -39,7 +39,11 @@ pub fn judge<'a>(input: &ChangeInput<'a>) -> Vec<Case<'a>> {
     let losing = input.pairs.iter().filter(|pair| pair.latest().lost_bytes() > 0);
     let cases = losing.map(|pair| {
         let parents = input.parents.filter(|_| block_on != BlockOn::Any);
-        let accepted = parents.map_or(0, |parents| parents.allowance(|side| side.chain_for(&pair.cwd).lost_bytes()));
+        let loss = |side: &Rc<Baseline>| side.loss_for(&pair.cwd);
+        let accepted = match parents.and_then(|parents| parents.head.as_ref()).map_or(0, loss) {
+            before if before >= pair.latest().lost_bytes() => before,
+            _ => parents.map_or(0, |parents| parents.allowance(loss)),
+        };
         let verdict = match (parents, block_on) {
             _ if pair.latest().lost_bytes() <= accepted => Verdict::Accepted,
             (None, _) => Verdict::Blocks,
@@ -55,23 +59,16 @@ pub fn judge<'a>(input: &ChangeInput<'a>) -> Vec<Case<'a>> {
         Case { pair, accepted, verdict }
     });
     let mut cases: Vec<_> = cases.collect();
-    if block_on == BlockOn::Worse {
-        excuse_clean_up(input.pairs, &mut cases);
-    }
-    cases
-}
-
-fn excuse_clean_up(pairs: &[Pair], cases: &mut [Case<'_>]) {
-    let mut blocking: Vec<_> = cases.iter_mut().filter(|case| case.verdict == Verdict::Blocks).collect();
-    // A chain that stopped loading loses nothing, but has recovered nothing either.
-    let working = pairs.iter().filter(|pair| pair.latest().problem.is_none());
-    let recovered: u64 = working.map(|pair| pair.lost_delta().min(0).unsigned_abs()).sum();
-    let newly_lost: u64 = blocking.iter().map(|case| case.excess()).sum();
-    if blocking.iter().all(|case| case.accepted > 0) && recovered >= newly_lost.saturating_mul(CLEAN_UP_RATIO) {
+    let blocking: Vec<_> = cases.iter().filter(|case| case.verdict == Verdict::Blocks).collect();
+    if let Some(baseline) =
+        input.parents.and_then(|parents| parents.head.as_ref()).filter(|_| block_on == BlockOn::Worse)
+        && let Some((recovered, newly_lost)) = clean_up::weigh(baseline, input.pairs, &blocking)
+    {
         let (recovered, newly_lost) = (words::bytes(recovered), words::number(newly_lost));
-        for case in &mut blocking {
+        for case in cases.iter_mut().filter(|case| case.verdict == Verdict::Blocks) {
             case.verdict =
                 Verdict::Warns(format!("this is a clean-up, which recovers {recovered} and newly loses {newly_lost}"));
         }
     }
+    cases
 }
