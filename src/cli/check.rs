@@ -1,6 +1,7 @@
 use super::flags::{ChangeArgs, Judging};
 use super::output::Output;
 use crate::judge::change::Change;
+use crate::judge::summary::amend;
 use crate::text::Result;
 
 #[derive(clap::Args)]
@@ -14,5 +15,9 @@ pub struct Args {
 
 pub fn run(args: &Args, output: &Output) -> Result<bool> {
     let workspace = args.judging.open(args.change.worktree)?;
-    output.report(Change::parse(&workspace, &args.change.revisions)?.judge(&workspace)?, args.judging.all, false)
+    let mut report = Change::parse(&workspace, &args.change.revisions)?.judge(&workspace)?;
+    if args.change.revisions.is_empty() && !args.change.worktree {
+        amend::hint(&workspace, &mut report);
+    }
+    output.report(report, args.judging.all, false)
 }

@@ -10,6 +10,7 @@ use super::{progress, ref_lines};
 use crate::judge::change::Change;
 use crate::judge::gate::Report;
 use crate::judge::push::{self, Remote, Update};
+use crate::judge::summary::amend;
 use crate::judge::workspace::Workspace;
 use crate::text::Result;
 
@@ -114,6 +115,7 @@ fn commit(mode: Mode, workspace: &Workspace) -> Result<Report> {
     let names = env::vars_os().filter_map(|(name, _)| name.into_string().ok());
     let merging = names.filter_map(|name| repository.as_commit(repository.parse_id(name.strip_prefix("GITHEAD_")?)?));
     let change = Change::staged(repository, merging.collect())?.open(workspace)?;
+    let is_merge = !change.parents.merged.is_empty();
 
     // `pre-commit run` looks the same with and without --all-files. Only the index tells them apart.
     let is_open = mode == Mode::Auto && variable("PRE_COMMIT").is_some() && env::var_os("GIT_INDEX_FILE").is_none();
@@ -126,6 +128,9 @@ fn commit(mode: Mode, workspace: &Workspace) -> Result<Report> {
         return Ok(report);
     }
     let mut report = change.judge(workspace)?;
+    if !is_merge {
+        amend::hint(workspace, &mut report);
+    }
     report
         .notes
         .extend(is_open.then(|| "the staged change was judged; `--mode snapshot` judges everything".to_owned()));
