@@ -50,6 +50,44 @@ fn the_text_equals_the_file_that_git_writes() {
 }
 
 #[test]
+fn odd_attribute_files_and_stale_ids_give_what_git_writes() {
+    let padded = |len: usize, end: &str| format!("*{:>1$}{end}", "eol=crlf", len - 1);
+    let mut cases = vec![
+        ("\u{feff}* eol=crlf\n".to_owned(), "a\n"),
+        ("\u{feff}# note\n* eol=crlf\n".to_owned(), "a\n"),
+        ("#\0\n* eol=crlf\n".to_owned(), "a\n"),
+        (padded(2047, "\n"), "a\n"),
+        (padded(2047, "\r\n"), "a\n"),
+        (padded(2048, "\n"), "a\n"),
+        (padded(5000, "\n*.md ident"), "$Id$\n"),
+    ];
+    for stored in [
+        "$Id: old $\n",
+        "a $Id:old$ b $Id$ c $Id:$ d $Id: $",
+        "$Id: file.c,v 1.2 kept $ $Id$\n",
+        "$Id: open\nline $ $Id$ $Id: never closed",
+        "$Identity$ $id$ $Id",
+    ] {
+        // Git has one routine for a file that it streams, and another for one that it holds whole.
+        cases.extend(["*.md ident", "*.md ident text=auto eol=crlf"].map(|rule| (rule.to_owned(), stored)));
+    }
+    let repo = Repo::new();
+    for (index, (_, stored)) in cases.iter().enumerate() {
+        repo.write(format!("{index}/AGENTS.md"), stored);
+    }
+    repo.stage();
+    for (index, (attributes, _)) in cases.iter().enumerate() {
+        repo.write(format!("{index}/.gitattributes"), attributes);
+    }
+    repo.git("add */.gitattributes");
+    random::check_out_again(&repo);
+    for (index, (_, stored)) in cases.iter().enumerate() {
+        let written = String::from_utf8(repo.read(&format!("{index}/AGENTS.md"))).unwrap();
+        assert_eq!(repo.run(&format!("show {index} --text")).stdout, written, "case {index}: {stored:?}");
+    }
+}
+
+#[test]
 fn only_the_snapshots_attributes_count_and_no_filter_is_run() {
     let repo = Repo::new();
     repo.write("AGENTS.md", "a\nb\n").write(".gitattributes", "*.md filter=spy").commit();

@@ -1,5 +1,7 @@
 //! What a checkout does to a file, going by the snapshot's own `.gitattributes` and nothing else.
 
+mod ident;
+
 use std::cell::RefCell;
 use std::path::{Path, PathBuf};
 
@@ -8,13 +10,15 @@ use foldhash::HashSet;
 use gix::attrs::search::{MetadataCollection, Outcome};
 use gix::attrs::{Search, StateRef};
 use gix::filter::plumbing::eol::{AttributesDigest, AutoCrlf, Configuration, Mode};
-use gix::filter::plumbing::{eol, ident, worktree};
+use gix::filter::plumbing::{eol, worktree};
 
-use crate::repo::snapshot::{Checkout, Document, Entry, File, Id, Kind, MAX_DOCUMENT_BYTES, Snapshot, Unknown, Why};
+use crate::repo::snapshot::{Document, Entry, File, Id, Kind, MAX_DOCUMENT_BYTES, Snapshot, Unknown, Why};
 use crate::text::RepoPath;
 
 pub const ATTRIBUTES_FILE: &str = ".gitattributes";
 const SELECTED: [&str; 5] = ["text", "crlf", "eol", "ident", "working-tree-encoding"];
+/// Git ignores a longer line. A CR before the newline counts.
+const MOST_LINE_BYTES: usize = 2047;
 
 /// Which line ends a checkout gives files whose attributes leave that open.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, serde::Deserialize)]
@@ -45,10 +49,8 @@ impl Attributes {
     pub fn new(eol: Eol) -> Self {
         Self { eol, patterns: RefCell::default() }
     }
-}
 
-impl Checkout for Attributes {
-    fn convert(&self, stored: &Snapshot, document: Document) -> Result<Document, Unknown> {
+    pub fn convert(&self, stored: &Snapshot, document: Document) -> Result<Document, Unknown> {
         let mut patterns = self.patterns.borrow_mut();
         patterns.load_down_to(stored, &document.path.dir())?;
         if patterns.search.num_pattern_lists() == 0 && self.eol == Eol::Lf {
@@ -61,13 +63,6 @@ impl Checkout for Attributes {
         let matches: Vec<_> = outcome.iter_selected().collect();
         let conversion = Conversion::new(std::array::from_fn(|n| matches[n].assignment.state), self.eol, document.id);
         document.map(move |text| conversion.apply(text))
-    }
-
-    fn describe(&self) -> &'static str {
-        match self.eol {
-            Eol::Lf => "files are checked out as on Linux, with no smudge filter (--eol crlf for Windows)",
-            Eol::Crlf => "files are checked out with CRLF, as by Git for Windows, with no smudge filter",
-        }
     }
 }
 
@@ -96,8 +91,17 @@ impl Patterns {
             self.search = Search::new_globals(None::<PathBuf>, &mut Vec::new(), &mut self.names)?;
         }
         let (source, may_define_macros) = (path.bytes().to_path_lossy().into_owned(), path.dir().is_root());
-        self.search.add_patterns_buffer(text, source, Some(Path::new("")), &mut self.names, may_define_macros)
+        let text = heeded_lines(text);
+        self.search.add_patterns_buffer(&text, source, Some(Path::new("")), &mut self.names, may_define_macros)
     }
+}
+
+/// A checkout reads the file from the index. There git stops at a NUL, and takes a BOM for part of the first pattern.
+fn heeded_lines(text: &[u8]) -> Vec<u8> {
+    let text = &text[..text.find_byte(0).unwrap_or(text.len())];
+    let lines = text.split_str("\n").filter(|line| line.len() <= MOST_LINE_BYTES);
+    // The empty first line keeps gix from dropping the BOM.
+    bstr::join("\n", [&[][..]].into_iter().chain(lines))
 }
 
 struct Conversion {
@@ -134,13 +138,8 @@ impl Conversion {
     /// The checked-out text, or `None` if it is the stored one. The order is git's.
     fn apply(&self, stored: &[u8]) -> Result<Option<Vec<u8>>, Why> {
         let failed = |cause: gix::Error| Why::Unreadable(cause.to_string());
-        let mut text: Option<Vec<u8>> = None;
+        let mut text = self.id.filter(|_| self.expand_ident).and_then(|id| ident::expand(stored, id));
         let mut next = Vec::new();
-        if let Some(id) = self.id.filter(|_| self.expand_ident)
-            && ident::apply(stored, id.kind(), &mut next).map_err(failed)?
-        {
-            text = Some(std::mem::take(&mut next));
-        }
         let config = Configuration { auto_crlf: AutoCrlf::Disabled, eol: Some(Mode::Lf) };
         if eol::convert_to_worktree(text.as_deref().unwrap_or(stored), self.line_ends, &mut next, config)
             .map_err(failed)?

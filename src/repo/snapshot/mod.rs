@@ -7,6 +7,7 @@ mod listing;
 mod overlay;
 mod resolve;
 mod search;
+mod text_links;
 mod unknown;
 
 use std::cell::RefCell;
@@ -49,6 +50,11 @@ pub trait Source {
     fn location(&self) -> Option<&Path> {
         None
     }
+
+    /// Whether this file stands in for a link. Git converts no such file.
+    fn is_link_as_text(&self, _path: &RepoPath) -> bool {
+        false
+    }
 }
 
 /// Turns a stored file into the one that a checkout writes.
@@ -78,6 +84,11 @@ impl Snapshot {
 
     pub fn is_disk(&self) -> bool {
         self.source.location().is_some()
+    }
+
+    /// Whether `path` is a link that this checkout writes as a text file.
+    pub fn is_link_as_text(&self, path: &RepoPath) -> bool {
+        self.source.is_link_as_text(path)
     }
 
     pub fn describe_checkout(&self) -> Option<&'static str> {
@@ -147,8 +158,8 @@ impl Snapshot {
             None => {
                 let stored = self.open_stored(file, max_bytes)?;
                 let document = Rc::new(match &self.checkout {
-                    Some(checkout) => checkout.convert(self, stored)?,
-                    None => stored,
+                    Some(checkout) if !self.is_link_as_text(&file.path) => checkout.convert(self, stored)?,
+                    _ => stored,
                 });
                 self.documents.borrow_mut().insert(file.path.clone(), document.clone());
                 document
