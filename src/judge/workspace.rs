@@ -53,9 +53,8 @@ impl Workspace {
         }
         let mut assumed = Assumptions { reads_home: user_config, ..Assumptions::default() };
         if user_config {
-            let roots: Vec<_> =
-                top.iter().cloned().chain(repository.as_ref().and_then(Repository::main_workdir)).collect();
-            assumed.codex = codex::Home::load(profile.as_deref())?.assumptions(&roots);
+            let main = repository.as_ref().and_then(Repository::main_workdir);
+            assumed.codex = codex::Home::load(profile.as_deref())?.assumptions(top.as_deref(), main.as_deref());
         }
         let cwd = cwd.canonicalize().unwrap_or(cwd);
         let mut workspace = Self { repository, top, cwd, worktree, overrides, assumed, pinned_policy: None };

@@ -1,87 +1,111 @@
-//! The skills on a chain's path. Only a skill's name and description are loaded until it is used.
-
-use std::collections::{HashMap, HashSet};
+//! What the harnesses share in reading a skill. Until one is used, the model sees only its entry in a list.
 
 use yaml_rust2::parser::{Event, Parser};
 use yaml_rust2::scanner::TScalarStyle;
 
 use super::Chain;
-use super::uncharged::{SkippedSkill, Uncharged, UnchargedText};
-use crate::repo::snapshot::{Document, MAX_DOCUMENT_BYTES, Resolved, Snapshot};
+use crate::repo::snapshot::{Document, Resolved, Snapshot};
 use crate::text::{RepoPath, markdown};
 
-const SKILL_FILE: &str = "SKILL.md";
+pub const SKILL_FILE: &str = "SKILL.md";
 const MOST_FRONT_MATTER_BYTES: u64 = 64 << 10;
+/// No setting that matters lies deeper, or has a longer key.
+const MOST_KEYS: usize = 3;
+const MOST_KEY_BYTES: usize = 64;
 
-/// Nearest first, which is the order of precedence. With `hide_by_name`, the first of a name hides the others.
-pub fn collect(snapshot: &Snapshot, chain: &Chain, folders: &[&str], hide_by_name: bool, uncharged: &mut Uncharged) {
-    let (mut files, mut names) = (HashSet::new(), HashMap::<String, RepoPath>::new());
-    let dirs = chain.cwd.ancestors().take_while(|dir| dir.is_within(&chain.settings.root));
-    for (dir, skills) in dirs.flat_map(|dir| folders.iter().map(move |skills| (dir.clone(), skills))) {
-        let Ok(Resolved::Dir(real)) = snapshot.resolve(&dir, skills.as_bytes()) else {
-            continue;
-        };
-        let listing = snapshot.list(&real).ok().flatten().unwrap_or_default();
-        for (folder, _) in listing.iter().filter(|(folder, _)| !folder.starts_with(b".")) {
-            let path = dir.join(skills).join(folder).join(SKILL_FILE);
-            let document = match snapshot.resolve(&real, RepoPath::new(folder).join(SKILL_FILE).bytes()) {
-                Ok(Resolved::File(file)) if files.insert(file.path.clone()) => snapshot.open(&file, MAX_DOCUMENT_BYTES),
-                Ok(_) => continue,
-                Err(unknown) => Err(unknown),
-            };
-            let skill = document.map_err(|unknown| unknown.to_string()).and_then(|document| {
-                let name = declared_name(&document)?.unwrap_or_else(|| RepoPath::new(folder).to_string());
-                match names.get(&name).filter(|_| hide_by_name) {
-                    Some(winner) => Err(format!("{winner} has the same name")),
-                    None => Ok((name, document.len)),
-                }
-            });
-            match skill {
-                Ok((name, bytes)) => {
-                    names.insert(name.clone(), path.clone());
-                    uncharged.texts.push(UnchargedText { kind: "skill", path, bytes: Some(bytes), name: Some(name) });
-                }
-                Err(reason) => uncharged.skipped_skills.push(SkippedSkill { path, reason }),
-            }
-        }
-    }
+/// A directory by the path that a harness takes to it, and by where it really is.
+pub struct Folder {
+    pub path: RepoPath,
+    pub real: RepoPath,
 }
 
-/// The skill's `name`, if it has one, or why the skill cannot be used.
-fn declared_name(document: &Document) -> Result<Option<String>, String> {
+/// Those of `names` that exist in each directory of a chain's path, nearest first.
+pub fn folders(snapshot: &Snapshot, chain: &Chain, names: &[&str]) -> Vec<Folder> {
+    let dirs = chain.cwd.ancestors().take_while(|dir| dir.is_within(&chain.settings.root));
+    let find = |dir: &RepoPath, name: &str| match snapshot.resolve(dir, name.as_bytes()) {
+        Ok(Resolved::Dir(real)) => Some(Folder { path: dir.join(name), real }),
+        _ => None,
+    };
+    dirs.flat_map(|dir| names.iter().filter_map(move |name| find(&dir, name))).collect()
+}
+
+pub fn front_matter(document: &Document) -> Result<String, String> {
     let head = document.len.min(MOST_FRONT_MATTER_BYTES);
     let bytes = document.at_least(head).map_err(|unknown| unknown.to_string())?;
     let text = String::from_utf8_lossy(&bytes[..head as usize]);
-    let yaml = &text[markdown::front_matter(&text).ok_or("it does not begin with front matter between --- lines")?];
-    let mut fields = top_level_strings(yaml)?;
-    fields.retain(|_, value| !value.is_empty());
-    fields.get("description").ok_or("its front matter has no description")?;
-    Ok(fields.remove("name"))
+    let yaml = markdown::front_matter(&text).ok_or("it does not begin with front matter between --- lines")?;
+    Ok(text[yaml].to_owned())
 }
 
-/// Reads events and builds no document, so that aliases cannot multiply it.
-fn top_level_strings(yaml: &str) -> Result<HashMap<String, String>, String> {
-    let mut parser = Parser::new_from_str(yaml);
-    let (mut depth, mut items, mut is_mapping) = (0, Vec::new(), false);
-    loop {
-        let (event, _) = parser
-            .next_token()
-            .map_err(|error| format!("its front matter is not valid YAML (line {})", error.marker().line() + 1))?;
-        match event {
-            Event::StreamEnd => break,
-            Event::MappingStart(..) | Event::SequenceStart(..) => {
-                is_mapping |= depth == 0 && matches!(event, Event::MappingStart(..));
-                items.extend((depth == 1).then(String::new));
-                depth += 1;
+/// The scalars near the top of a YAML mapping, but for blank and null ones.
+pub struct Fields(Vec<Field>);
+
+pub struct Field {
+    /// From the top down. An item of a list has the key `-`.
+    keys: Vec<String>,
+    pub text: String,
+    /// Without quotes, so that `false` is no string.
+    pub is_plain: bool,
+}
+
+/// A collection that is being read.
+enum Level {
+    List,
+    BeforeKey,
+    AfterKey(String),
+}
+
+impl Fields {
+    /// Reads events and builds no document, so that aliases cannot multiply it.
+    pub fn parse(yaml: &str) -> Result<Self, String> {
+        let (mut parser, mut levels, mut fields) = (Parser::new_from_str(yaml), Vec::new(), Vec::new());
+        loop {
+            let (event, _) = parser
+                .next_token()
+                .map_err(|error| format!("its front matter is not valid YAML (line {})", error.marker().line() + 1))?;
+            let mut key = String::new();
+            match event {
+                Event::StreamEnd => return Ok(Self(fields)),
+                Event::MappingStart(..) | Event::SequenceStart(..) => {
+                    levels.push(if matches!(event, Event::MappingStart(..)) { Level::BeforeKey } else { Level::List });
+                    continue;
+                }
+                Event::MappingEnd | Event::SequenceEnd => drop(levels.pop()),
+                Event::Scalar(text, ..) if matches!(levels.last(), Some(Level::BeforeKey)) => key = text,
+                Event::Scalar(text, style, ..) => fields.extend(Field::new(&levels, &text, style)),
+                Event::Alias(_) => {}
+                _ => continue,
             }
-            Event::MappingEnd | Event::SequenceEnd => depth -= 1,
-            Event::Scalar(text, style, ..) if depth == 1 => {
-                let is_null = style == TScalarStyle::Plain && matches!(text.as_str(), "~" | "null");
-                items.push(if is_null { String::new() } else { text.trim().to_owned() });
+            match levels.last_mut() {
+                Some(level @ Level::BeforeKey) => *level = Level::AfterKey(key),
+                Some(level @ Level::AfterKey(_)) => *level = Level::BeforeKey,
+                Some(Level::List) | None => {}
             }
-            Event::Alias(_) if depth == 1 => items.push(String::new()),
-            _ => {}
         }
     }
-    Ok(items.chunks_exact(2).filter(|_| is_mapping).map(|pair| (pair[0].clone(), pair[1].clone())).collect())
+
+    pub fn at<'a>(&'a self, keys: &'a [&str]) -> impl Iterator<Item = &'a Field> {
+        self.0.iter().filter(move |field| field.keys == keys)
+    }
+
+    /// The name of the skill in `folder` that has this front matter, or why it cannot be used.
+    pub fn skill_name(&self, folder: &RepoPath) -> Result<String, String> {
+        self.at(&["description"]).next().ok_or("its front matter has no description")?;
+        Ok(self.at(&["name"]).last().map_or_else(|| RepoPath::new(folder.name()).to_string(), |name| name.text.clone()))
+    }
+}
+
+impl Field {
+    fn new(levels: &[Level], text: &str, style: TScalarStyle) -> Option<Self> {
+        let (text, is_plain) = (text.trim(), style == TScalarStyle::Plain);
+        let is_null = text.is_empty() || (is_plain && matches!(text, "~" | "null"));
+        let key = |level: &Level| if let Level::AfterKey(key) = level { key.clone() } else { "-".to_owned() };
+        let has_short_keys =
+            || levels.iter().all(|level| !matches!(level, Level::AfterKey(key) if key.len() > MOST_KEY_BYTES));
+        (!is_null && levels.len() <= MOST_KEYS && has_short_keys()).then(|| Self {
+            keys: levels.iter().map(key).collect(),
+            text: text.to_owned(),
+            is_plain,
+        })
+    }
 }

@@ -34,4 +34,14 @@ impl Uncharged {
     pub(super) fn add(&mut self, kind: &'static str, path: RepoPath, bytes: Option<u64>) {
         self.texts.push(UnchargedText { kind, path, bytes, name: None });
     }
+
+    /// `skill` is its name and size, or why it is left out.
+    pub(super) fn add_skill(&mut self, path: RepoPath, skill: Result<(String, u64), String>) {
+        match skill {
+            Ok((name, bytes)) => {
+                self.texts.push(UnchargedText { kind: "skill", path, bytes: Some(bytes), name: Some(name) });
+            }
+            Err(reason) => self.skipped_skills.push(SkippedSkill { path, reason }),
+        }
+    }
 }

@@ -21,13 +21,38 @@ fn each_tries_its_own_name_first_and_skips_a_blank_file() {
 }
 
 #[test]
-fn overrides_codex_configs_and_the_home_directory_are_ignored() {
+fn overrides_and_codex_configs_are_ignored() {
     let repo = Repo::new();
     repo.write("AGENTS.md", "plain").write("AGENTS.override.md", "over").write(".codex/config.toml", "oops");
-    repo.write(repo.home().join(".codex/config.toml"), "project_doc_max_bytes = 1")
-        .write(repo.home().join(".codex/AGENTS.md"), "global");
+    repo.write(repo.home().join(".codex/config.toml"), "project_doc_max_bytes = 1");
     assert_eq!(loaded(&repo, "--harness shipfox-pi --user-config --trust untrusted"), "plain");
     assert_eq!(repo.json("show --harness shipfox-pi --user-config")["outside_budget"], json!([]));
+}
+
+#[test]
+fn one_file_of_the_home_directory_is_charged_first_but_only_on_request() {
+    let repo = Repo::with(&[("AGENTS.md", 10)]);
+    for (path, text) in [(".pi/agent/AGENTS.md", "\n"), (".codex/AGENTS.md", "codex"), (".claude/CLAUDE.md", "claude")]
+    {
+        repo.write(repo.home().join(path), text);
+    }
+    repo.write("AGENTS.md", "ours");
+    assert_eq!(loaded(&repo, "--harness shipfox-pi"), "ours");
+    assert_eq!(loaded(&repo, "--harness shipfox-pi --user-config"), "codex\n\nours");
+    assert_eq!(loaded(&repo, "--harness shipfox-claude --user-config"), "claude\n\nours");
+    repo.sized(&[("AGENTS.md", 65_536)]).stage().run("check --harness shipfox-pi").exits(0);
+    repo.run("check --harness shipfox-pi --user-config").exits(1).says("5 bytes");
+    let chain = repo.json("show --harness shipfox-pi --user-config");
+    assert_eq!(column(&chain["files"], "path"), json!(["~/.codex/AGENTS.md", "AGENTS.md"]));
+}
+
+#[test]
+fn to_shipfox_a_bom_is_blank_and_a_next_line_character_is_text() {
+    let repo = Repo::new();
+    repo.write("AGENTS.md", "\u{feff}\r\n").write("CLAUDE.md", "next");
+    assert_eq!(loaded(&repo, "--harness shipfox-pi"), "next");
+    assert_eq!(loaded(repo.write("AGENTS.md", "\u{85}"), "--harness shipfox-pi"), "\u{85}");
+    assert_eq!(loaded(repo.write("AGENTS.md", "\u{feff}abc"), "--harness shipfox-pi --max-bytes 5"), "ab");
 }
 
 #[test]
@@ -83,6 +108,33 @@ fn in_shipfox_the_nearest_skill_of_a_name_wins_and_agents_beats_claude() {
         ["deploy a/.claude/skills/near/SKILL.md", "lint .agents/skills/lint/SKILL.md"]
     );
     assert_eq!(skills(&repo, "a"), ["deploy .agents/skills/far/SKILL.md", "lint .agents/skills/lint/SKILL.md"]);
+}
+
+#[test]
+fn shipfox_reads_five_folders_in_order() {
+    let (repo, folders) = (Repo::new(), [".agents", ".claude", ".pi", ".opencode", ".cursor"]);
+    for folder in folders.iter().rev() {
+        skill(&repo, &format!("{folder}/skills/one"), "description: d");
+        assert_eq!(skills(&repo, "--harness shipfox-pi"), [format!("one {folder}/skills/one/SKILL.md")]);
+    }
+}
+
+#[test]
+fn codex_looks_deeper_and_in_its_own_folder_and_leaves_some_skills_out() {
+    let repo = Repo::new();
+    skill(&repo, ".codex/skills/team/deep", "description: Use when: testing");
+    skill(&repo, ".agents/skills/long", &format!("name: {}\ndescription: d", "n".repeat(65)));
+    skill(&repo, ".agents/skills/manual", "description: d");
+    repo.write(".agents/skills/manual/agents/openai.yaml", "policy:\n  allow_implicit_invocation: false\n")
+        .write(".agents/skills/latin/SKILL.md", b"---\ndescription: d\n---\ncaf\xe9")
+        .link(".agents/skills/linked/SKILL.md", "../manual/SKILL.md")
+        .link(".agents/skills/loop", ".");
+    assert_eq!(skills(&repo, "--trust none"), ["deep .codex/skills/team/deep/SKILL.md"]);
+    repo.run("show")
+        .says("long/SKILL.md: its name has more than 64 characters")
+        .says("manual/SKILL.md: allow_implicit_invocation")
+        .says("latin/SKILL.md: it is not valid UTF-8")
+        .says("linked/SKILL.md: it is a link");
 }
 
 #[test]

@@ -2,7 +2,7 @@
 
 use serde_json::json;
 
-use crate::support::{CONFIG, POLICY, Repo, column};
+use crate::support::{BINARY, CONFIG, POLICY, Repo, Run, column};
 
 fn personal(repo: &Repo, name: &str, text: &str) {
     repo.write(repo.home().join(".codex").join(name), text.replace("ROOT", repo.dir.to_str().unwrap()));
@@ -31,6 +31,72 @@ fn the_trust_entry_decides_whether_the_projects_config_applies() {
     );
     assert_eq!([charged(&repo, ""), charged(&repo.at("../linked"), ""), charged(&repo, "a")], [50, 50, 0]);
     repo.run("show --user-config").says(".codex/config.toml:2");
+}
+
+#[test]
+fn a_linked_worktree_gets_instructions_by_the_main_checkouts_trust_and_configs_by_its_own() {
+    let repo = Repo::new();
+    repo.sized(&[("AGENTS.md", 100), ("a/code", 1)]).limit("", 50).commit().git("worktree add -q nested/linked");
+    let linked = repo.at("nested/linked");
+    let charged = |dir: &str| linked.json(&format!("show --user-config {dir}"))["charged_bytes"].clone();
+    let trust = |main: &str, linked: &str| {
+        let entries = format!("'ROOT'.trust_level = '{main}'\n'ROOT/nested/linked'.trust_level = '{linked}'");
+        personal(&repo, "config.toml", &format!("[projects]\n{entries}"));
+    };
+    trust("trusted", "untrusted");
+    assert_eq!([charged("."), charged("a")], [0, 100]);
+    linked.run("show --user-config a").says("config.toml:3").says("instructions load and configs do not");
+    trust("untrusted", "trusted");
+    assert_eq!([charged("."), charged("a")], [50, 0]);
+}
+
+#[test]
+fn a_worktree_of_a_bare_clone_has_the_trust_of_the_directory_that_points_to_that() {
+    let repo = Repo::new();
+    repo.sized(&[("AGENTS.md", 100)]).limit("", 50).commit();
+    repo.sh("git clone -q --bare . proj/.bare; git -C proj/.bare worktree add -q ../work").exits(0);
+    personal(&repo, "config.toml", "projects.'ROOT/proj'.trust_level = 'trusted'");
+    let charged = || repo.at("proj/work").json("show --user-config")["charged_bytes"].clone();
+    assert_eq!(charged(), 100);
+    repo.write("proj/.git", "gitdir: ./.bare\n");
+    assert_eq!(charged(), 50);
+}
+
+fn with_system(repo: &Repo, arguments: &str) -> Run {
+    let mut command = repo.command(BINARY);
+    Run::of(command.env("CODEX_BUDGET_SYSTEM_DIR", repo.home().join("etc")).args(arguments.split_whitespace()))
+}
+
+#[test]
+fn the_system_config_lies_below_the_users_and_the_managed_one_above_the_projects() {
+    let repo = Repo::with(&[("AGENTS.md", 100)]);
+    let limit = |bytes: u64, origin: &str| {
+        assert_eq!(with_system(&repo, "show --user-config --format json").json()["max_bytes"], bytes);
+        with_system(&repo, "show --user-config").says(origin);
+    };
+    let system = format!("project_doc_max_bytes = 80\nprojects.{:?}.trust_level = 'trusted'", repo.dir);
+    repo.write(repo.home().join("etc/config.toml"), system);
+    limit(80, "etc/config.toml:1");
+    personal(&repo, "config.toml", "\nproject_doc_max_bytes = 70");
+    limit(70, "home/.codex/config.toml:2");
+    repo.limit("", 60).stage();
+    limit(60, " .codex/config.toml:1");
+    with_system(&repo, "doctor --user-config").exits(1).says("set project_doc_max_bytes = 100");
+
+    repo.write(repo.home().join("etc/managed_config.toml"), "project_doc_max_bytes = 50");
+    limit(50, "etc/managed_config.toml:1");
+    with_system(&repo, "doctor --user-config").exits(1).says("trim 50 bytes").omits("set project_doc_max_bytes");
+    assert_eq!(with_system(&repo, "show --format json").json()["max_bytes"], 60);
+    repo.write(repo.home().join("etc/managed_config.toml"), "oops");
+    with_system(&repo, "show --user-config").exits(2).says("etc/managed_config.toml:1");
+}
+
+#[test]
+fn a_fallback_of_the_managed_config_is_gated() {
+    let repo = Repo::with(&[("AGENTS.md", 100)]);
+    repo.write(repo.home().join("etc/managed_config.toml"), "project_doc_fallback_filenames = ['TEAM.md']");
+    repo.sized(&[("a/TEAM.md", 40_000)]).stage();
+    with_system(&repo, "check --user-config").exits(1).says("a/TEAM.md");
 }
 
 #[test]

@@ -1,55 +1,42 @@
 //! What a snapshot cannot say about how Codex is run.
 
-use std::collections::HashMap;
 use std::rc::Rc;
 
+use super::trust::{Trust, TrustEntries};
 use super::values::{List, Values};
 use super::{DEFAULT_MARKER, Home};
 use crate::load::settings::ListedSetting;
 use crate::load::{Origin, Refusal, Setting};
 use crate::text::{RepoPath, words};
 
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, serde::Deserialize)]
-#[cfg_attr(test, derive(schemars::JsonSchema))]
-#[serde(rename_all = "kebab-case")]
-pub enum Trust {
-    /// Instructions load and project configs apply
-    #[default]
-    Trusted,
-    /// No trust entry: instructions load, project configs are ignored
-    None,
-    /// No project instructions load
-    Untrusted,
-}
-
-impl Trust {
-    pub fn name(self) -> &'static str {
-        match self {
-            Self::Trusted => "trusted",
-            Self::None => "none",
-            Self::Untrusted => "untrusted",
-        }
-    }
-}
-
 #[derive(Clone, Default)]
 pub struct Assumptions {
     pub home: Option<Rc<Home>>,
-    /// `$CODEX_HOME`, below the project's configs.
+    /// The system's config and `$CODEX_HOME`, below the project's configs.
     pub user: Values,
     pub user_refusal: Option<Refusal>,
+    /// The managed config, above the project's.
+    pub managed: Values,
     /// Our flags and config file, above everything.
     pub forced: Values,
+    /// That of the main checkout, which holds wherever no nearer entry does.
     pub trust: Trust,
     pub trust_origin: Origin,
-    /// Trust entries for single directories inside the project.
-    pub trust_within: Rc<HashMap<RepoPath, Trust>>,
+    pub trust_entries: Option<Rc<TrustEntries>>,
+}
+
+/// The trust that a start in one directory gets.
+#[derive(Clone, PartialEq)]
+pub struct Standing {
+    pub trust: Trust,
+    origin: Origin,
 }
 
 impl Assumptions {
     /// A project config cannot set these, since they decide where the project is.
     fn marker_setting(&self) -> &Option<Setting<List>> {
-        if self.forced.markers.is_some() { &self.forced.markers } else { &self.user.markers }
+        let layers = [&self.forced.markers, &self.managed.markers];
+        layers.into_iter().find(|markers| markers.is_some()).unwrap_or(&self.user.markers)
     }
 
     pub fn markers(&self) -> List {
@@ -57,15 +44,34 @@ impl Assumptions {
         configured.unwrap_or_else(|| [DEFAULT_MARKER.to_owned()].into())
     }
 
-    pub fn trust_in(&self, dir: &RepoPath) -> Trust {
-        self.trust_within.get(dir).copied().unwrap_or(self.trust)
+    /// The entry of the first of `dirs` that has one, else the main checkout's.
+    pub(super) fn standing(&self, dirs: &[&RepoPath]) -> Standing {
+        match dirs.iter().find_map(|dir| self.trust_entries.as_ref()?.within(dir)) {
+            Some(entry) => Standing { trust: entry.value.unwrap_or(Trust::None), origin: entry.origin.clone() },
+            None => Standing { trust: self.trust, origin: self.trust_origin.clone() },
+        }
+    }
+
+    /// Codex asks the entry of the chain's `root` whether configs apply, but not whether instructions load.
+    pub(super) fn standing_at_start(&self, dir: &RepoPath, root: &RepoPath) -> Standing {
+        match (self.standing(&[dir]), self.standing(&[dir, root])) {
+            (instructions, _) if instructions.trust == Trust::Untrusted => instructions,
+            (_, configs) if configs.trust == Trust::Untrusted => Standing { trust: Trust::None, ..configs },
+            (_, configs) => configs,
+        }
     }
 
     pub fn with_trust(self, trust: Trust, trust_origin: Origin) -> Self {
-        Self { trust, trust_origin, trust_within: Rc::default(), ..self }
+        Self { trust, trust_origin, trust_entries: None, ..self }
     }
 
-    pub(super) fn listed(&self, values: &Values, limit: u64, fallbacks: &[String], trust: Trust) -> Vec<ListedSetting> {
+    pub(super) fn listed(
+        &self,
+        values: &Values,
+        limit: u64,
+        fallbacks: &[String],
+        standing: &Standing,
+    ) -> Vec<ListedSetting> {
         /// The default that stands in for a value of the wrong type is not what its origin says.
         fn row<T>(key: &'static str, label: &'static str, set: &Option<Setting<T>>, value: String) -> ListedSetting {
             let value = if set.as_ref().is_some_and(|set| set.value.is_none()) { "invalid".to_owned() } else { value };
@@ -79,15 +85,17 @@ impl Assumptions {
             ListedSetting {
                 key: "trust",
                 label: "trust",
-                value: trust.name().into(),
-                origin: self.trust_origin.clone(),
+                value: standing.trust.name().into(),
+                origin: standing.origin.clone(),
             },
         ]
     }
 
-    pub(super) fn sentences(&self, trust: Trust, is_rooted: bool) -> Vec<&'static str> {
-        let trust = match trust {
-            Trust::Trusted if matches!(self.trust_origin, Origin::User(_)) => None,
+    pub(super) fn sentences(&self, standing: &Standing, is_rooted: bool) -> Vec<&'static str> {
+        let has_entry = matches!(standing.origin, Origin::User(_));
+        let trust = match standing.trust {
+            Trust::Trusted if has_entry => None,
+            Trust::None if has_entry => Some("the root is untrusted, so below it instructions load and configs do not"),
             Trust::Trusted => Some("the project is trusted, so its .codex/config.toml files apply"),
             Trust::None => Some("the project has no trust entry, so its .codex/config.toml files do not apply"),
             Trust::Untrusted => Some("the project is untrusted, so none of its instructions load"),

@@ -16,6 +16,7 @@ const MOST_TYPOS: usize = 3;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Owner {
+    /// Or the system's: any config outside the repository.
     User,
     Project,
 }
@@ -26,7 +27,7 @@ pub struct Config {
     pub has_tables: bool,
     /// The line of `profile = ...`, which Codex refuses in the user's config.
     pub profile: Option<Place>,
-    /// By project path. Only the user's config is heeded.
+    /// By project path. A project's own config is not heeded.
     pub trust: HashMap<String, Setting<Trust>>,
 }
 

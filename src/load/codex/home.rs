@@ -1,4 +1,4 @@
-//! The user's own Codex settings in `$CODEX_HOME`, read only on request.
+//! This machine's Codex settings, in `$CODEX_HOME` and the system's directory, read only on request.
 
 use std::collections::HashMap;
 use std::path::{Path, PathBuf};
@@ -6,47 +6,62 @@ use std::rc::Rc;
 use std::{env, fs, io};
 
 use super::config::{Config, Owner, Reader};
+use super::trust::TrustEntries;
 use super::values::Values;
 use super::{Assumptions, CONFIG_DIR, CONFIG_NAME, Trust};
 use crate::load::{Origin, Refusal, Setting};
 use crate::repo::snapshot::{MAX_CONFIG_BYTES, MAX_DOCUMENT_BYTES};
 use crate::text::{Context, Error, RepoPath, Result};
 
+const MANAGED_CONFIG_NAME: &str = "managed_config.toml";
+/// Takes the place of `/etc/codex`.
+const SYSTEM_DIR_VARIABLE: &str = "CODEX_BUDGET_SYSTEM_DIR";
+
+#[derive(Default)]
 pub struct Home {
-    pub dir: PathBuf,
+    dir: PathBuf,
     values: Values,
+    managed: Values,
     refusal: Option<Refusal>,
     trust: HashMap<String, Setting<Trust>>,
 }
 
 impl Home {
     pub fn load(profile: Option<&str>) -> Result<Self> {
-        let home = env::var_os("CODEX_HOME").filter(|home| !home.is_empty()).map(PathBuf::from);
-        let home = home.or_else(|| Some(env::home_dir()?.join(CONFIG_DIR)));
+        let home = dir_from("CODEX_HOME").or_else(|| Some(env::home_dir()?.join(CONFIG_DIR)));
         let home = home.ok_or_else(|| Error::new("cannot find the home directory").help("set CODEX_HOME"))?;
-        let mut layers: Vec<Config> = read_config(&home.join(CONFIG_NAME))?.into_iter().collect();
+        let system = system_dir();
+        let mut layers = vec![read_config(&system.join(CONFIG_NAME))?, read_config(&home.join(CONFIG_NAME))?];
         if let Some(name) = profile {
             let path = home.join(format!("{name}.{CONFIG_NAME}"));
             let missing = || Error::new(format!("unknown profile '{name}': there is no {}", path.display()));
-            layers.push(read_config(&path)?.ok_or_else(missing)?);
+            layers.push(Some(read_config(&path)?.ok_or_else(missing)?));
         }
+        // Codex has no managed config on Windows.
+        let managed = if cfg!(windows) { None } else { read_config(&system.join(MANAGED_CONFIG_NAME))? };
 
-        let mut user = Self { dir: home, values: Values::default(), refusal: None, trust: HashMap::new() };
-        for layer in layers {
-            user.values = user.values.under(&layer.values);
-            user.trust.extend(layer.trust);
-            if let Some(place) = layer.profile {
-                user.refuse(&Origin::User(place), "`profile` cannot be set here; pass --profile instead");
-            }
+        let mut user = Self { dir: home, ..Self::default() };
+        for layer in layers.into_iter().flatten() {
+            user.values = user.add(layer, user.values.clone());
         }
+        user.managed = managed.map(|layer| user.add(layer, Values::default())).unwrap_or_default();
         // Codex reads these two before any project config could replace them.
         let bad_trust = user.trust.values().filter(|entry| entry.value.is_none());
         if let Some(entry) = bad_trust.min_by_key(|entry| entry.origin.place().map(|place| place.line)).cloned() {
             user.refuse(&entry.origin, "trust_level must be \"trusted\" or \"untrusted\"");
         }
-        let markers = Values { markers: user.values.markers.clone(), ..Values::default() };
+        let markers = Values { markers: user.values.under(&user.managed).markers, ..Values::default() };
         user.refusal = user.refusal.or(markers.type_error());
         Ok(user)
+    }
+
+    /// Takes the trust entries of `layer`, and returns its values laid over `lower`.
+    fn add(&mut self, layer: Config, lower: Values) -> Values {
+        self.trust.extend(layer.trust);
+        if let Some(place) = layer.profile {
+            self.refuse(&Origin::User(place), "`profile` cannot be set here; pass --profile instead");
+        }
+        lower.under(&layer.values)
     }
 
     fn refuse(&mut self, origin: &Origin, reason: &str) {
@@ -55,19 +70,17 @@ impl Home {
         self.refusal = self.refusal.take().or(refusal);
     }
 
-    /// `roots` are the directories whose trust entry covers the project, its own first.
-    pub fn assumptions(self, roots: &[PathBuf]) -> Assumptions {
-        let entry = roots.iter().find_map(|root| self.trust.get(trust_key(root)?));
-        let within = self.trust.iter().filter_map(|(path, entry)| {
-            let inside = path.strip_prefix(trust_key(roots.first()?)?)?.strip_prefix('/')?;
-            Some((RepoPath::new(inside), entry.value?)).filter(|(dir, _)| !dir.is_root())
-        });
+    /// `top` is the worktree that is judged, and `main` the checkout whose trust it shares.
+    pub fn assumptions(mut self, top: Option<&Path>, main: Option<&Path>) -> Assumptions {
+        let entries = TrustEntries::new(std::mem::take(&mut self.trust), top, cfg!(windows));
+        let entry = main.and_then(|main| entries.at(main));
         Assumptions {
             user: self.values.clone(),
             user_refusal: self.refusal.clone(),
             trust: entry.and_then(|entry| entry.value).unwrap_or(Trust::None),
             trust_origin: entry.map_or(Origin::Assumed("no entry in the user's config"), |entry| entry.origin.clone()),
-            trust_within: Rc::new(within.collect()),
+            trust_entries: Some(Rc::new(entries)),
+            managed: self.managed.clone(),
             forced: Values::default(),
             home: Some(Rc::new(self)),
         }
@@ -87,9 +100,13 @@ impl Home {
     }
 }
 
-/// A directory as a trust entry spells it, which on Windows is without the prefix of a canonical path.
-fn trust_key(dir: &Path) -> Option<&str> {
-    dir.to_str().map(|dir| dir.strip_prefix(r"\\?\").unwrap_or(dir))
+fn dir_from(variable: &str) -> Option<PathBuf> {
+    env::var_os(variable).filter(|dir| !dir.is_empty()).map(PathBuf::from)
+}
+
+fn system_dir() -> PathBuf {
+    let on_windows = || dir_from("ProgramData").unwrap_or_else(|| r"C:\ProgramData".into()).join(r"OpenAI\Codex");
+    dir_from(SYSTEM_DIR_VARIABLE).unwrap_or_else(|| if cfg!(windows) { on_windows() } else { "/etc/codex".into() })
 }
 
 fn read_config(path: &Path) -> Result<Option<Config>> {

@@ -2,6 +2,7 @@
 
 use std::rc::Rc;
 
+use super::assumptions::Standing;
 use super::config::{Config, Owner, Reader};
 use super::values::Values;
 use super::{CONFIG_DIR, CONFIG_PATH, Codex, DEFAULT_MARKER, DEFAULT_MAX_BYTES, HARNESS, Trust};
@@ -17,7 +18,7 @@ pub type Loaded = Result<Option<Rc<Config>>, Problem>;
 /// The layers that apply in a directory, merged.
 pub struct Stack {
     pub values: Values,
-    pub trust: Trust,
+    pub standing: Standing,
     pub settings: Rc<Settings>,
     pub descent: Rc<Descent>,
     /// False if no root marker was found, so that each directory stands alone.
@@ -47,18 +48,25 @@ impl Codex {
     }
 
     fn settle(&self, dir: &RepoPath, parent: Option<Rc<Stack>>) -> Rc<Stack> {
-        let (marker, trust) = (self.has_marker(dir), self.assumed.trust_in(dir));
+        let marker = self.has_marker(dir);
         let inherited = match parent.filter(|parent| parent.is_rooted && marker == Ok(false)) {
             Some(parent) => parent,
             None => {
                 let refusal = self.assumed.user_refusal.clone().map(Problem::Refuses);
                 let fault = refusal.or(marker.clone().err().map(Problem::Unknown));
-                self.build(dir, marker != Ok(false), trust, &self.assumed.user, fault)
+                self.build(
+                    dir,
+                    marker != Ok(false),
+                    self.assumed.standing_at_start(dir, dir),
+                    &self.assumed.user,
+                    fault,
+                )
             }
         };
+        let standing = self.assumed.standing_at_start(dir, &inherited.settings.root);
         let (values, fault) = match (self.config(dir), &inherited.fault) {
             (Ok(None), _) | (Err(_), Some(Problem::Refuses(_))) | (Err(Problem::Unknown(_)), Some(_)) => {
-                if inherited.trust == trust {
+                if inherited.standing == standing {
                     return inherited;
                 }
                 (inherited.values.clone(), inherited.fault.clone())
@@ -66,18 +74,19 @@ impl Codex {
             (Ok(Some(config)), fault) => (inherited.values.under(&config.values), fault.clone()),
             (Err(problem), _) => (inherited.values.clone(), Some(problem)),
         };
-        self.build(&inherited.settings.root, inherited.is_rooted, trust, &values, fault)
+        self.build(&inherited.settings.root, inherited.is_rooted, standing, &values, fault)
     }
 
     fn build(
         &self,
         root: &RepoPath,
         is_rooted: bool,
-        trust: Trust,
+        standing: Standing,
         values: &Values,
         fault: Option<Problem>,
     ) -> Rc<Stack> {
-        let values = values.under(&Values { max_bytes: self.max_bytes.clone(), ..self.assumed.forced.clone() });
+        let forced = Values { max_bytes: self.max_bytes.clone(), ..self.assumed.forced.clone() };
+        let values = values.under(&self.assumed.managed).under(&forced);
         let max_bytes = values.max_bytes.as_ref().and_then(|setting| setting.value).unwrap_or(DEFAULT_MAX_BYTES);
         let (limit, mut descents) = (Limit::Shared(max_bytes), self.descents.borrow_mut());
         let (overrides, standard) = HARNESS.file_names.split_at(1);
@@ -90,11 +99,11 @@ impl Codex {
             names: names.clone(),
             names_origin: Origin::of(&values.fallbacks),
             problem: fault.clone().or_else(|| values.type_error().map(Problem::Refuses)),
-            listed: self.assumed.listed(&values, max_bytes, names.fallbacks(), trust),
-            assumptions: self.assumed.sentences(trust, is_rooted),
+            listed: self.assumed.listed(&values, max_bytes, names.fallbacks(), &standing),
+            assumptions: self.assumed.sentences(&standing, is_rooted),
         };
         let descent = descents.entry((root.clone(), limit)).or_default().clone();
-        Rc::new(Stack { values, trust, settings: Rc::new(settings), descent, is_rooted, fault })
+        Rc::new(Stack { values, standing, settings: Rc::new(settings), descent, is_rooted, fault })
     }
 
     pub(super) fn has_marker(&self, dir: &RepoPath) -> Result<bool, Unknown> {
@@ -129,10 +138,11 @@ impl Codex {
     pub fn limit_config(&self, chain: &Chain) -> Option<(RepoPath, bool)> {
         let dir = match &chain.settings.limit_origin {
             Origin::Assumed(_) => return None,
+            _ if self.assumed.managed.max_bytes.is_some() => return None,
             Origin::Project(place) => place.path.dir().dir(),
             Origin::Default | Origin::User(_) => chain.settings.root.clone(),
         };
-        let path = Some(dir.join(CONFIG_PATH)).filter(|_| self.assumed.trust_in(&dir) == Trust::Trusted)?;
+        let path = Some(dir.join(CONFIG_PATH)).filter(|_| self.trusts_config_in(&dir))?;
         if let Some(config) = self.config(&dir).ok()? {
             let Ok(Resolved::File(file)) = self.snapshot.resolve(&dir, CONFIG_PATH.as_bytes()) else { return None };
             return Some((file.path, config.has_tables));
@@ -142,6 +152,13 @@ impl Codex {
             None => true,
         };
         is_free.then_some((path, false))
+    }
+
+    fn trusts_config_in(&self, dir: &RepoPath) -> bool {
+        // Only a trust entry makes the root worth looking for.
+        let is_root = |above: &RepoPath| self.assumed.trust_entries.is_none() || self.has_marker(above) != Ok(false);
+        let root = dir.ancestors().find(is_root);
+        self.assumed.standing(&[dir, root.as_ref().unwrap_or(dir)]).trust == Trust::Trusted
     }
 
     fn load_config(&self, dir: &RepoPath) -> Loaded {
@@ -169,7 +186,7 @@ impl Codex {
         let bytes = self.snapshot.open(&file, MAX_CONFIG_BYTES).and_then(|document| document.text())?;
         // Without trust, Codex still reads the file, and only then sets it aside.
         let reader = Reader::new(&path, Owner::Project, &bytes).map_err(Problem::Refuses)?;
-        if self.assumed.trust_in(dir) != Trust::Trusted {
+        if !self.trusts_config_in(dir) {
             return Ok(None);
         }
         Ok(Some(Rc::new(reader.parse().map_err(Problem::Refuses)?)))

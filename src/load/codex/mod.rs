@@ -4,6 +4,8 @@ mod assumptions;
 mod config;
 mod home;
 mod layers;
+mod skills;
+mod trust;
 mod uncharged;
 mod values;
 
@@ -12,10 +14,11 @@ use std::rc::Rc;
 
 use foldhash::HashMap;
 
-pub use self::assumptions::{Assumptions, Trust};
+pub use self::assumptions::Assumptions;
 pub use self::config::{Config, Stray};
 pub use self::home::Home;
 use self::layers::{Loaded, Stack};
+pub use self::trust::Trust;
 use self::values::List;
 use super::chain::{Chain, Descent, Node, Pick};
 use super::loader::{Harness, Loader};
@@ -98,7 +101,7 @@ impl Loader for Codex {
     }
 
     fn last_node(&self, dir: &RepoPath) -> Option<Rc<Node>> {
-        let stack = Some(self.stack(dir)).filter(|stack| stack.trust != Trust::Untrusted)?;
+        let stack = Some(self.stack(dir)).filter(|stack| stack.standing.trust != Trust::Untrusted)?;
         stack.descent.last_node(&stack.settings, dir, |dir| self.pick(dir, &stack.settings.names).transpose())
     }
 
@@ -112,7 +115,8 @@ impl Loader for Codex {
 
     fn watched_names(&self) -> Vec<String> {
         let markers = self.markers.iter().filter_map(|marker| marker.split('/').next());
-        let fallbacks = [&self.assumed.user, &self.assumed.forced].map(|values| usable(&values.fallback_list()));
+        let layers = [&self.assumed.user, &self.assumed.managed, &self.assumed.forced];
+        let fallbacks = layers.map(|values| usable(&values.fallback_list()));
         markers.chain([CONFIG_DIR]).map(str::to_owned).chain(fallbacks.concat()).collect()
     }
 

@@ -1,9 +1,11 @@
 //! What Codex gives the model beside the chain.
 
-use std::path::Path;
+use std::path::{Component, Path};
 
-use super::Codex;
-use crate::load::{Chain, Origin, Refusal, Setting, Uncharged, skills};
+use bstr::ByteSlice;
+
+use super::{Codex, skills};
+use crate::load::{Chain, Origin, Refusal, Setting, Uncharged};
 use crate::repo::snapshot::{MAX_DOCUMENT_BYTES, Resolved, Snapshot};
 use crate::text::{Place, RepoPath, Result};
 
@@ -17,12 +19,12 @@ pub fn collect(codex: &Codex, chain: &Chain) -> Result<Uncharged> {
         && let Some(place) = origin.place()
     {
         // A relative path starts from the directory of the config that names it.
-        let personal = home.filter(|_| matches!(origin, Origin::User(_)));
-        match personal.map_or_else(|| in_snapshot(&codex.snapshot, place, file), |home| on_disk(&home.dir, file)) {
+        let is_personal = matches!(origin, Origin::User(_));
+        match if is_personal { on_disk(place, file) } else { in_snapshot(&codex.snapshot, place, file) } {
             Ok((path, bytes)) => uncharged.add("model_instructions_file", path, bytes),
             Err(reason) => {
                 let reason = format!("model_instructions_file names a file that is {reason}");
-                uncharged.refusal = Some(Refusal { place: place.clone(), reason, is_personal: personal.is_some() });
+                uncharged.refusal = Some(Refusal { place: place.clone(), reason, is_personal });
             }
         }
     }
@@ -31,7 +33,7 @@ pub fn collect(codex: &Codex, chain: &Chain) -> Result<Uncharged> {
     {
         uncharged.add("developer_instructions", place.path.clone(), Some(*bytes));
     }
-    skills::collect(&codex.snapshot, chain, &[".agents/skills"], false, &mut uncharged);
+    skills::collect(&codex.snapshot, chain, &mut uncharged);
     Ok(uncharged)
 }
 
@@ -39,16 +41,17 @@ type Found = Result<(RepoPath, Option<u64>), &'static str>;
 
 fn in_snapshot(snapshot: &Snapshot, config: &Place, file: &str) -> Found {
     let elsewhere = Ok((RepoPath::new(file), None));
-    if file.starts_with(['/', '~']) {
+    if file.starts_with('~') {
         return elsewhere;
     }
     let mut path = config.path.dir();
-    for name in file.split('/') {
-        path = match name {
-            "" | "." => path,
-            ".." if path.is_root() => return elsewhere,
-            ".." => path.dir(),
-            name => path.join(name),
+    // On Windows, a backslash separates too.
+    for component in Path::new(file).components() {
+        path = match component {
+            Component::CurDir => path,
+            Component::ParentDir if !path.is_root() => path.dir(),
+            Component::Normal(name) => path.join(name.as_encoded_bytes()),
+            Component::ParentDir | Component::RootDir | Component::Prefix(_) => return elsewhere,
         };
     }
     match snapshot.resolve(&RepoPath::root(), path.bytes()) {
@@ -61,10 +64,10 @@ fn in_snapshot(snapshot: &Snapshot, config: &Place, file: &str) -> Found {
     }
 }
 
-fn on_disk(codex_home: &Path, file: &str) -> Found {
-    let path = match file.strip_prefix("~/").zip(std::env::home_dir()) {
+fn on_disk(config: &Place, file: &str) -> Found {
+    let path = match Path::new(file).strip_prefix("~").ok().zip(std::env::home_dir()) {
         Some((rest, home)) => home.join(rest),
-        None => codex_home.join(file),
+        None => config.path.bytes().to_path_lossy().with_file_name("").join(file),
     };
     match path.metadata().ok().filter(|metadata| metadata.is_file()).map(|metadata| metadata.len()) {
         None => Err("missing"),

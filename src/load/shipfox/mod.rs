@@ -1,26 +1,34 @@
-//! Shipfox's two harnesses, which differ only in the name that they prefer.
+//! Shipfox's two harnesses, which differ only in the names that they prefer.
+
+mod skills;
 
 use std::borrow::Cow;
 use std::rc::Rc;
+
+use bstr::ByteSlice;
 
 use super::chain::{Chain, Descent, Node, Pick};
 use super::loader::{Assumptions, Harness, Loader};
 use super::names::Names;
 use super::settings::{ListedSetting, Settings};
-use super::{Limit, Origin, Problem, Uncharged, select, skills};
-use crate::repo::snapshot::Snapshot;
+use super::{FileKind, Limit, Origin, Problem, Uncharged, select};
+use crate::repo::snapshot::disk::Disk;
+use crate::repo::snapshot::{Document, File, MAX_DOCUMENT_BYTES, Snapshot, Source, Unknown};
 use crate::text::{RepoPath, Result, words};
 
 const MAX_BYTES: u64 = 65_536;
-/// Preferred first.
-const SKILL_DIRS: &[&str] = &[".agents/skills", ".claude/skills"];
+const BOM: char = '\u{feff}';
+
+const PI_HOME_FILES: [&str; 4] =
+    [".pi/agent/AGENTS.md", ".codex/AGENTS.md", ".config/opencode/AGENTS.md", ".claude/CLAUDE.md"];
+const CLAUDE_HOME_FILES: [&str; 4] = [PI_HOME_FILES[3], PI_HOME_FILES[0], PI_HOME_FILES[1], PI_HOME_FILES[2]];
 
 pub const PI: Harness = Harness {
     name: "shipfox-pi",
     title: "Shipfox (pi)",
     file_names: &["AGENTS.md", "CLAUDE.md"],
     decode,
-    loader: |snapshot, assumed| Shipfox::boxed(snapshot, assumed, PI.file_names),
+    loader: |snapshot, assumed| Shipfox::boxed(snapshot, assumed, PI.file_names, &PI_HOME_FILES),
 };
 
 pub const CLAUDE: Harness = Harness {
@@ -28,41 +36,65 @@ pub const CLAUDE: Harness = Harness {
     title: "Shipfox (claude)",
     file_names: &["CLAUDE.md", "AGENTS.md"],
     decode,
-    loader: |snapshot, assumed| Shipfox::boxed(snapshot, assumed, CLAUDE.file_names),
+    loader: |snapshot, assumed| Shipfox::boxed(snapshot, assumed, CLAUDE.file_names, &CLAUDE_HOME_FILES),
 };
 
-/// A character that the cut splits is left out.
+/// A file that is cut loses its BOM, and a character that the cut splits.
 fn decode(part: &[u8], is_cut: bool) -> Cow<'_, str> {
+    let part = part.strip_prefix(BOM.to_string().as_bytes()).filter(|_| is_cut).unwrap_or(part);
     let tail = part.utf8_chunks().last().map_or(&[][..], |chunk| chunk.invalid());
     let is_split = is_cut && std::str::from_utf8(tail).is_err_and(|error| error.error_len().is_none());
     String::from_utf8_lossy(&part[..part.len() - if is_split { tail.len() } else { 0 }])
 }
 
+/// By JavaScript's `trim`, for which a BOM is whitespace and U+0085 is not. Shipfox looks no further than its limit.
+fn is_blank(document: &Document) -> Result<bool, Unknown> {
+    let is_space = |character: char| character == BOM || (character.is_whitespace() && character != '\u{85}');
+    let head = document.len.min(MAX_BYTES + 1);
+    Ok(document.at_least(head)?[..head as usize].chars().all(is_space))
+}
+
+/// The first of `paths` in the home directory that has text. Shipfox passes over what it cannot read.
+fn home_file(paths: &[&str]) -> Option<Rc<Document>> {
+    let home = std::env::home_dir()?;
+    paths.iter().filter(|path| home.join(path).is_file()).find_map(|path| {
+        let file = File { path: RepoPath::new(path), id: None };
+        let mut document = Disk::new(home.clone()).open(&file, MAX_DOCUMENT_BYTES).ok()?;
+        document.path = RepoPath::new("~").join(path);
+        (!is_blank(&document).ok()?).then(|| Rc::new(document))
+    })
+}
+
 struct Shipfox {
     snapshot: Rc<Snapshot>,
     settings: Rc<Settings>,
+    /// Charged before any file of the repository.
+    home_file: Option<Rc<Document>>,
     descent: Descent,
 }
 
 impl Shipfox {
-    fn boxed(snapshot: Rc<Snapshot>, assumed: &Assumptions, names: &[&str]) -> Box<dyn Loader> {
+    fn boxed(snapshot: Rc<Snapshot>, assumed: &Assumptions, names: &[&str], home_files: &[&str]) -> Box<dyn Loader> {
         let max_bytes = assumed.max_bytes.as_ref().and_then(|setting| setting.value).unwrap_or(MAX_BYTES);
         let (root, origin) = (assumed.project_root.clone().unwrap_or_default(), Origin::of(&assumed.max_bytes));
         let value = words::number(max_bytes);
+        let home = "the runner's home directory has no instruction file (--user-config reads yours)";
+        let assumptions = ["this harness behaves as its published source says"].into_iter();
         let settings = Settings {
             limit_origin: origin.clone(),
             listed: vec![ListedSetting { key: "max_bytes", label: "limit", value, origin }],
-            assumptions: vec!["this harness behaves as its published documentation says"],
+            assumptions: assumptions.chain((!assumed.reads_home).then_some(home)).collect(),
             ..Settings::fixed(root, Limit::Shared(max_bytes), Names::new(&[], names, &[]))
         };
-        Box::new(Self { snapshot, settings: Rc::new(settings), descent: Descent::default() })
+        let home_file = assumed.reads_home.then(|| home_file(home_files)).flatten();
+        Box::new(Self { snapshot, settings: Rc::new(settings), home_file, descent: Descent::default() })
     }
 
     /// A blank file, or one that cannot be looked up, is passed over for the next name.
     fn pick(&self, dir: &RepoPath) -> Result<Option<Pick>, Problem> {
         for candidate in select::candidates(&self.snapshot, dir, &self.settings.names)? {
             if let Ok(Some(pick)) = candidate.open(&self.snapshot)?
-                && !pick.document.is_blank()
+                && !is_blank(&pick.document)?
             {
                 return Ok(Some(pick));
             }
@@ -77,7 +109,11 @@ impl Loader for Shipfox {
     }
 
     fn last_node(&self, dir: &RepoPath) -> Option<Rc<Node>> {
-        self.descent.last_node(&self.settings, dir, |dir| self.pick(dir).transpose())
+        self.descent.last_node(&self.settings, dir, |dir| {
+            let home_file = self.home_file.clone().filter(|_| *dir == self.settings.root);
+            let first = home_file.map(|document| Ok(Pick::new(document.path.clone(), FileKind::Standard, document)));
+            first.into_iter().chain(self.pick(dir).transpose())
+        })
     }
 
     fn own_files(&self, dir: &RepoPath) -> Vec<Pick> {
@@ -86,7 +122,7 @@ impl Loader for Shipfox {
 
     fn uncharged(&self, chain: &Chain) -> Result<Uncharged> {
         let mut uncharged = Uncharged::default();
-        skills::collect(&self.snapshot, chain, SKILL_DIRS, true, &mut uncharged);
+        skills::collect(&self.snapshot, chain, &mut uncharged);
         Ok(uncharged)
     }
 }

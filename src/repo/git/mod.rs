@@ -16,6 +16,7 @@ mod tree;
 mod tree_diff;
 mod tree_search;
 mod untracked;
+mod worktrees;
 
 use std::env;
 use std::path::{Path, PathBuf};
@@ -76,12 +77,6 @@ impl Repository {
 
     pub fn workdir(&self) -> Option<&Path> {
         self.workdir.as_deref()
-    }
-
-    /// The worktree whose trust entry Codex uses: the main one, also from a linked worktree.
-    pub fn main_workdir(&self) -> Option<PathBuf> {
-        let common = self.inner.common_dir().canonicalize().ok()?;
-        common.ends_with(".git").then(|| common.parent().map(Path::to_owned))?
     }
 
     /// The remote that a partial clone fetches missing objects from.

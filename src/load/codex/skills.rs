@@ -1,0 +1,93 @@
+//! The skills that Codex lists for the model, and why it leaves out the others.
+
+use std::collections::{HashSet, VecDeque};
+
+use crate::load::skills::{self, Fields, Folder, SKILL_FILE};
+use crate::load::{Chain, Uncharged};
+use crate::repo::snapshot::{Entry, File, Kind, MAX_CONFIG_BYTES, MAX_DOCUMENT_BYTES, Resolved, Snapshot};
+use crate::text::RepoPath;
+
+/// Trust plays no part in either.
+const FOLDERS: &[&str] = &[".agents/skills", ".codex/skills"];
+const POLICY_FILE: &str = "agents/openai.yaml";
+const MOST_DEPTH: usize = 6;
+const MOST_NAME_CHARS: usize = 64;
+
+pub fn collect(snapshot: &Snapshot, chain: &Chain, uncharged: &mut Uncharged) {
+    let mut seen = HashSet::new();
+    for top in skills::folders(snapshot, chain, FOLDERS) {
+        let (mut pending, mut visited) = (VecDeque::from([(top, 0)]), HashSet::new());
+        while let Some((folder, depth)) = pending.pop_front() {
+            if !visited.insert(folder.real.clone()) {
+                continue;
+            }
+            let listing = snapshot.list(&folder.real).ok().flatten().unwrap_or_default();
+            let entry = listing.get(SKILL_FILE.as_bytes()).filter(|entry| entry.kind != Kind::Dir);
+            if let Some(entry) = entry.filter(|_| seen.insert(folder.real.clone())) {
+                uncharged.add_skill(folder.path.join(SKILL_FILE), read(snapshot, &folder.real, entry));
+            }
+            let is_entered =
+                |name: &[u8]| depth < MOST_DEPTH && !name.starts_with(b".") && name != SKILL_FILE.as_bytes();
+            for (name, _) in listing.iter().filter(|(name, _)| is_entered(name)) {
+                let path = folder.path.join(name);
+                match snapshot.resolve(&folder.real, name) {
+                    Ok(Resolved::Dir(real)) => pending.push_back((Folder { path, real }, depth + 1)),
+                    Err(unknown) if depth == 0 => uncharged.add_skill(path.join(SKILL_FILE), Err(unknown.to_string())),
+                    _ => {}
+                }
+            }
+        }
+    }
+}
+
+/// The name and size of the skill in the real directory `dir`.
+fn read(snapshot: &Snapshot, dir: &RepoPath, entry: Entry) -> Result<(String, u64), String> {
+    match entry.kind {
+        Kind::File => {}
+        Kind::Link => return Err("it is a link, and Codex follows only links to folders".into()),
+        Kind::Unmerged => return Err("it is unmerged".into()),
+        _ => return Err("it is not a regular file".into()),
+    }
+    let file = File { path: dir.join(SKILL_FILE), id: entry.id };
+    let document = snapshot.open(&file, MAX_DOCUMENT_BYTES).map_err(|unknown| unknown.to_string())?;
+    let text = document.text().map_err(|unknown| unknown.to_string())?;
+    std::str::from_utf8(&text).map_err(|_| "it is not valid UTF-8")?;
+    let yaml = skills::front_matter(&document)?;
+    let fields = Fields::parse(&yaml).or_else(|error| Fields::parse(&quote_prose(&yaml)).map_err(|_| error))?;
+    let name = fields.skill_name(dir)?.split_whitespace().collect::<Vec<_>>().join(" ");
+    if name.chars().count() > MOST_NAME_CHARS {
+        return Err(format!("its name has more than {MOST_NAME_CHARS} characters"));
+    }
+    match policy(snapshot, dir).as_ref().and_then(withholding_key) {
+        Some(key) => Err(format!("{key} in its {POLICY_FILE} keeps it from the model")),
+        None => Ok((name, document.len)),
+    }
+}
+
+/// Codex forgives a value that needs quotes and has none, as in `description: Use when: testing`.
+fn quote_prose(yaml: &str) -> String {
+    let needs_quotes = |value: &str| {
+        !value.starts_with(['"', '\'', '|', '>']) && (value.contains(": ") || value.starts_with(['[', '{', '@', '`']))
+    };
+    let lines = yaml.lines().map(|line| match line.split_once(": ") {
+        Some((key, value)) if needs_quotes(value.trim()) => format!("{key}: '{}'\n", value.trim().replace('\'', "''")),
+        _ => format!("{line}\n"),
+    });
+    lines.collect()
+}
+
+/// A file that cannot be read or parsed sets no policy.
+fn policy(snapshot: &Snapshot, dir: &RepoPath) -> Option<Fields> {
+    let Ok(Resolved::File(file)) = snapshot.resolve(dir, POLICY_FILE.as_bytes()) else { return None };
+    let text = snapshot.open(&file, MAX_CONFIG_BYTES).ok()?.text().ok()?;
+    Fields::parse(std::str::from_utf8(&text).ok()?).ok()
+}
+
+fn withholding_key(policy: &Fields) -> Option<&'static str> {
+    let mut implicit = policy.at(&["policy", "allow_implicit_invocation"]);
+    if implicit.any(|field| field.is_plain && matches!(&*field.text, "false" | "False" | "FALSE")) {
+        return Some("allow_implicit_invocation");
+    }
+    let products: Vec<_> = policy.at(&["policy", "products", "-"]).map(|field| field.text.to_lowercase()).collect();
+    (!products.is_empty() && products.iter().all(|product| product != "codex")).then_some("products")
+}

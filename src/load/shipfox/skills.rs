@@ -1,0 +1,34 @@
+//! The skills that Shipfox lists: one level of folders, and one skill to a name.
+
+use std::collections::{HashMap, HashSet};
+
+use crate::load::skills::{self, Fields, Folder, SKILL_FILE};
+use crate::load::{Chain, Uncharged};
+use crate::repo::snapshot::{MAX_DOCUMENT_BYTES, Resolved, Snapshot};
+use crate::text::RepoPath;
+
+/// Preferred first.
+const FOLDERS: &[&str] = &[".agents/skills", ".claude/skills", ".pi/skills", ".opencode/skills", ".cursor/skills"];
+
+pub fn collect(snapshot: &Snapshot, chain: &Chain, uncharged: &mut Uncharged) {
+    let (mut files, mut names) = (HashSet::new(), HashMap::<String, RepoPath>::new());
+    for Folder { path, real } in skills::folders(snapshot, chain, FOLDERS) {
+        let listing = snapshot.list(&real).ok().flatten().unwrap_or_default();
+        for (folder, _) in listing.iter().filter(|(folder, _)| !folder.starts_with(b".")) {
+            let path = path.join(folder).join(SKILL_FILE);
+            let document = match snapshot.resolve(&real, RepoPath::new(folder).join(SKILL_FILE).bytes()) {
+                Ok(Resolved::File(file)) if files.insert(file.path.clone()) => snapshot.open(&file, MAX_DOCUMENT_BYTES),
+                Ok(_) => continue,
+                Err(unknown) => Err(unknown),
+            };
+            let skill = document.map_err(|unknown| unknown.to_string()).and_then(|document| {
+                let name = Fields::parse(&skills::front_matter(&document)?)?.skill_name(&path.dir())?;
+                match names.entry(name.clone()).or_insert_with(|| path.clone()) {
+                    winner if *winner == path => Ok((name, document.len)),
+                    winner => Err(format!("{winner} has the same name")),
+                }
+            });
+            uncharged.add_skill(path, skill);
+        }
+    }
+}
