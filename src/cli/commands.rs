@@ -3,7 +3,9 @@
 use clap::{CommandFactory, Parser, Subcommand};
 
 use super::output::{Format, Output};
-use super::{check, completions, diff, doctor, explain, github_action, hook, install, log, man, missing, scan, show};
+use super::{
+    check, completions, diff, doctor, explain, github_action, hook, install, log, man, missing, scan, show, waive,
+};
 use crate::text::Result;
 
 /// Block the commit that pushes AGENTS.md files past the byte budget of OpenAI Codex
@@ -40,6 +42,8 @@ pub enum Command {
     Scan(scan::Args),
     /// Run every rule on a whole snapshot
     Doctor(doctor::Args),
+    /// Let one change exceed its budgets, with the reason on the record
+    Waive(waive::Args),
     /// List the commits that changed a chain, and each episode of overflow
     Log(log::Args),
     /// Document a rule or list them all; given a path, do what `show` does
@@ -67,6 +71,7 @@ pub fn dispatch(command: Command, output: &Output) -> Result<bool> {
         Command::Show(args) => show::run(&args, output),
         Command::Scan(args) => scan::run(&args, output),
         Command::Doctor(args) => doctor::run(&args, output),
+        Command::Waive(args) => waive::run(&args, output),
         Command::Log(args) => log::run(&args, output),
         Command::Explain(args) => explain::run(&args, output),
         Command::Hook(args) => hook::run(&args, output),

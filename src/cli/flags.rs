@@ -102,6 +102,10 @@ pub struct Judging {
     #[arg(long, value_enum, value_name = "LOSS", help_heading = "Verdict")]
     pub block_on: Option<BlockOn>,
 
+    /// Let no waiver count
+    #[arg(long, help_heading = "Verdict")]
+    pub no_waivers: bool,
+
     #[command(flatten)]
     pub strictness: Strictness,
 
@@ -161,6 +165,7 @@ impl Judging {
     pub fn open(&self, worktree: bool) -> Result<Workspace> {
         let mut request = self.assume.request(worktree);
         (request.overrides.block_on, request.overrides.fail_on) = (self.block_on, self.strictness.severity());
+        request.overrides.no_waivers = self.no_waivers;
         Workspace::open(request)
     }
 }

@@ -18,6 +18,7 @@ mod progress;
 mod ref_lines;
 mod scan;
 mod show;
+mod waive;
 
 use std::ffi::OsString;
 use std::io::Write;

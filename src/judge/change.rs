@@ -9,6 +9,7 @@ use super::policy::{FILE_NAME, PolicyFile};
 use super::project::{Project, Remarks};
 use super::ratchet::{Merged, Parents};
 use super::rules;
+use super::waivers::{self, Waivers};
 use super::workspace::Workspace;
 use crate::repo::git::Repository;
 use crate::repo::snapshot::{Id, Snapshot, changes};
@@ -95,10 +96,12 @@ impl Change {
         self.open_in(workspace, project)
     }
 
-    fn open_in(&self, workspace: &Workspace, project: Project) -> Result<OpenChange> {
+    fn open_in(&self, workspace: &Workspace, mut project: Project) -> Result<OpenChange> {
         let snapshots = self.parents.iter().map(|&id| Ok((id, project.check_out(workspace.snapshot(Some(id))?))));
         let snapshots: HashMap<_, _> = snapshots.collect::<Result<_>>()?;
-        Ok(OpenChange { change: self.clone(), project, parents: self.parents.map(|id| snapshots[id].clone()) })
+        let parents = self.parents.map(|id| snapshots[id].clone());
+        project.waivers = Waivers::added(parents.head.as_deref(), &project.snapshot)?;
+        Ok(OpenChange { change: self.clone(), project, parents })
     }
 
     pub fn judge(&self, workspace: &Workspace) -> Result<Report> {
@@ -123,6 +126,7 @@ impl OpenChange {
         }
         report.remarks = self.remarks(workspace, report.pairs.as_deref().unwrap_or_default())?;
         report.notes.extend(report.remarks.untracked_note());
+        report.notes.extend(waivers::advice(workspace, &self.project, &self.change, &report));
         Ok(report)
     }
 

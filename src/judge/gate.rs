@@ -113,6 +113,7 @@ fn run(rule: &Rule, chosen: Option<Severity>, input: &ChangeInput<'_>) -> Vec<Fi
     for finding in &mut findings {
         (finding.rule, finding.harness) = (rule.name, input.after.view.harness);
         finding.severity = finding.severity.min(chosen.or(finding.default_severity).unwrap_or(rule.severity));
+        input.waive(finding);
     }
     findings
 }

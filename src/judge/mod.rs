@@ -18,6 +18,7 @@ pub mod scopes;
 pub mod show;
 pub mod summary;
 mod unstaged;
+pub mod waivers;
 pub mod workspace;
 
 /// Is told how many steps are done, and of how many. That is 0 while it is not known.

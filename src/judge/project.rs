@@ -6,6 +6,7 @@ use std::rc::Rc;
 use super::finding::Finding;
 use super::gate::Report;
 use super::policy::{self, Policy, PolicyFile};
+use super::waivers::Waivers;
 use super::workspace::Workspace;
 use super::{rules, scopes};
 use crate::load::{Chain, Problem, View};
@@ -21,6 +22,8 @@ pub struct Project {
     /// In a partial clone, the command that fetches every object that is needed.
     pub fetch_command: Option<String>,
     pub policy_is_new: bool,
+    /// Those that the change adds.
+    pub waivers: Waivers,
 }
 
 /// What a report says of its chains beyond the chains themselves.
@@ -84,7 +87,15 @@ impl Project {
         }
         let snapshot = Rc::new(git::check_out(stored, policy.checkout));
         let views = policy.harnesses.iter().map(|harness| View::new(snapshot.clone(), harness, assumed.clone()).into());
-        Ok(Self { views: views.collect(), fetch_command: None, policy_is_new: true, snapshot, file, policy })
+        Ok(Self {
+            views: views.collect(),
+            fetch_command: None,
+            policy_is_new: true,
+            waivers: Waivers::default(),
+            snapshot,
+            file,
+            policy,
+        })
     }
 
     /// Another snapshot under this one's policy.

@@ -9,6 +9,7 @@ pub mod markdown;
 mod patch;
 pub mod sarif;
 pub mod terminal;
+pub mod waiver;
 
 use std::cmp::Reverse;
 

@@ -7,6 +7,7 @@ use anstyle::{AnsiColor, Style};
 use unicode_width::UnicodeWidthStr;
 
 use crate::judge::policy::Severity;
+pub use crate::text::words::is_control;
 
 pub const PLAIN: Style = Style::new();
 pub const BOLD: Style = Style::new().bold();
@@ -26,12 +27,6 @@ pub fn severity_style(severity: Severity) -> Style {
         Severity::Warning => YELLOW.bold(),
         Severity::Note => CYAN.bold(),
     }
-}
-
-/// Whether a terminal would act on the character, or let it reorder or break the line.
-pub fn is_control(c: char) -> bool {
-    c.is_control()
-        || matches!(c, '\u{61c}' | '\u{200e}' | '\u{200f}' | '\u{2028}'..='\u{202e}' | '\u{2066}'..='\u{2069}')
 }
 
 /// The text on one line, with every control character written out.

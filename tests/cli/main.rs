@@ -39,6 +39,8 @@ mod summaries;
 mod threads;
 #[cfg(unix)]
 mod user_config;
+#[cfg(unix)]
+mod waivers;
 
 #[cfg(target_os = "linux")]
 mod attributes;

@@ -27,7 +27,11 @@ fn check(input: &ChangeInput<'_>) -> Vec<Finding> {
         .chain(policy.budgets.on_chains.iter().map(|budget| (&budget.patterns, Target::Chain)))
         .chain(policy.budgets.on_files.iter().map(|budget| (&budget.patterns, Target::File)));
     let mut searches: Vec<_> = lists.map(|(patterns, target)| Search::new(patterns, target, is_due)).collect();
-    if let Some(head) = input.parents.and_then(|parents| parents.head.as_ref()).filter(|_| searches.iter().any(|search| !search.is_open.is_empty())) {
+    if let Some(head) = input
+        .parents
+        .and_then(|parents| parents.head.as_ref())
+        .filter(|_| searches.iter().any(|search| !search.is_open.is_empty()))
+    {
         for gone in head.changes().paths.iter().filter(|change| change.after.is_none()) {
             searches.iter_mut().for_each(|search| search.reopen(&gone.path, gone.before == Some(Kind::Dir)));
         }

@@ -1,5 +1,6 @@
 //! Everything that is read from git. No other module uses gix's repository types.
 
+mod apply;
 mod attributes;
 mod checkout;
 mod commits;
@@ -24,6 +25,7 @@ use std::rc::Rc;
 
 use bstr::ByteSlice;
 
+pub use self::apply::{FileEdit, patch};
 pub use self::attributes::{ATTRIBUTES_FILE, Eol};
 pub use self::checkout::{CheckoutStyle, check_out};
 pub use self::commits::Commit;
@@ -132,6 +134,11 @@ impl Repository {
             None => self.empty_tree(),
         };
         Ok(self.tree_at(id))
+    }
+
+    /// The id that `data` has as a blob.
+    pub fn digest(&self, data: &[u8]) -> Result<Id> {
+        gix::objs::compute_hash(self.inner.object_hash(), gix::objs::Kind::Blob, data).context("cannot compute a hash")
     }
 
     pub fn empty_tree(&self) -> Id {

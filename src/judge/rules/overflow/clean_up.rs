@@ -18,7 +18,7 @@ struct Bytes {
 
 /// What is recovered and what is newly lost, if the `blocking` directories are the price of a clean-up.
 pub fn weigh(baseline: &Baseline, pairs: &[Pair], blocking: &[&Case<'_>]) -> Option<(u64, u64)> {
-    if blocking.is_empty() || blocking.iter().any(|case| case.accepted == 0) {
+    if blocking.is_empty() || blocking.iter().any(|case| !case.lost_before) {
         return None;
     }
     // A chain that stopped loading loses nothing, but has recovered nothing either. Nor has one whose file moved away.

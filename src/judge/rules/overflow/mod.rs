@@ -37,7 +37,9 @@ fn check(input: &ChangeInput<'_>) -> Vec<Finding> {
     cases.sort_by_key(|case| (case.verdict != Verdict::Blocks, Reverse(case.excess()), case.chain().tightness()));
     let advisor = remedies::Advisor::new(input, &cases);
     let causes = Causes::new(input);
-    let cuts = group(&cases, |case| case.chain().first_cut().map(|file| (file.path.clone(), file.read_bytes)));
+    let cuts = group(&cases, |case| {
+        case.chain().first_cut().map(|file| (file.path.clone(), file.read_bytes, case.verdict == Verdict::Waived))
+    });
     let mut findings: Vec<_> = cuts.values().filter_map(|cases| finding(input, cases, &advisor, &causes)).collect();
 
     let errors: Vec<_> = cases.iter().filter(|case| case.verdict == Verdict::Blocks).collect();
@@ -108,7 +110,8 @@ fn finding(
     finding.edit = edit.map(|cause| Place { path: cause.path.clone(), line: cause.line });
     let lost_sections = sections.into_iter().map(str::to_owned).collect();
     let overflow = Overflow { lost_bytes: chain.lost_bytes(), lost_sections, causes, remedies };
-    Some(Finding { overflow: Some(overflow), help, ..finding })
+    let excesses = cases.iter().filter(|_| input.parents.is_some()).map(|case| case.growth.clone()).collect();
+    Some(Finding { overflow: Some(overflow), excesses, help, ..finding })
 }
 
 fn suspects<'a>(causes: impl IntoIterator<Item = &'a Cause>) -> Vec<RepoPath> {

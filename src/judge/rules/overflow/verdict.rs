@@ -4,6 +4,7 @@ use std::rc::Rc;
 
 use super::clean_up;
 use crate::judge::compare::{Baseline, Pair};
+use crate::judge::finding::Excess;
 use crate::judge::policy::BlockOn;
 use crate::judge::rules::ChangeInput;
 use crate::load::Chain;
@@ -14,6 +15,7 @@ pub enum Verdict {
     Accepted,
     /// With the reason why it is no error.
     Warns(String),
+    Waived,
     Blocks,
 }
 
@@ -21,6 +23,10 @@ pub struct Case<'a> {
     pub pair: &'a Pair,
     /// How much the directory may lose.
     pub accepted: u64,
+    /// Whether it may lose anything without a waiver.
+    pub lost_before: bool,
+    /// By how much it loses more than in `HEAD`.
+    pub growth: Excess,
     pub verdict: Verdict,
 }
 
@@ -40,12 +46,15 @@ pub fn judge<'a>(input: &ChangeInput<'a>) -> Vec<Case<'a>> {
     let cases = losing.map(|pair| {
         let parents = input.parents.filter(|_| block_on != BlockOn::Any);
         let loss = |side: &Rc<Baseline>| side.loss_for(&pair.cwd);
-        let accepted = match parents.and_then(|parents| parents.head.as_ref()).map_or(0, loss) {
-            before if before >= pair.latest().lost_bytes() => before,
-            _ => parents.map_or(0, |parents| parents.allowance(loss)),
-        };
+        let (lost, before) =
+            (pair.latest().lost_bytes(), parents.and_then(|parents| parents.head.as_ref()).map_or(0, loss));
+        let allowed = parents.filter(|_| lost > before).map_or(before, |parents| parents.allowance(loss));
+        let measure = pair.latest().harness.name.to_owned();
+        let growth = Excess { measure, path: pair.cwd.clone(), amount: lost.saturating_sub(before) };
+        let waived = input.waived(super::RULE.name, &growth);
         let verdict = match (parents, block_on) {
-            _ if pair.latest().lost_bytes() <= accepted => Verdict::Accepted,
+            _ if lost <= allowed => Verdict::Accepted,
+            _ if growth.amount <= waived => Verdict::Waived,
             (None, _) => Verdict::Blocks,
             (Some(parents), _) if parents.is_first_push => {
                 Verdict::Warns("the remote has none of this history to compare with".into())
@@ -53,10 +62,11 @@ pub fn judge<'a>(input: &ChangeInput<'a>) -> Vec<Case<'a>> {
             _ if pair.before.as_ref().is_some_and(|before| before.problem.is_some()) => {
                 Verdict::Warns("the chain was broken or unknown before, so there is nothing to compare with".into())
             }
-            (_, BlockOn::New) if accepted > 0 => Verdict::Warns("block-on is \"new\", and it lost bytes before".into()),
+            (_, BlockOn::New) if allowed > 0 => Verdict::Warns("block-on is \"new\", and it lost bytes before".into()),
             _ => Verdict::Blocks,
         };
-        Case { pair, accepted, verdict }
+        let accepted = if verdict == Verdict::Waived { allowed } else { allowed.max(before.saturating_add(waived)) };
+        Case { pair, accepted, lost_before: allowed > 0, growth, verdict }
     });
     let mut cases: Vec<_> = cases.collect();
     let blocking: Vec<_> = cases.iter().filter(|case| case.verdict == Verdict::Blocks).collect();

@@ -1,0 +1,47 @@
+//! `waive`: the file that was written, and what it lets through.
+
+use std::cmp::Reverse;
+use std::io::{self, Write};
+
+use serde_json::json;
+
+use super::terminal::{DIM, PLAIN, left, right, safe, spanning, table};
+use crate::judge::waivers::Draft;
+use crate::text::words;
+
+const MOST_ROWS: usize = 5;
+
+pub fn human(out: &mut dyn Write, draft: &Draft, dry_run: bool, all: bool) -> io::Result<()> {
+    writeln!(out, "{} {}, which allows:", if dry_run { "Would stage" } else { "Staged" }, safe(&draft.path))?;
+    let mut amounts: Vec<_> = draft.file.amounts().collect();
+    amounts.sort_by_key(|&(.., amount)| Reverse(amount));
+    let hidden = if all || amounts.len() == MOST_ROWS + 1 { 0 } else { amounts.len().saturating_sub(MOST_ROWS) };
+    let rows = amounts[..amounts.len() - hidden].iter().map(|&(rule, measure, path, amount)| {
+        let what =
+            if rule == "overflow" { format!("bytes lost by {measure}") } else { format!("{measure} over budget") };
+        vec![right(PLAIN, format_args!("+{}", words::number(amount))), left(PLAIN, what), left(PLAIN, path)]
+    });
+    let rest = (hidden > 0).then(|| {
+        vec![spanning(DIM, format_args!("... and {} more, listed in the file", words::number(hidden as u64)))]
+    });
+    table(out, "  ", &rows.chain(rest).collect::<Vec<_>>())?;
+    if !dry_run {
+        writeln!(out, "Commit it. It counts for this change alone.")?;
+    }
+    super::human::notes(out, &notes(draft))
+}
+
+pub fn json(out: &mut dyn Write, draft: &Draft, dry_run: bool) -> io::Result<()> {
+    let amounts = draft.file.amounts().map(
+        |(rule, measure, path, amount)| json!({ "rule": rule, "measure": measure, "path": path, "amount": amount }),
+    );
+    let (amounts, reason): (Vec<_>, _) = (amounts.collect(), &draft.file.reason);
+    super::json::object(
+        out,
+        &json!({ "dry_run": dry_run, "path": draft.path, "reason": reason, "amounts": amounts, "notes": notes(draft) }),
+    )
+}
+
+fn notes(draft: &Draft) -> Vec<String> {
+    draft.unwaivable.iter().map(|rule| format!("{rule} still fails this change, and cannot be waived")).collect()
+}
