@@ -4,6 +4,7 @@ mod check;
 mod earlier;
 mod formats;
 mod interrupted;
+mod server;
 
 use crate::support::{Repo, Run};
 
