@@ -1,4 +1,5 @@
-//! Our time and memory as ratios to git's and to other linters', all from one run: `cargo bench`.
+//! Our time and memory as ratios to git's and to other linters', all from one run: `cargo bench [GROUP...]`.
+//! `RATIOS_BINARY` names another `git-codex-budget` to measure.
 
 mod budgets;
 mod claude_code;
@@ -6,6 +7,8 @@ mod fix;
 mod history;
 mod measure;
 mod monorepo;
+mod moves;
+mod pushes;
 
 use measure::{mebibytes, milliseconds, output, scratch};
 use monorepo::Monorepo;
@@ -54,16 +57,32 @@ fn at_size(label: &str, files: usize, rounds: usize) -> Vec<(String, &'static st
 
 fn main() {
     println!("| Work | Ours | Against | Theirs | Ratio | Target |\n|---|--:|---|--:|--:|--:|");
+    let groups: [(&str, fn()); 8] = [
+        ("commits", commits),
+        ("budgets", budgets::rows),
+        ("claude-code", claude_code::rows),
+        ("moves", moves::rows),
+        ("pushes", pushes::rows),
+        ("fix", fix::rows),
+        ("history", history),
+        ("doctor", doctor),
+    ];
+    let asked: Vec<_> = std::env::args().skip(1).filter(|word| !word.starts_with('-')).collect();
+    std::fs::create_dir_all(scratch()).unwrap();
+    groups
+        .iter()
+        .filter(|(name, _)| asked.is_empty() || asked.iter().any(|word| word == name))
+        .for_each(|(_, rows)| rows());
+}
+
+fn commits() {
     let (small, large) = (at_size("100,000 files", 100_000, 41), at_size("1,000,000 files", 1_000_000, 11));
     for ((work, unit, small), (.., large)) in small.into_iter().zip(large) {
         row(&format!("{work}, ten times the size"), unit, [large, small], "itself", 12.0);
     }
+}
 
-    budgets::rows();
-    claude_code::rows();
-    fix::rows();
-    history::rows();
-
+fn history() {
     let long = Monorepo::build(&scratch().join("long"), 10_000, 50, 10_000).dir;
     row(
         "`log`, 10,000 commits",
@@ -72,13 +91,16 @@ fn main() {
         "`git log --raw`",
         1.0,
     );
+    history::rows();
+}
 
+fn doctor() {
     let repo = Monorepo::build(&scratch().join("checkout"), 10_000, 50, 1).dir;
     output(&repo, "git read-tree --reset -u HEAD");
     output(&scratch(), "python3 -m venv venv");
     output(&scratch(), &format!("pip install -q {}", LINTERS.map(|line| line.split(' ').next().unwrap()).join(" ")));
     let (fastest, _) =
         LINTERS.into_iter().zip(milliseconds(&repo, 3, LINTERS)).min_by(|a, b| a.1.total_cmp(&b.1)).unwrap();
-    let times = milliseconds(&repo, 41, ["git-codex-budget doctor", fastest]);
-    row("`doctor`, 10,000 files", "ms", times, &format!("`{fastest}`"), 1.0 / 30.0);
+    let [ours, theirs] = milliseconds(&repo, 41, ["git-codex-budget doctor", fastest]);
+    println!("| `doctor`, 10,000 files | {ours:.1} ms | `{fastest}` | {theirs:.1} ms | {:.3} | |", ours / theirs);
 }

@@ -10,7 +10,8 @@ pub fn scratch() -> PathBuf {
 }
 
 pub fn command(dir: &Path, line: &str) -> Command {
-    let ours = Path::new(env!("CARGO_BIN_EXE_git-codex-budget")).parent().unwrap().to_owned();
+    let binary = env::var_os("RATIOS_BINARY").unwrap_or(env!("CARGO_BIN_EXE_git-codex-budget").into());
+    let ours = Path::new(&binary).parent().unwrap().to_owned();
     let path: Vec<_> =
         [ours, scratch().join("venv/bin")].into_iter().chain(env::split_paths(&env::var_os("PATH").unwrap())).collect();
     let mut words = line.split(' ');
@@ -42,10 +43,12 @@ pub fn milliseconds<const N: usize>(dir: &Path, rounds: usize, lines: [&str; N])
             assert!(status.success() || (status.code() == Some(1) && !line.starts_with("git")), "{line} failed");
         }
     }
-    times.map(|mut times| {
-        times[1..].sort_by(f64::total_cmp);
-        times[1 + rounds / 2]
-    })
+    times.map(|times| median(times[1..].to_vec()))
+}
+
+pub fn median(mut times: Vec<f64>) -> f64 {
+    times.sort_by(f64::total_cmp);
+    times[times.len() / 2]
 }
 
 /// Peak resident memory, as GNU time reports it.
