@@ -74,7 +74,8 @@ pub fn show(workspace: &Workspace, revision: Option<Id>, typed: Option<&Path>) -
         chain = chain.with_problem(Problem::Refuses(refusal));
     }
     let is_staged = dir.is_ok() && revision.is_none() && !workspace.worktree;
-    let notes = is_staged.then(|| unstaged::note(workspace, view, &chain.cwd)).flatten().into_iter().collect();
+    let notes =
+        is_staged.then(|| unstaged::note(workspace, &project, view, &chain.cwd)).flatten().into_iter().collect();
     let remarks = project.remarks(workspace, [&chain], [])?;
     Ok(Shown { requested: label.to_string(), exists: dir.is_ok(), chain, uncharged, remarks, notes })
 }

@@ -1,14 +1,13 @@
 //! Notices when the disk would give the harness another chain than the index does.
 
-use std::rc::Rc;
-
+use super::project::Project;
 use super::workspace::Workspace;
 use crate::load::codex::CONFIG_PATH;
 use crate::load::{Chain, View};
 use crate::text::RepoPath;
 
-pub fn note(workspace: &Workspace, view: &View, dir: &RepoPath) -> Option<String> {
-    let disk = view.on(Rc::new(workspace.disk()?));
+pub fn note(workspace: &Workspace, project: &Project, view: &View, dir: &RepoPath) -> Option<String> {
+    let disk = view.on(project.check_out(workspace.disk()?));
     let (staged, real) = (view.chain(dir), disk.chain(dir));
     if !disk.snapshot.has_dir(dir) || staged.problem.is_some() || staged.same_as(&real) {
         return None;

@@ -5,6 +5,7 @@ pub mod claude_code;
 pub mod codex;
 mod loader;
 mod names;
+mod opencode;
 mod problem;
 mod select;
 mod settings;
@@ -25,4 +26,4 @@ pub use self::view::{View, WatchedDirs};
 pub use self::watchlist::Watchlist;
 
 /// The first is the default.
-pub const HARNESSES: &[&Harness] = &[&codex::HARNESS, &shipfox::PI, &shipfox::CLAUDE];
+pub const HARNESSES: &[&Harness] = &[&codex::HARNESS, &shipfox::PI, &shipfox::CLAUDE, &opencode::HARNESS];

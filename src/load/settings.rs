@@ -13,7 +13,6 @@ pub enum Limit {
     /// A file of more bytes is skipped whole.
     #[allow(dead_code)]
     PerFile(u64),
-    #[allow(dead_code)]
     None,
 }
 

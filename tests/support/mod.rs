@@ -166,6 +166,7 @@ impl Repo {
             command.env(format!("GIT_{role}_NAME"), "Test").env(format!("GIT_{role}_EMAIL"), "test@example.invalid");
             command.env(format!("GIT_{role}_DATE"), "2026-01-01T12:00:00Z");
         }
+        command.env("CODEX_BUDGET_SYSTEM_DIR", self.home().join("etc/codex"));
         command.env("GIT_EDITOR", "true").env("LC_ALL", "C");
         command
     }

@@ -84,6 +84,7 @@ fn finding(input: &ChangeInput<'_>, unknown: &Unknown, message: String) -> Findi
             finding.help("remove its working-tree-encoding from .gitattributes").help(accept)
         }
         (Why::Unreadable(_), _) => finding.help("make it readable").help(accept),
+        (Why::Unmodelled { .. }, _) => finding.help("remove the setting").help(accept),
         (Why::TooDeep, _) => finding.help(accept),
         (Why::NoSuchDirectory, _) => {
             finding.help("check the path; for a directory that git does not track, add --worktree")

@@ -25,6 +25,7 @@ pub enum Why {
     TooLarge { bytes: u64, limit: u64, id: Option<Id> },
     TooDeep,
     Unconvertible { encoding: String, id: Option<Id> },
+    Unmodelled { setting: &'static str, id: Option<Id> },
     NoSuchDirectory,
 }
 
@@ -63,6 +64,7 @@ impl fmt::Display for Unknown {
             Why::Unconvertible { encoding, .. } => {
                 write!(f, "cannot be converted to its working-tree-encoding, {encoding}")
             }
+            Why::Unmodelled { setting, .. } => write!(f, "sets `{setting}`, whose effect this tool does not model"),
             Why::NoSuchDirectory => write!(f, "is not a directory of the project"),
         }
     }

@@ -2,5 +2,6 @@
 
 #[cfg(target_os = "linux")]
 mod letter_case;
+mod opencode;
 mod text_links;
 mod unread;
