@@ -5,6 +5,7 @@ use std::io::{self, Write};
 use serde_json::json;
 
 use super::located::locate;
+use super::pretty;
 use crate::judge::gate::Report;
 use crate::judge::policy::Severity;
 
@@ -22,6 +23,5 @@ pub fn report(out: &mut dyn Write, report: &Report) -> io::Result<()> {
             "location": { "path": located.primary.path, "lines": { "begin": located.primary.line.unwrap_or(1) } },
         })
     });
-    serde_json::to_writer_pretty(&mut *out, &issues.collect::<Vec<_>>())?;
-    writeln!(out)
+    pretty::write(out, &issues.collect::<Vec<_>>())
 }

@@ -7,6 +7,7 @@ pub mod json;
 mod located;
 pub mod markdown;
 mod patch;
+mod pretty;
 pub mod sarif;
 pub mod terminal;
 pub mod waiver;

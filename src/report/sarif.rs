@@ -6,6 +6,7 @@ use serde_json::{Value, json};
 
 use super::TOOL_NAME;
 use super::located::{Located, locate};
+use super::pretty;
 use crate::judge::gate::Report;
 use crate::judge::rules;
 use crate::text::place::Place;
@@ -30,8 +31,7 @@ pub fn report(out: &mut dyn Write, report: &Report) -> io::Result<()> {
             "results": locate(&report.findings).iter().map(result).collect::<Vec<_>>(),
         }],
     });
-    serde_json::to_writer_pretty(&mut *out, &log)?;
-    writeln!(out)
+    pretty::write(out, &log)
 }
 
 fn result(located: &Located<'_>) -> Value {

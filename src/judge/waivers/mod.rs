@@ -6,7 +6,8 @@ mod file;
 use std::collections::HashSet;
 
 pub use self::draft::{Draft, advice, draft};
-use self::file::{WaiverFile, malformed};
+pub use self::file::WaiverFile;
+use self::file::malformed;
 use super::finding::{Excess, Finding, Waiver};
 use super::policy::Severity;
 use super::rules::ChangeInput;
