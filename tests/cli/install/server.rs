@@ -39,3 +39,12 @@ fn an_empty_server_takes_its_first_push() {
     repo.at("../server.git").git("update-ref -d refs/heads/main");
     push(repo.sized(&[("AGENTS.md", 30_000)])).exits(0).says("warning[overflow]");
 }
+
+#[test]
+fn a_waiver_gets_through_unless_the_server_refuses_them() {
+    for (flags, code) in [(None, 0), (Some("--policy-rev HEAD --no-waivers"), 1)] {
+        let repo = clone_of_server(flags);
+        repo.sized(&[("AGENTS.md", 30_000)]).stage().run("waive --reason release").exits(0);
+        push(&repo).exits(code).says("[overflow]");
+    }
+}
