@@ -1,7 +1,9 @@
+use std::path::PathBuf;
+
 use super::flags::Assume;
 use super::output::{BASIC, Format, Output};
 use super::progress;
-use crate::judge::history;
+use crate::judge::history::{self, Request};
 use crate::report::{human, json};
 use crate::text::Result;
 
@@ -9,6 +11,14 @@ use crate::text::Result;
 pub struct Args {
     /// REV (its whole history) or A..B [default: HEAD]
     range: Option<String>,
+
+    /// Follow only this directory's chain, and list each commit's files
+    #[arg(last = true, value_name = "DIR", value_hint = clap::ValueHint::DirPath)]
+    dir: Option<PathBuf>,
+
+    /// List the commits inside each merge instead of the merge
+    #[arg(long)]
+    follow_merges: bool,
 
     /// List every commit, not only the newest
     #[arg(long, help_heading = "Output")]
@@ -21,11 +31,12 @@ pub struct Args {
 pub fn run(args: &Args, output: &Output) -> Result<bool> {
     output.supports("log", BASIC)?;
     let workspace = args.assume.open(false)?;
-    let log =
-        progress::showing("Reading history", |progress| history::log(&workspace, args.range.as_deref(), progress))?;
+    let request =
+        Request { range: args.range.as_deref(), dir: args.dir.as_deref(), follows_merges: args.follow_merges };
+    let log = progress::showing("Reading history", |progress| history::log(&workspace, &request, progress))?;
     output.write(|out| match output.format {
         Format::Json => json::log(out, &log),
-        _ => human::log::log(out, &log.histories, args.all).and_then(|()| human::notes(out, &log.notes)),
+        _ => human::log::log(out, &log, args.all).and_then(|()| human::notes(out, &log.notes)),
     })?;
     Ok(true)
 }

@@ -6,6 +6,7 @@ use std::mem::ManuallyDrop;
 use clap::ValueEnum;
 
 use crate::judge::gate::Report;
+use crate::judge::inventory::LostText;
 use crate::report;
 use crate::text::{Context, Error, Result};
 
@@ -56,6 +57,15 @@ impl Output {
 
     pub fn write_raw(&self, render: impl FnOnce(&mut dyn Write) -> io::Result<()>) -> Result<()> {
         send(io::stdout().lock(), render)
+    }
+
+    /// The lines are for a pipe, so notes go to stderr.
+    pub fn lost(&self, lost: LostText) -> Result<()> {
+        if self.format == Format::Json {
+            return self.write(|out| report::json::lost(out, &lost));
+        }
+        self.write(|out| report::human::lost::lines(out, &lost))?;
+        send(anstream::stderr(), |out| report::human::notes(out, &lost.notes))
     }
 
     /// Writes the findings, and returns the verdict.

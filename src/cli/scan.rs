@@ -1,11 +1,15 @@
 use super::flags::{Assume, SnapshotArgs};
 use super::output::{BASIC, Format, Output};
-use crate::judge::inventory;
+use crate::judge::inventory::{self, LostText};
 use crate::report::{human, json};
 use crate::text::Result;
 
 #[derive(clap::Args)]
 pub struct Args {
+    /// Print each line that some scope loses, as PATH:LINE:TEXT
+    #[arg(long)]
+    lost: bool,
+
     #[command(flatten)]
     snapshot: SnapshotArgs,
 
@@ -17,6 +21,9 @@ pub fn run(args: &Args, output: &Output) -> Result<bool> {
     output.supports("scan", BASIC)?;
     let workspace = args.assume.open(args.snapshot.worktree)?;
     let scan = inventory::scan(&workspace, workspace.revision(args.snapshot.rev.as_deref())?)?;
+    if args.lost {
+        return output.lost(LostText::of(scan.chains(), &scan.remarks, &scan.notes)?).map(|()| true);
+    }
     output.write(|out| match output.format {
         Format::Json => json::scan(out, &scan),
         _ => human::scan::scan(out, &scan.inventories, &scan.remarks).and_then(|()| human::notes(out, &scan.notes)),

@@ -3,6 +3,7 @@ use std::path::PathBuf;
 
 use super::flags::{Assume, SnapshotArgs};
 use super::output::{BASIC, Format, Output};
+use crate::judge::inventory::LostText;
 use crate::judge::show;
 use crate::report::{human, json};
 use crate::text::Result;
@@ -16,6 +17,10 @@ pub struct Args {
     /// Print exactly the project text that is loaded, and nothing else
     #[arg(long)]
     text: bool,
+
+    /// Print each line that is lost, as PATH:LINE:TEXT
+    #[arg(long, conflicts_with = "text")]
+    lost: bool,
 
     #[command(flatten)]
     pub snapshot: SnapshotArgs,
@@ -44,6 +49,8 @@ pub fn run(args: &Args, output: &Output) -> Result<bool> {
             .iter()
             .try_for_each(|problem| human::findings::diagnostic(stderr, problem));
         let _ = human::notes(stderr, &shown.notes);
+    } else if args.lost {
+        output.lost(LostText::of([&shown.chain], &shown.remarks, &shown.notes)?)?;
     } else {
         output.write(|out| match output.format {
             Format::Json => json::show(out, &shown),

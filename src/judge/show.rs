@@ -81,7 +81,7 @@ pub fn show(workspace: &Workspace, revision: Option<Id>, typed: Option<&Path>) -
 }
 
 /// Changing into a linked directory gives its physical path. A file stands for the directory that lists it.
-fn real_directory(view: &View, path: &RepoPath) -> Result<Option<RepoPath>, Unknown> {
+pub(super) fn real_directory(view: &View, path: &RepoPath) -> Result<Option<RepoPath>, Unknown> {
     let (snapshot, root) = (&view.snapshot, RepoPath::root());
     let dir = match snapshot.resolve(&root, path.bytes()) {
         Ok(Resolved::Dir(dir)) => dir,

@@ -2,17 +2,19 @@
 
 use std::io::{self, Write};
 
+use bstr::ByteSlice;
 use serde::ser::SerializeMap;
 use serde::{Serialize, Serializer};
 use serde_json::json;
 
 use super::patch;
+use super::pretty::Pretty;
 use crate::judge::change::Diff;
 use crate::judge::compare::{FilePair, Pair};
 use crate::judge::finding::Finding;
 use crate::judge::gate::Report;
 use crate::judge::history::Log;
-use crate::judge::inventory::Scan;
+use crate::judge::inventory::{LostText, Scan};
 use crate::judge::policy::{Policy, Severity};
 use crate::judge::project::Remarks;
 use crate::judge::rules::Rule;
@@ -37,10 +39,10 @@ impl<F: Fn() -> I, I: Iterator<Item: Serialize>> Serialize for Each<F> {
     }
 }
 
-type Root<'a, 'b> = serde_json::ser::Compound<'a, &'b mut dyn Write, serde_json::ser::PrettyFormatter<'static>>;
+type Root<'a, 'b> = serde_json::ser::Compound<'a, &'b mut dyn Write, Pretty>;
 
 fn document(out: &mut dyn Write, fill: impl FnOnce(&mut Root<'_, '_>) -> serde_json::Result<()>) -> io::Result<()> {
-    let mut serializer = serde_json::Serializer::pretty(&mut *out as &mut dyn Write);
+    let mut serializer = serde_json::Serializer::with_formatter(&mut *out as &mut dyn Write, Pretty::default());
     let mut map = serializer.serialize_map(None)?;
     entries!(map, "schema_version": SCHEMA_VERSION);
     fill(&mut map)?;
@@ -114,11 +116,11 @@ pub fn scan(out: &mut dyn Write, Scan { inventories, remarks, notes }: &Scan) ->
     })
 }
 
-pub fn log(out: &mut dyn Write, Log { histories, is_shallow, notes }: &Log) -> io::Result<()> {
+pub fn log(out: &mut dyn Write, Log { histories, dir, is_shallow, notes }: &Log) -> io::Result<()> {
     let commits = || {
         histories.iter().flat_map(|history| {
             history.points.iter().map(|point| {
-                json!({
+                let mut commit = json!({
                     "harness": history.harness.name,
                     "id": point.commit.id.to_string(),
                     "author": point.commit.author,
@@ -128,7 +130,13 @@ pub fn log(out: &mut dyn Write, Log { histories, is_shallow, notes }: &Log) -> i
                     "headroom_bytes": point.tightest.as_ref().and_then(|scope| scope.headroom_bytes),
                     "lost_bytes": point.tightest.as_ref().map(|scope| scope.lost_bytes),
                     "complete": point.is_complete,
-                })
+                    "waivers": point.waivers,
+                });
+                if dir.is_some() {
+                    commit["files"] = json!(point.files.as_deref().unwrap_or_default());
+                    commit["size_delta"] = json!(point.size_delta());
+                }
+                commit
             })
         })
     };
@@ -147,6 +155,20 @@ pub fn log(out: &mut dyn Write, Log { histories, is_shallow, notes }: &Log) -> i
     };
     document(out, |map| {
         entries!(map, "commits": Each(commits), "episodes": Each(episodes), "shallow": is_shallow, "notes": notes);
+        Ok(())
+    })
+}
+
+pub fn lost(out: &mut dyn Write, lost: &LostText) -> io::Result<()> {
+    let lines = || {
+        lost.files.iter().flat_map(|file| {
+            let line =
+                |(line, text): (usize, &[u8])| json!({ "path": file.path, "line": line, "text": text.to_str_lossy() });
+            file.lines().map(line)
+        })
+    };
+    document(out, |map| {
+        entries!(map, "lines": Each(lines), "notes": lost.notes);
         Ok(())
     })
 }
@@ -187,7 +209,7 @@ impl ChainJson<'_> {
             "max_bytes": chain.max_bytes().filter(|_| chain.settings.problem.is_none()),
             "fallback_filenames": chain.settings.names.fallbacks(),
             "settings_from": origins.collect::<std::collections::BTreeMap<_, _>>(),
-            "files": Each(|| chain.files().into_iter().map(|file| FileJson(file, remarks))),
+            "files": Each(|| chain.files().into_iter().map(|file| FileJson(file, chain, remarks))),
             "charged_bytes": known(chain.charged_bytes()),
             "lost_bytes": known(chain.lost_bytes()),
             "headroom_bytes": chain.headroom_bytes().and_then(known),
@@ -208,11 +230,11 @@ impl Serialize for ChainJson<'_> {
     }
 }
 
-struct FileJson<'a>(&'a ChainFile, &'a Remarks);
+struct FileJson<'a>(&'a ChainFile, &'a Chain, &'a Remarks);
 
 impl Serialize for FileJson<'_> {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        let (Self(file, remarks), mut map) = (self, serializer.serialize_map(None)?);
+        let (Self(file, chain, remarks), mut map) = (self, serializer.serialize_map(None)?);
         entries!(map,
             "path": file.path,
             "kind": file.kind,
@@ -225,6 +247,10 @@ impl Serialize for FileJson<'_> {
             "first_lost_line": file.first_lost_line(),
             "lost_sections": Each(|| file.lost_sections()),
         );
+        // Counting characters decodes the file, which a harness that counts bytes need not pay for.
+        if chain.max_bytes().is_none() {
+            entries!(map, "imported_by": file.imported_by, "loaded_chars": file.loaded_chars(chain.harness));
+        }
         if file.path != file.document.path {
             entries!(map, "link_target": file.document.path);
         }
@@ -266,8 +292,8 @@ impl Serialize for FilePairJson<'_> {
         let mut map = serializer.serialize_map(None)?;
         entries!(map,
             "path": file.latest().path,
-            "before": file.before.map(|file| FileJson(file, remarks)),
-            "after": file.after.map(|file| FileJson(file, remarks)),
+            "before": file.before.map(|file| FileJson(file, pair.latest(), remarks)),
+            "after": file.after.map(|file| FileJson(file, pair.latest(), remarks)),
             "charged_delta": is_known.then(|| file.charged_delta()),
             "lost_delta": is_known.then(|| file.lost_delta()),
         );

@@ -103,8 +103,7 @@ pub fn table(out: &mut dyn Write, indent: &str, rows: &[Vec<Cell>]) -> io::Resul
 }
 
 /// `used` out of `limit`. It is full only if nothing is left.
-pub fn bar(used: u64, limit: Option<u64>, width: usize) -> String {
-    let Some(limit) = limit else { return String::new() };
+pub fn bar(used: u64, limit: u64, width: usize) -> String {
     let filled =
         (u128::from(used) * width as u128).checked_div(u128::from(limit)).map_or(width, |filled| filled as usize);
     "█".repeat(filled) + &"░".repeat(width - filled)

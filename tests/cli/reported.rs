@@ -125,4 +125,6 @@ fn a_small_root_edit_above_many_cut_files_is_one_short_report() {
         assert_eq!(run.stdout.matches("grew by").count(), 1);
     }
     assert_eq!(repo.findings("check").iter().filter(|finding| finding.starts_with("error overflow")).count(), 18);
+    repo.run("waive --reason urgent").exits(0);
+    repo.installed().try_commit().exits(0).says("26 bytes more in each of 18 directories").says("waived: urgent");
 }

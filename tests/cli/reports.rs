@@ -83,3 +83,15 @@ fn hostile_names_stay_text_in_workflow_commands() {
     assert_eq!(repo.run("doctor --format gitlab").json()[0]["location"]["path"], format!("{HOSTILE}/AGENTS.md"));
     repo.run("doctor --format sarif").says(r"\\[e\\](f)");
 }
+
+#[test]
+fn json_strings_escape_every_control_and_keep_their_value() {
+    let dir = "a\u{9b}31m\u{202e}b\u{7f}é";
+    let repo = cut_in(dir);
+    for arguments in ["check --format json", "scan --format json", "doctor --format gitlab"] {
+        let run = repo.run(arguments).says(r"a\u009b31m\u202eb\u007fé");
+        assert!(!run.stdout.contains(['\u{9b}', '\u{202e}', '\u{7f}']), "{arguments}");
+    }
+    assert_eq!(repo.json("doctor")["findings"][0]["path"], format!("{dir}/AGENTS.md"));
+    assert!(!repo.run("check --format sarif").stdout.contains(['\u{9b}', '\u{202e}', '\u{7f}']));
+}

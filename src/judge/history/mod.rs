@@ -1,60 +1,70 @@
 //! What `log` reports: the commits that changed a chain, and the episodes of overflow.
 
+mod one_chain;
+mod record;
 mod replay;
+mod request;
+mod route;
+mod standings;
+mod waivers;
 
-use std::collections::HashSet;
 use std::rc::Rc;
 
+use self::record::Recorder;
+pub use self::record::{Episode, FileChange, History, Point};
 use self::replay::Replay;
-pub use self::replay::{Episode, History, Point};
+pub use self::request::Request;
+use self::request::Selection;
+use self::route::Step;
 use super::Progress;
+use super::finding::Waiver;
 use super::project::Project;
 use super::workspace::Workspace;
-use crate::load::View;
-use crate::repo::git::{Commit, Repository};
-use crate::repo::snapshot::Id;
-use crate::text::{Error, Result, words};
+use crate::repo::git::Repository;
+use crate::repo::snapshot::{Id, Kind};
+use crate::text::{Error, RepoPath, Result, words};
 
 /// Diffed at one go: few enough to keep memory small and the progress line moving.
-const BATCH_COMMITS: usize = 5000;
+const BATCH_COMMITS: usize = 1000;
 
 pub struct Log {
     /// One for each harness.
     pub histories: Vec<History>,
+    /// Set if only this directory's chain was followed.
+    pub dir: Option<RepoPath>,
     pub is_shallow: bool,
     pub notes: Vec<String>,
 }
 
-pub fn log(workspace: &Workspace, range: Option<&str>, progress: Progress<'_>) -> Result<Log> {
+pub fn log(workspace: &Workspace, request: &Request<'_>, progress: Progress<'_>) -> Result<Log> {
     let repository = workspace.repository()?;
-    let (hidden, tip) = parse_range(repository, range)?;
+    let Selection { hidden, tip, dir } = request.select(workspace)?;
     let project = Project::new(workspace, repository.tree(tip)?, tip.as_slice())?;
-    let wanted = hidden.zip(tip).map(|(hidden, tip)| repository.commits_beyond(tip, &[hidden])).transpose()?;
-    let line = |only: Option<&HashSet<Id>>| -> Result<Vec<Rc<Commit>>> {
-        let commits = tip.map(|tip| repository.first_parents(tip, |id| only.is_none_or(|only| only.contains(&id))));
-        Ok(commits.transpose()?.into_iter().flatten().map(Rc::new).collect())
-    };
+    let dir = dir.map(|typed| request::directory(workspace, &project, typed)).transpose()?;
+    let walker = Walker { repository, project: &project, dir: dir.as_ref(), progress };
+    let range = hidden.zip(tip).map(|(hidden, tip)| repository.commits_beyond(tip, &[hidden])).transpose()?;
+    let is_wanted = |id: Id| range.as_ref().is_none_or(|range| range.contains(&id));
 
-    let mut commits = line(wanted.as_ref())?;
-    let before =
-        commits.first().and_then(|oldest| oldest.parents.first()).map(|&id| repository.commit(id)).transpose()?;
+    let mut line = route::first_parents(repository, tip, is_wanted, progress)?;
+    let before = line.first().and_then(|oldest| oldest.parents.first()).map(|&id| repository.commit(id)).transpose()?;
     let before = before.map(Rc::new);
     // An episode that runs into the range began before it, and only the whole history says where.
-    if replay(repository, &project, before.as_slice(), progress)?
-        .iter()
-        .any(|history| history.points.iter().any(|point| point.lost_bytes() > 0 || !point.is_complete))
-    {
-        commits = line(None)?;
+    let (start, _) = walker.replay(&route::straight(before.as_slice()))?;
+    if start.iter().flat_map(|history| &history.points).any(|point| point.lost_bytes() > 0 || !point.is_complete) {
+        line = route::first_parents(repository, tip, |_| true, progress)?;
     } else {
-        commits.splice(0..0, before);
+        line.splice(0..0, before);
     }
-    let mut histories = replay(repository, &project, &commits, progress)?;
-    if let Some(wanted) = &wanted {
-        for history in &mut histories {
-            history.points.retain(|point| wanted.contains(&point.commit.id));
-            history.episodes.retain(|episode| episode.ended.as_ref().is_none_or(|ended| wanted.contains(&ended.id)));
-        }
+    let steps = match request.follows_merges {
+        true => route::through_merges(repository, &line, is_wanted, progress)?,
+        false => route::straight(&line),
+    };
+    let (mut histories, saw_dir) = walker.replay(&steps)?;
+    if let Some(dir) = dir.as_ref().filter(|dir| !saw_dir && !project.snapshot.has_dir(dir)) {
+        return Err(Error::new(format!("there is no directory {dir} in this history"))
+            .help("a range goes before the `--`, and a directory after it"));
     }
+    histories.iter_mut().for_each(|history| history.keep_only(is_wanted));
 
     let mut notes = Vec::new();
     if repository.is_shallow() {
@@ -66,43 +76,42 @@ pub fn log(workspace: &Workspace, range: Option<&str>, progress: Progress<'_>) -
         let count = words::count(repository.missing_objects().len(), "object");
         notes.push(format!("this clone lacks {count} that older chains need, so those commits are incomplete"));
     }
-    Ok(Log { histories, is_shallow: repository.is_shallow(), notes })
+    Ok(Log { histories, dir, is_shallow: repository.is_shallow(), notes })
 }
 
-/// The commit whose history is left out, and the newest one. An unborn branch has neither.
-fn parse_range(repository: &Repository, range: Option<&str>) -> Result<(Option<Id>, Option<Id>)> {
-    let commit = |spec: &str| {
-        let id = repository.resolve(if spec.is_empty() { "HEAD" } else { spec })?;
-        repository.as_commit(id).map(Some).ok_or_else(|| Error::new(format!("'{spec}' is not a commit")))
-    };
-    match range {
-        None => Ok((None, repository.head()?)),
-        Some(range) => match range.split_once("...").or_else(|| range.split_once("..")) {
-            Some((from, to)) => Ok((commit(from)?, commit(to)?)),
-            None => Ok((None, commit(range)?)),
-        },
-    }
+struct Walker<'a> {
+    repository: &'a Repository,
+    project: &'a Project,
+    dir: Option<&'a RepoPath>,
+    progress: Progress<'a>,
 }
 
-fn replay(
-    repository: &Repository,
-    project: &Project,
-    commits: &[Rc<Commit>],
-    progress: Progress<'_>,
-) -> Result<Vec<History>> {
-    let empty = project.check_out(repository.tree(None)?);
-    let start = |view: &Rc<View>| Replay::new(view.on(empty.clone()), &project.policy);
-    let mut replays: Vec<_> = project.views.iter().map(start).collect();
-    let trees: Vec<_> = [repository.empty_tree()].into_iter().chain(commits.iter().map(|commit| commit.tree)).collect();
-    let batches = (0..commits.len())
-        .step_by(BATCH_COMMITS)
-        .map(|start| &trees[start..trees.len().min(start + BATCH_COMMITS + 1)]);
-    for (done, (commit, changes)) in
-        commits.iter().zip(batches.flat_map(|trees| repository.changes_along(trees))).enumerate()
-    {
-        let snapshot = project.check_out(repository.tree_at(commit.tree));
-        replays.iter_mut().for_each(|replay| replay.advance(commit, &snapshot, &changes));
-        progress(done, commits.len());
+impl Walker<'_> {
+    /// Each harness's history, and whether any step had the directory.
+    fn replay(&self, steps: &[(Id, Step)]) -> Result<(Vec<History>, bool)> {
+        let Self { repository, project, dir, progress } = *self;
+        let empty = project.check_out(repository.tree(None)?);
+        let replays = project.views.iter().map(|view| Replay::new(view.on(empty.clone()), &project.policy, dir));
+        let mut replays: Vec<_> = replays.zip(project.views.iter().map(|view| Recorder::new(view.harness))).collect();
+        let trees: Vec<_> = [repository.empty_tree()].into_iter().chain(steps.iter().map(|(tree, _)| *tree)).collect();
+        let batches = (0..steps.len())
+            .step_by(BATCH_COMMITS)
+            .map(|start| &trees[start..trees.len().min(start + BATCH_COMMITS + 1)]);
+        let (mut folder, mut saw_dir) = (waivers::Folder::default(), false);
+        let changes = batches.flat_map(|trees| repository.changes_along(trees));
+        for (done, ((tree, step), changes)) in steps.iter().zip(changes).enumerate() {
+            let snapshot = project.check_out(repository.tree_at(*tree));
+            saw_dir |= changes.paths.iter().any(|change| Some(&change.path) == dir && change.after == Some(Kind::Dir));
+            let added = folder.advance(&snapshot, &changes);
+            for (replay, recorder) in &mut replays {
+                let has_changed = replay.advance(&snapshot, &changes);
+                let waivers = added.iter().filter(|(_, file)| replay.is_concerned(file));
+                let waivers = waivers.map(|(path, file)| Waiver { path: path.clone(), reason: file.reason.clone() });
+                let waivers: Vec<_> = waivers.collect();
+                recorder.record(step, has_changed, !waivers.is_empty(), |commit| replay.point(commit, waivers));
+            }
+            progress(done + 1, steps.len());
+        }
+        Ok((replays.into_iter().map(|(_, recorder)| recorder.finish()).collect(), saw_dir))
     }
-    Ok(replays.into_iter().map(|replay| replay.history).collect())
 }

@@ -1,116 +1,79 @@
-//! Replays a first-parent line, recomputing only the scopes that each commit affects.
+//! Goes from tree to tree, recomputing only the scopes that each change affects.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeSet;
 use std::rc::Rc;
 
+use super::one_chain;
+use super::record::{Point, Tightest};
+use super::standings::Standings;
+use crate::judge::finding::Waiver;
 use crate::judge::policy::Policy;
+use crate::judge::rules::overflow;
 use crate::judge::scopes;
-use crate::load::{Chain, Harness, View, Watchlist};
+use crate::judge::waivers::WaiverFile;
+use crate::load::{Chain, View, Watchlist};
 use crate::repo::git::Commit;
 use crate::repo::snapshot::Snapshot;
 use crate::repo::snapshot::changes::Changes;
 use crate::text::RepoPath;
-
-/// A commit that changed a chain.
-pub struct Point {
-    pub commit: Rc<Commit>,
-    /// The tightest scope whose chain is known.
-    pub tightest: Option<Tightest>,
-    /// False if some scope is unknown or broken, so that it might lose anything.
-    pub is_complete: bool,
-}
-
-pub struct Tightest {
-    pub cwd: RepoPath,
-    pub charged_bytes: u64,
-    pub headroom_bytes: Option<u64>,
-    pub lost_bytes: u64,
-}
-
-impl Point {
-    pub fn lost_bytes(&self) -> u64 {
-        self.tightest.as_ref().map_or(0, |tightest| tightest.lost_bytes)
-    }
-}
-
-pub struct Episode {
-    pub began: Rc<Commit>,
-    /// Where the first loss was.
-    pub cwd: RepoPath,
-    pub ended: Option<Rc<Commit>>,
-    pub most_lost_bytes: u64,
-}
-
-pub struct History {
-    pub harness: &'static Harness,
-    pub points: Vec<Point>,
-    pub episodes: Vec<Episode>,
-}
-
-impl History {
-    pub fn is_overflowing(&self) -> bool {
-        self.episodes.last().is_some_and(|episode| episode.ended.is_none())
-    }
-
-    fn record(&mut self, point: Point) {
-        let (lost, is_overflowing) = (point.lost_bytes(), self.is_overflowing());
-        match (self.episodes.last_mut().filter(|_| is_overflowing), &point.tightest) {
-            (Some(episode), _) if lost == 0 && point.is_complete => episode.ended = Some(point.commit.clone()),
-            (Some(episode), _) => episode.most_lost_bytes = episode.most_lost_bytes.max(lost),
-            (None, Some(Tightest { cwd, .. })) if lost > 0 => self.episodes.push(Episode {
-                began: point.commit.clone(),
-                cwd: cwd.clone(),
-                ended: None,
-                most_lost_bytes: lost,
-            }),
-            (None, _) => {}
-        }
-        self.points.push(point);
-    }
-}
 
 pub struct Replay<'a> {
     policy: &'a Policy,
     view: View,
     watchlist: Watchlist,
     dirs: BTreeSet<RepoPath>,
-    chains: BTreeMap<RepoPath, Chain>,
+    standings: Standings,
+    /// If only one directory is followed, the chain that it had a step ago.
+    former: Option<Chain>,
     /// Whether the last search met a directory that could not be read.
     has_gaps: bool,
-    pub history: History,
 }
 
 impl<'a> Replay<'a> {
-    /// Starts before the first commit, from a snapshot with no files.
-    pub fn new(view: View, policy: &'a Policy) -> Self {
-        let (root, harness) = (view.project_root(), view.harness);
-        Self {
-            policy,
-            watchlist: Watchlist::new(&view),
-            dirs: BTreeSet::from([root.clone()]),
-            chains: BTreeMap::from([(root.clone(), view.chain(&root))]),
-            view,
-            has_gaps: false,
-            history: History { harness, points: Vec::new(), episodes: Vec::new() },
-        }
+    /// Starts before the first commit, from a snapshot with no files. It follows `only` that directory, or every scope.
+    pub fn new(view: View, policy: &'a Policy, only: Option<&RepoPath>) -> Self {
+        let (root, mut standings) = (view.project_root(), Standings::default());
+        let first = one_chain::chain_of(&view, only.unwrap_or(&root));
+        standings.set(&first.cwd, Some(first.clone()));
+        let (watchlist, dirs) = (Watchlist::new(&view), BTreeSet::from([root]));
+        Self { policy, view, watchlist, dirs, standings, former: only.map(|_| first), has_gaps: false }
     }
 
-    pub fn advance(&mut self, commit: &Rc<Commit>, snapshot: &Rc<Snapshot>, changes: &Changes) {
+    /// Says whether a chain is now another.
+    pub fn advance(&mut self, snapshot: &Rc<Snapshot>, changes: &Changes) -> bool {
         self.view = self.view.on(snapshot.clone());
         let had_gaps = self.has_gaps;
         let tops = self.follow(changes);
-        if self.recompute(&tops) || had_gaps != self.has_gaps {
-            let known = self.chains.values().filter(|chain| chain.is_complete());
-            let tightest =
-                known.min_by_key(|chain| (chain.problem.is_some(), chain.tightness())).map(|chain| Tightest {
-                    cwd: chain.cwd.clone(),
-                    charged_bytes: chain.charged_bytes(),
-                    headroom_bytes: chain.headroom_bytes(),
-                    lost_bytes: chain.lost_bytes(),
-                });
-            let is_complete = !self.has_gaps && self.chains.values().all(|chain| chain.problem.is_none());
-            self.history.record(Point { commit: commit.clone(), tightest, is_complete });
+        match self.former.take() {
+            Some(former) => self.recompute_one(&former.cwd, &tops),
+            None => self.recompute(&tops) || had_gaps != self.has_gaps,
         }
+    }
+
+    /// Whether a waiver is about this harness, and about what is followed.
+    pub fn is_concerned(&self, waiver: &WaiverFile) -> bool {
+        let followed = self.former.as_ref().and_then(|former| self.standings.get(&former.cwd));
+        let paths = followed.map(|chain| {
+            let files = chain.files().into_iter().flat_map(|file| [file.path.clone(), file.document.path.clone()]);
+            chain.cwd.ancestors().chain(files).map(|path| path.to_string()).collect::<BTreeSet<_>>()
+        });
+        waiver.amounts().any(|(rule, measure, path, _)| {
+            let is_ours = rule != overflow::RULE.name || measure == self.view.harness.name;
+            is_ours && paths.as_ref().is_none_or(|paths| paths.contains(path))
+        })
+    }
+
+    /// Where things stand after the last step.
+    pub fn point(&self, commit: &Rc<Commit>, waivers: Vec<Waiver>) -> Point {
+        let tightest = self.standings.tightest().map(|chain| Tightest {
+            cwd: chain.cwd.clone(),
+            charged_bytes: chain.charged_bytes(),
+            headroom_bytes: chain.headroom_bytes(),
+            lost_bytes: chain.lost_bytes(),
+        });
+        let files = |former: &Chain| one_chain::file_changes(former, self.standings.get(&former.cwd)?);
+        let is_complete = !self.standings.has_problems() && (self.former.is_some() || !self.has_gaps);
+        Point { commit: commit.clone(), tightest, is_complete, files: self.former.as_ref().and_then(files), waivers }
     }
 
     /// Brings the watchlist and the directories up to date, and returns those to look below.
@@ -133,25 +96,41 @@ impl<'a> Replay<'a> {
         tops
     }
 
+    fn recompute_one(&mut self, dir: &RepoPath, tops: &[RepoPath]) -> bool {
+        self.former = self.standings.get(dir).cloned();
+        let after = tops.iter().any(|top| dir.is_within(top)).then(|| one_chain::chain_of(&self.view, dir));
+        let Some(after) = after.filter(|after| self.former.as_ref().is_none_or(|former| !former.same_as(after))) else {
+            return false;
+        };
+        self.standings.set(dir, Some(after));
+        true
+    }
+
     /// Says whether any chain below `tops` is now another.
     fn recompute(&mut self, tops: &[RepoPath]) -> bool {
-        let mut changed = false;
-        for top in tops {
-            let below = self.dirs.range(top..).take_while(|dir| dir.bytes().starts_with(top.bytes()));
-            for dir in below.filter(|dir| dir.is_within(top)) {
-                let is_judged = self.view.is_scope(dir) && scopes::is_judged(&self.view, dir, self.policy);
-                let before = self.chains.remove(dir);
-                let after = is_judged.then(|| self.view.chain(dir));
-                changed |= match (&before, &after) {
+        let (mut changed, mut gone) = (false, Vec::new());
+        for dir in tops.iter().flat_map(|top| within(&self.dirs, top)) {
+            let is_judged = self.view.is_scope(dir) && scopes::is_judged(&self.view, dir, self.policy);
+            let after = is_judged.then(|| self.view.chain(dir));
+            let is_gone = after.is_none() && !dir.is_root() && !self.view.snapshot.has_dir(dir);
+            changed = changed
+                || match (self.standings.get(dir), &after) {
                     (Some(before), Some(after)) => !before.same_as(after),
-                    (Some(_), None) if !self.view.snapshot.has_dir(dir) => true,
+                    (Some(_), None) if is_gone => true,
                     // A scope that comes or goes changes nothing if it has its parent's chain.
                     (Some(only), None) | (None, Some(only)) => !only.same_as(&self.view.chain(&dir.dir())),
                     (None, None) => false,
                 };
-                self.chains.extend(after.map(|chain| (dir.clone(), chain)));
-            }
+            self.standings.set(dir, after);
+            gone.extend((is_gone && *dir != self.view.project_root()).then(|| dir.clone()));
         }
+        gone.iter().for_each(|dir| _ = self.dirs.remove(dir));
         changed
     }
+}
+
+/// `top` and what lies below it. A sibling such as `a-b` sorts between `a` and `a/b`, so they are two ranges.
+fn within<'a>(dirs: &'a BTreeSet<RepoPath>, top: &'a RepoPath) -> impl Iterator<Item = &'a RepoPath> {
+    let below = dirs.range(top.join("")..).take_while(|dir| dir.is_within(top));
+    dirs.get(top).filter(|_| !top.is_root()).into_iter().chain(below)
 }

@@ -10,10 +10,10 @@ pub const RULE: Rule = Rule {
     name: "displaced",
     severity: Severity::Warning,
     summary: "Lines that were loaded, and were not edited, are now lost, though the total did not rise",
-    harm: "In a chain that overflows already, adding text above the cut and deleting as much below it keeps the \
-           total level, so `overflow` passes. Rules that the agent was following still fall off the end. Only \
-           `check` and `hook` report this.",
-    remedy: "Trim above the cut instead of below it, or move the lines that matter higher up.",
+    harm: "In a chain that overflows already, reordering text, or adding some above the cut and deleting as much below \
+           it, keeps the total level, so `overflow` passes. Rules that the agent was following still fall off the \
+           end. Only `check` and `hook` report this.",
+    remedy: "Move those lines up, above text that matters less, or make room for all of it with `git codex-budget fix`.",
     check: Check::Change(check),
 };
 
@@ -29,7 +29,8 @@ fn check(input: &ChangeInput<'_>) -> Vec<Finding> {
         let finding = Finding { real_path, edit, ..Finding::new(&after.path, &pair.cwd, message) };
         let finding = finding.pointing_at(&after.document.text().ok()?, offset, "no longer loaded in full");
         let finding = finding.shared_by(members.iter().map(|(pair, ..)| pair.cwd.clone())).weight(lines as u64);
-        Some(finding.help("trim above the cut instead of below it"))
+        let finding = finding.help("move them up, above text that matters less");
+        Some(finding.help("make room for all of it with `git codex-budget fix`"))
     });
     findings.collect()
 }

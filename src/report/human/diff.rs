@@ -51,6 +51,7 @@ fn rows_of(pair: &Pair, remarks: &Remarks, all: bool) -> Vec<Vec<Cell>> {
         _ if chain.problem.is_some() || pair.after.is_none() => balance.clear(),
         _ if !was_known => {}
         delta if chain.lost_bytes() > 0 => balance += &format!(" ({})", signed(delta)),
+        delta if delta < 0 && balance.is_empty() => balance = format!("nothing lost ({})", signed(delta)),
         delta if delta < 0 => balance += &format!(", nothing lost ({})", signed(delta)),
         _ => {}
     }
@@ -65,7 +66,7 @@ fn rows_of(pair: &Pair, remarks: &Remarks, all: bool) -> Vec<Vec<Cell>> {
         left(BOLD, &pair.cwd),
         right(PLAIN, charged(pair.before.as_ref())),
         left(PLAIN, format_args!("-> {:>6}", charged(pair.after.as_ref()))),
-        right(PLAIN, format_args!("of {}", limit(chain))),
+        right(PLAIN, chain.max_bytes().map_or("bytes".to_owned(), |limit| format!("of {}", number(limit)))),
         left(style, balance),
         left(DIM, asides.join("; ")),
     ]];

@@ -1,28 +1,40 @@
 //! `log`: the commits that changed a chain, their trend, and the episodes of overflow.
 
+use std::cmp::Reverse;
+use std::collections::BTreeMap;
 use std::io::{self, Write};
 
 use super::balance;
-use crate::judge::history::{Episode, History, Point};
+use crate::judge::history::{Episode, FileChange, History, Log, Point};
 use crate::repo::git::Commit;
-use crate::report::terminal::{BOLD, Cell, DIM, GREEN, PLAIN, RED, YELLOW, left, paint, right, safe, table};
-use crate::text::words::{self, number};
+use crate::report::terminal::{
+    BOLD, CYAN, Cell, DIM, GREEN, PLAIN, RED, YELLOW, left, paint, right, safe, spanning, table,
+};
+use crate::text::words::{self, number, signed};
 
 const MOST_COMMITS: usize = 20;
+const MOST_FILES: usize = 3;
+const MOST_AUTHORS: usize = 5;
 const TREND_WIDTH: usize = 60;
 const LEVELS: [char; 8] = ['▁', '▂', '▃', '▄', '▅', '▆', '▇', '█'];
 
-pub fn log(out: &mut dyn Write, histories: &[History], all: bool) -> io::Result<()> {
-    for (index, history) in histories.iter().enumerate() {
-        let gap = if index > 0 { "\n" } else { "" };
-        let count = words::count(history.points.len(), "commit");
-        writeln!(out, "{gap}{}", paint(BOLD, format_args!("{count} changed what {} loads", history.harness.title)))?;
-        let hidden = if all { 0 } else { history.points.len().saturating_sub(MOST_COMMITS) };
+pub fn log(out: &mut dyn Write, log: &Log, all: bool) -> io::Result<()> {
+    for (index, history) in log.histories.iter().enumerate() {
+        let (gap, points) = (if index > 0 { "\n" } else { "" }, &history.points);
+        let mut title =
+            format!("{} changed what {} loads", words::count(points.len(), "commit"), history.harness.title);
+        title.extend(log.dir.iter().map(|dir| format!(" in {}", dir.spoken())));
+        if points.iter().any(|point| !point.waivers.is_empty()) {
+            title += ", or added a waiver";
+        }
+        writeln!(out, "{gap}{}", paint(BOLD, title))?;
+        let hidden = if all { 0 } else { points.len().saturating_sub(MOST_COMMITS) };
         if hidden > 0 {
             writeln!(out, "  ... {} older; --all lists them", number(hidden as u64))?;
         }
-        table(out, "  ", &history.points[hidden..].iter().map(row).collect::<Vec<_>>())?;
-        trend(out, &history.points)?;
+        table(out, "  ", &points[hidden..].iter().flat_map(|point| rows(point, all)).collect::<Vec<_>>())?;
+        authors(out, points, all)?;
+        trend(out, history, log.dir.is_some())?;
         match history.episodes.len() {
             0 => writeln!(out, "\nNo episode of overflow.")?,
             count => {
@@ -42,6 +54,19 @@ fn day(commit: &Commit) -> String {
     commit.date().chars().take(10).collect()
 }
 
+/// The commit, and beneath it its files and waivers.
+fn rows(point: &Point, all: bool) -> Vec<Vec<Cell>> {
+    let beneath = |style, text: String| vec![left(PLAIN, ""), spanning(style, text)];
+    let describe = |file: &FileChange| match file.size_delta {
+        0 => format!("{} (same size)", file.path),
+        delta => format!("{} {}", file.path, signed(delta)),
+    };
+    let files =
+        words::list(point.files.iter().flatten().map(describe), "and", if all { usize::MAX } else { MOST_FILES });
+    let waivers = point.waivers.iter().map(|waiver| beneath(CYAN, format!("waived: {}", waiver.describe())));
+    [row(point)].into_iter().chain((!files.is_empty()).then(|| beneath(DIM, files))).chain(waivers).collect()
+}
+
 fn row(point: &Point) -> Vec<Cell> {
     let (style, mut text) = match &point.tightest {
         Some(tightest) => balance(tightest.lost_bytes, tightest.charged_bytes, tightest.headroom_bytes),
@@ -54,27 +79,56 @@ fn row(point: &Point) -> Vec<Cell> {
     vec![
         left(YELLOW, short_id(commit)),
         left(PLAIN, day(commit)),
+        right(BOLD, point.size_delta().map(signed).unwrap_or_default()),
         right(style, text),
         left(DIM, words::clip(&commit.author, 20)),
         left(PLAIN, words::clip(&commit.subject, 56)),
     ]
 }
 
+/// Who grew the one chain that was followed.
+fn authors(out: &mut dyn Write, points: &[Point], all: bool) -> io::Result<()> {
+    let mut totals = BTreeMap::<&str, (i64, usize)>::new();
+    for (point, delta) in points.iter().filter_map(|point| Some((point, point.size_delta()?))) {
+        let (bytes, commits) = totals.entry(&point.commit.author).or_default();
+        (*bytes, *commits) = (*bytes + delta, *commits + 1);
+    }
+    if totals.len() < 2 {
+        return Ok(());
+    }
+    let mut totals: Vec<_> = totals.into_iter().collect();
+    totals.sort_by_key(|&(_, (bytes, _))| Reverse(bytes));
+    let hidden = if all { 0 } else { totals.len().saturating_sub(MOST_AUTHORS) };
+    writeln!(out, "\n{}", paint(BOLD, "Growth by author"))?;
+    let rows = totals[..totals.len() - hidden].iter().map(|&(author, (bytes, commits))| {
+        vec![right(PLAIN, signed(bytes)), left(PLAIN, author), left(DIM, words::count(commits, "commit"))]
+    });
+    table(out, "  ", &rows.collect::<Vec<_>>())?;
+    if hidden == 0 {
+        Ok(())
+    } else {
+        writeln!(out, "  ... and {}; --all lists them", words::count(hidden, "more author"))
+    }
+}
+
 /// The size of the tightest chain over time. Each column is the peak of its commits.
-fn trend(out: &mut dyn Write, points: &[Point]) -> io::Result<()> {
-    let sizes = points.iter().filter_map(|point| point.tightest.as_ref());
-    let sizes: Vec<_> = sizes.map(|scope| (scope.charged_bytes + scope.lost_bytes, scope.lost_bytes > 0)).collect();
-    let Some(&(peak, _)) = sizes.iter().max().filter(|_| sizes.len() > 1) else {
+fn trend(out: &mut dyn Write, History { trend: sizes, points, .. }: &History, is_one_chain: bool) -> io::Result<()> {
+    let Some(peak) = sizes.iter().map(|size| size.bytes).max().filter(|_| sizes.len() > 1) else {
         return Ok(());
     };
     let (mut picture, mut marks) = (String::new(), String::new());
     for column in sizes.chunks(sizes.len().div_ceil(TREND_WIDTH)) {
-        let size = column.iter().map(|&(size, _)| size).max().unwrap_or(0);
-        let overflows = column.iter().any(|&(_, overflows)| overflows);
-        picture += &paint(if overflows { RED } else { GREEN }, LEVELS[(size * 7 / peak.max(1)) as usize]);
+        let bytes = column.iter().map(|size| size.bytes).max().unwrap_or(0);
+        let overflows = column.iter().any(|size| size.overflows);
+        picture += &paint(if overflows { RED } else { GREEN }, LEVELS[(bytes * 7 / peak.max(1)) as usize]);
         marks.push(if overflows { '^' } else { ' ' });
     }
-    writeln!(out, "\n{}", paint(BOLD, "Size of the tightest chain, oldest first"))?;
+    let chain = match points.iter().flat_map(|point| &point.tightest).any(|scope| scope.headroom_bytes.is_some()) {
+        _ if is_one_chain => "chain",
+        true => "tightest chain",
+        false => "largest chain",
+    };
+    writeln!(out, "\n{}", paint(BOLD, format_args!("Size of the {chain}, oldest first")))?;
     writeln!(out, "  {picture}  peak {}", words::bytes(peak))?;
     if marks.contains('^') {
         writeln!(out, "  {}", paint(RED, format_args!("{marks}  overflow")))?;

@@ -3,7 +3,9 @@
 pub mod diff;
 pub mod explain;
 pub mod findings;
+mod import_tree;
 pub mod log;
+pub mod lost;
 pub mod scan;
 pub mod show;
 
@@ -20,10 +22,10 @@ pub fn notes(out: &mut dyn Write, notes: &[String]) -> io::Result<()> {
     notes.iter().try_for_each(|note| writeln!(out, "{}: {}", paint(CYAN.bold(), "note"), safe(note)))
 }
 
-/// What is lost, or else what is left.
+/// What is lost, or else what is left, or with no limit what is loaded.
 fn balance(lost_bytes: u64, charged_bytes: u64, headroom_bytes: Option<u64>) -> (Style, String) {
     match (lost_bytes, headroom_bytes) {
-        (0, None) => (GREEN, "nothing lost".to_owned()),
+        (0, None) => (GREEN, format!("{} loaded", words::number(charged_bytes))),
         (0, Some(left)) => {
             (if left < (charged_bytes + left) / 10 { YELLOW } else { GREEN }, format!("{} left", words::number(left)))
         }
@@ -34,6 +36,7 @@ fn balance(lost_bytes: u64, charged_bytes: u64, headroom_bytes: Option<u64>) -> 
 fn chain_balance(chain: &Chain) -> (Style, String) {
     match super::state(chain) {
         Some(state) => (RED, state.to_owned()),
+        None if chain.max_bytes().is_none() && chain.lost_bytes() == 0 => (GREEN, String::new()),
         None => balance(chain.lost_bytes(), chain.charged_bytes(), chain.headroom_bytes()),
     }
 }

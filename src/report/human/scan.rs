@@ -5,7 +5,6 @@ use std::io::{self, Write};
 use super::{chain_balance, marked};
 use crate::judge::inventory::Inventory;
 use crate::judge::project::Remarks;
-use crate::report::limit;
 use crate::report::terminal::{BOLD, DIM, PLAIN, YELLOW, bar, left, paint, right, table};
 use crate::text::RepoPath;
 use crate::text::words::{self, number};
@@ -33,19 +32,16 @@ pub fn scan(out: &mut dyn Write, inventories: &[Inventory], remarks: &Remarks) -
         });
         table(out, "  ", &files.collect::<Vec<_>>())?;
 
-        writeln!(
-            out,
-            "\n{}",
-            paint(BOLD, format_args!("{}, tightest first", words::count(inventory.chains.len(), "scope")))
-        )?;
+        let has_limit = inventory.chains.iter().any(|chain| chain.max_bytes().is_some());
+        let order = if has_limit { "tightest first" } else { "largest first; there is no shared limit" };
+        writeln!(out, "\n{}", paint(BOLD, format_args!("{}, {order}", words::count(inventory.chains.len(), "scope"))))?;
         let scopes = inventory.chains.iter().map(|chain| {
             let (style, balance) = chain_balance(chain);
             let charged = chain.charged_bytes();
-            let (picture, usage) = match chain.problem {
-                None => {
-                    (bar(charged, chain.max_bytes(), BAR_WIDTH), format!("{} of {}", number(charged), limit(chain)))
-                }
-                Some(_) => Default::default(),
+            let (picture, usage) = match chain.max_bytes() {
+                _ if chain.problem.is_some() => Default::default(),
+                Some(limit) => (bar(charged, limit, BAR_WIDTH), format!("{} of {}", number(charged), number(limit))),
+                None => (String::new(), words::bytes(charged)),
             };
             vec![left(style, picture), right(PLAIN, usage), right(style, balance), left(PLAIN, &chain.cwd)]
         });

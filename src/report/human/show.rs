@@ -3,7 +3,7 @@
 use std::cmp::Reverse;
 use std::io::{self, Write};
 
-use super::{chain_balance, file_loss, findings, marked};
+use super::{chain_balance, file_loss, findings, import_tree, marked};
 use crate::judge::project::Remarks;
 use crate::judge::show::{Section, Shown};
 use crate::load::{Chain, Status, Uncharged};
@@ -48,11 +48,14 @@ pub fn show(out: &mut dyn Write, shown: &Shown, all: bool) -> io::Result<()> {
 
 fn usage(out: &mut dyn Write, chain: &Chain) -> io::Result<()> {
     let (style, balance) = chain_balance(chain);
-    let (charged, limit) = (chain.charged_bytes(), chain.max_bytes());
-    let heading = format!("{} in {}", chain.harness.title, chain.cwd.spoken());
+    let (charged, heading) = (chain.charged_bytes(), format!("{} in {}", chain.harness.title, chain.cwd.spoken()));
+    let Some(limit) = chain.max_bytes() else {
+        let amount = if charged == 0 { "nothing".to_owned() } else { words::bytes(charged) };
+        let loss = if balance.is_empty() { balance } else { format!("; {}", paint(style, balance)) };
+        return writeln!(out, "{} loads {amount}, with no shared limit{loss}", paint(BOLD, heading));
+    };
     let amount = if charged == 0 { "nothing".to_owned() } else { number(charged) };
-    let of = limit.map_or("bytes".to_owned(), |limit| format!("of {}", words::bytes(limit)));
-    writeln!(out, "{} loads {amount} {of}", paint(BOLD, heading))?;
+    writeln!(out, "{} loads {amount} of {}", paint(BOLD, heading), words::bytes(limit))?;
     writeln!(out, "{} {}", paint(style, bar(charged, limit, BAR_WIDTH)), paint(style, balance))
 }
 
@@ -65,17 +68,20 @@ fn section(out: &mut dyn Write, title: &str, rows: Vec<Vec<Cell>>) -> io::Result
 }
 
 fn files(chain: &Chain, remarks: &Remarks, all: bool) -> Vec<Vec<Cell>> {
-    let mut rows = Vec::new();
-    for file in chain.files() {
-        let mut name = marked(&file.path, remarks);
+    let (mut rows, files) = (Vec::new(), chain.files());
+    for (file, branch) in files.iter().zip(import_tree::branches(&files)) {
+        let mut name = branch + &marked(&file.path, remarks);
         if file.path != file.document.path {
             name += &format!(" -> {}", file.document.path);
         }
         let style = if matches!(file.status(), Status::Truncated | Status::Omitted) { RED } else { PLAIN };
+        let counts_chars = chain.max_bytes().is_none() && file.charged_bytes > 0;
+        let chars = counts_chars.then(|| file.loaded_chars(chain.harness)).flatten();
         rows.push(vec![
             left(PLAIN, name),
             right(PLAIN, number(file.file_bytes())),
             left(style, file.status().name()),
+            right(DIM, chars.map(|chars| words::count(chars as usize, "character")).unwrap_or_default()),
             left(RED, file_loss(file)),
         ]);
         let sections = words::list(

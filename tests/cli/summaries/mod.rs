@@ -1,6 +1,8 @@
 //! Reports for people lead with what the change did.
 
+mod advice;
 mod blocks;
+mod lost;
 mod sections;
 
 use crate::support::Repo;

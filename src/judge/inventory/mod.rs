@@ -1,7 +1,10 @@
 //! Every candidate file and every scope of a snapshot.
 
-use std::collections::BTreeMap;
+mod lost;
 
+use std::collections::{BTreeMap, HashSet};
+
+pub use self::lost::LostText;
 use super::policy::Policy;
 use super::project::{Project, Remarks};
 use super::workspace::Workspace;
@@ -49,6 +52,12 @@ pub fn scan(workspace: &Workspace, revision: Option<Id>) -> Result<Scan> {
     Ok(Scan { inventories, remarks, notes })
 }
 
+impl Scan {
+    pub fn chains(&self) -> impl Iterator<Item = &Chain> {
+        self.inventories.iter().flat_map(|inventory| &inventory.chains)
+    }
+}
+
 impl Inventory {
     pub fn new(view: &View, policy: &Policy) -> Self {
         let watched = scopes::all(view, policy);
@@ -71,18 +80,16 @@ impl Inventory {
                 by_dir.entry(chain.cwd.clone()).or_default().push(listed);
             }
         }
-        // A nested config can make a fallback of a file above it, in a directory that is no scope.
-        for file in chains.iter().flat_map(Chain::files).filter(|file| file.kind == FileKind::Fallback) {
-            let listed = by_dir.entry(file.path.dir()).or_default();
-            if listed.iter().all(|known| known.path != file.path) {
-                let file_bytes = Some(file.file_bytes());
-                listed.push(Listed {
-                    path: file.path.clone(),
-                    kind: file.kind,
-                    file_bytes,
-                    is_selected: true,
-                    shadowed_by: None,
-                });
+        // A nested config can make a fallback of a file above it, in a directory that is no scope. And a harness
+        // with no shared limit loads more than its candidates.
+        let mut known: HashSet<_> = by_dir.values().flatten().map(|listed| listed.path.clone()).collect();
+        for chain in &chains {
+            let others =
+                chain.files().into_iter().filter(|file| file.kind == FileKind::Fallback || chain.max_bytes().is_none());
+            for file in others.filter(|file| known.insert(file.path.clone())) {
+                let (path, file_bytes) = (file.path.clone(), Some(file.file_bytes()));
+                let listed = Listed { path, kind: file.kind, file_bytes, is_selected: true, shadowed_by: None };
+                by_dir.entry(file.path.dir()).or_default().push(listed);
             }
         }
         chains.sort_by_cached_key(Chain::tightness);
