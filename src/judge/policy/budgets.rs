@@ -4,7 +4,6 @@ use serde::Deserialize;
 use toml::Spanned;
 
 use super::{Patterns, Severity, sizes};
-use crate::load::Chain;
 use crate::repo::snapshot::{Document, Unknown};
 use crate::text::{RepoPath, lines, words};
 
@@ -96,11 +95,6 @@ impl Measure {
     pub fn of_file(self, document: &Document) -> Result<u64, Unknown> {
         Ok(if self == Self::Bytes { document.len } else { self.of_text(&document.text()?) })
     }
-
-    /// All of the chain's files, cut or not.
-    pub fn of_chain(self, chain: &Chain) -> Result<u64, Unknown> {
-        chain.files().into_iter().map(|file| self.of_file(&file.document)).sum()
-    }
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -110,6 +104,17 @@ pub struct Cap {
     pub severity: Severity,
     /// Where its table begins in the policy file.
     pub offset: usize,
+}
+
+impl Cap {
+    /// The line on which `text` passes it.
+    pub fn first_line_over(self, text: &[u8]) -> usize {
+        let totals = text.split_inclusive(|&byte| byte == b'\n').scan(0, |total, line| {
+            *total += self.measure.of_text(line);
+            Some(*total)
+        });
+        totals.take_while(|&total| total <= self.most).count() + 1
+    }
 }
 
 pub struct Budget {
@@ -141,6 +146,11 @@ impl Budgets {
     pub fn for_file<'a>(&'a self, path: &'a RepoPath) -> impl Iterator<Item = Cap> + 'a {
         let matching = self.on_files.iter().filter(|budget| budget.patterns.cover_file(path));
         matching.flat_map(|budget| budget.caps.iter().copied())
+    }
+
+    /// Whether a file at any depth in `dir` could be capped.
+    pub fn can_reach_files(&self, dir: &RepoPath) -> bool {
+        self.on_files.iter().any(|budget| budget.patterns.can_reach(dir))
     }
 
     /// The caps on the chain of `dir` itself. One that is no scope has the chain of the nearest scope above it.

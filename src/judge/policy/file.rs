@@ -4,8 +4,10 @@ use std::collections::BTreeMap;
 
 use serde::Deserialize;
 use toml::Spanned;
+use toml::de::DeTable;
 
 use super::budgets::BudgetTable;
+use super::mistakes::{self, Mistake};
 use super::sizes::{self, Headroom};
 use super::{BlockOn, Severity};
 use crate::load::codex::Trust;
@@ -101,52 +103,58 @@ impl PolicyFile {
     pub fn read(snapshot: &Snapshot, rules: &[&str]) -> Result<Self> {
         let path = RepoPath::new(FILE_NAME);
         match snapshot.resolve(&RepoPath::root(), path.bytes())? {
-            Resolved::File(file) => Self::parse(&snapshot.open_stored(&file, MAX_CONFIG_BYTES)?.text()?, rules),
+            Resolved::File(file) => {
+                Self::parse(&snapshot.open_stored(&file, MAX_CONFIG_BYTES)?.text()?, FILE_NAME, rules)
+            }
             Resolved::Absent if snapshot.entry(&path)?.is_none() => Ok(Self::default()),
             _ => Err(Error::new(format!("{FILE_NAME} is not a file, or is a link that leads to none"))),
         }
     }
 
-    fn parse(bytes: &[u8], rules: &[&str]) -> Result<Self> {
-        let at =
-            |offset, message: &str| Error::new(format!("{FILE_NAME}:{}: {message}", lines::line_at(bytes, offset)));
+    /// Errors call the file `name`.
+    pub fn parse(bytes: &[u8], name: &str, rules: &[&str]) -> Result<Self> {
+        Self::decode(bytes, rules).map_err(|Mistake { offset, cause, cure }| Error {
+            message: format!("{name}:{}: {cause}", lines::line_at(bytes, offset)),
+            help: cure,
+        })
+    }
+
+    fn decode(bytes: &[u8], rules: &[&str]) -> Result<Self, Mistake> {
         if let Some(encoding) = lines::wide_encoding(bytes) {
-            return Err(at(0, &format!("the file is {encoding}")).help("save it as UTF-8"));
+            return Err(Mistake::new(0, format!("the file is {encoding}"), "save it as UTF-8"));
         }
         let text = std::str::from_utf8(bytes)
-            .map_err(|error| at(error.valid_up_to(), "the file is not valid UTF-8").help("save it as UTF-8"))?;
-        let file: Self = toml::from_str(text).map_err(|error| {
-            let (offset, message) = (error.span().map_or(0, |span| span.start), error.message().trim_end());
-            match unknown_name(message) {
-                Some((what, typed, valid)) => suggest(at(offset, &format!("unknown {what} `{typed}`")), typed, &valid),
-                None => at(offset, &message.replace("u64", "an integer, zero or more")),
-            }
-        })?;
-        if let Some(rule) = file.rules.keys().find(|rule| !rules.contains(&rule.get_ref().as_str())) {
-            let error = at(rule.span().start, &format!("unknown rule `{}`", rule.get_ref()));
-            return Err(suggest(error, rule.get_ref(), rules));
+            .map_err(|error| Mistake::new(error.valid_up_to(), "the file is not valid UTF-8", "save it as UTF-8"))?;
+        let document = DeTable::parse(text).map_err(|error| mistakes::in_syntax(text, &error))?;
+        mistakes::check_keys(document.get_ref(), rules)?;
+        let file: Self = toml::from_str(text).map_err(|error| mistakes::in_value(document.get_ref(), &error))?;
+        let directories = document.get_ref().keys().find(|key| key.get_ref() == "directories");
+        file.flaw(directories.map_or(0, |key| key.span().start)).map_or(Ok(Self { text: text.to_owned(), ..file }), Err)
+    }
+
+    /// A value that has the right type and cannot work.
+    fn flaw(&self, directories_offset: usize) -> Option<Mistake> {
+        let empty = |offset, key| {
+            Mistake::new(offset, format!("`{key}` is empty, so nothing would be judged"), "fill it, or remove it")
+        };
+        if let Some(harnesses) = self.harnesses.as_ref().filter(|harnesses| harnesses.get_ref().is_empty()) {
+            return Some(empty(harnesses.span().start, "harnesses"));
         }
-        if let Some(harnesses) = file.harnesses.as_ref().filter(|harnesses| harnesses.get_ref().is_empty()) {
-            return Err(at(harnesses.span().start, "`harnesses` is empty, so nothing would be judged"));
+        if self.directories.as_ref().is_some_and(Vec::is_empty) {
+            return Some(empty(directories_offset, "directories"));
         }
-        if file.directories.as_ref().is_some_and(Vec::is_empty) {
-            let offset = text.find("directories").unwrap_or(0);
-            return Err(at(offset, "`directories` is empty, so nothing would be judged"));
+        if let Some(title) = self.protect.iter().find(|title| title.get_ref().trim().is_empty()) {
+            return Some(Mistake::new(title.span().start, "a title in `protect` is blank", "remove it"));
         }
-        if let Some((table, (flaw, cure))) = file.budget.iter().find_map(|table| Some((table, table.get_ref().flaw()?)))
-        {
-            return Err(at(table.span().start, &format!("this [[budget]] {flaw}")).help(cure));
+        if let Some(name) = self.fix_dir.as_ref().filter(|name| !is_plain_folder(name.get_ref())) {
+            let cause = format!("`fix-dir` must be one plain folder name, not {}", words::quoted(name.get_ref()));
+            let cure = "use letters, digits, `.`, `-` and `_`, as in \"AGENTS.d\"";
+            return Some(Mistake::new(name.span().start, cause, cure));
         }
-        if let Some(title) = file.protect.iter().find(|title| title.get_ref().trim().is_empty()) {
-            return Err(at(title.span().start, "a title in `protect` is blank").help("remove it"));
-        }
-        if let Some(name) = file.fix_dir.as_ref().filter(|name| !is_plain_folder(name.get_ref())) {
-            let message = format!("`fix-dir` must be one plain folder name, not {}", words::quoted(name.get_ref()));
-            return Err(
-                at(name.span().start, &message).help("use letters, digits, `.`, `-` and `_`, as in \"AGENTS.d\"")
-            );
-        }
-        Ok(Self { text: text.to_owned(), ..file })
+        self.budget.iter().find_map(|table| {
+            let (flaw, cure) = table.get_ref().flaw()?;
+            Some(Mistake::new(table.span().start, format!("this [[budget]] {flaw}"), cure))
+        })
     }
 
     pub fn harnesses(&self) -> Option<&[&'static Harness]> {
@@ -160,24 +168,4 @@ fn is_plain_folder(name: &str) -> bool {
         && name.chars().all(|c| c.is_alphanumeric() || "._-".contains(c))
         && !name.ends_with('.')
         && !name.eq_ignore_ascii_case(".git")
-}
-
-/// Takes apart serde's "unknown field `x`, expected one of `a`, `b`".
-fn unknown_name(message: &str) -> Option<(&str, &str, Vec<&str>)> {
-    let (what, rest) = message.strip_prefix("unknown ")?.split_once(" `")?;
-    let (typed, valid) = rest.rsplit_once("`, expected ")?;
-    let what = match what {
-        "field" => "key",
-        "variant" => "value",
-        other => other,
-    };
-    Some((what, typed, valid.split('`').skip(1).step_by(2).collect()))
-}
-
-fn suggest(error: Error, typed: &str, valid: &[&str]) -> Error {
-    let nearest = words::nearest(typed, valid.iter().copied()).unwrap_or_default();
-    match valid.len() {
-        ..=4 => error.help(format!("did you mean `{nearest}`? The choices are {}", words::list(valid, "and", 4))),
-        _ => error.help(format!("did you mean `{nearest}`?")),
-    }
 }

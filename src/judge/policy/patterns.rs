@@ -1,7 +1,10 @@
 //! Gitignore-style patterns over directories and files.
 
+use std::cell::OnceCell;
+
 use bstr::ByteSlice;
-use gix::glob::pattern::Case;
+use foldhash::HashSet;
+use gix::glob::pattern::{Case, Mode};
 use gix::glob::wildmatch;
 use toml::Spanned;
 
@@ -12,6 +15,8 @@ use crate::text::RepoPath;
 pub struct Patterns {
     list: Vec<Pattern>,
     index: PatternIndex,
+    /// The stems of the patterns, and the directories on the way to those.
+    stems: OnceCell<[HashSet<RepoPath>; 2]>,
 }
 
 pub struct Pattern {
@@ -48,7 +53,17 @@ impl Pattern {
         })
     }
 
-    pub fn is_negative(&self) -> bool {
+    /// The literal directories with which every match begins.
+    fn stem(&self) -> RepoPath {
+        let is_anchored = |glob: &&gix::glob::Pattern| glob.mode.contains(Mode::ABSOLUTE) || glob.text.contains(&b'/');
+        let Some(glob) = self.glob.as_ref().filter(is_anchored) else { return RepoPath::root() };
+        match glob.first_wildcard_pos {
+            Some(wildcard) => RepoPath::new(&glob.text[..wildcard]).dir(),
+            None => RepoPath::new(&glob.text),
+        }
+    }
+
+    fn is_negative(&self) -> bool {
         self.glob.as_ref().is_some_and(gix::glob::Pattern::is_negative)
     }
 }
@@ -63,7 +78,7 @@ impl Patterns {
         let from_file = from_file.iter().map(|text| pattern(text.get_ref(), Some(text.span().start)));
         let list: Vec<_> = from_file.chain(from_flags.iter().map(|text| pattern(text, None))).collect();
         let globs = list.iter().map(|pattern| pattern.glob.as_ref().map_or(&[][..], |glob| &glob.text));
-        Self { index: PatternIndex::new(globs), list }
+        Self { index: PatternIndex::new(globs), list, stems: OnceCell::new() }
     }
 
     pub fn iter(&self) -> impl Iterator<Item = &Pattern> {
@@ -99,6 +114,16 @@ impl Patterns {
             let dir = path.dir();
             !dir.is_root() && self.cover(&dir)
         })
+    }
+
+    /// False if nothing at or below `dir` can match, so that a search may pass it by.
+    pub fn can_reach(&self, dir: &RepoPath) -> bool {
+        let [stems, ways] = self.stems.get_or_init(|| {
+            let stems: HashSet<_> = self.list.iter().map(Pattern::stem).collect();
+            let ways = stems.iter().flat_map(RepoPath::ancestors).collect();
+            [stems, ways]
+        });
+        ways.contains(dir) || dir.ancestors().any(|above| stems.contains(&above))
     }
 
     /// Whether `dir` itself is named, whatever is said of those above it.
@@ -158,6 +183,10 @@ mod tests {
                 let all = (0..2000).filter(|&number| patterns.list[number].names(&path, target));
                 assert_eq!(found, all.collect(), "{path}");
                 matches += found.len();
+                for pattern in found.iter().map(|&number| &patterns.list[number]) {
+                    let alone = Patterns::new(&[], std::slice::from_ref(&pattern.text));
+                    assert!(path.ancestors().all(|dir| alone.can_reach(&dir)), "{} on {path}", pattern.text);
+                }
             }
         }
         assert!(matches > 1000);

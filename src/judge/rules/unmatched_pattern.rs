@@ -1,7 +1,8 @@
 use super::{ChangeInput, Check, Finding, Rule, Severity, unmatched_marker};
-use crate::judge::policy::{FILE_NAME, Pattern, Patterns, Target};
+use crate::judge::policy::{FILE_NAME, Pattern, Patterns, Policy, Target};
 use crate::judge::scopes;
-use crate::repo::snapshot::{Kind, Snapshot};
+use crate::load::View;
+use crate::repo::snapshot::Kind;
 use crate::text::{RepoPath, lines, words};
 
 pub const RULE: Rule = Rule {
@@ -36,13 +37,16 @@ fn check(input: &ChangeInput<'_>) -> Vec<Finding> {
             searches.iter_mut().for_each(|search| search.reopen(&gone.path, gone.before == Some(Kind::Dir)));
         }
     }
-    search(&view.snapshot, &mut searches);
+    search(view, policy, &mut searches);
 
     for Search { patterns, target, is_open, .. } in searches {
         let noun = if target == Target::File { "file" } else { "directory" };
+        let is_narrowed =
+            policy.exclude.iter().next().is_some() || (policy.directories.is_some() && target == Target::Chain);
+        let noun = if is_narrowed && target != Target::Directory { &format!("{noun} that is judged") } else { noun };
         for (pattern, _) in patterns.iter().zip(is_open).filter(|(_, is_open)| *is_open) {
             let message = format!("the pattern {} matches no {noun}", words::quoted(&pattern.text));
-            let help = match pattern.text.contains('\\') {
+            let help = match pattern.text.contains(|c: char| c == '\\' || c.is_control()) {
                 true => "separate names with `/`: a backslash only escapes the next character",
                 false => "correct the pattern, or remove it",
             };
@@ -84,30 +88,44 @@ impl<'a> Search<'a> {
         self.patterns.each_match(path, target, open);
     }
 
-    fn offer(&mut self, path: &RepoPath, target: Target) {
-        let close = |number: usize| self.open -= usize::from(std::mem::take(&mut self.is_open[number]));
+    /// A match counts only if `is_judged`.
+    fn offer(&mut self, path: &RepoPath, target: Target, is_judged: impl Fn() -> bool) {
+        let close = |number: usize| {
+            if self.is_open[number] && is_judged() {
+                self.is_open[number] = false;
+                self.open -= 1;
+            }
+        };
         self.patterns.each_match(path, target, close);
     }
 }
 
-fn search(snapshot: &Snapshot, searches: &mut [Search<'_>]) {
+fn search(view: &View, policy: &Policy, searches: &mut [Search<'_>]) {
+    let open: Vec<_> = searches.iter().filter(|search| search.open > 0).map(|search| search.patterns).collect();
+    let enter = |dir: &RepoPath| open.iter().any(|patterns| patterns.can_reach(dir));
     let visit = |dir: &RepoPath| {
+        let is_included = || !policy.exclude.cover(dir);
+        let has_judged_chain = || {
+            let scope = dir.ancestors().find(|above| view.is_scope(above));
+            is_included() && scope.is_some_and(|scope| scopes::is_judged(view, &scope, policy))
+        };
         for search in searches.iter_mut().filter(|search| search.open > 0) {
-            if search.target != Target::File {
-                search.offer(dir, search.target);
-                continue;
-            }
-            if !dir.is_root() {
-                search.offer(dir, Target::Directory);
-            }
-            let listing = snapshot.list(dir).ok().flatten().unwrap_or_default();
-            for (name, _) in listing.iter().filter(|(_, entry)| entry.kind != Kind::Dir) {
-                search.offer(&dir.join(name), Target::File);
+            match search.target {
+                Target::Directory => search.offer(dir, Target::Directory, || true),
+                Target::Chain => search.offer(dir, Target::Chain, has_judged_chain),
+                Target::File if search.patterns.can_reach(dir) => {
+                    search.offer(dir, Target::Directory, || !dir.is_root() && is_included());
+                    let listing = view.snapshot.list(dir).ok().flatten().unwrap_or_default();
+                    for (name, _) in listing.iter().filter(|(_, entry)| entry.kind != Kind::Dir) {
+                        search.offer(&dir.join(name), Target::File, is_included);
+                    }
+                }
+                Target::File => {}
             }
         }
         searches.iter().all(|search| search.open == 0)
     };
-    scopes::any_directory(snapshot, &RepoPath::root(), |_| true, visit);
+    scopes::any_directory(&view.snapshot, &RepoPath::root(), enter, visit);
 }
 
 fn unmatched_titles(input: &ChangeInput<'_>) -> Vec<Finding> {

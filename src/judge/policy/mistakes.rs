@@ -1,0 +1,245 @@
+//! Turns what is wrong with a policy file into its cause and its cure.
+
+use serde::de::DeserializeOwned;
+use toml::Spanned;
+use toml::de::{DeTable, DeValue, Error};
+
+use super::PolicyFile;
+use super::budgets::BudgetTable;
+use crate::load::codex::CONFIG_PATH;
+use crate::text::words;
+
+/// Keys of Codex's own config, each with ours that assumes a value for it.
+const CODEX_KEYS: [(&str, Option<&str>); 8] = [
+    ("project_doc_max_bytes", Some("max-bytes")),
+    ("project_doc_fallback_filenames", Some("fallback-filenames")),
+    ("project_root_markers", Some("root-markers")),
+    ("trust_level", Some("trust")),
+    ("projects", Some("trust")),
+    ("developer_instructions", None),
+    ("model_instructions_file", None),
+    ("model", None),
+];
+
+pub struct Mistake {
+    pub offset: usize,
+    pub cause: String,
+    pub cure: Option<String>,
+}
+
+impl Mistake {
+    pub fn new(offset: usize, cause: impl Into<String>, cure: impl Into<String>) -> Self {
+        Self { offset, cause: cause.into(), cure: Some(cure.into()) }
+    }
+
+    fn reported(error: &Error) -> Self {
+        let cause = error.message().trim_end().replace("u64", "an integer, zero or more");
+        Self { offset: error.span().map_or(0, |span| span.start), cause, cure: None }
+    }
+}
+
+/// For text that is not TOML.
+pub fn in_syntax(text: &str, error: &Error) -> Mistake {
+    let mistake = Mistake::reported(error);
+    let (before, after) = text.split_at_checked(mistake.offset).unwrap_or((text, ""));
+    let before = before.rsplit('\n').next().unwrap_or_default();
+    let line = format!("{before}{}", after.split('\n').next().unwrap_or_default());
+    let value = line.split_once('=').map(|(_, value)| value.split('#').next().unwrap_or_default().trim());
+    let cure = match value {
+        _ if before.contains('\\') && before.contains('"') => {
+            let cure = "separate the names of a path with `/`, on Windows too; between single quotes a backslash stays as it is";
+            return Mistake::new(mistake.offset, "between double quotes, a backslash begins an escape", cure);
+        }
+        _ if line.contains(['“', '”', '‘', '’']) => "use straight quotes".to_owned(),
+        _ if mistake.cause.starts_with("duplicate key") && line.trim_start().starts_with('[') => {
+            "write [rules] once, and [[budget]], with two brackets, above each budget".to_owned()
+        }
+        _ if mistake.cause.starts_with("duplicate key") => {
+            "a key belongs to the nearest [table] above it, and may stand there once".to_owned()
+        }
+        Some(value) if value.contains(',') && value.chars().all(|c| c.is_ascii_digit() || c == ',') => {
+            format!("write {}", value.replace(',', ""))
+        }
+        Some(value) if ["true", "false"].contains(&&*value.to_lowercase()) => format!("write {}", value.to_lowercase()),
+        Some(value) if !value.is_empty() && !value.contains(['"', '\'', '[', '{']) => {
+            format!("write it in quotes: {}", words::quoted(value))
+        }
+        None if line.contains(':') => "this file is TOML: write `key = value`".to_owned(),
+        _ => return mistake,
+    };
+    Mistake { cure: Some(cure), ..mistake }
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Table {
+    Top,
+    Rules,
+    Budget,
+}
+
+impl Table {
+    fn place(self) -> &'static str {
+        match self {
+            Self::Top => "at the top of the file",
+            Self::Rules => "under [rules]",
+            Self::Budget => "under a [[budget]]",
+        }
+    }
+}
+
+struct Entry<'a> {
+    table: Table,
+    key: &'a str,
+    offset: usize,
+    value: &'a Spanned<DeValue<'a>>,
+}
+
+/// Every key of the three kinds of table, in the order of the file.
+fn entries<'a>(document: &'a DeTable<'a>) -> Vec<Entry<'a>> {
+    let value = |key: &str| document.get(key).map(Spanned::get_ref);
+    let rules = value("rules").and_then(DeValue::as_table).map(|keys| (Table::Rules, keys));
+    let budgets = value("budget").and_then(DeValue::as_array).into_iter().flat_map(|tables| tables.iter());
+    let budgets = budgets.filter_map(|table| Some((Table::Budget, table.get_ref().as_table()?)));
+    let mut entries = Vec::new();
+    for (table, keys) in [(Table::Top, document)].into_iter().chain(rules).chain(budgets) {
+        entries.extend(keys.iter().map(|(key, value)| Entry {
+            table,
+            key: key.get_ref(),
+            offset: key.span().start,
+            value,
+        }));
+    }
+    entries.sort_by_key(|entry| entry.offset);
+    entries
+}
+
+/// Refuses the first key that its table does not have.
+pub fn check_keys(document: &DeTable<'_>, rules: &[&str]) -> Result<(), Mistake> {
+    let known = [
+        (Table::Top, choices::<PolicyFile>("_ = 0")),
+        (Table::Budget, choices::<BudgetTable>("_ = 0")),
+        (Table::Rules, rules.iter().map(|&rule| rule.to_owned()).collect()),
+    ];
+    let keys_of = |table| known.iter().filter(move |known| known.0 == table).flat_map(|known| &known.1);
+    let entries = entries(document);
+    let Some(&Entry { table, key, offset, value }) =
+        entries.iter().find(|entry| !keys_of(entry.table).any(|key| key == entry.key))
+    else {
+        return Ok(());
+    };
+    let (shown, plain) = (words::clip(key, 60), key.to_lowercase().replace('_', "-"));
+    if let Some((_, ours)) = CODEX_KEYS.iter().find(|(theirs, _)| theirs.replace('_', "-") == plain) {
+        let config = if *ours == Some("trust") { "your own Codex config" } else { CONFIG_PATH };
+        let mut cure = format!("to change what Codex does, set it in {config}");
+        cure.extend(ours.map(|ours| format!("; to only assume a value here, set `{ours}` {}", Table::Top.place())));
+        return Err(Mistake::new(offset, format!("`{shown}` is a key of Codex's config, not of this file"), cure));
+    }
+    let has = |table| keys_of(table).any(|known| *known == plain);
+    if let Some(&(home, _)) = known.iter().find(|(home, _)| has(*home) && !has(table)) {
+        let cause = format!("`{shown}` stands {}, but belongs {}", table.place(), home.place());
+        let cure = match (home, table) {
+            (Table::Top, Table::Rules) if has(Table::Budget) => {
+                "move it above the first [table], or under a [[budget]]"
+            }
+            (Table::Top, _) => "move it above the first [table]",
+            (Table::Rules, _) => "move it below a line that says [rules]",
+            (Table::Budget, _) => "move it below a line that says [[budget]]",
+        };
+        return Err(Mistake::new(offset, cause, cure));
+    }
+    let cause = format!("unknown {} `{shown}`", if table == Table::Rules { "rule" } else { "key" });
+    let is_like_ours = ["rule", "budget"].iter().any(|name| strsim::jaro_winkler(&plain, name) > 0.85);
+    if table == Table::Top && value.get_ref().is_table() && !is_like_ours {
+        return Err(Mistake::new(
+            offset,
+            cause,
+            "the only tables are [rules] and [[budget]]; settings stand above them",
+        ));
+    }
+    Err(Mistake::new(offset, cause, suggest(key, &keys_of(table).cloned().collect::<Vec<_>>())))
+}
+
+/// For a known key whose value is refused.
+pub fn in_value(document: &DeTable<'_>, error: &Error) -> Mistake {
+    let mistake = Mistake::reported(error);
+    let offset = mistake.offset;
+    // A value is refused either where it stands or, in a table of its own, at a key below it.
+    let entries = entries(document);
+    let Some(&Entry { table, key, value, .. }) = entries.iter().rfind(|entry| entry.offset.min(entry.value.span().start) <= offset) else {
+        return mistake;
+    };
+    if let Some((what, typed, valid)) = unknown_name(&mistake.cause).filter(|_| !value.get_ref().is_table()) {
+        return Mistake::new(offset, format!("unknown {what} `{}`", words::clip(typed, 60)), suggest(typed, &valid));
+    }
+    let valid = match table {
+        Table::Top => choices::<PolicyFile>(&format!("{key} = '_'")),
+        Table::Rules => choices::<PolicyFile>("rules.any = '_'"),
+        Table::Budget => choices::<BudgetTable>(&format!("{key} = '_'")),
+    };
+    let cure = match (table, key, value.get_ref()) {
+        (_, _, value) if !valid.is_empty() => {
+            let choices = words::list(valid.iter().map(|choice| words::quoted(choice)), "or", valid.len());
+            let cure = match (table, value.as_bool()) {
+                (Table::Rules, Some(false)) => format!("to turn the rule off, write {key} = \"off\""),
+                (Table::Rules, Some(true)) => {
+                    "every rule is on already: remove the line, or choose a severity".to_owned()
+                }
+                _ => format!("write {key} = \"{}\", for instance", valid[0]),
+            };
+            let article = if value.type_str().starts_with(['a', 'i']) { "an" } else { "a" };
+            return Mistake::new(
+                offset,
+                format!("`{key}` must be {choices}, not {article} {}", value.type_str()),
+                cure,
+            );
+        }
+        (Table::Top, "budget", _) => {
+            return Mistake::new(
+                offset,
+                "`budget` must be a list of tables",
+                "write [[budget]], with two brackets, above each",
+            );
+        }
+        (Table::Top, "rules", _) => {
+            return Mistake::new(
+                offset,
+                "`rules` must be one table",
+                "write [rules], and below it lines like overflow = \"warning\"",
+            );
+        }
+        (.., DeValue::String(text)) if mistake.cause.ends_with("a sequence") => {
+            format!("`{key}` is a list: write {key} = [{}]", words::quoted(text))
+        }
+        (.., DeValue::String(_)) if mistake.cause.ends_with("a boolean") => {
+            format!("write {key} = true or false, without quotes")
+        }
+        (.., DeValue::String(_)) if key == "max-lines" => {
+            "write the number of lines without quotes or a unit".to_owned()
+        }
+        _ if mistake.cause.starts_with("invalid") => format!("correct the value of `{key}`"),
+        _ => return mistake,
+    };
+    Mistake { cure: Some(cure), ..mistake }
+}
+
+/// The names that serde offers when it refuses `probe`. So no second list of them has to be kept.
+fn choices<T: DeserializeOwned>(probe: &str) -> Vec<String> {
+    let refusal = toml::from_str::<T>(probe).err();
+    refusal.and_then(|error| Some(unknown_name(error.message())?.2)).unwrap_or_default()
+}
+
+/// Takes apart serde's "unknown field `x`, expected one of `a`, `b`".
+fn unknown_name(message: &str) -> Option<(&str, &str, Vec<String>)> {
+    let (what, rest) = message.strip_prefix("unknown ")?.split_once(" `")?;
+    let (typed, valid) = rest.rsplit_once("`, expected ")?;
+    let valid = valid.split('`').skip(1).step_by(2).map(str::to_owned).collect();
+    Some((if what == "variant" { "value" } else { what }, typed, valid))
+}
+
+fn suggest(typed: &str, valid: &[String]) -> String {
+    let nearest = words::nearest(typed, valid.iter().map(String::as_str)).unwrap_or_default();
+    match valid.len() {
+        ..=6 => format!("did you mean `{nearest}`? The choices are {}", words::list(valid, "and", 6)),
+        _ => format!("did you mean `{nearest}`?"),
+    }
+}

@@ -1,0 +1,53 @@
+//! `protect`.
+
+use super::{NOTHING, adopted, found};
+use crate::support::{POLICY, Repo, text};
+
+const POLICY_TEXT: &str = "max-bytes = 400\nblock-on = 'new'\nprotect = ['never', 'Security*']\n";
+/// The protected section ends after 40 bytes.
+const GUIDE: &str = "## NEVER\nPush.\n### Not even\nOn a Friday.\n\n\n## Rest\nOf no weight.\n";
+
+#[track_caller]
+fn cut(repo: &Repo) -> Vec<String> {
+    found(repo, "protected-section", "check")
+}
+
+fn repo(root: usize) -> Repo {
+    let repo = adopted(POLICY_TEXT, &[("AGENTS.md", root)]);
+    repo.write("a/AGENTS.md", GUIDE).commit();
+    repo
+}
+
+#[test]
+fn the_last_byte_of_a_subsection_counts_whatever_block_on_says() {
+    let repo = repo(350);
+    assert_eq!(cut(repo.sized(&[("AGENTS.md", 360)])), NOTHING);
+    repo.run("check").exits(0);
+    assert_eq!(cut(repo.sized(&[("AGENTS.md", 361)])), ["error a/AGENTS.md:4"]);
+    repo.run("check").exits(1).says("trim 1 byte from what is read before its end");
+}
+
+#[test]
+fn a_section_that_was_cut_may_stay_or_move_but_a_new_one_may_not_be_cut() {
+    let repo = repo(380);
+    assert_eq!(found(&repo, "protected-section", "doctor"), ["error a/AGENTS.md:3"]);
+    assert_eq!(cut(repo.sized(&[("AGENTS.md", 400)])), NOTHING);
+    repo.git("mv a b");
+    assert_eq!(cut(&repo), NOTHING);
+    assert_eq!(cut(repo.commit().write("b/AGENTS.md", format!("{GUIDE}## Security notes\n"))), ["error b/AGENTS.md:9"]);
+    assert_eq!(cut(repo.write("b/AGENTS.md", GUIDE.repeat(2))).len(), 1);
+    assert_eq!(cut(repo.write("b/AGENTS.md", GUIDE).write("b/c/AGENTS.md", GUIDE)), ["error b/c/AGENTS.md:1"]);
+}
+
+#[test]
+fn a_clean_up_is_no_excuse() {
+    let repo = repo(40);
+    repo.write(POLICY, POLICY_TEXT.replace("new", "worse"));
+    repo.write("a/AGENTS.md", GUIDE.to_owned() + &text("a", 4000)).commit();
+    repo.write("a/AGENTS.md", text("a", 400) + GUIDE).stage().run("check").exits(1).omits("error[overflow]");
+}
+
+#[test]
+fn a_title_that_no_file_has_is_reported() {
+    repo(40).run("doctor").exits(0).says("no instruction file has a section titled \"Security*\"").omits("\"never\"");
+}
