@@ -165,7 +165,9 @@ pub fn in_value(document: &DeTable<'_>, error: &Error) -> Mistake {
     let offset = mistake.offset;
     // A value is refused either where it stands or, in a table of its own, at a key below it.
     let entries = entries(document);
-    let Some(&Entry { table, key, value, .. }) = entries.iter().rfind(|entry| entry.offset.min(entry.value.span().start) <= offset) else {
+    let Some(&Entry { table, key, value, .. }) =
+        entries.iter().rfind(|entry| entry.offset.min(entry.value.span().start) <= offset)
+    else {
         return mistake;
     };
     if let Some((what, typed, valid)) = unknown_name(&mistake.cause).filter(|_| !value.get_ref().is_table()) {
