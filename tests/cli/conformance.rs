@@ -15,7 +15,7 @@ const UNVALIDATED: [&str; 6] = [
     "misplaced-under-agents",
 ];
 
-fn build(case: &Value) -> Repo {
+pub fn build(case: &Value) -> Repo {
     let repo = Repo::new();
     for (path, spec) in case["files"].as_object().unwrap() {
         if let Some(target) = spec["link"].as_str() {
