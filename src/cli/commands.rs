@@ -4,7 +4,7 @@ use clap::{CommandFactory, Parser, Subcommand};
 
 use super::output::{Format, Output};
 use super::{
-    check, completions, diff, doctor, explain, github_action, hook, install, log, man, missing, scan, show, waive,
+    check, completions, diff, doctor, explain, fix, github_action, hook, install, log, man, missing, scan, show, waive,
 };
 use crate::text::Result;
 
@@ -44,6 +44,8 @@ pub enum Command {
     Doctor(doctor::Args),
     /// Let one change exceed its budgets, with the reason on the record
     Waive(waive::Args),
+    /// Move text into linked files until every scope fits, deleting nothing
+    Fix(fix::Args),
     /// List the commits that changed a chain, and each episode of overflow
     Log(log::Args),
     /// Document a rule or list them all; given a path, do what `show` does
@@ -72,6 +74,7 @@ pub fn dispatch(command: Command, output: &Output) -> Result<bool> {
         Command::Scan(args) => scan::run(&args, output),
         Command::Doctor(args) => doctor::run(&args, output),
         Command::Waive(args) => waive::run(&args, output),
+        Command::Fix(args) => fix::run(&args, output),
         Command::Log(args) => log::run(&args, output),
         Command::Explain(args) => explain::run(&args, output),
         Command::Hook(args) => hook::run(&args, output),

@@ -6,6 +6,7 @@ mod completions;
 mod diff;
 mod doctor;
 mod explain;
+mod fix;
 mod flags;
 mod github_action;
 mod hook;

@@ -30,6 +30,7 @@ pub struct OpenChange {
 }
 
 /// What `diff` reports.
+#[derive(Default)]
 pub struct Diff {
     pub pairs: Vec<Pair>,
     pub remarks: Remarks,

@@ -72,8 +72,15 @@ pub fn show(out: &mut dyn Write, shown: &Shown) -> io::Result<()> {
     })
 }
 
-pub fn diff(out: &mut dyn Write, Diff { pairs, remarks, notes }: &Diff, with_patch: bool) -> io::Result<()> {
+pub fn diff(out: &mut dyn Write, diff: &Diff, with_patch: bool) -> io::Result<()> {
+    diff_with(out, &json!({}), diff, with_patch)
+}
+
+/// A diff, after the keys of a small object.
+pub fn diff_with(out: &mut dyn Write, keys: &serde_json::Value, diff: &Diff, with_patch: bool) -> io::Result<()> {
+    let Diff { pairs, remarks, notes } = diff;
     document(out, |map| {
+        keys.as_object().into_iter().flatten().try_for_each(|(key, value)| map.serialize_entry(key, value))?;
         entries!(map, "directories": Each(|| pairs.iter().map(|pair| PairJson { pair, remarks, with_patch })), "notes": notes);
         Ok(())
     })

@@ -1,5 +1,6 @@
 //! The output formats, one to a file, all from the same report data.
 
+pub mod fix;
 pub mod github;
 pub mod gitlab;
 pub mod human;

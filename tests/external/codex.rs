@@ -14,7 +14,7 @@ use crate::support::random::{self, pick};
 use crate::support::{BINARY, Repo, Run, project_path};
 
 /// `codex debug prompt-input` calls no model. These keep Codex from reaching for anything else.
-const OFFLINE: &str = "model_provider = 'offline'
+pub const OFFLINE: &str = "model_provider = 'offline'
 model_providers.offline = { name = 'offline', base_url = 'http://127.0.0.1:9/v1' }
 check_for_update_on_startup = false
 analytics.enabled = false
@@ -51,7 +51,7 @@ fn ask_us(repo: &Repo, output: &str, flags: &[&str]) -> Run {
 }
 
 /// Everything that Codex loads, the global file first.
-fn ask_codex(repo: &Repo, flags: &[&str]) -> Option<String> {
+pub fn ask_codex(repo: &Repo, flags: &[&str]) -> Option<String> {
     let parts = prompt(repo, flags)?;
     let block = parts.iter().find(|text| text.starts_with("# AGENTS.md instructions"));
     let inner =

@@ -63,6 +63,26 @@ impl<'a> Shares<'a> {
         shares
     }
 
+    /// Spares a file that has little to give, where one that gives more on all of its chains can take that over.
+    pub fn consolidate(&mut self, givers: &[Giver], little: i64) {
+        let mut files: Vec<_> = (0..givers.len()).filter(|&file| (1..=little).contains(&self.trims[file])).collect();
+        files.sort_by_key(|&file| self.trims[file]);
+        for file in files.into_iter().filter(|&file| givers[file].least == 0) {
+            let (trim, claims) = (self.trims[file], self.claims_on[file].iter().map(|&index| &self.claims[index]));
+            let times = |claim: &Claim, file| claim.givers.iter().filter(|&&other| other == file).count();
+            let can_take = |&other: &usize| {
+                let (Giver { size, most, .. }, own) = (givers[other], self.trims[other]);
+                // It stays close to its equal share.
+                let has_room = other != file && own >= trim && own + trim <= most && trim * 8 <= size - own;
+                has_room && claims.clone().all(|claim| times(claim, other) >= times(claim, file))
+            };
+            let others = claims.clone().take(1).flat_map(|claim| claim.givers.iter().copied());
+            if let Some(taker) = others.filter(can_take).max_by_key(|&other| self.trims[other]) {
+                (self.trims[taker], self.trims[file]) = (self.trims[taker] + trim, 0);
+            }
+        }
+    }
+
     /// The trim of `file`, less what the other files give beyond the claims.
     pub fn needed(&self, file: usize) -> i64 {
         let mut needed = 0;

@@ -1,1 +1,68 @@
+//! `fix`: what it chooses, what it leaves alone, and how it writes.
 
+mod budgets;
+mod choices;
+mod generate;
+mod links;
+mod properties;
+mod reported;
+mod writes;
+
+use serde_json::Value;
+
+use crate::support::{Repo, column};
+
+/// About `len` bytes of paragraphs that give no orders, in words that no other `tag` has.
+fn prose(tag: &str, len: usize) -> String {
+    let paragraph = |n| format!("{:<198}.\n\n", format!("Note {n} on {tag} {}", "tells how the parts work ".repeat(6)));
+    (0..len.div_ceil(200)).map(paragraph).collect()
+}
+
+fn section(title: &str, len: usize) -> String {
+    format!("## {title}\n\n{}", prose(&title.to_lowercase(), len))
+}
+
+/// A title, and a section of each size.
+fn guide(sections: &[(&str, usize)]) -> String {
+    sections.iter().fold("# Guide\n\nWhat this is.\n\n".to_owned(), |text, (title, len)| text + &section(title, *len))
+}
+
+impl Repo {
+    fn text(&self, path: &str) -> String {
+        String::from_utf8(self.read(path)).unwrap()
+    }
+
+    /// One commit with these texts.
+    fn holding(files: &[(&str, &str)]) -> Self {
+        let repo = Self::new();
+        for (path, text) in files {
+            repo.write(path, text);
+        }
+        repo.commit();
+        repo
+    }
+
+    /// Where `fix` with these arguments would move text to.
+    #[track_caller]
+    fn destinations(&self, arguments: &str) -> Value {
+        column(&self.run(&format!("fix --format json {arguments}")).exits(0).json()["moves"], "to")
+    }
+
+    /// Writes the plan, and holds it to what every plan promises.
+    #[track_caller]
+    fn mend(&self, arguments: &str) -> &Self {
+        self.run(&format!("fix --write {arguments}")).exits(0).says("Moved");
+        assert_eq!(self.git("diff --name-only"), "");
+        self.run("check").exits(0);
+        self.run(&format!("fix --patch {arguments}")).exits(0).omits("diff --git");
+        self
+    }
+
+    fn lost_bytes(&self, dir: &str) -> u64 {
+        self.json(&format!("show {dir}"))["lost_bytes"].as_u64().unwrap()
+    }
+
+    fn staged(&self) -> Vec<String> {
+        self.git("-c core.quotePath=false diff --cached --name-only").lines().map(str::to_owned).collect()
+    }
+}

@@ -23,10 +23,10 @@ impl Repository {
         // From a file, since a pipe that breaks when we are killed could leave git a valid part of the patch.
         let path = writer.git_dir()?.join(format!("codex-budget-{}.patch", std::process::id()));
         fs::write(&path, patch(edits)).context(format_args!("cannot write {}", path.display()))?;
-        let apply = |mode: &str| writer.git(&["apply", "--index", "--whitespace=nowarn", mode], [&path]);
-        let outcome = apply("--check").and_then(|_| apply("--apply").map_err(|error| writer.roll_back(error)));
+        let before: Vec<_> = edits.iter().map(|edit| fs::read(writer.on_disk(&edit.path)).ok()).collect();
+        let outcome = writer.git(&["apply", "--index", "--whitespace=nowarn"], [&path]);
         let _ = fs::remove_file(&path);
-        outcome.map(drop)
+        outcome.map(drop).map_err(|error| writer.roll_back(&before, error))
     }
 }
 
@@ -83,21 +83,21 @@ impl Writer<'_> {
         gix::objs::compute_hash(self.repository.inner.object_hash(), gix::objs::Kind::Blob, text.as_bytes()).ok()
     }
 
-    /// Git writes the index last, so after a failure that still has every old text. Only what git did is undone.
-    fn roll_back(&self, error: Error) -> Error {
+    /// Git writes the index last, so after a failure that still has every old text. `before` is what the disk had.
+    fn roll_back(&self, before: &[Option<Vec<u8>>], error: Error) -> Error {
         let mut failed = Vec::new();
-        for edit in self.edits {
+        for (edit, before) in self.edits.iter().zip(before) {
             let path = self.on_disk(&edit.path);
-            let without_cr = |text: &[u8]| text.replace("\r", "");
-            // A full disk leaves the beginning of the new text.
-            if fs::read(&path).is_ok_and(|text| without_cr(edit.new.as_bytes()).starts_with(&without_cr(&text))) {
+            let (now, without_cr) = (fs::read(&path).ok(), |text: &[u8]| text.replace("\r", ""));
+            // A full disk leaves the beginning of the new text. Anything else is not git's doing.
+            let is_from_git = |text: &Vec<u8>| without_cr(edit.new.as_bytes()).starts_with(&without_cr(text));
+            if now != *before && now.as_ref().is_none_or(is_from_git) {
                 let _ = fs::remove_file(&path);
+                let restore = || self.git(&["checkout-index", "-u", "--"], [edit.path.bytes().to_os_str_lossy()]);
+                failed.extend((before.is_some() && restore().is_err()).then_some(&edit.path));
             }
             if edit.old.is_none() {
                 let _ = fs::remove_dir(self.on_disk(&edit.path.dir()));
-            } else if path.symlink_metadata().is_err() {
-                let restored = self.git(&["checkout-index", "-u", "--"], [edit.path.bytes().to_os_str_lossy()]);
-                failed.extend(restored.is_err().then_some(&edit.path));
             }
         }
         error.help(match failed.is_empty() {
@@ -118,7 +118,10 @@ impl Writer<'_> {
             return Ok(output.stdout);
         }
         let said = output.stderr.to_str_lossy();
-        let cause = said.lines().next().unwrap_or("it gave no reason");
+        let cause = said
+            .lines()
+            .find(|line| !line.starts_with("hint:") && !line.starts_with("warning:"))
+            .unwrap_or("it gave no reason");
         let cause = cause.trim_start_matches("error: ").trim_start_matches("fatal: ");
         Err(Error::new(format!("cannot write the edits: git {} failed: {cause}", arguments[0])))
     }

@@ -1,0 +1,160 @@
+//! Turns drafts into text, with each link leading where it led before.
+
+use std::collections::HashMap;
+use std::fmt::Write;
+
+use bstr::ByteSlice;
+
+use super::draft::{Draft, Piece};
+use super::page::{Page, within};
+use crate::repo::snapshot::{Resolved, Snapshot};
+use crate::text::RepoPath;
+use crate::text::markdown::{self, Link, Target};
+
+/// Where an anchor will be.
+struct Home {
+    path: RepoPath,
+    /// Repeated titles are numbered, so a heading's anchor can change when another one leaves.
+    renamed: Option<String>,
+}
+
+pub struct Relinker<'a> {
+    snapshot: &'a Snapshot,
+    /// The files that are edited, as they are.
+    pages: HashMap<&'a RepoPath, &'a Page>,
+    homes: HashMap<(&'a RepoPath, usize), Home>,
+}
+
+impl<'a> Relinker<'a> {
+    pub fn new(snapshot: &'a Snapshot, drafts: &'a [Draft]) -> Self {
+        let pages: HashMap<_, _> = drafts.iter().flat_map(|draft| &draft.old).map(|old| (&old.path, &**old)).collect();
+        let mut old_names = HashMap::new();
+        let mut offsets = HashMap::new();
+        for (&path, page) in &pages {
+            let headings = &page.structure.outline.headings;
+            let places = headings.iter().map(|heading| (path, heading.offset));
+            old_names.extend(places.zip(markdown::heading_anchors(headings)));
+            let mut all: Vec<_> = page.structure.anchors.iter().map(|anchor| anchor.offset).collect();
+            all.sort_unstable();
+            offsets.insert(path, all);
+        }
+        let mut homes = HashMap::new();
+        for draft in drafts {
+            let mut headings = Vec::new();
+            for piece in &draft.pieces {
+                let Piece::Copied { page, range, is_echo } = piece else { continue };
+                let inside = within(&page.structure.outline.headings, range, |heading| heading.offset);
+                headings.extend(inside.iter().map(|heading| (heading, (&page.path, heading.offset), *is_echo)));
+                for &offset in within(&offsets[&page.path], range, |&offset| offset).iter().filter(|_| !is_echo) {
+                    homes.insert((&page.path, offset), Home { path: draft.path.clone(), renamed: None });
+                }
+            }
+            let names = markdown::heading_anchors(headings.iter().map(|&(heading, ..)| heading));
+            for ((_, place, is_echo), name) in headings.into_iter().zip(names) {
+                if !is_echo && name != old_names[&place] {
+                    homes.insert(place, Home { path: draft.path.clone(), renamed: Some(name) });
+                }
+            }
+        }
+        Self { snapshot, pages, homes }
+    }
+
+    pub fn text(&self, draft: &Draft) -> String {
+        let mut text = String::new();
+        for piece in &draft.pieces {
+            let (page, range) = match piece {
+                Piece::Copied { page, range, .. } => (page, range),
+                Piece::Written(line) => {
+                    text += line;
+                    continue;
+                }
+            };
+            let mut copied_to = range.start;
+            for link in within(&page.structure.links, range, |link| link.written.start) {
+                let is_sealed = page.path == draft.path && !page.may_edit(&link.range);
+                if let Some(new) = self.destination(page, link, &draft.path).filter(|_| !is_sealed) {
+                    text.extend([&page.text[copied_to..link.written.start], &new]);
+                    copied_to = link.written.end;
+                }
+            }
+            text += &page.text[copied_to..range.end];
+        }
+        text
+    }
+
+    /// What to write for a link of `page` that ends up in the file `holder`, unless that is what it has.
+    fn destination(&self, page: &Page, link: &Link, holder: &RepoPath) -> Option<String> {
+        let written = &page.text[link.written.clone()];
+        let (path, tail) = written.split_at(written.find(['#', '?']).unwrap_or(written.len()));
+        let Some((old, home)) = self.home(page, link) else {
+            return Some(rebase(path, &page.path, holder).filter(|_| !is_fixed(&link.destination))? + tail);
+        };
+        let path = match path.starts_with('/') {
+            _ if home.path == *holder && page.path != *holder => String::new(),
+            _ if home.path == *old => rebase(path, &page.path, holder).unwrap_or_else(|| path.to_owned()),
+            _ if home.path == *holder => String::new(),
+            true => format!("/{}", relative(&RepoPath::root(), &home.path)),
+            false => relative(&holder.dir(), &home.path),
+        };
+        Some(match &home.renamed {
+            Some(name) => format!("{path}{}#{name}", tail.split('#').next().unwrap_or_default()),
+            None => path + tail,
+        })
+    }
+
+    /// For a link to an anchor in an edited file: that file, and where the anchor will be.
+    fn home(&self, page: &Page, link: &Link) -> Option<(&RepoPath, &Home)> {
+        let (path, anchor) = anchored_target(self.snapshot, &page.path, link)?;
+        let target = self.pages.get(&path)?;
+        let offset = target.structure.anchors.named(&anchor)?;
+        Some((&target.path, self.homes.get(&(&target.path, offset))?))
+    }
+}
+
+/// The real file and the anchor that a link in `file` names.
+pub fn anchored_target(snapshot: &Snapshot, file: &RepoPath, link: &Link) -> Option<(RepoPath, String)> {
+    let Target { path, anchor: Some(anchor) } = Target::resolve(file, &link.destination)? else { return None };
+    match snapshot.resolve(&RepoPath::root(), path.bytes()) {
+        Ok(Resolved::File(file)) => Some((file.path, anchor)),
+        _ => None,
+    }
+}
+
+/// Whether a destination means the same in every file.
+fn is_fixed(destination: &str) -> bool {
+    matches!(destination, "" | "#") || markdown::is_url(destination)
+}
+
+/// A path as written in the file `from`, for a file `to` in a folder below it. `None` if it needs no change.
+fn rebase(written: &str, from: &RepoPath, to: &RepoPath) -> Option<String> {
+    if from == to || written.starts_with('/') {
+        return None;
+    }
+    if written.is_empty() {
+        return Some(relative(&to.dir(), from));
+    }
+    let written = written.strip_prefix("./").unwrap_or(written);
+    let folder = relative(&from.dir(), &to.dir()) + "/";
+    Some(match written.strip_prefix(&folder) {
+        Some(sibling) if !sibling.is_empty() && !sibling.contains([':', '/']) => sibling.to_owned(),
+        _ => "../".repeat(folder.matches('/').count()) + written,
+    })
+}
+
+/// The way from the directory `from` to `to`, encoded to be safe in any kind of link.
+pub fn relative(from: &RepoPath, to: &RepoPath) -> String {
+    let (steps_up, common) = from.ancestors().enumerate().find(|(_, dir)| to.is_within(dir)).unwrap_or_default();
+    let mut way = "../".repeat(steps_up);
+    for chunk in to.bytes()[common.bytes().len()..].trim_start_with(|c| c == '/').utf8_chunks() {
+        let encode = |bytes: &[u8], way: &mut String| bytes.iter().try_for_each(|byte| write!(way, "%{byte:02X}"));
+        for c in chunk.valid().chars() {
+            if c.is_alphanumeric() || "/-._+".contains(c) || !(c.is_ascii() || c.is_whitespace() || c.is_control()) {
+                way.push(c);
+            } else {
+                let _ = encode(c.encode_utf8(&mut [0; 4]).as_bytes(), &mut way);
+            }
+        }
+        let _ = encode(chunk.invalid(), &mut way);
+    }
+    way
+}

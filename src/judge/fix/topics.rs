@@ -1,0 +1,142 @@
+//! Names what moved text is about, in the text's own words.
+
+use std::cmp::Reverse;
+use std::ops::Range;
+
+use super::page::{Page, within};
+use super::passages::Passage;
+use crate::text::markdown::BlockKind;
+use crate::text::words;
+
+const MOST_TOPIC_CHARS: usize = 72;
+const FEWEST_TOPIC_BYTES: usize = 8;
+const ENOUGH_HEADINGS: usize = 3;
+const SEPARATOR: &str = "; ";
+
+/// Where a topic comes from, best first.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+enum Origin {
+    Heading(u8),
+    /// Bold text that a line begins with.
+    Bold,
+    /// Code that a block begins with, or the first cell of a table's row.
+    Lead,
+    /// A name in code, further into a block.
+    Mention,
+    FirstWords,
+}
+
+impl Origin {
+    /// A lesser kind of topic only makes a short list this long.
+    fn fills_up_to(self) -> usize {
+        match self {
+            Self::Heading(_) | Self::Bold => usize::MAX,
+            Self::Lead => 8,
+            Self::Mention => 4,
+            Self::FirstWords => 2,
+        }
+    }
+}
+
+struct Topic {
+    origin: Origin,
+    /// The text that it stands for.
+    range: Range<usize>,
+}
+
+/// The best topics that fit in `room` bytes, in the order of the text, as Markdown without links or imports.
+pub fn list(page: &Page, passages: &[Passage], room: usize) -> String {
+    let mut all = Vec::new();
+    passages.iter().for_each(|passage| gather(page, passage, &mut all));
+    // Subsections say enough by themselves.
+    if all.iter().filter(|(topic, _)| matches!(topic.origin, Origin::Heading(_))).count() >= ENOUGH_HEADINGS {
+        all.retain(|(topic, _)| matches!(topic.origin, Origin::Heading(_)));
+    }
+    all.sort_by_key(|(Topic { origin, range }, _)| match origin {
+        Origin::Heading(_) | Origin::FirstWords => (*origin, Reverse(0)),
+        Origin::Bold | Origin::Lead | Origin::Mention => (*origin, Reverse(range.len())),
+    });
+    let (mut chosen, mut used): (Vec<(usize, String)>, _) = (Vec::new(), 0);
+    for (topic, written) in all {
+        if chosen.len() >= topic.origin.fills_up_to() || used + FEWEST_TOPIC_BYTES > room {
+            break;
+        }
+        let text = plain(written);
+        let is_news = text.contains(char::is_alphanumeric) && chosen.iter().all(|(_, known)| *known != text);
+        if is_news && used + text.len() <= room {
+            used += text.len() + SEPARATOR.len();
+            chosen.push((topic.range.start, text));
+        }
+    }
+    chosen.sort_unstable();
+    chosen.into_iter().map(|(_, text)| text).collect::<Vec<_>>().join(SEPARATOR)
+}
+
+/// Adds the topics of a passage, each with its words as they are written.
+fn gather<'a>(page: &'a Page, passage: &Passage, topics: &mut Vec<(Topic, &'a str)>) {
+    let block = passage.range.start..passage.first_end;
+    let mut add = |origin, range, written| topics.push((Topic { origin, range }, written));
+    for table in within(&page.structure.blocks, &passage.range, |block| block.range.start) {
+        let rows = lines(page, &table.range).skip(2).take_while(|_| table.kind == BlockKind::Table);
+        for (range, row) in rows {
+            add(Origin::Lead, range, row.trim_start_matches(['|', ' ']).split('|').next().unwrap_or_default());
+        }
+    }
+    let text = page.text[block.clone()].trim_start();
+    let text = match passage.kind {
+        BlockKind::Heading => {
+            for heading in within(&page.structure.outline.headings, &block, |heading| heading.offset) {
+                let written = text.lines().next().unwrap_or_default().trim_matches(['#', ' ']);
+                let title = if written.contains(['<', '[']) { &heading.title } else { written };
+                add(Origin::Heading(heading.level), block.clone(), title);
+            }
+            return;
+        }
+        BlockKind::Item => text.split_once(char::is_whitespace).unwrap_or_default().1.trim_start(),
+        BlockKind::Quote => text.trim_start_matches(['>', ' ']),
+        BlockKind::Paragraph => text,
+        _ => return,
+    };
+    let bold = |text: &'a str| Some(text.strip_prefix("**")?.split_once("**")?.0);
+    // Some authors write a paragraph as one labelled line after another.
+    for (range, line) in lines(page, &block).skip(1) {
+        if let Some(label) = bold(line).filter(|label| label.starts_with(char::is_uppercase)) {
+            add(Origin::Bold, range, label);
+        }
+    }
+    let spans = within(&page.structure.code_spans, &block, |span| span.range.start);
+    let is_name = |code: &str| (4..=MOST_TOPIC_CHARS).contains(&code.len()) && !code.contains([' ', '`', '@']);
+    match (bold(text), spans.iter().find(|span| is_name(&span.text))) {
+        (Some(label), _) => add(Origin::Bold, passage.range.clone(), label),
+        (_, Some(span)) => {
+            let origin = if span.range.start + text.len() == block.end { Origin::Lead } else { Origin::Mention };
+            add(origin, passage.range.clone(), &page.text[span.range.clone()]);
+        }
+        _ => add(Origin::FirstWords, passage.range.clone(), text),
+    }
+}
+
+fn lines<'a>(page: &'a Page, range: &Range<usize>) -> impl Iterator<Item = (Range<usize>, &'a str)> {
+    page.text[range.clone()].split_inclusive('\n').scan(range.start, |end, line| {
+        *end += line.len();
+        Some((*end - line.len()..*end, line))
+    })
+}
+
+/// The first clause of `text`, with no markup but code spans.
+fn plain(text: &str) -> String {
+    let text = words::clip(text, 4 * MOST_TOPIC_CHARS).split_whitespace().collect::<Vec<_>>().join(" ");
+    let ends = [". ", "; ", " (", " — ", "]("].iter().filter_map(|end| text.find(end));
+    let mut clause = &text[..ends.min().unwrap_or(text.len())];
+    let limit = clause.char_indices().nth(MOST_TOPIC_CHARS).map(|(limit, _)| limit);
+    if let Some(limit) = limit {
+        clause = &clause[..clause[..limit].rfind(' ').unwrap_or(limit)];
+    }
+    let keeps_code = clause.matches('`').count().is_multiple_of(2) && !clause.contains("``");
+    let parts = clause.split('`').enumerate().map(|(index, part)| match keeps_code && index % 2 == 1 {
+        true => format!("`{part}`"),
+        false => part.replace(['*', '[', ']', '<', '>', '\\', '|', '~'], ""),
+    });
+    let clause = parts.collect::<String>().replace(|c: char| c == '@' || c.is_control(), "");
+    clause.trim_end_matches(['.', ':', ',', ' ']).to_owned() + if limit.is_some() { "…" } else { "" }
+}
