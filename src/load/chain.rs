@@ -51,6 +51,7 @@ pub struct ChainFile {
     pub cumulative_bytes: u64,
     first_lost_line: OnceCell<Option<usize>>,
     rendered_bytes: OnceCell<u64>,
+    loaded_chars: OnceCell<Option<u64>>,
 }
 
 impl ChainFile {
@@ -86,11 +87,14 @@ impl ChainFile {
 
     /// The UTF-16 length of the text that is sent, for a harness that counts in those units.
     pub fn loaded_chars(&self, harness: &Harness) -> Option<u64> {
-        Some(self.text(harness).ok()?.encode_utf16().count() as u64)
+        *self.loaded_chars.get_or_init(|| Some(self.text(harness).ok()?.encode_utf16().count() as u64))
     }
 
     /// The text that reaches the model.
     pub fn text(&self, harness: &Harness) -> Result<String, Unknown> {
+        if self.charged_bytes == 0 {
+            return Ok(String::new());
+        }
         let bytes = self.document.at_least(self.charged_bytes)?;
         Ok((harness.decode)(&bytes[..self.charged_bytes as usize], self.lost_bytes() > 0).into_owned())
     }
@@ -213,6 +217,7 @@ fn charge(
         cumulative_bytes: spent + charged_bytes,
         first_lost_line: OnceCell::new(),
         rendered_bytes: OnceCell::new(),
+        loaded_chars: OnceCell::new(),
     })
 }
 

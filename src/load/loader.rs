@@ -9,7 +9,7 @@ use serde::{Deserialize, Deserializer};
 use super::chain::{Chain, Node, Pick};
 use super::settings::{Setting, Settings};
 use super::watchlist::Trail;
-use super::{HARNESSES, Uncharged, codex};
+use super::{Candidate, HARNESSES, Uncharged, codex};
 use crate::repo::snapshot::{Found, NameSet, Query, Snapshot, Unknown};
 use crate::text::{RepoPath, Result};
 
@@ -58,8 +58,23 @@ pub trait Loader: Any {
     /// The files that `dir` adds to its own chain, in order.
     fn own_files(&self, dir: &RepoPath) -> Vec<Pick>;
 
+    /// Whether the first candidate that a directory gives keeps the later ones from being read.
+    fn takes_one_file(&self) -> bool {
+        true
+    }
+
+    /// What `dir` offers from a folder such as `.claude`, beyond its own entries.
+    fn more_candidates(&self, _dir: &RepoPath) -> Vec<Candidate> {
+        Vec::new()
+    }
+
     /// Whether something other than a candidate can give `dir` another chain than its parent's.
     fn is_configured(&self, _dir: &RepoPath) -> bool {
+        false
+    }
+
+    /// Whether a directory in `dir` can have another chain than `dir` with nothing of its own to cause that.
+    fn sets_apart(&self, _dir: &RepoPath) -> bool {
         false
     }
 
@@ -113,7 +128,10 @@ impl<'de> Deserialize<'de> for &'static Harness {
         let name = String::deserialize(deserializer)?;
         Harness::named(&name).ok_or_else(|| {
             let known: Vec<_> = HARNESSES.iter().map(|harness| format!("`{}`", harness.name)).collect();
-            serde::de::Error::custom(format!("unknown harness `{name}`, expected one of {}", known.join(", ")))
+            let mut message = format!("unknown harness `{name}`, expected one of {}", known.join(", "));
+            let longer = HARNESSES.iter().find(|harness| harness.name.split('-').next() == Some(&name.to_lowercase()));
+            message.extend(longer.map(|harness| format!("; did you mean `{}`?", harness.name)));
+            serde::de::Error::custom(message)
         })
     }
 }

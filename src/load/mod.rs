@@ -26,4 +26,5 @@ pub use self::view::{View, WatchedDirs};
 pub use self::watchlist::Watchlist;
 
 /// The first is the default.
-pub const HARNESSES: &[&Harness] = &[&codex::HARNESS, &shipfox::PI, &shipfox::CLAUDE, &opencode::HARNESS];
+pub const HARNESSES: &[&Harness] =
+    &[&codex::HARNESS, &shipfox::PI, &shipfox::CLAUDE, &claude_code::HARNESS, &opencode::HARNESS];

@@ -10,6 +10,8 @@ pub enum FileKind {
     Override,
     Standard,
     Fallback,
+    Rule,
+    Import,
 }
 
 pub struct Names {

@@ -11,7 +11,6 @@ pub enum Limit {
     /// So many bytes for a whole chain, which is cut where they end.
     Shared(u64),
     /// A file of more bytes is skipped whole.
-    #[allow(dead_code)]
     PerFile(u64),
     None,
 }

@@ -58,7 +58,9 @@ impl View {
     }
 
     pub fn candidates(&self, dir: &RepoPath) -> Vec<Candidate> {
-        select::candidates(&self.snapshot, dir, &self.loader.settings(dir).names).unwrap_or_default()
+        let mut own = select::candidates(&self.snapshot, dir, &self.loader.settings(dir).names).unwrap_or_default();
+        own.extend(self.loader.more_candidates(dir));
+        own
     }
 
     /// The first file that `dir` gives under its own settings.
@@ -82,10 +84,33 @@ impl View {
             Err(_) => return true,
         };
         let names = &self.loader.settings(dir).names;
+        let named = listing.iter().find(|(name, entry)| entry.kind != Kind::Dir && names.rank(name).is_some());
         dir.is_root()
             || self.assumed.project_root.as_ref() == Some(dir)
-            || listing.iter().any(|(name, entry)| entry.kind != Kind::Dir && names.rank(name).is_some())
+            || named.is_some_and(|(name, _)| !self.belongs_elsewhere(&dir.join(name)))
             || self.loader.is_configured(dir)
+            || ((named.is_some() || self.loader.sets_apart(&dir.dir()))
+                && !self.chain(dir).same_as(&self.chain(&dir.dir())))
+    }
+
+    /// Whether `path` is read for a directory above its own, as `.claude/CLAUDE.md` is.
+    fn belongs_elsewhere(&self, path: &RepoPath) -> bool {
+        self.loader.owner_of(path).is_some_and(|owner| owner != path.dir())
+    }
+
+    /// The scopes below `dirs` that hold no watched name, and are scopes for what lies above them.
+    pub fn scopes_set_apart<'a>(&self, dirs: impl IntoIterator<Item = &'a RepoPath>) -> Vec<RepoPath> {
+        let mut pending: BTreeSet<_> = dirs.into_iter().filter(|dir| self.loader.sets_apart(dir)).cloned().collect();
+        let mut scopes = Vec::new();
+        while let Some(dir) = pending.pop_first() {
+            let listing = self.snapshot.list(&dir).ok().flatten().unwrap_or_default();
+            for (name, _) in listing.iter().filter(|(name, entry)| entry.kind == Kind::Dir && *name != b".git") {
+                let below = dir.join(name);
+                pending.extend(self.loader.sets_apart(&below).then(|| below.clone()));
+                scopes.extend(self.is_scope(&below).then_some(below));
+            }
+        }
+        scopes
     }
 
     pub fn all_watched_dirs(&self) -> WatchedDirs {
@@ -100,12 +125,15 @@ impl View {
             let top = if project.is_within(top) { &project } else { top };
             if top.is_within(&project) && self.snapshot.has_dir(top) {
                 let found = self.snapshot.search(top, Query::Named(&watchlist.names));
-                watched.dirs.extend(found.paths.iter().map(RepoPath::dir).chain([top.clone()]));
+                let own = found.paths.iter().filter(|path| !self.belongs_elsewhere(path) || self.is_scope(&path.dir()));
+                watched.dirs.extend(own.map(RepoPath::dir).chain([top.clone()]));
                 watched.gaps.extend(found.gaps);
-                blobs.extend(found.blobs);
+                blobs.extend(found.blobs.into_iter().map(|(_, id)| id));
             }
         }
         self.snapshot.expect(blobs);
+        let apart = self.scopes_set_apart(&watched.dirs);
+        watched.dirs.extend(apart);
         watched.gaps.sort_by(|a, b| a.path.cmp(&b.path));
         watched
     }

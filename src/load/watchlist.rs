@@ -112,7 +112,8 @@ impl Watchlist {
 
     fn touched(&self, view: &View, changes: &[ChangedPath]) -> BTreeSet<RepoPath> {
         let mut dirs = BTreeSet::new();
-        for ChangedPath { path, .. } in changes {
+        for ChangedPath { path, after, .. } in changes {
+            dirs.extend((*after == Some(Kind::Dir) && view.loader.sets_apart(&path.dir())).then(|| path.clone()));
             dirs.extend(self.dir_of(view, path).into_iter().chain(self.watches_everything.then(RepoPath::root)));
             dirs.extend(self.by_path.get(path).into_iter().flatten().cloned());
             if !self.by_listing.is_empty() {

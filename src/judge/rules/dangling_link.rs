@@ -15,13 +15,14 @@ fn check(input: &SnapshotInput<'_>) -> Vec<Finding> {
     let snapshot = &input.view.snapshot;
     let findings = input.candidates().filter(|candidate| candidate.entry.kind == Kind::Link).filter_map(|candidate| {
         let (link, dir) = (File { path: candidate.path.clone(), id: candidate.entry.id }, candidate.path.dir());
+        let owner = input.view.loader.owner_of(&link.path).unwrap_or_else(|| dir.clone());
         let fault = match snapshot.resolve(&dir, link.path.name()).ok()? {
             Resolved::Absent => "leads to no file",
             Resolved::Dir(_) => "is a directory",
             _ => return None,
         };
         let message = format!("{} links to {}, which {fault}", link.path, snapshot.link_target(&link).ok()?);
-        Some(Finding::new(&link.path, &dir, message).help("point the link at a committed file, or remove it"))
+        Some(Finding::new(&link.path, &owner, message).help("point the link at a committed file, or remove it"))
     });
     findings.collect()
 }

@@ -1,3 +1,4 @@
+use std::collections::hash_map::Entry;
 use std::hash::BuildHasher;
 use std::ops::Range;
 use std::ptr;
@@ -7,7 +8,7 @@ use foldhash::quality::RandomState;
 use foldhash::{HashMap, HashSet};
 
 use super::{Check, Finding, Rule, Severity, SnapshotInput};
-use crate::load::ChainFile;
+use crate::load::{ChainFile, FileKind, Harness, claude_code};
 use crate::text::{RepoPath, lines, markdown, words};
 
 pub const RULE: Rule = Rule {
@@ -25,55 +26,89 @@ const FEWEST_WORDS: usize = 5;
 /// Only so much of a file is compared, as only so much is parsed for code blocks.
 const MOST_COMPARED_BYTES: u64 = markdown::MOST_PARSED_BYTES as u64;
 
-/// The loaded lines of one file, and where each first stands, by hash.
-struct Index {
-    lines: Vec<(u64, Range<usize>)>,
-    first: HashMap<u64, usize>,
+/// The loaded lines of one file, with their hashes.
+type Lines = Vec<(u64, Range<usize>)>;
+
+/// The files of one chain, and for each line the file and the offset at which it first stands.
+#[derive(Default)]
+struct Index<'a> {
+    files: Vec<(&'a ChainFile, Lines)>,
+    first: HashMap<u64, (usize, usize)>,
 }
 
 fn check(input: &SnapshotInput<'_>) -> Vec<Finding> {
     let hasher = RandomState::default();
-    // Chains come in the order of their paths, so only the indexes of the last one are worth keeping.
-    let mut stack: Vec<(&ChainFile, Index)> = Vec::new();
+    // Chains come in the order of their paths, so only the index of the last one is worth keeping.
+    let mut index = Index::default();
     let (mut findings, mut reported) = (Vec::new(), HashSet::default());
     for chain in input.chains {
         let mut files = chain.files();
         files.retain(|file| file.charged_bytes > 0);
-        let shared = stack.iter().zip(&files).take_while(|((known, _), file)| ptr::eq(*known, **file)).count();
-        stack.truncate(shared);
+        let shared = index.files.iter().zip(&files).take_while(|((known, _), file)| ptr::eq(*known, **file)).count();
+        index.truncate(shared);
         for &file in &files[shared..] {
-            stack.push((file, Index::new(file, &hasher)));
-            findings.extend(repeats(&stack, &file.path.dir()).filter(|_| reported.insert(file.path.clone())));
+            index.push(file, loaded_lines(file, chain.harness, &hasher));
+            let dir = match file.kind {
+                FileKind::Import | FileKind::Rule => chain.cwd.clone(),
+                _ => input.view.loader.owner_of(&file.path).unwrap_or_else(|| file.path.dir()),
+            };
+            findings.extend(repeats(&index, &dir).filter(|_| reported.insert(file.path.clone())));
         }
     }
     findings
 }
 
-impl Index {
-    fn new(file: &ChainFile, hasher: &RandomState) -> Self {
-        let loaded = file.charged_bytes.min(MOST_COMPARED_BYTES);
-        let text = file.document.at_least(loaded).unwrap_or_default();
-        let (mut lines, mut end) = (Vec::new(), 0);
-        for line in text[..text.len().min(loaded as usize)].lines_with_terminator() {
-            let start = end;
-            end += line.len();
-            let words = line.strip_prefix("\u{feff}".as_bytes()).unwrap_or(line).trim_ascii();
-            let is_whole = line.ends_with(b"\n") || end as u64 == file.file_bytes();
-            if is_whole && !words.starts_with(b"#") && words.len() >= FEWEST_WORDS * 2 {
-                lines.push((hasher.hash_one(words), start..end));
+impl<'a> Index<'a> {
+    fn push(&mut self, file: &'a ChainFile, lines: Lines) {
+        for (hash, span) in &lines {
+            self.first.entry(*hash).or_insert((self.files.len(), span.start));
+        }
+        self.files.push((file, lines));
+    }
+
+    fn truncate(&mut self, len: usize) {
+        for (hash, _) in self.files.drain(len..).flat_map(|(_, lines)| lines) {
+            if let Entry::Occupied(first) = self.first.entry(hash)
+                && first.get().0 >= len
+            {
+                first.remove();
             }
         }
-        let first = lines.iter().rev().map(|(hash, span)| (*hash, span.start)).collect();
-        Self { lines, first }
     }
 }
 
+fn loaded_lines(file: &ChainFile, harness: &Harness, hasher: &RandomState) -> Lines {
+    // Imported code repeats itself for good reasons.
+    if file.kind == FileKind::Import && !file.path.bytes().ends_with(b".md") {
+        return Lines::new();
+    }
+    let loaded = file.charged_bytes.min(MOST_COMPARED_BYTES);
+    let text = file.document.at_least(loaded).unwrap_or_default();
+    let (mut lines, mut end) = (Vec::new(), 0);
+    for line in text[..text.len().min(loaded as usize)].lines_with_terminator() {
+        let start = end;
+        end += line.len();
+        let words = line.strip_prefix("\u{feff}".as_bytes()).unwrap_or(line).trim_ascii();
+        let is_whole = line.ends_with(b"\n") || end as u64 == file.file_bytes();
+        if is_whole && !words.starts_with(b"#") && words.len() >= FEWEST_WORDS * 2 {
+            lines.push((hasher.hash_one(words), start..end));
+        }
+    }
+    // Claude Code leaves out front matter and comments.
+    if *harness == claude_code::HARNESS && (text.starts_with(b"---") || text.contains_str("<!--")) {
+        let sent = file.text(harness).unwrap_or_default();
+        let sent: HashSet<_> = sent.lines().map(|line| hasher.hash_one(line.as_bytes().trim_ascii())).collect();
+        lines.retain(|(hash, _)| sent.contains(hash));
+    }
+    lines
+}
+
 /// The lines of the last file that stand earlier in the chain too.
-fn repeats(chain: &[(&ChainFile, Index)], dir: &RepoPath) -> Option<Finding> {
-    let &(file, ref index) = chain.last()?;
-    let mut repeated = (index.lines.iter())
+fn repeats(index: &Index<'_>, dir: &RepoPath) -> Option<Finding> {
+    let &(file, ref lines) = index.files.last()?;
+    let mut repeated = (lines.iter())
         .filter_map(|(hash, span)| {
-            let (source, offset) = chain.iter().find_map(|(source, index)| Some((*source, *index.first.get(hash)?)))?;
+            let (source, offset) = index.first.get(hash).map(|&(source, offset)| (index.files[source].0, offset))?;
             (!ptr::eq(source, file) || offset < span.start).then_some((span, source, offset))
         })
         .peekable();

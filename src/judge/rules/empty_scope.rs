@@ -13,7 +13,9 @@ pub const RULE: Rule = Rule {
 };
 
 fn check(input: &SnapshotInput<'_>) -> Vec<Finding> {
-    let findings = input.choices().filter(|choice| !choice.dir.is_root()).filter_map(|choice| {
+    let mut firsts: Vec<_> = input.choices().filter(|choice| !choice.dir.is_root()).collect();
+    firsts.dedup_by_key(|choice| choice.dir);
+    let findings = firsts.into_iter().filter_map(|choice| {
         let names = input.view.loader.settings(choice.dir).names.clone();
         let is_instructions = |name: &[u8]| {
             let mut built_in = HARNESSES.iter().flat_map(|harness| harness.file_names);

@@ -10,6 +10,7 @@ pub const RULE: Rule = Rule {
     summary: "A chain cannot be determined",
     harm: "The chain needs something that the snapshot does not hold: the target of a link out of the repository \
            or into a submodule, a Git LFS file, an unmerged entry, a missing object, or a file too large to read. \
+           Or it depends on a committed setting that this tool does not model. \
            Any byte count would be a guess. This rule does not ratchet: it fires whenever a change affects such a \
            chain. In a partial clone, an absent link or config that is off the affected chains is only a note.",
     remedy: "Commit the text as an ordinary file, resolve the conflict, or fetch the object. To accept the gap, add \
@@ -85,6 +86,9 @@ fn finding(input: &ChangeInput<'_>, unknown: &Unknown, message: String) -> Findi
         }
         (Why::Unreadable(_), _) => finding.help("make it readable").help(accept),
         (Why::Unmodelled { .. }, _) => finding.help("remove the setting").help(accept),
+        (Why::UnmodelledPattern { .. }, _) => {
+            finding.help("write it with `*`, `**` and `{a,b}` alone, and without the path of one machine").help(accept)
+        }
         (Why::TooDeep, _) => finding.help(accept),
         (Why::NoSuchDirectory, _) => {
             finding.help("check the path; for a directory that git does not track, add --worktree")

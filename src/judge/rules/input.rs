@@ -1,6 +1,7 @@
 //! What rules look at, with what several of them need worked out once.
 
 use std::cell::OnceCell;
+use std::collections::HashSet;
 use std::rc::Rc;
 
 use super::{Edits, Finding};
@@ -81,16 +82,20 @@ impl<'a> SnapshotInput<'a> {
     }
 
     pub fn candidates(&self) -> impl Iterator<Item = &Candidate> {
-        self.contents().flat_map(|(_, contents)| &contents.candidates)
+        let mut seen = HashSet::new();
+        self.contents().flat_map(|(_, contents)| &contents.candidates).filter(move |one| seen.insert(&one.path))
     }
 
+    /// A file that several directories import comes once.
     pub fn choices(&self) -> impl Iterator<Item = Choice<'_>> {
-        self.contents().flat_map(|(dir, Contents { candidates, chosen })| {
+        let (takes_one, mut seen) = (self.view.loader.takes_one_file(), HashSet::new());
+        let all = self.contents().flat_map(move |(dir, Contents { candidates, chosen })| {
             chosen.iter().map(move |Pick { path, document, .. }| {
-                let position = candidates.iter().position(|tried| tried.path == *path).filter(|_| chosen.len() == 1);
+                let position = takes_one.then(|| candidates.iter().position(|tried| tried.path == *path)).flatten();
                 Choice { dir, path, document, hidden: position.map_or(&[], |position| &candidates[position + 1..]) }
             })
-        })
+        });
+        all.filter(move |choice| takes_one || seen.insert(choice.path))
     }
 
     /// Codex's project configs.

@@ -25,7 +25,8 @@ fn check(input: &SnapshotInput<'_>) -> Vec<Finding> {
         let listing = view.snapshot.list(dir).ok().flatten().unwrap_or_default();
         let files = listing.iter().filter(|(_, entry)| matches!(entry.kind, Kind::File | Kind::Link));
         for (name, _) in files.filter(|(name, _)| similar.contains(name) && names.rank(name).is_none()) {
-            let selected = view.own_file(dir).and_then(|pick| names.rank(pick.path.name()));
+            let selected = view.own_file(dir).filter(|_| view.loader.takes_one_file());
+            let selected = selected.and_then(|pick| names.rank(pick.path.name()));
             let mut tried = names.all().iter().take(selected.map_or(usize::MAX, |rank| rank + 1));
             if let Some(proper) = tried.find(|proper| proper.as_bytes().eq_ignore_ascii_case(name)) {
                 let path = dir.join(name);

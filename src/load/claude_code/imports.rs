@@ -6,8 +6,15 @@ use std::ops::Range;
 use pulldown_cmark::{Event, Tag, TagEnd};
 
 use super::markup::{Markup, is_space};
+use crate::repo::snapshot::MAX_PATH_BYTES;
+use crate::text::RepoPath;
 
 const TRAILING_PUNCTUATION: [char; 9] = ['.', ',', ';', ':', '!', '?', ')', ']', '}'];
+const EXTENSIONS: &str = "md txt text json yaml yml toml xml csv html htm css scss sass less js jsx ts tsx mjs cjs \
+    mts cts py pyi pyw rb erb rake go rs java kt kts scala c h cpp hpp cc cxx hxx cs swift sh bash zsh fish ps1 bat \
+    cmd env ini cfg conf config properties sql graphql gql proto vue svelte astro ejs hbs pug jade php pl pm lua r \
+    dart ex exs erl hrl clj cljs cljc edn hs lhs elm ml mli f f90 f95 for rst adoc asciidoc org tex lock log diff \
+    patch gradle sbt cmake make makefile";
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct Import {
@@ -15,6 +22,22 @@ pub struct Import {
     pub path: String,
     /// The `@` and the path as written, without a fragment or the punctuation after it.
     pub range: Range<usize>,
+}
+
+impl Import {
+    /// The path that it names from the directory `dir`, before any link is followed. `None` outside the repository.
+    pub fn target(&self, dir: &RepoPath) -> Option<RepoPath> {
+        if self.path.starts_with('/') || self.path.starts_with("~/") {
+            return None;
+        }
+        self.path.split('/').try_fold(dir.clone(), |here, name| match name {
+            "" | "." => Some(here),
+            ".." => (!here.is_root()).then(|| here.dir()),
+            // Longer paths name nothing, and copying them at each step would take long.
+            _ if here.bytes().len() > MAX_PATH_BYTES => Some(here),
+            _ => Some(here.join(name)),
+        })
+    }
 }
 
 /// Every mention that Claude Code tries to import from a whole file, in the order in which it tries them.
@@ -117,6 +140,12 @@ fn path_in(word: &str) -> Option<&str> {
 pub fn extension(path: &[u8]) -> Option<&[u8]> {
     let name = path.rsplit(|&byte| byte == b'/').next()?;
     name.iter().rposition(|&byte| byte == b'.').filter(|&dot| dot > 0).map(|dot| &name[dot + 1..])
+}
+
+/// Whether Claude Code takes a file of this name for text.
+pub fn is_readable(path: &RepoPath) -> bool {
+    let is_listed = |found: &[u8]| EXTENSIONS.split(' ').any(|known| known.as_bytes().eq_ignore_ascii_case(found));
+    extension(path.bytes()).is_none_or(is_listed)
 }
 
 #[cfg(test)]

@@ -39,6 +39,10 @@ impl Markup {
         Self { text, front_matter, body }
     }
 
+    pub fn may_have_front_matter(bytes: &[u8]) -> bool {
+        bytes.strip_prefix("\u{feff}".as_bytes()).unwrap_or(bytes).starts_with(FENCE.as_bytes())
+    }
+
     pub fn events(&self) -> impl Iterator<Item = (Event<'_>, Range<usize>)> {
         let options = Options::ENABLE_TABLES | Options::ENABLE_STRIKETHROUGH | Options::ENABLE_TASKLISTS;
         let events = Parser::new_ext(&self.text[self.body..], options).into_offset_iter();

@@ -1,6 +1,207 @@
-//! Claude Code: `CLAUDE.md` files, rules and their `@path` imports.
+//! Claude Code: `CLAUDE.md` files, rules and their `@path` imports, with no limit but one on each file.
 
+mod config;
+mod files;
+mod filter;
 mod imports;
+mod levels;
 mod markup;
+mod patterns;
+mod reading;
+mod scoping;
+mod start;
+mod text;
+mod watch;
 
+use std::cell::RefCell;
+use std::rc::Rc;
+
+use foldhash::HashMap;
+
+use self::config::Config;
+use self::files::Files;
+use self::filter::Filter;
 pub use self::imports::{Import, imports};
+use self::levels::Levels;
+pub use self::reading::{Fate, Loaded, Mention};
+pub use self::start::Start;
+use super::chain::{Node, Pick};
+use super::loader::{Assumptions, Harness, Imports, Loader};
+use super::names::Names;
+use super::settings::{ListedSetting, Settings};
+use super::watchlist::Trail;
+use super::{Candidate, FileKind, Limit, Origin};
+use crate::repo::snapshot::{Found, Kind, NameSet, Query, Resolved, Snapshot, Unknown};
+use crate::text::{Place, RepoPath};
+
+pub const AGENTS_NAME: &str = "AGENTS.md";
+pub const CLAUDE_NAME: &str = "CLAUDE.md";
+pub const MOST_HOPS: usize = 4;
+const LOCAL_NAME: &str = "CLAUDE.local.md";
+const FOLDER: &str = ".claude";
+const RULES_NAME: &str = "rules";
+const SETTINGS_PATH: &str = ".claude/settings.json";
+const LOCAL_SETTINGS_PATH: &str = ".claude/settings.local.json";
+const MAX_FILE_BYTES: u64 = 4 << 20;
+const LIMIT: Limit = Limit::PerFile(MAX_FILE_BYTES);
+
+pub const HARNESS: Harness = Harness {
+    name: "claude-code",
+    title: "Claude Code",
+    file_names: &[CLAUDE_NAME, AGENTS_NAME],
+    decode: |part, _| text::sent(part),
+    loader: |snapshot, assumed| Box::new(ClaudeCode::new(snapshot, assumed)),
+};
+
+/// The length that Claude Code's warnings go by, in UTF-16 units.
+pub fn counted_chars(bytes: &[u8]) -> u64 {
+    text::untrimmed(bytes).encode_utf16().count() as u64
+}
+
+type Configs = Result<Vec<Rc<Config>>, Unknown>;
+
+pub struct ClaudeCode {
+    files: Files,
+    root: RepoPath,
+    imports: Imports,
+    /// For every directory that no file configures.
+    plain: Rc<Settings>,
+    configs: RefCell<HashMap<(RepoPath, &'static str), Configs>>,
+    levels: RefCell<Levels>,
+}
+
+impl ClaudeCode {
+    fn new(snapshot: Rc<Snapshot>, assumed: &Assumptions) -> Self {
+        let root = assumed.project_root.clone().unwrap_or_default();
+        Self {
+            files: Files::new(snapshot),
+            plain: Rc::new(plain_settings(root.clone(), assumed.imports)),
+            root,
+            imports: assumed.imports,
+            configs: RefCell::default(),
+            levels: RefCell::default(),
+        }
+    }
+
+    pub fn start(&self, dir: &RepoPath) -> Start {
+        let filter = Filter { cwd: dir.clone(), imports: self.imports, configs: self.configs(dir).unwrap_or_default() };
+        Start { levels: self.levels.borrow_mut().path(&self.files, &self.root, &filter) }
+    }
+
+    /// The working directory's own, and the local settings of the root.
+    fn configs(&self, dir: &RepoPath) -> Configs {
+        let mut configs = self.config(dir, SETTINGS_PATH)?;
+        if *dir != self.root {
+            configs.extend(self.config(dir, LOCAL_SETTINGS_PATH)?);
+        }
+        configs.extend(self.config(&self.root, LOCAL_SETTINGS_PATH)?);
+        Ok(configs)
+    }
+
+    fn config(&self, dir: &RepoPath, relative: &'static str) -> Configs {
+        if !self.has_folder(dir) {
+            return Ok(Vec::new());
+        }
+        let read = || Ok(Config::read(&self.files.snapshot, dir, relative)?.into_iter().map(Rc::new).collect());
+        self.configs.borrow_mut().entry((dir.clone(), relative)).or_insert_with(read).clone()
+    }
+
+    fn has_folder(&self, dir: &RepoPath) -> bool {
+        self.files
+            .snapshot
+            .list(dir)
+            .is_ok_and(|listing| listing.is_some_and(|all| all.get(FOLDER.as_bytes()).is_some()))
+    }
+}
+
+fn plain_settings(root: RepoPath, imports: Imports) -> Settings {
+    let approval = match imports {
+        Imports::Approved => "the user has approved imports from outside the working directory",
+        Imports::Unapproved => "the user has not approved imports from outside the working directory",
+    };
+    Settings {
+        assumptions: vec![approval, "no file or setting from outside the repository is counted"],
+        ..Settings::fixed(root, LIMIT, Names::new(&[], &[CLAUDE_NAME, LOCAL_NAME, AGENTS_NAME], &[]))
+    }
+}
+
+impl Loader for ClaudeCode {
+    fn settings(&self, dir: &RepoPath) -> Rc<Settings> {
+        let (problem, configs) = match self.configs(dir) {
+            Ok(configs) if configs.is_empty() => return self.plain.clone(),
+            Ok(configs) => (None, configs),
+            Err(unknown) => (Some(unknown.into()), Vec::new()),
+        };
+        let listed = configs.iter().flat_map(|config| {
+            let origin = Origin::Project(Place { path: config.path.clone(), line: None });
+            config.listed().map(move |(key, label, value)| ListedSetting { key, label, value, origin: origin.clone() })
+        });
+        Rc::new(Settings { problem, listed: listed.collect(), ..plain_settings(self.root.clone(), self.imports) })
+    }
+
+    fn last_node(&self, dir: &RepoPath) -> Option<Rc<Node>> {
+        self.start(dir).levels.last()?.last.clone()
+    }
+
+    fn own_files(&self, dir: &RepoPath) -> Vec<Pick> {
+        self.start(dir).own_files().into_iter().map(Loaded::pick).collect()
+    }
+
+    fn takes_one_file(&self) -> bool {
+        false
+    }
+
+    fn more_candidates(&self, dir: &RepoPath) -> Vec<Candidate> {
+        let snapshot = &self.files.snapshot;
+        if !self.has_folder(dir) {
+            return Vec::new();
+        }
+        let (folder, rules) = (dir.join(FOLDER), dir.join(FOLDER).join(RULES_NAME));
+        let seeds = self.files.seeds(dir, None);
+        let mut paths: Vec<_> = seeds.claude.into_iter().chain(seeds.agents).flatten().map(|seed| seed.path).collect();
+        // A link that leads nowhere is no seed.
+        let links = snapshot.search(&rules, Query::LinksAndEndings(&[])).paths.into_iter();
+        let links = links.chain([folder.join(CLAUDE_NAME), folder.join(AGENTS_NAME), rules, folder.clone()]);
+        paths.extend(links.filter(|link| snapshot.resolve(&link.dir(), link.name()) == Ok(Resolved::Absent)));
+        let candidates = paths.into_iter().filter_map(|path| {
+            let entry = snapshot.entry(&path).ok()?.filter(|entry| entry.kind != Kind::Dir)?;
+            let kind = if path.dir() == folder { FileKind::Standard } else { FileKind::Rule };
+            let is_named = path.dir() == *dir && self.plain.names.rank(path.name()).is_some();
+            (!is_named).then_some(Candidate { path, kind, rank: usize::MAX, entry })
+        });
+        candidates.collect()
+    }
+
+    fn is_configured(&self, dir: &RepoPath) -> bool {
+        self.has_folder(dir)
+    }
+
+    fn sets_apart(&self, dir: &RepoPath) -> bool {
+        let Ok(configs) = self.configs(dir) else { return self.config(&self.root, LOCAL_SETTINGS_PATH).is_ok() };
+        let inherited = self.config(&self.root, LOCAL_SETTINGS_PATH).unwrap_or_default();
+        let has_own = configs.len() > inherited.len();
+        // Approval and denials go by the working directory, so they treat what lies in it in another way further down.
+        let is_relative = self.imports == Imports::Unapproved || inherited.iter().any(|all| !all.denials.is_empty());
+        (has_own || is_relative)
+            && self.start(dir).levels.iter().any(|level| {
+                let mut paths = level.answers().flat_map(|(request, _)| [&request.path, &request.real]);
+                (has_own && level.is_filtered) || (is_relative && paths.any(|path| path.is_within(dir)))
+            })
+    }
+
+    fn watched_names(&self) -> Vec<String> {
+        vec![LOCAL_NAME.to_owned(), FOLDER.to_owned()]
+    }
+
+    fn owner_of(&self, path: &RepoPath) -> Option<RepoPath> {
+        watch::owner_of(path)
+    }
+
+    fn leads(&self, snapshot: &Snapshot, watched: &NameSet) -> Found {
+        snapshot.search(&RepoPath::root(), Query::NamedWith(watched, watch::leads_elsewhere))
+    }
+
+    fn trace(&self, dir: &RepoPath, trail: &mut Trail) {
+        watch::trace(&self.files, dir, trail);
+    }
+}

@@ -176,6 +176,7 @@ impl Source for Index {
             found.append(matches);
             collapsed.extend(trees);
         }
+        let mut found = tree_search::sift(&self.objects.store, found, query);
         found.append(tree_search::search(&self.objects.store, collapsed, query));
         found
     }

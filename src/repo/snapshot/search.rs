@@ -13,6 +13,8 @@ pub enum Query<'a> {
     LinksAndEndings(&'a [&'a [u8]]),
     /// Every entry with one of these names, directories included.
     Named(&'a NameSet),
+    /// The same, but a source may leave out the files whose stored text fails the test.
+    NamedWith(&'a NameSet, fn(&[u8]) -> bool),
 }
 
 impl Query<'_> {
@@ -24,7 +26,7 @@ impl Query<'_> {
                 let has = |end: &&[u8]| name[name.len().saturating_sub(end.len())..].eq_ignore_ascii_case(end);
                 kind == Kind::Link || (kind != Kind::Dir && endings.iter().any(has))
             }
-            Self::Named(names) => names.contains(name),
+            Self::Named(names) | Self::NamedWith(names, _) => names.contains(name),
         }
     }
 }
@@ -32,16 +34,16 @@ impl Query<'_> {
 #[derive(Default)]
 pub struct Found {
     pub paths: Vec<RepoPath>,
-    /// The ids of those that are regular files.
-    pub blobs: Vec<Id>,
+    /// Those that are regular files, with their ids.
+    pub blobs: Vec<(RepoPath, Id)>,
     /// Directories that could not be searched.
     pub gaps: Vec<Unknown>,
 }
 
 impl Found {
     pub fn add(&mut self, path: RepoPath, entry: Entry) {
+        self.blobs.extend(entry.id.filter(|_| entry.kind == Kind::File).map(|id| (path.clone(), id)));
         self.paths.push(path);
-        self.blobs.extend(entry.id.filter(|_| entry.kind == Kind::File));
     }
 
     pub fn append(&mut self, mut other: Self) {

@@ -26,6 +26,7 @@ pub enum Why {
     TooDeep,
     Unconvertible { encoding: String, id: Option<Id> },
     Unmodelled { setting: &'static str, id: Option<Id> },
+    UnmodelledPattern { setting: String, id: Option<Id> },
     NoSuchDirectory,
 }
 
@@ -65,6 +66,7 @@ impl fmt::Display for Unknown {
                 write!(f, "cannot be converted to its working-tree-encoding, {encoding}")
             }
             Why::Unmodelled { setting, .. } => write!(f, "sets `{setting}`, whose effect this tool does not model"),
+            Why::UnmodelledPattern { setting, .. } => write!(f, "has {setting}, which this tool cannot evaluate"),
             Why::NoSuchDirectory => write!(f, "is not a directory of the project"),
         }
     }

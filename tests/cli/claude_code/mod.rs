@@ -1,1 +1,3 @@
+//! The `claude-code` harness.
 
+mod recorded;

@@ -1,0 +1,90 @@
+//! What a committed `.claude/settings.json` says about instruction files.
+
+use serde_json::{Map, Value};
+
+use super::patterns::{Denial, Exclusion};
+use crate::repo::snapshot::{Id, MAX_CONFIG_BYTES, Resolved, Snapshot, Unknown};
+use crate::text::{RepoPath, words};
+
+const DISABLING_VARIABLE: &str = "CLAUDE_CODE_DISABLE_CLAUDE_MDS";
+const MOST_LISTED: usize = 3;
+const AGENTS_PLUGIN: &str = "agents-md@builtin";
+const PERMISSION_MODES: [&str; 7] =
+    ["default", "manual", "acceptEdits", "plan", "auto", "dontAsk", "bypassPermissions"];
+
+type TypeCheck = fn(&Value) -> bool;
+
+/// Claude Code ignores a whole file in which one of these has another type.
+const TYPES: &[(&str, TypeCheck)] = &[
+    ("/attribution", Value::is_object),
+    ("/claudeMdExcludes", |value| value.as_array().is_some_and(|items| items.iter().all(Value::is_string))),
+    ("/cleanupPeriodDays", Value::is_number),
+    ("/enableAllProjectMcpServers", Value::is_boolean),
+    ("/enabledPlugins", Value::is_object),
+    ("/env", Value::is_object),
+    ("/includeCoAuthoredBy", Value::is_boolean),
+    ("/model", Value::is_string),
+    ("/outputStyle", Value::is_string),
+    ("/permissions", Value::is_object),
+    ("/permissions/allow", Value::is_array),
+    ("/permissions/ask", Value::is_array),
+    ("/permissions/defaultMode", |value| value.as_str().is_some_and(|mode| PERMISSION_MODES.contains(&mode))),
+    ("/permissions/deny", Value::is_array),
+    ("/sandbox", Value::is_object),
+    ("/statusLine", Value::is_object),
+];
+
+pub struct Config {
+    pub path: RepoPath,
+    pub id: Option<Id>,
+    pub exclusions: Vec<Exclusion>,
+    pub denials: Vec<Denial>,
+    pub disables_all: Option<bool>,
+    pub disables_agents: Option<bool>,
+}
+
+impl Config {
+    /// `None` if there is no such file, Claude Code ignores it, or it says nothing of instruction files.
+    pub fn read(snapshot: &Snapshot, dir: &RepoPath, relative: &str) -> Result<Option<Self>, Unknown> {
+        let Resolved::File(file) = snapshot.resolve(dir, relative.as_bytes())? else { return Ok(None) };
+        let bytes = snapshot.open(&file, MAX_CONFIG_BYTES)?.text()?;
+        let text = String::from_utf8_lossy(&bytes);
+        let Ok(json) = serde_json::from_str::<Map<_, _>>(text.trim_start_matches('\u{feff}')).map(Value::Object) else {
+            return Ok(None);
+        };
+        if TYPES.iter().any(|(key, is_right)| json.pointer(key).is_some_and(|value| !is_right(value))) {
+            return Ok(None);
+        }
+        let config = Self {
+            path: dir.join(relative),
+            id: file.id,
+            exclusions: strings(&json["claudeMdExcludes"]).map(Exclusion::new).collect(),
+            denials: strings(&json["permissions"]["deny"]).filter_map(Denial::new).collect(),
+            disables_all: json["env"].get(DISABLING_VARIABLE).map(is_on),
+            disables_agents: json["enabledPlugins"][AGENTS_PLUGIN].as_bool().map(|is_enabled| !is_enabled),
+        };
+        let has_switch = config.disables_all.or(config.disables_agents).is_some();
+        Ok((has_switch || !config.exclusions.is_empty() || !config.denials.is_empty()).then_some(config))
+    }
+
+    /// The JSON key, the label and the value of each setting that is in use.
+    pub fn listed(&self) -> impl Iterator<Item = (&'static str, &'static str, String)> {
+        let switch = |is_off: Option<bool>| is_off.map_or("", |is_off| if is_off { "off" } else { "on" }).to_owned();
+        let settings = [
+            ("excludes", "excluded", words::list(self.exclusions.iter().map(|one| &one.text), "and", MOST_LISTED)),
+            ("denied_reads", "denied", words::list(self.denials.iter().map(|one| &one.text), "and", MOST_LISTED)),
+            ("instruction_files", "instruction files", switch(self.disables_all)),
+            ("agents_md", "AGENTS.md", switch(self.disables_agents)),
+        ];
+        settings.into_iter().filter(|(.., value)| !value.is_empty())
+    }
+}
+
+fn strings(list: &Value) -> impl Iterator<Item = &str> {
+    list.as_array().into_iter().flatten().filter_map(Value::as_str)
+}
+
+fn is_on(variable: &Value) -> bool {
+    let text = variable.as_str().map_or_else(|| variable.to_string(), str::to_lowercase);
+    matches!(text.trim(), "1" | "true" | "yes" | "on")
+}

@@ -1,0 +1,172 @@
+//! The files that Claude Code may read, each examined once, whichever directory it starts in.
+
+use std::cell::{OnceCell, RefCell};
+use std::collections::VecDeque;
+use std::hash::BuildHasher;
+use std::rc::Rc;
+
+use foldhash::quality::FixedState;
+use foldhash::{HashMap, HashSet};
+
+use super::imports::{Import, imports, is_readable};
+use super::{AGENTS_NAME, CLAUDE_NAME, FOLDER, LOCAL_NAME, MAX_FILE_BYTES, RULES_NAME, scoping, text};
+use crate::load::FileKind;
+use crate::load::watchlist::Trail;
+use crate::repo::snapshot::{Document, File, Kind, Listing, MAX_DOCUMENT_BYTES, Resolved, Snapshot, Unknown, Why};
+use crate::text::RepoPath;
+
+/// One real file.
+pub struct Memo {
+    pub document: Rc<Document>,
+    pub imports: Vec<Import>,
+    /// Whether nothing is left of it to send.
+    pub is_empty: bool,
+    pub is_scoped: bool,
+    fingerprint: OnceCell<u64>,
+}
+
+impl Memo {
+    pub fn is_too_large(&self) -> bool {
+        self.document.len > MAX_FILE_BYTES
+    }
+
+    /// The same for two files that send the same text.
+    pub fn fingerprint(&self) -> u64 {
+        let hasher = FixedState::default();
+        *self.fingerprint.get_or_init(|| match (!self.is_too_large()).then(|| self.document.text()) {
+            Some(Ok(bytes)) => hasher.hash_one(text::sent(&bytes)),
+            _ => hasher.hash_one(&self.document.path),
+        })
+    }
+}
+
+/// A file that is read for its name and place, with no import.
+pub struct Seed {
+    /// As Claude Code names it.
+    pub path: RepoPath,
+    pub kind: FileKind,
+    pub file: File,
+    /// Where the links that lead to a rule point. Each counts as an import.
+    pub via: Vec<RepoPath>,
+}
+
+/// What one directory offers, in the order in which it is read.
+#[derive(Default)]
+pub struct Seeds {
+    pub claude: Vec<Result<Seed, Unknown>>,
+    pub agents: Vec<Result<Seed, Unknown>>,
+}
+
+pub struct Files {
+    pub snapshot: Rc<Snapshot>,
+    memos: RefCell<HashMap<RepoPath, Rc<Memo>>>,
+}
+
+impl Files {
+    pub fn new(snapshot: Rc<Snapshot>) -> Self {
+        Self { snapshot, memos: RefCell::default() }
+    }
+
+    pub fn open(&self, file: &File) -> Result<Rc<Memo>, Unknown> {
+        if let Some(memo) = self.memos.borrow().get(&file.path) {
+            return Ok(memo.clone());
+        }
+        let document = match self.snapshot.open(file, MAX_DOCUMENT_BYTES) {
+            // Its size is all that matters of a file that is skipped.
+            Err(Unknown { why: why @ Why::TooLarge { bytes, .. }, .. }) => {
+                Rc::new(Document::lazy(file, bytes, 0, move |_| Err(why.clone())))
+            }
+            opened => opened?,
+        };
+        let bytes = (document.len <= MAX_FILE_BYTES).then(|| document.text()).transpose()?;
+        let memo = Rc::new(Memo {
+            imports: bytes.as_ref().map(|bytes| imports(bytes)).unwrap_or_default(),
+            is_empty: bytes.as_ref().is_some_and(|bytes| text::sent(bytes).is_empty()),
+            is_scoped: bytes.as_ref().is_some_and(|bytes| scoping::is_scoped(bytes)),
+            fingerprint: OnceCell::new(),
+            document,
+        });
+        self.memos.borrow_mut().insert(file.path.clone(), memo.clone());
+        Ok(memo)
+    }
+
+    /// What an import or a linked rule leads to. `None` outside the repository, where nothing is counted.
+    pub fn follow(&self, path: &RepoPath, trail: Option<&mut Trail>) -> Result<Option<Resolved>, Unknown> {
+        match self.resolve(&RepoPath::root(), path.bytes(), trail) {
+            Err(Unknown { why: Why::LinkLeaves { .. }, .. }) => Ok(None),
+            resolved => resolved.map(Some),
+        }
+    }
+
+    fn resolve(&self, dir: &RepoPath, path: &[u8], mut trail: Option<&mut Trail>) -> Result<Resolved, Unknown> {
+        self.snapshot.trace(dir, path, &mut |step| trail.iter_mut().for_each(|trail| trail.paths.push(step.clone())))
+    }
+
+    pub fn seeds(&self, dir: &RepoPath, mut trail: Option<&mut Trail>) -> Seeds {
+        let listing = match self.snapshot.list(dir) {
+            Ok(listing) => listing.unwrap_or_default(),
+            Err(unknown) => return Seeds { claude: vec![Err(unknown)], agents: Vec::new() },
+        };
+        let has_folder = listing.get(FOLDER.as_bytes()).is_some();
+        let rules = if has_folder { self.rules(dir, trail.as_deref_mut()) } else { Vec::new() };
+        let mut named = |is_in_folder: bool, name: &str| {
+            let relative = match is_in_folder {
+                true => has_folder.then(|| format!("{FOLDER}/{name}"))?,
+                false => listing.get(name.as_bytes()).map(|_| name.to_owned())?,
+            };
+            match self.resolve(dir, relative.as_bytes(), trail.as_deref_mut()) {
+                Ok(Resolved::File(file)) => {
+                    Some(Ok(Seed { path: dir.join(relative), kind: FileKind::Standard, file, via: Vec::new() }))
+                }
+                other => other.err().map(Err),
+            }
+        };
+        let first = named(false, CLAUDE_NAME).into_iter().chain(named(true, CLAUDE_NAME));
+        Seeds {
+            claude: first.chain(rules).chain(named(false, LOCAL_NAME)).collect(),
+            agents: named(false, AGENTS_NAME).into_iter().chain(named(true, AGENTS_NAME)).collect(),
+        }
+    }
+
+    /// By path, since Claude Code's own order is that of the file system.
+    fn rules(&self, dir: &RepoPath, mut trail: Option<&mut Trail>) -> Vec<Result<Seed, Unknown>> {
+        let (mut rules, mut entered) = (Vec::new(), HashSet::default());
+        let mut pending = VecDeque::from([(dir.join(FOLDER).join(RULES_NAME), Vec::new())]);
+        while let Some((path, mut via)) = pending.pop_front() {
+            let resolved = self.follow(&path, trail.as_deref_mut());
+            match resolved {
+                Ok(Some(Resolved::File(file))) if path.name().ends_with(b".md") && is_readable(&file.path) => {
+                    via.extend((file.path != path).then(|| file.path.clone()));
+                    rules.push(Ok(Seed { path: file.path.clone(), kind: FileKind::Rule, file, via }));
+                }
+                Ok(Some(Resolved::Dir(real))) if entered.insert(real.clone()) => {
+                    via.extend((real != path).then(|| real.clone()));
+                    trail.iter_mut().for_each(|trail| trail.listings.push(real.clone()));
+                    let listing = self.listing(&real).map_err(|unknown| rules.push(Err(unknown))).unwrap_or_default();
+                    // Links wait, so that a directory which needs none is reached without one.
+                    for (name, entry) in listing.iter().filter(|(name, _)| *name != b".git") {
+                        match entry.kind {
+                            Kind::Link => pending.push_back((real.join(name), via.clone())),
+                            Kind::File | Kind::Unmerged if !name.ends_with(b".md") => {}
+                            _ => pending.push_front((real.join(name), via.clone())),
+                        }
+                    }
+                }
+                other => rules.extend(other.err().map(Err)),
+            }
+        }
+        let path = |rule: &Result<Seed, Unknown>| rule.as_ref().map_or_else(|gap| &gap.path, |seed| &seed.path).clone();
+        rules.sort_by_cached_key(path);
+        rules
+    }
+
+    fn listing(&self, dir: &RepoPath) -> Result<Rc<Listing>, Unknown> {
+        match self.snapshot.list(dir)? {
+            Some(listing) => Ok(listing),
+            None => {
+                let commit = self.snapshot.entry(dir)?.and_then(|entry| entry.id);
+                Err(Why::InSubmodule { submodule: dir.clone(), commit }.at(dir))
+            }
+        }
+    }
+}

@@ -1,0 +1,62 @@
+//! The paths on which Claude Code's chains depend, whatever the settings and the working directory.
+
+use std::collections::VecDeque;
+
+use bstr::ByteSlice;
+use foldhash::HashSet;
+
+use super::files::Files;
+use super::imports::{imports, is_readable};
+use super::{AGENTS_NAME, CLAUDE_NAME, FOLDER, LOCAL_NAME, LOCAL_SETTINGS_PATH, MOST_HOPS, RULES_NAME, SETTINGS_PATH};
+use crate::load::watchlist::Trail;
+use crate::repo::snapshot::Resolved;
+use crate::text::RepoPath;
+
+/// Whether a file imports anything but a neighbour that is watched by name, and so is looked at in its own right.
+pub fn leads_elsewhere(bytes: &[u8]) -> bool {
+    let is_watched = |path: &str| [CLAUDE_NAME, LOCAL_NAME, AGENTS_NAME].contains(&path.trim_start_matches("./"));
+    imports(bytes).iter().any(|import| !is_watched(&import.path))
+}
+
+/// `a` for `a/.claude` and for what is read from it.
+pub fn owner_of(path: &RepoPath) -> Option<RepoPath> {
+    let bytes = path.bytes();
+    let starts = bytes.rfind_iter(FOLDER).filter(|&start| start == 0 || bytes[start - 1] == b'/');
+    let is_read = |&start: &usize| {
+        let mut names = bytes[start..].split_str("/");
+        let is_settings = [SETTINGS_PATH, LOCAL_SETTINGS_PATH].iter().any(|known| known.as_bytes() == &bytes[start..]);
+        let is_known =
+            |name: &[u8]| [CLAUDE_NAME, AGENTS_NAME, RULES_NAME].iter().any(|known| known.as_bytes() == name);
+        is_settings || (names.next() == Some(FOLDER.as_bytes()) && names.next().is_none_or(is_known))
+    };
+    starts.filter(is_read).map(|start| RepoPath::new(&bytes[..start.saturating_sub(1)])).next()
+}
+
+/// Goes breadth first, so that each file is met with the fewest hops that any start can need for it.
+pub fn trace(files: &Files, dir: &RepoPath, trail: &mut Trail) {
+    if !matches!(files.snapshot.entry(&dir.join(FOLDER)), Ok(None)) {
+        for settings in [SETTINGS_PATH, LOCAL_SETTINGS_PATH] {
+            trail.follow(&files.snapshot, dir, settings.as_bytes());
+        }
+    }
+    let seeds = files.seeds(dir, Some(trail));
+    let seeds = seeds.claude.into_iter().chain(seeds.agents);
+    let mut pending: VecDeque<_> = seeds.map(|seed| seed.map(|seed| (seed.file, 0))).collect();
+    let (mut opened, mut followed) = (HashSet::default(), HashSet::default());
+    while let Some(next) = pending.pop_front() {
+        let memo = match next {
+            Ok((file, _)) if !opened.insert(file.path.clone()) => continue,
+            next => next.and_then(|(file, hops)| Ok((files.open(&file)?, hops + 1))),
+        };
+        let Ok((memo, hops)) = memo.map_err(|gap| trail.gaps.push(gap)) else { continue };
+        let targets = memo.imports.iter().filter_map(|import| import.target(&memo.document.path.dir()));
+        for path in targets.filter(|path| followed.insert(path.clone())) {
+            // A target that is skipped is looked up all the same, since `dead-import` asks whether it exists.
+            match files.follow(&path, Some(trail)) {
+                _ if hops > MOST_HOPS || !is_readable(&path) => {}
+                Ok(Some(Resolved::File(file))) => pending.push_back(Ok((file, hops))),
+                other => trail.gaps.extend(other.err()),
+            }
+        }
+    }
+}
