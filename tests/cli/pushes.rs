@@ -104,6 +104,35 @@ fn a_merge_of_two_pushed_branches_that_each_fit_is_refused() {
 }
 
 #[test]
+fn in_a_long_line_of_tags_exactly_those_that_overflow_are_named() {
+    with_each_hook(|_, repo| {
+        repo.link("linked/AGENTS.md", "../docs/text").sized(&[("docs/text", 100)]).commit().git("push -q origin main");
+        for (tag, size) in [100, 200, 23_000, 23_000, 300, 400, 22_769, 22_768].into_iter().enumerate() {
+            repo.sized(&[("docs/text", size)]).commit().git(&format!("tag v{tag}"));
+        }
+        // Half of the history is in a commit-graph file, and the rest must be counted from there.
+        repo.sh("git rev-parse v3 | git commit-graph write --stdin-commits").exits(0);
+        let report = repo.try_git("push --tags origin").exits(1);
+        let stdin =
+            "git for-each-ref --format='x %(objectname) %(refname) 0000000000000000000000000000000000000000' refs/tags";
+        let findings = repo.sh(&format!("{stdin} | git codex-budget hook pre-push origin --format json")).json();
+        let errors = findings["findings"].as_array().unwrap().iter().filter(|finding| finding["severity"] == "error");
+        assert_eq!(
+            errors.map(|error| &error["ref"]).collect::<Vec<_>>(),
+            ["refs/tags/v2", "refs/tags/v3", "refs/tags/v6"]
+        );
+        report.says("refs/tags/v2");
+    });
+}
+
+#[test]
+fn a_clone_that_lacks_the_default_branchs_tip_is_told_to_fetch() {
+    let repo = Repo::with(&[("AGENTS.md", 10)]);
+    let line = format!("HEAD {} refs/heads/main {}", repo.git("rev-parse HEAD"), "1".repeat(40));
+    repo.sh(&format!("echo {line} | git-codex-budget hook pre-push origin")).exits(2).says("git fetch");
+}
+
+#[test]
 fn a_line_that_git_would_not_pass_is_an_error() {
     let repo = Repo::with(&[("AGENTS.md", 10)]);
     repo.sh("echo nonsense | git-codex-budget hook pre-receive").exits(2).says("'nonsense'");

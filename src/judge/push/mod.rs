@@ -18,6 +18,9 @@ use crate::repo::git::Repository;
 use crate::repo::snapshot::Id;
 use crate::text::{Error, Result};
 
+/// From this many, one slower search that is remembered beats a quick one for each.
+const MANY_REFS: usize = 4;
+
 pub struct Update {
     pub name: String,
     pub old: Option<Id>,
@@ -96,6 +99,9 @@ pub fn judge(workspace: &Workspace, updates: &[Update], remote: &Remote, progres
     let moves = moves(repository, updates, remote)?;
     let known =
         if moves.iter().all(|each| each.sole_base().is_some()) { Vec::new() } else { remote.tips(repository)? };
+    if moves.len() >= MANY_REFS {
+        repository.expect_many_trees();
+    }
     let while_walking = |commits| progress(commits, 0);
     let mut bases = bases(repository, &moves, known, &while_walking)?;
     let position = |each: &Move<'_>| each.sole_base().is_none().then(|| bases.order(each.tip)).transpose();

@@ -15,6 +15,7 @@ mod sparse;
 mod store;
 mod tree;
 mod tree_diff;
+mod tree_memo;
 mod tree_search;
 mod untracked;
 mod worktrees;
@@ -139,6 +140,11 @@ impl Repository {
     /// The id that `data` has as a blob.
     pub fn digest(&self, data: &[u8]) -> Result<Id> {
         gix::objs::compute_hash(self.inner.object_hash(), gix::objs::Kind::Blob, data).context("cannot compute a hash")
+    }
+
+    /// Says that many snapshots will be read, so that what is learnt of their trees is worth keeping.
+    pub fn expect_many_trees(&self) {
+        self.objects.memo.get_or_init(Default::default);
     }
 
     pub fn empty_tree(&self) -> Id {

@@ -1,6 +1,6 @@
 //! The object store, with the blobs and trees that have been read from it in this run.
 
-use std::cell::RefCell;
+use std::cell::{OnceCell, RefCell};
 use std::rc::Rc;
 
 use foldhash::HashMap;
@@ -8,6 +8,7 @@ use gix::objs::Kind;
 
 use super::read_ahead::ReadAhead;
 use super::store::{Store, unusable};
+use super::tree_memo::TreeMemo;
 use crate::repo::snapshot::{Bytes, Id, Listing, Why};
 use crate::text::{Context, Error, Result};
 
@@ -16,6 +17,7 @@ const LISTING_CACHE_ENTRIES: usize = 500_000;
 
 pub struct Objects {
     pub store: Store,
+    pub memo: OnceCell<TreeMemo>,
     ahead: RefCell<ReadAhead>,
     blobs: RefCell<Cache<Bytes>>,
     listings: RefCell<Cache<Rc<Listing>>>,
@@ -25,6 +27,7 @@ impl Objects {
     pub fn open(repository: &gix::Repository) -> Result<Self> {
         Ok(Self {
             store: Store::open(repository)?,
+            memo: OnceCell::new(),
             ahead: RefCell::default(),
             blobs: RefCell::new(Cache::new(BLOB_CACHE_BYTES)),
             listings: RefCell::new(Cache::new(LISTING_CACHE_ENTRIES)),

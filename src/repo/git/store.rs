@@ -35,6 +35,12 @@ impl Store {
         for path in more.into_iter().filter(|path| path.is_dir()) {
             directories.push(gix::odb::at(&path, hash).context(format_args!("cannot open {}", path.display()))?);
         }
+        // A miss makes gix look for new packs, and with several directories most lookups miss once.
+        if directories.len() > 1 {
+            let patient = directories.clone();
+            directories.iter_mut().for_each(|directory| directory.refresh_never());
+            directories.extend(patient);
+        }
         for directory in &mut directories {
             directory
                 .set_pack_cache(|| Box::new(gix::odb::pack::cache::lru::MemoryCappedHashmap::new(DELTA_CACHE_BYTES)));

@@ -38,7 +38,10 @@ impl Source for Tree {
     }
 
     fn search(&self, under: &RepoPath, id: Option<Id>, query: Query<'_>) -> Found {
-        tree_search::search(&self.objects.store, vec![(under.clone(), stored(id))], query)
+        match self.objects.memo.get() {
+            Some(memo) => memo.search(&self.objects, under, stored(id), query),
+            None => tree_search::search(&self.objects.store, vec![(under.clone(), stored(id))], query),
+        }
     }
 
     fn expect(&self, blobs: Vec<Id>) {

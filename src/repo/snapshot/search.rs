@@ -18,6 +18,18 @@ pub enum Query<'a> {
 }
 
 impl Query<'_> {
+    /// Equal for two queries that want the same entries.
+    pub fn key(self) -> Vec<Vec<u8>> {
+        let (kind, mut words) = match self {
+            Self::LinksAnd(name) => (0, vec![name.to_vec()]),
+            Self::LinksAndEndings(endings) => (1, endings.iter().map(|ending| ending.to_vec()).collect()),
+            Self::Named(names) | Self::NamedWith(names, _) => (2, names.lowercase.iter().cloned().collect()),
+        };
+        words.sort_unstable();
+        words.push(vec![kind]);
+        words
+    }
+
     #[inline]
     pub fn wants(self, name: &[u8], kind: Kind) -> bool {
         match self {
