@@ -62,7 +62,7 @@ impl<'a> Library<'a> {
 
     /// Whether `path` is a file that an agent loads, or has the name of a Markdown file.
     pub fn is_markdown(&self, path: &RepoPath) -> bool {
-        self.loaded_as.contains_key(path) || Query::LinksAndEndings(MARKDOWN_ENDINGS).wants(path.name(), Kind::File)
+        self.loaded_as.contains_key(path) || has_markdown_name(path)
     }
 
     /// The links in every tracked Markdown file to an anchor in one of the real files `targets`.
@@ -109,6 +109,10 @@ impl<'a> Library<'a> {
             None => error,
         }
     }
+}
+
+pub fn has_markdown_name(path: &RepoPath) -> bool {
+    Query::LinksAndEndings(MARKDOWN_ENDINGS).wants(path.name(), Kind::File)
 }
 
 pub fn read(snapshot: &Snapshot, path: &RepoPath) -> Result<Page> {

@@ -25,15 +25,17 @@ mod split;
 mod stock;
 mod stocking;
 mod topics;
+mod unstaged;
 mod worth;
 
+pub use self::library::has_markdown_name;
 pub use self::planner::plan;
-pub use self::readers::{Audience, Importer};
+pub use self::readers::{Audience, Importer, Tie};
 pub use self::shares::{Claim, Giver, Shares};
 pub use self::stock::Shape;
 use super::change::Diff;
 use super::rules::ChangeInput;
-use crate::load::ChainFile;
+use crate::load::{ChainFile, Harness};
 use crate::repo::git::FileEdit;
 use crate::text::RepoPath;
 
@@ -58,6 +60,8 @@ pub struct Request {
 #[derive(Default)]
 pub struct Plan {
     pub files: Vec<Shrunk>,
+    /// Those that are on.
+    pub harnesses: Vec<&'static Harness>,
     /// The other files in which links change.
     pub relinked: Vec<RepoPath>,
     pub edits: Vec<FileEdit>,

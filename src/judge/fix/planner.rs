@@ -6,12 +6,11 @@ use std::rc::Rc;
 use super::allot::{Donor, allot};
 use super::demands::{self, Demand, Member};
 use super::library::Library;
-use super::obstacles;
 use super::proposal::Proposal;
 use super::readers::Readers;
 use super::size::Size;
 use super::stocking::{self, Stocker};
-use super::{Mode, Obstacle, Plan, Request};
+use super::{Mode, Obstacle, Plan, Request, obstacles, unstaged};
 use crate::judge::change::{Change, Diff};
 use crate::judge::policy::Patterns;
 use crate::judge::project::Project;
@@ -26,11 +25,16 @@ use crate::text::{Error, RepoPath, Result, words};
 const MOST_ROUNDS: usize = 20;
 
 pub fn plan(workspace: &Workspace, request: &Request) -> Result<Plan> {
+    let mut is_nothing_staged = false;
     let (parents, mut project) = match request.mode {
         Mode::All => {
             Project::open(workspace, None).map(|index| (Parents::only(Some(index.snapshot.clone())), index))?
         }
-        Mode::Change => Change::parse(workspace, &[])?.open(workspace).map(|open| (open.parents, open.project))?,
+        Mode::Change => {
+            let change = Change::parse(workspace, &[])?.open(workspace)?;
+            is_nothing_staged = change.is_empty();
+            (change.parents, change.project)
+        }
     };
     // What is amiss in the policy itself is not for `fix` to mend.
     project.policy_is_new = false;
@@ -48,13 +52,16 @@ pub fn plan(workspace: &Workspace, request: &Request) -> Result<Plan> {
             (demands, if is_stuck { obstacles::failing(&project, request, &report) } else { Vec::new() })
         }
     };
-    let mut plan = Plan::default();
+    let (mut plan, readers) = (Plan::default(), Readers::new(&chains));
     if obstacles.is_empty() && !(demands.is_empty() && request.moves.is_empty()) {
-        let (readers, spare) = (Readers::new(&chains), Patterns::new(&[], &request.spare));
+        let spare = Patterns::new(&[], &request.spare);
         let library = Library::new(&project, &spare, &readers.loaded_as);
         plan = Planner { workspace, request, parents, demands, readers: &readers, library: &library }.run()?;
     }
     plan.obstacles.append(&mut obstacles);
+    plan.harnesses = project.views.iter().map(|view| view.harness).collect();
+    let unstaged = unstaged::note(workspace, &project, readers.loaded_as.keys());
+    plan.diff.notes.extend(unstaged.or_else(|| is_nothing_staged.then(|| "no change is staged".to_owned())));
     let cut = chains.iter().filter(|chain| chain.lost_bytes() > 0).count();
     if request.mode == Mode::Change && cut > 0 && plan.edits.is_empty() && plan.obstacles.is_empty() {
         plan.diff.notes.push(format!("`git codex-budget fix` mends the older loss in {}", words::count(cut, "scope")));
@@ -218,8 +225,8 @@ impl Planner<'_> {
                 .filter(|path| !moved.contains(path))
                 .collect(),
             edits: proposal.edits,
-            obstacles,
             diff: Diff { pairs, remarks, notes },
+            ..Plan::default()
         }))
     }
 }

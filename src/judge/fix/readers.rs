@@ -4,7 +4,8 @@ use std::collections::{BTreeMap, HashMap};
 use std::ops::Range;
 
 use super::page::Page;
-use crate::load::{Chain, Harness, claude_code};
+use crate::load::claude_code::{self, AGENTS_NAME, CLAUDE_NAME};
+use crate::load::{Chain, Harness};
 use crate::repo::snapshot::{MAX_DOCUMENT_BYTES, NameSet, Query, Resolved, Snapshot};
 use crate::text::RepoPath;
 
@@ -20,7 +21,15 @@ pub struct Audience {
 /// A `CLAUDE.md` through which Claude Code reads a file whole.
 pub struct Importer {
     pub path: RepoPath,
-    pub is_link: bool,
+    pub tie: Tie,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Tie {
+    Import,
+    Link,
+    /// It has the same text, and will not follow the edit.
+    Copy,
 }
 
 /// How much of each real file every chain reads.
@@ -55,20 +64,27 @@ impl Readers {
     }
 }
 
-/// For each real file, the `CLAUDE.md` files that link to it or import it.
+/// For each real file, the `CLAUDE.md` files that import it, link to it or copy it.
 pub fn importers(snapshot: &Snapshot) -> HashMap<RepoPath, Vec<Importer>> {
-    let mut paths = snapshot.search(&RepoPath::root(), Query::Named(&NameSet::from_iter(["CLAUDE.md"]))).paths;
+    let mut paths = snapshot.search(&RepoPath::root(), Query::Named(&NameSet::from_iter([CLAUDE_NAME]))).paths;
     paths.sort();
     let mut importers: HashMap<_, Vec<_>> = HashMap::new();
     for path in paths {
         let Ok(Resolved::File(file)) = snapshot.resolve(&path.dir(), path.name()) else { continue };
+        let mut add = |real, tie| importers.entry(real).or_default().push(Importer { path: path.clone(), tie });
         if file.path != path {
-            importers.entry(file.path.clone()).or_default().push(Importer { path: path.clone(), is_link: true });
+            add(file.path.clone(), Tie::Link);
+        }
+        if let Ok(Resolved::File(beside)) = snapshot.resolve(&path.dir(), AGENTS_NAME.as_bytes())
+            && beside.path != file.path
+            && beside.id == file.id
+        {
+            add(beside.path, Tie::Copy);
         }
         let Ok(text) = snapshot.open(&file, MAX_DOCUMENT_BYTES).and_then(|document| document.text()) else { continue };
         for import in claude_code::imports(&text) {
             if let Ok(Resolved::File(imported)) = snapshot.resolve(&file.path.dir(), import.path.as_bytes()) {
-                importers.entry(imported.path).or_default().push(Importer { path: path.clone(), is_link: false });
+                add(imported.path, Tie::Import);
             }
         }
     }

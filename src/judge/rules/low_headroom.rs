@@ -8,8 +8,8 @@ pub const RULE: Rule = Rule {
     summary: "Less than `headroom` is left",
     harm: "The chain fits, but a small edit to any file on it will cut its end. Directories that become tight at \
            the same file share one finding. `check` reports it only if the change took some of the room.",
-    remedy: "Trim any file on the chain, or move a long procedure into a skill, which is loaded only when it is \
-             used. `headroom` in `.codex-budget.toml` sets the margin.",
+    remedy: "Trim any file on the chain, or move a section into a linked file with \
+             `git codex-budget fix --move 'FILE#Title'`. `headroom` in `.codex-budget.toml` sets the margin.",
     check: Check::Change(check),
 };
 

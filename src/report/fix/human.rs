@@ -3,10 +3,10 @@
 use std::io::{self, Write};
 
 use super::Outcome;
-use crate::judge::fix::{Audience, Mode, Move, Plan, Shape, Shrunk};
+use crate::judge::fix::{Audience, Mode, Move, Plan, Shape, Shrunk, Tie};
 use crate::report::human::notes;
 use crate::report::terminal::{BOLD, DIM, GREEN, PLAIN, RED, YELLOW, left, paint, right, safe, spanning, table};
-use crate::text::words;
+use crate::text::{RepoPath, words};
 
 const MOST_SHOWN_OBSTACLES: usize = 5;
 const MOST_TITLE_CHARS: usize = 36;
@@ -20,7 +20,7 @@ pub fn plan(out: &mut dyn Write, outcome: &Outcome<'_>) -> io::Result<()> {
     writeln!(out, "{}", paint(BOLD, summary(outcome)))?;
     for file in &plan.files {
         writeln!(out)?;
-        shrunk(out, file)?;
+        shrunk(out, file, plan.harnesses.len() > 1)?;
     }
     if !plan.files.is_empty() {
         writeln!(out)?;
@@ -33,15 +33,12 @@ pub fn plan(out: &mut dyn Write, outcome: &Outcome<'_>) -> io::Result<()> {
     if plan.files.is_empty() {
         return Ok(());
     }
-    let mut audiences = plan.files.iter().flat_map(|file| &file.moves).flat_map(|moved| &moved.audiences);
-    let reader =
-        audiences.next().map(|first| first.harness).filter(|&first| audiences.all(|other| other.harness == first));
     let next = match outcome.is_written {
         true => "The edits are staged: see `git diff --cached`.",
         false => "--patch shows the edits, and --write makes them.",
     };
-    let reader = reader.map_or("An agent", |harness| harness.title);
-    writeln!(out, "{reader} reads a moved section only when it follows the pointer. {next}")
+    let reader = if let [only] = plan.harnesses[..] { only.title } else { "An agent" };
+    writeln!(out, "{reader} reads a moved section only when it follows the pointer.\n{next}")
 }
 
 /// The obstacles and the notes.
@@ -75,26 +72,31 @@ fn summary(Outcome { request, plan, is_written }: &Outcome<'_>) -> String {
     format!("{} {what}, {}, and {result}.", if *is_written { "Moved" } else { "Move" }, words::bytes(bytes))
 }
 
-fn shrunk(out: &mut dyn Write, file: &Shrunk) -> io::Result<()> {
+fn shrunk(out: &mut dyn Write, file: &Shrunk, names_harnesses: bool) -> io::Result<()> {
     let [before, after] = [file.bytes_before, file.bytes_after].map(words::number);
-    writeln!(out, "{}  {before} -> {after}", paint(BOLD, &file.path))?;
+    let folder = file.moves.first().map(|moved| moved.to.dir()).unwrap_or_default();
+    writeln!(out, "{}  {before} -> {after} bytes, the rest in {}/", paint(BOLD, &file.path), safe(folder))?;
     let row = |moved: &Move| {
         let is_loaded = moved.audiences.iter().any(|audience| audience.whole + audience.in_part > 0);
-        let costs = moved.audiences.iter().map(|audience| match moved.audiences.len() {
-            1 => cost(audience),
-            _ => format!("{}: {}", audience.harness.title, cost(audience)),
+        let costs = moved.audiences.iter().map(|audience| match names_harnesses {
+            true => format!("{}: {}", audience.harness.title, cost(audience)),
+            false => cost(audience),
         });
         vec![
             left(PLAIN, title(moved)),
             right(PLAIN, words::number(moved.bytes)),
-            left(DIM, format!("-> {}", moved.to)),
+            left(DIM, format!("-> {}", RepoPath::new(moved.to.name()))),
             spanning(if is_loaded { YELLOW } else { GREEN }, costs.collect::<Vec<_>>().join("; ")),
         ]
     };
     table(out, "  ", &file.moves.iter().map(row).collect::<Vec<_>>())?;
     for importer in &file.importers {
-        let how = if importer.is_link { "links to" } else { "imports" };
-        writeln!(out, "  {} {how} this file, so Claude Code reads it whole today.", safe(&importer.path))?;
+        let tie = match importer.tie {
+            Tie::Import => "imports this file, so Claude Code reads it whole today",
+            Tie::Link => "links to this file, so Claude Code reads it whole today",
+            Tie::Copy => "is a copy of this file, and keeps the whole text",
+        };
+        writeln!(out, "  {} {tie}.", safe(&importer.path))?;
     }
     Ok(())
 }

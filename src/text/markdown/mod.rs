@@ -8,9 +8,9 @@ mod source;
 mod structure;
 mod target;
 
-pub use anchors::{Anchor, Anchors, heading_anchors, slug};
-pub use links::{Definition, Link, Reference};
+pub use anchors::{Anchors, heading_anchors, slug};
+pub use links::Link;
 pub use outline::{Heading, Outline};
 pub use source::{MOST_PARSED_BYTES, decode_in_place, front_matter};
-pub use structure::{Block, BlockKind, CodeSpan, Structure};
+pub use structure::{Block, BlockKind, Structure};
 pub use target::{Target, is_url};

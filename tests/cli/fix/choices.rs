@@ -113,7 +113,7 @@ fn move_takes_a_title_or_an_anchor_and_needs_no_overflow() {
     run("AGENTS.md#C# note").exits(2).says("did you mean \"C# notes\"?");
     run("AGENTS.md").exits(2).says("names no section");
     run("NONE.md#Notes").exits(2).says("a/NONE.md is not a file in the index");
-    run("AGENTS.md#c# NOTES").exits(0).says("a/AGENTS.d/c-notes.md");
+    run("AGENTS.md#c# NOTES").exits(0).says("the rest in a/AGENTS.d/").says("-> c-notes.md");
     run("AGENTS.md#c# NOTES").exits(0).says("Nothing to move");
     run("AGENTS.md#notes-1").exits(0).says("603");
 }
@@ -139,6 +139,21 @@ fn a_file_that_is_there_is_never_reused_by_accident_and_the_folder_can_be_rename
     assert_eq!(repo.destinations(""), json!(["AGENTS.d/examples-2.md"]));
     repo.write(POLICY, "fix-dir = 'more-notes'\n").commit();
     assert!(repo.mend("").text("AGENTS.md").contains("[`more-notes/examples.md`](more-notes/examples.md)"));
+}
+
+#[test]
+fn the_cost_is_given_for_each_harness_and_a_copy_is_named() {
+    let big = guide(&[("Rules", 27_000), ("Examples", 6400)]);
+    let repo = Repo::holding(&[("a/AGENTS.md", &big), ("a/CLAUDE.md", "@AGENTS.md\n"), ("a/b/CLAUDE.md", "Own.\n")]);
+    repo.write("c/AGENTS.md", &big).write("c/CLAUDE.md", &big).commit();
+    repo.run("fix").exits(0).says("c/CLAUDE.md is a copy of this file");
+    let files = &repo.json("fix")["files"];
+    assert_eq!(column(files, "imported_by"), json!([["a/CLAUDE.md"], []]));
+    assert_eq!(column(files, "copies"), json!([[], ["c/CLAUDE.md"]]));
+
+    repo.write(POLICY, "harnesses = ['codex', 'claude-code']\n").commit();
+    repo.run("fix a").exits(0).says("Codex: partly loaded today in 1 scope; Claude Code: loaded today in 2 scopes");
+    repo.run("fix c").exits(1).says("hidden-agents-md");
 }
 
 #[test]

@@ -40,6 +40,18 @@ fn unstaged_changes_stop_the_write_but_only_in_files_to_edit() {
 }
 
 #[test]
+fn after_a_blocked_commit_of_all_files_the_plan_says_to_stage_them() {
+    let repo = Repo::holding(&[("AGENTS.md", "# Guide\n")]).installed();
+    repo.run("fix --mode change").exits(0).says("no change is staged");
+    repo.write("AGENTS.md", overflowing()).try_git("commit -am grow").exits(1);
+    for command in ["fix", "fix --mode change"] {
+        repo.run(command).exits(0).says("the unstaged changes in AGENTS.md are not counted; `git add` them first");
+    }
+    repo.stage().run("fix --mode change --write").exits(0).omits("unstaged");
+    repo.try_git("commit -m grow").exits(0);
+}
+
+#[test]
 fn nothing_is_overwritten_or_written_through_a_link() {
     let repo = two_files();
     refuses(repo.write("b/AGENTS.d/examples.md", "Untracked.\n"), "b/AGENTS.d/examples.md is in the way");

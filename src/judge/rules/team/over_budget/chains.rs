@@ -3,9 +3,10 @@
 use std::cell::RefCell;
 use std::collections::{BTreeMap, HashMap, HashSet};
 
-use super::{FIX, Overrun, by_measure, carried_excess, former_policy};
+use super::{Overrun, by_measure, carried_excess, former_policy};
 use crate::judge::compare::{Baseline, Pair};
 use crate::judge::finding::Finding;
+use crate::judge::fix;
 use crate::judge::policy::{Cap, Measure, Policy};
 use crate::judge::rules::{ChangeInput, group};
 use crate::judge::scopes;
@@ -143,6 +144,6 @@ fn finding(input: &ChangeInput<'_>, cases: &[&Case<'_>], sizes: &Sizes) -> Optio
         line: edit.as_ref().and_then(|edit| edit.line),
         real_path: Some(blamed.document.path.clone()),
         excesses: new.map(|case| case.overrun.for_waiver(name.clone(), &case.dir)).collect(),
-        ..finding.help(FIX).help(trim)
+        ..finding.help(fix::help(input)).help(trim)
     })
 }

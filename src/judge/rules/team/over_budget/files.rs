@@ -4,9 +4,10 @@ use std::collections::{BTreeMap, BTreeSet, HashSet};
 use std::rc::Rc;
 
 use super::older_files::Side;
-use super::{FIX, Overrun, by_measure};
+use super::{Overrun, by_measure};
 use crate::judge::compare::Baseline;
 use crate::judge::finding::{Age, Finding};
+use crate::judge::fix;
 use crate::judge::policy::{Cap, Measure, Policy};
 use crate::judge::ratchet::Parents;
 use crate::judge::rules::ChangeInput;
@@ -132,8 +133,8 @@ fn finding(
     }
     finding.excesses.extend(parents.map(|_| overrun.for_waiver(cap.measure.name().to_owned(), name)));
     let mut loaded = input.project.views.iter().flat_map(|view| view.loader.own_files(&name.dir()));
-    if loaded.any(|pick| pick.document.path == subject.path) {
-        finding = finding.help(FIX);
+    if fix::has_markdown_name(&subject.path) || loaded.any(|pick| pick.document.path == subject.path) {
+        finding = finding.help(fix::help(input));
     }
     finding.help(overrun.trim(&subject.path))
 }

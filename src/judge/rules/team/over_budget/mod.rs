@@ -18,11 +18,9 @@ pub const RULE: Rule = Rule {
     summary: "A file or a chain exceeds a `[[budget]]`",
     harm: "The team has set a cap of its own in `.codex-budget.toml`. `check` ratchets on the excess: what is over \
            already may stay, shrink or move, and may not grow. `doctor` reports all that are over.",
-    remedy: "For an instruction file, run `git codex-budget fix`. Otherwise trim the file, or raise the cap.",
+    remedy: "For a Markdown file, run `git codex-budget fix`. Otherwise trim the file, or raise the cap.",
     check: Check::Change(check),
 };
-
-const FIX: &str = "run `git codex-budget fix` to move text into linked files";
 
 fn check(input: &ChangeInput<'_>) -> Vec<Finding> {
     let budgets = &input.after.policy.budgets;
