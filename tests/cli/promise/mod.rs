@@ -1,5 +1,4 @@
-//! The gate's promise, and "How a change is judged" in `docs/commands.md`, against a model that shares no code with
-//! the binary.
+//! The promise and the excuses of `docs/gate.md`, against a model that shares no code with the binary.
 //!
 //! | Variable | Meaning |
 //! |---|---|
