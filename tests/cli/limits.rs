@@ -53,7 +53,7 @@ fn a_thousand_nested_scopes() {
     for depth in 0..1000 {
         repo.write("d/".repeat(depth) + "AGENTS.md", format!("{depth:<39}\n"));
     }
-    capped(repo.stage(), "check").exits(1).says("7,232 in all");
+    capped(repo.stage(), "check").exits(1).says("up to 7,232 bytes in each of 181 directories");
     repo.commit().write("AGENTS.md", "x".repeat(41)).stage();
     capped(&repo, "check").exits(1).says("trim 1 byte ");
     for arguments in ["diff", "scan", "log"] {
