@@ -46,7 +46,7 @@ fn overflowing(scopes: usize) -> PathBuf {
 pub fn rows() {
     let [large, small] = [(1000, "1,000"), (100, "100")].map(|(scopes, label)| {
         let dir = overflowing(scopes);
-        let times = milliseconds(&dir, 11, [FIX, &format!("{DOCTOR} --format sarif")]);
+        let times = milliseconds(&dir, 11, [FIX, DOCTOR]);
         row(&format!("`fix`, {label} scopes"), "ms", times, "`doctor`", 5.0);
         times[0]
     });

@@ -39,8 +39,9 @@ pub fn milliseconds<const N: usize>(dir: &Path, rounds: usize, lines: [&str; N])
             let start = Instant::now();
             let status = command.stdout(Stdio::null()).stderr(Stdio::null()).status().unwrap();
             times.push(start.elapsed().as_secs_f64() * 1000.0);
-            // The other linters exit 1 over their own findings.
-            assert!(status.success() || (status.code() == Some(1) && !line.starts_with("git")), "{line} failed");
+            // `doctor` and the other linters exit 1 over their findings.
+            let may_find = line.ends_with(" doctor") || !line.starts_with("git");
+            assert!(status.success() || (status.code() == Some(1) && may_find), "{line} failed");
         }
     }
     times.map(|times| median(times[1..].to_vec()))

@@ -11,7 +11,7 @@ const PART_PENALTY: f64 = 3.0;
 /// Once a section is split anyway, small whole ones should not leave just to make the part smaller.
 const SPLIT_PART_PENALTY: f64 = 1.1;
 /// The cost of a move whose pointer is nearly as long as its text.
-const TRIFLE_COST: f64 = 2000.0;
+const TRIFLE_COST: f64 = 3000.0;
 /// A move gains at least this share of the need, which bounds the number of files and the time.
 const MOST_MOVES: i64 = 200;
 const SMALLEST_BUNDLE_BYTES: i64 = 2000;
@@ -115,9 +115,22 @@ impl Search<'_> {
             let Some((_, offer, replaced)) = step else { break };
             taken.splice(replaced, [offer]);
         }
-        let taken = best.unwrap_or(taken);
+        let taken = self.joined(best.unwrap_or(taken));
         let gain = gain(&taken);
         Choice { excerpts: taken.into_iter().map(|offer| offer.excerpt).collect(), gain, is_terse: self.is_terse }
+    }
+
+    /// Parts of a section that touch share one pointer.
+    fn joined(&self, mut taken: Vec<Offer>) -> Vec<Offer> {
+        taken.dedup_by(|later, earlier| {
+            let (first, second) = (&earlier.excerpt, &later.excerpt);
+            let touch = first.section == second.section && first.passages.end == second.passages.start;
+            if touch {
+                *earlier = self.offer(Excerpt { passages: first.passages.start..second.passages.end, ..first.clone() });
+            }
+            touch
+        });
+        taken
     }
 
     /// The cost of each byte that the offer gains towards `left`, beyond the offers that it replaces.
@@ -141,13 +154,15 @@ impl Search<'_> {
         Offer { gain, bytes, cost: cost + if is_trifle { TRIFLE_COST } else { 0.0 }, excerpt }
     }
 
-    /// Whole sections, bundles of them, and the stretches between a section's rules.
+    /// Whole sections, bundles of them, the labelled parts of a section, and the stretches between its rules.
     fn fixed_offers(&self, bundle_bytes: Option<i64>) -> Vec<Offer> {
         let stock = self.stock;
         let mut excerpts: Vec<_> = (0..stock.sections.len()).filter_map(|index| stock.whole(index, index)).collect();
         excerpts.extend(bundle_bytes.map(|bytes| self.bundles(bytes)).unwrap_or_default());
-        let lookups = self.stretches(|passage| stock.weights[passage] < BINDING_WEIGHT).into_iter();
-        excerpts.extend(lookups.filter(|part| stock.size(&part.passages).bytes() >= SMALLEST_BUNDLE_BYTES));
+        let lookups = self.stretches(|passage| stock.weights[passage] < BINDING_WEIGHT);
+        let labelled = self.stretches(|_| true).into_iter().flat_map(|stretch| stock.labelled_parts(&stretch));
+        excerpts
+            .extend(labelled.chain(lookups).filter(|part| stock.size(&part.passages).bytes() >= SMALLEST_BUNDLE_BYTES));
         excerpts.into_iter().map(|excerpt| self.offer(excerpt)).collect()
     }
 
@@ -182,7 +197,8 @@ impl Search<'_> {
             };
             end = least;
             // A little more may end at a better seam.
-            for offer in (end..=all.end).take(8).chain([all.end]).map(|end| part(start..end)) {
+            let list_end = self.stock.list_around(end).map(|list| list.end.min(all.end));
+            for offer in (end..=all.end).take(8).chain(list_end).chain([all.end]).map(|end| part(start..end)) {
                 let cost = offer.cost + waste(offer.bytes, wanted_bytes);
                 if best.as_ref().is_none_or(|(lowest, _)| cost <= *lowest) {
                     best = Some((cost, offer));

@@ -5,6 +5,8 @@ use std::collections::HashSet;
 use crate::text::markdown;
 
 const MOST_SLUG_BYTES: usize = 48;
+/// So little before a colon is only a label, as in "Example 2: Caching".
+const MOST_LABEL_BYTES: usize = 14;
 
 /// Windows keeps the first ones for devices. Agents load the others where case is ignored.
 const RESERVED: [&str; 9] = ["con", "prn", "aux", "nul", "agents", "claude", "gemini", "skill", "readme"];
@@ -12,7 +14,9 @@ const RESERVED: [&str; 9] = ["con", "prn", "aux", "nul", "agents", "claude", "ge
 /// The words of a title in lower case, without an aside at its end.
 pub fn slug(title: &str) -> String {
     let main = [" (", " — ", " – ", " - "].iter().filter_map(|aside| title.find(aside)).min();
-    let main = title[..main.unwrap_or(title.len())].replace(['/', '.', '_', ':'], " ");
+    let subtitle = title.find(": ").filter(|&colon| colon > MOST_LABEL_BYTES);
+    let main =
+        title[..main.into_iter().chain(subtitle).min().unwrap_or(title.len())].replace(['/', '.', '_', ':'], " ");
     let mut slug = String::new();
     for word in markdown::slug(&main).split('-').filter(|word| word.contains(char::is_alphanumeric)) {
         if !slug.is_empty() && slug.len() + word.len() >= MOST_SLUG_BYTES {
@@ -57,6 +61,8 @@ mod tests {
         for (title, expected) in [
             ("Gateway API (app/gateway/)", "gateway-api"),
             ("⚠️ CI/CD: what's <new>?", "ci-cd-whats-new"),
+            ("Control Session: Intent or Receipt", "control-session"),
+            ("Step 1: Build", "step-1-build"),
             ("测试 指南", "测试-指南"),
             ("NUL", "nul-notes"),
             ("COM1", "com1-notes"),

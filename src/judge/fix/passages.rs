@@ -61,9 +61,23 @@ pub fn divide(page: &Page) -> (Vec<Passage>, Vec<Section>) {
     (passages, sections)
 }
 
+/// Each run of list items.
+pub fn lists(passages: &[Passage]) -> Vec<Range<usize>> {
+    let runs = passages.chunk_by(|a, b| a.kind == BlockKind::Item && b.kind == BlockKind::Item);
+    let ranges = runs.scan(0, |end, run| {
+        *end += run.len();
+        Some(*end - run.len()..*end)
+    });
+    ranges.filter(|run| run.len() > 1).collect()
+}
+
 /// Whether the text of `passage` before `next` announces what follows.
 pub fn leads_in(page: &Page, passage: &Passage, next: usize) -> bool {
     page.text[passage.range.start..next].trim_end_matches(|c| is_blank(c) || c == '*').ends_with([':', '：'])
+}
+
+pub fn is_labelled(page: &Page, passage: &Passage) -> bool {
+    passage.kind == BlockKind::Paragraph && page.text[passage.range.clone()].starts_with("**")
 }
 
 /// The heading that a block is, and nothing besides.

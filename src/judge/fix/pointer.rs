@@ -11,7 +11,7 @@ pub const MOST_POINTER_BYTES: usize = 1200;
 
 /// The bytes that a pointer may spend on the topics of `moved` bytes.
 pub fn room_for_topics(moved: usize) -> usize {
-    (moved / 14).clamp(70, 800)
+    (moved / 16).clamp(70, 800)
 }
 
 pub struct Pointer<'a> {
@@ -21,6 +21,8 @@ pub struct Pointer<'a> {
     pub is_part: bool,
     /// Whether the text says what must be done.
     pub binds: bool,
+    /// Whether its title names no subject that would tell an agent when it applies.
+    pub is_general: bool,
     pub topics: &'a str,
 }
 
@@ -29,20 +31,27 @@ impl Pointer<'_> {
     pub fn line(&self) -> String {
         let path = self.to.to_string().replace(char::is_control, "?");
         let path = if path.contains('`') { format!("`` {path} ``") } else { format!("`{path}`") };
+        let (when, before_topics) = match self.is_general {
+            true => ("any change", ". It covers"),
+            false => ("work on this topic", " or on"),
+        };
+        let end = if self.topics.is_empty() { ".".to_owned() } else { sentence(before_topics, self.topics) };
         format!(
-            "{} in [{path}]({}). {} it when your task touches this topic{}{}.",
+            "{} in [{path}]({}). {} it before {when}{end}",
             if self.is_part { "More of this section is" } else { "This section is" },
             relative(&self.from.dir(), self.to),
             if self.binds { "Read and follow" } else { "Read" },
-            if self.topics.is_empty() { "" } else { " or any of: " },
-            self.topics,
         )
     }
 }
 
 /// The line that a later run adds to a pointer.
 pub fn addition(topics: &str) -> String {
-    format!("Also: {topics}.")
+    sentence("Also", topics)
+}
+
+fn sentence(opening: &str, topics: &str) -> String {
+    format!("{opening}: {topics}{}", if topics.ends_with(['…', '?', '!', '。']) { "" } else { "." })
 }
 
 /// The file in `folder` that a passage points to, if it is a pointer, however its words were changed since.

@@ -7,9 +7,9 @@ use super::choose::Choice;
 use super::draft::Draft;
 use super::names::{self, Taken};
 use super::page::{Page, is_blank, within};
-use super::pointer::{self, MOST_POINTER_BYTES, Pointer};
+use super::pointer::{self, MOST_POINTER_BYTES};
 use super::stock::{Excerpt, Shape, Stock};
-use super::{topics, worth};
+use super::topics;
 use crate::text::RepoPath;
 
 /// The draft of the file itself. Those of the files that its text goes to follow it.
@@ -93,9 +93,7 @@ fn insertion(stock: &Stock, excerpt: &Excerpt, to: &RepoPath, is_terse: bool) ->
         let is_news = !page.text[text].contains(&topics);
         return (has_room && is_news).then(|| (old.first_end, Insertion::Addition(pointer::addition(&topics))));
     }
-    let binds = worth::rules(&page.text[range.clone()]) > 0;
-    let line = Pointer { from: &page.path, to, is_part: excerpt.shape == Shape::Part, binds, topics: &topics }.line();
-    Some((range.start, Insertion::Pointer(line)))
+    Some((range.start, Insertion::Pointer(stock.pointer(excerpt, to, &topics))))
 }
 
 /// Copies the spans in the order of the file. Each definition goes wherever it is used, and keeps its place in that order.

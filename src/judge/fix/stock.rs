@@ -12,7 +12,8 @@ use super::{names, topics, worth};
 use crate::text::RepoPath;
 
 /// What another file and another pointer cost the reader, in bytes of prose.
-const MOVE_COST: f64 = 500.0;
+const MOVE_COST: f64 = 800.0;
+const STRANDING_COST: f64 = 3000.0;
 /// An agent that wants one subsection should not have to read much more than this.
 const HANDY_FILE_BYTES: usize = 16_000;
 /// Text that no agent gets today can only gain from a pointer.
@@ -64,9 +65,11 @@ pub struct Stock {
     pub weights: Vec<f64>,
     /// Whether it was given text that must stay.
     pub has_pins: bool,
-    /// For each section, the size of a pointer without topics.
+    /// For each section, the most that a pointer takes without topics.
     pointer_sizes: Vec<Size>,
-    topic_bytes: Vec<OnceCell<usize>>,
+    /// For each section, the size of the pointer that it leaves when it moves whole.
+    exact_sizes: Vec<OnceCell<Size>>,
+    lists: Vec<Range<usize>>,
     seams: Vec<f64>,
     is_pointer: Vec<bool>,
     totals: Vec<Totals>,
@@ -96,7 +99,8 @@ impl Stock {
             is_pointer: pointers.iter().map(Option::is_some).collect(),
             has_pins: pins.iter().any(|pin| pin.end <= page.text.len()),
             pointer_sizes: Vec::new(),
-            topic_bytes: vec![OnceCell::new(); sections.len()],
+            exact_sizes: vec![OnceCell::new(); sections.len()],
+            lists: passages::lists(&passages),
             totals: Vec::new(),
             page,
             folder,
@@ -177,9 +181,29 @@ impl Stock {
     }
 
     fn pointer_size(&self, section: usize) -> Size {
-        let to = self.folder.join(names::slug(self.title(section).unwrap_or_default()) + ".md");
-        let line = Pointer { from: &self.page.path, to: &to, is_part: true, binds: true, topics: " " }.line();
+        let (from, to, is_general) = (&self.page.path, &self.likely_path(section), self.is_general(section));
+        self.paragraph_size(Pointer { from, to, is_part: true, binds: true, is_general, topics: " " }.line())
+    }
+
+    fn likely_path(&self, section: usize) -> RepoPath {
+        self.folder.join(names::slug(self.title(section).unwrap_or_default()) + ".md")
+    }
+
+    fn paragraph_size(&self, line: String) -> Size {
         Size::of(&(line + &self.page.line_end.repeat(2)), self.page.adds_cr)
+    }
+
+    pub fn pointer(&self, excerpt: &Excerpt, to: &RepoPath, topics: &str) -> String {
+        let binds = worth::rules(&self.page.text[self.bytes(&excerpt.passages)]) > 0;
+        let (is_part, is_general) = (excerpt.shape == Shape::Part, self.is_general(excerpt.section));
+        Pointer { from: &self.page.path, to, is_part, binds, is_general, topics }.line()
+    }
+
+    /// Whether neither the section's title nor one above it names a subject.
+    fn is_general(&self, section: usize) -> bool {
+        let lineage = std::iter::successors(Some(section), |&section| self.sections[section].parent);
+        let mut titles = lineage.filter(|&section| !self.is_title(section)).filter_map(|section| self.title(section));
+        !self.is_title(section) && titles.all(worth::is_general)
     }
 
     pub fn title(&self, section: usize) -> Option<&str> {
@@ -226,6 +250,15 @@ impl Stock {
         stretches.map(|passages| Excerpt { section, passages, shape: Shape::Part }).collect()
     }
 
+    /// Divides a stretch before each paragraph that opens with a bold label, which many authors use as a heading.
+    pub fn labelled_parts(&self, stretch: &Excerpt) -> Vec<Excerpt> {
+        let all = &stretch.passages;
+        let starts = all.clone().filter(|&passage| passages::is_labelled(&self.page, &self.passages[passage]));
+        let bounds: Vec<_> = starts.chain([all.end]).collect();
+        let parts = bounds.windows(2).map(|pair| self.without_dividers(pair[0]..pair[1])).filter(|part| part != all);
+        parts.map(|passages| Excerpt { passages, ..stretch.clone() }).collect()
+    }
+
     fn without_dividers(&self, passages: Range<usize>) -> Range<usize> {
         let last = passages.clone().rfind(|&passage| !self.passages[passage].is_divider);
         passages.start..last.map_or(passages.start, |last| last + 1)
@@ -233,12 +266,13 @@ impl Stock {
 
     /// By how much the file shrinks, at least, unless links grow. A terse pointer names no topics.
     pub fn gain(&self, excerpt: &Excerpt, is_terse: bool) -> Size {
-        let room = match excerpt.shape {
-            _ if is_terse => 0,
-            Shape::Section => *self.topic_bytes[excerpt.section].get_or_init(|| self.topics(excerpt).len()),
-            // Too many of these are weighed to word a pointer for each.
-            Shape::Sections | Shape::Part => pointer::room_for_topics(self.bytes(&excerpt.passages).len()),
-        } as i64;
+        if excerpt.shape == Shape::Section && !is_terse {
+            let line = || self.pointer(excerpt, &self.likely_path(excerpt.section), &self.topics(excerpt));
+            let pointer = self.exact_sizes[excerpt.section].get_or_init(|| self.paragraph_size(line()));
+            return self.size(&excerpt.passages) - *pointer;
+        }
+        // Too many of the others are weighed to word a pointer for each.
+        let room = if is_terse { 0 } else { pointer::room_for_topics(self.bytes(&excerpt.passages).len()) as i64 };
         let pointer = match self.earlier[excerpt.section] {
             Some(_) if is_terse => Size::default(),
             Some(_) => Size::of(&(pointer::addition("") + self.page.line_end), self.page.adds_cr),
@@ -256,13 +290,25 @@ impl Stock {
         let Range { start, end } = excerpt.passages;
         let worth = self.totals[end].worth - self.totals[start].worth;
         match excerpt.shape {
-            _ if self.earlier[excerpt.section].is_some() => worth + self.seams[end],
-            Shape::Part => worth + MOVE_COST + self.seams[start] + self.seams[end],
+            _ if self.earlier[excerpt.section].is_some() => worth + self.seams[end] + self.stranding(excerpt),
+            Shape::Part => worth + MOVE_COST + self.seams[start] + self.seams[end] + self.stranding(excerpt),
             Shape::Section if self.sections[excerpt.section].children.is_empty() => worth + MOVE_COST,
             Shape::Section | Shape::Sections => {
                 worth + MOVE_COST + self.bytes(&excerpt.passages).len().saturating_sub(HANDY_FILE_BYTES) as f64 / 2.0
             }
         }
+    }
+
+    /// The list that goes on from the passage before `passage`.
+    pub fn list_around(&self, passage: usize) -> Option<&Range<usize>> {
+        self.lists.get(self.lists.partition_point(|list| list.end <= passage)).filter(|list| list.start < passage)
+    }
+
+    /// The harm of taking the head of a list and leaving its last items, which nothing introduces any more.
+    fn stranding(&self, excerpt: &Excerpt) -> f64 {
+        let Range { start, end } = excerpt.passages;
+        let list = self.list_around(end).filter(|list| start <= list.start);
+        list.map_or(0.0, |list| STRANDING_COST + self.totals[list.end].worth - self.totals[end].worth)
     }
 
     /// The section's title, and those of the sections that move with it.

@@ -1,6 +1,7 @@
 //! Names what moved text is about, in the text's own words.
 
 use std::cmp::Reverse;
+use std::collections::HashMap;
 use std::ops::Range;
 
 use super::page::{Page, within};
@@ -10,6 +11,8 @@ use crate::text::words;
 
 const MOST_TOPIC_CHARS: usize = 72;
 const FEWEST_TOPIC_BYTES: usize = 8;
+/// A longer name says more, up to this length.
+const TELLING_NAME_BYTES: usize = 20;
 const ENOUGH_HEADINGS: usize = 3;
 const SEPARATOR: &str = "; ";
 
@@ -21,6 +24,8 @@ enum Origin {
     Bold,
     /// Code that a block begins with, or the first cell of a table's row.
     Lead,
+    /// Bold text that a nested item begins with.
+    Nested,
     /// A name in code, further into a block.
     Mention,
     FirstWords,
@@ -28,11 +33,11 @@ enum Origin {
 
 impl Origin {
     /// A lesser kind of topic only makes a short list this long.
-    fn fills_up_to(self) -> usize {
+    fn fills_up_to(self, room: usize) -> usize {
         match self {
             Self::Heading(_) | Self::Bold => usize::MAX,
-            Self::Lead => 8,
-            Self::Mention => 4,
+            Self::Lead => 8 + room / 100,
+            Self::Nested | Self::Mention => 3 + room / 80,
             Self::FirstWords => 2,
         }
     }
@@ -40,42 +45,75 @@ impl Origin {
 
 struct Topic {
     origin: Origin,
-    /// The text that it stands for.
-    range: Range<usize>,
+    offset: usize,
+    /// The bytes that it stands for, or that its mentions take.
+    weight: usize,
 }
 
 /// The best topics that fit in `room` bytes, in the order of the text, as Markdown without links or imports.
 pub fn list(page: &Page, passages: &[Passage], room: usize) -> String {
     let mut all = Vec::new();
     passages.iter().for_each(|passage| gather(page, passage, &mut all));
+    all.extend(mentions(page, passages));
     // Subsections say enough by themselves.
     if all.iter().filter(|(topic, _)| matches!(topic.origin, Origin::Heading(_))).count() >= ENOUGH_HEADINGS {
         all.retain(|(topic, _)| matches!(topic.origin, Origin::Heading(_)));
     }
-    all.sort_by_key(|(Topic { origin, range }, _)| match origin {
+    all.sort_by_key(|(Topic { origin, weight, .. }, _)| match origin {
         Origin::Heading(_) | Origin::FirstWords => (*origin, Reverse(0)),
-        Origin::Bold | Origin::Lead | Origin::Mention => (*origin, Reverse(range.len())),
+        _ => (*origin, Reverse(*weight)),
     });
     let (mut chosen, mut used): (Vec<(usize, String)>, _) = (Vec::new(), 0);
     for (topic, written) in all {
-        if chosen.len() >= topic.origin.fills_up_to() || used + FEWEST_TOPIC_BYTES > room {
+        if chosen.len() >= topic.origin.fills_up_to(room) || used + FEWEST_TOPIC_BYTES > room {
             break;
         }
         let text = plain(written);
-        let is_news = text.contains(char::is_alphanumeric) && chosen.iter().all(|(_, known)| *known != text);
+        let is_news = text.contains(char::is_alphanumeric) && chosen.iter().all(|(_, known)| !repeats(&text, known));
         if is_news && used + text.len() <= room {
             used += text.len() + SEPARATOR.len();
-            chosen.push((topic.range.start, text));
+            chosen.push((topic.offset, text));
         }
     }
     chosen.sort_unstable();
     chosen.into_iter().map(|(_, text)| text).collect::<Vec<_>>().join(SEPARATOR)
 }
 
+fn repeats(text: &str, known: &str) -> bool {
+    let name = text.trim_matches('`');
+    known == text || (name != text && known.contains(name))
+}
+
+fn is_name(code: &str) -> bool {
+    (4..=MOST_TOPIC_CHARS).contains(&code.len()) && !code.contains([' ', '`'])
+}
+
+/// The names in code that a task could turn on: `TaskQueue` or `uv.lock`, but no plain word such as `internal`.
+fn mentions<'a>(page: &'a Page, passages: &[Passage]) -> Vec<(Topic, &'a str)> {
+    let (Some(first), Some(last)) = (passages.first(), passages.last()) else { return Vec::new() };
+    let is_distinct = |code: &str| {
+        let inner = code.trim_matches(|c: char| !c.is_alphanumeric());
+        inner.chars().skip(1).any(|c| c.is_uppercase() || "_./".contains(c))
+    };
+    let (mut found, mut places) = (Vec::new(), HashMap::new());
+    let spans = within(&page.structure.code_spans, &(first.range.start..last.range.end), |span| span.range.start);
+    for span in spans.iter().filter(|span| is_name(&span.text) && is_distinct(&span.text)) {
+        let place = *places.entry(span.text.trim_end_matches("()")).or_insert_with(|| {
+            let topic = Topic { origin: Origin::Mention, offset: span.range.start, weight: 0 };
+            found.push((topic, &page.text[span.range.clone()]));
+            found.len() - 1
+        });
+        found[place].0.weight += span.text.len().min(TELLING_NAME_BYTES);
+    }
+    found
+}
+
 /// Adds the topics of a passage, each with its words as they are written.
 fn gather<'a>(page: &'a Page, passage: &Passage, topics: &mut Vec<(Topic, &'a str)>) {
     let block = passage.range.start..passage.first_end;
-    let mut add = |origin, range, written| topics.push((Topic { origin, range }, written));
+    let mut add = |origin, range: Range<usize>, written| {
+        topics.push((Topic { origin, offset: range.start, weight: range.len() }, written));
+    };
     for table in within(&page.structure.blocks, &passage.range, |block| block.range.start) {
         let rows = lines(page, &table.range).skip(2).take_while(|_| table.kind == BlockKind::Table);
         for (range, row) in rows {
@@ -100,18 +138,16 @@ fn gather<'a>(page: &'a Page, passage: &Passage, topics: &mut Vec<(Topic, &'a st
     let bold = |text: &'a str| Some(text.strip_prefix("**")?.split_once("**")?.0);
     // Some authors write a paragraph as one labelled line after another.
     for (range, line) in lines(page, &block).skip(1) {
-        if let Some(label) = bold(line).filter(|label| label.starts_with(char::is_uppercase)) {
-            add(Origin::Bold, range, label);
+        let item = line.trim_start().strip_prefix("- ").or_else(|| line.trim_start().strip_prefix("* "));
+        if let Some(label) = bold(item.unwrap_or(line)).filter(|label| label.starts_with(char::is_uppercase)) {
+            add(if item.is_some() { Origin::Nested } else { Origin::Bold }, range, label);
         }
     }
     let spans = within(&page.structure.code_spans, &block, |span| span.range.start);
-    let is_name = |code: &str| (4..=MOST_TOPIC_CHARS).contains(&code.len()) && !code.contains([' ', '`', '@']);
-    match (bold(text), spans.iter().find(|span| is_name(&span.text))) {
+    let lead = spans.first().filter(|span| is_name(&span.text) && span.range.start + text.len() == block.end);
+    match (bold(text), lead) {
         (Some(label), _) => add(Origin::Bold, passage.range.clone(), label),
-        (_, Some(span)) => {
-            let origin = if span.range.start + text.len() == block.end { Origin::Lead } else { Origin::Mention };
-            add(origin, passage.range.clone(), &page.text[span.range.clone()]);
-        }
+        (_, Some(span)) => add(Origin::Lead, passage.range.clone(), &page.text[span.range.clone()]),
         _ => add(Origin::FirstWords, passage.range.clone(), text),
     }
 }
@@ -128,15 +164,18 @@ fn plain(text: &str) -> String {
     let text = words::clip(text, 4 * MOST_TOPIC_CHARS).split_whitespace().collect::<Vec<_>>().join(" ");
     let ends = [". ", "; ", " (", " — ", "]("].iter().filter_map(|end| text.find(end));
     let mut clause = &text[..ends.min().unwrap_or(text.len())];
-    let limit = clause.char_indices().nth(MOST_TOPIC_CHARS).map(|(limit, _)| limit);
-    if let Some(limit) = limit {
-        clause = &clause[..clause[..limit].rfind(' ').unwrap_or(limit)];
+    let mut is_cut_short = false;
+    if let Some((limit, _)) = clause.char_indices().nth(MOST_TOPIC_CHARS) {
+        let pauses = [", ", ": ", " + "].iter().filter_map(|pause| clause[..limit].rfind(pause));
+        let pause = pauses.max().filter(|&pause| pause >= limit / 4);
+        is_cut_short = pause.is_none();
+        clause = &clause[..pause.or_else(|| clause[..limit].rfind(' ')).unwrap_or(limit)];
     }
     let keeps_code = clause.matches('`').count().is_multiple_of(2) && !clause.contains("``");
     let parts = clause.split('`').enumerate().map(|(index, part)| match keeps_code && index % 2 == 1 {
         true => format!("`{part}`"),
-        false => part.replace(['*', '[', ']', '<', '>', '\\', '|', '~'], ""),
+        false => part.replace(['*', '[', ']', '<', '>', '\\', '|', '~', '@'], ""),
     });
-    let clause = parts.collect::<String>().replace(|c: char| c == '@' || c.is_control(), "");
-    clause.trim_end_matches(['.', ':', ',', ' ']).to_owned() + if limit.is_some() { "…" } else { "" }
+    let clause = parts.collect::<String>().replace(" @", " ").replace(char::is_control, "");
+    clause.trim_end_matches(['.', ':', ',', ' ']).to_owned() + if is_cut_short { "…" } else { "" }
 }

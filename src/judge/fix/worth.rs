@@ -1,7 +1,7 @@
 //! How much it is worth to keep a passage loaded. The unit is a byte of ordinary prose.
 
 use super::page::{Page, within};
-use super::passages::{Passage, leads_in};
+use super::passages::{Passage, is_labelled, leads_in};
 use crate::text::markdown::BlockKind;
 
 const BINDING_WORDS: [&str; 8] = ["must", "never", "always", "don", "shall", "required", "forbidden", "mandatory"];
@@ -17,6 +17,13 @@ const TITLE_WEIGHTS: [(f64, &[&str]); 4] = [
     (1.8, &["build", "test", "style", "guideline", "contract", "workflow", "gotcha", "pitfall"]),
 ];
 
+/// A title is about all work, not about one subject, if it has a word of the first list and only words of the two.
+const GENERAL_WORDS: [&str; 2] = [
+    "always commands constraints conventions gotchas guidelines never patterns pitfalls practices principles quality \
+     rules standards style workflow",
+    "and best code coding common core critical cross cutting development general important key project validation",
+];
+
 /// From this weight on, a passage is mostly rules.
 pub const BINDING_WEIGHT: f64 = 2.5;
 
@@ -25,6 +32,13 @@ pub fn title_weight(title: &str) -> Option<f64> {
     let title = title.to_lowercase();
     let has = |stems: &[&str]| words(&title).any(|word| stems.iter().any(|stem| word.starts_with(stem)));
     TITLE_WEIGHTS.iter().find(|(_, stems)| has(stems)).map(|&(weight, _)| weight)
+}
+
+pub fn is_general(title: &str) -> bool {
+    let is_in = |list: &str, word| list.split(' ').any(|listed| listed.eq_ignore_ascii_case(word));
+    let mut words = title.split(|c: char| !c.is_alphanumeric()).filter(|word| !word.is_empty());
+    words.clone().all(|word| GENERAL_WORDS.iter().any(|list| is_in(list, word)))
+        && words.any(|word| is_in(GENERAL_WORDS[0], word))
 }
 
 /// The worth of each byte, going by the passage's own words.
@@ -52,12 +66,12 @@ pub fn seam(page: &Page, before: &Passage, after: &Passage) -> f64 {
     match (before.kind, after.kind) {
         (_, BlockKind::Heading) => 0.0,
         // A section's first words say what it is about.
-        (BlockKind::Heading, _) => 400.0,
+        (BlockKind::Heading, _) => 1000.0,
         (BlockKind::Paragraph, _) if leads_in(page, before, after.range.start) => 2000.0,
-        (BlockKind::Item, BlockKind::Item) => 800.0,
+        (BlockKind::Item, BlockKind::Item) => 1500.0,
         (_, BlockKind::Item | BlockKind::Code | BlockKind::Table) => 1200.0,
-        _ if page.text[after.range.clone()].starts_with("**") => 100.0,
-        _ => 300.0,
+        _ if is_labelled(page, after) => 100.0,
+        _ => 700.0,
     }
 }
 

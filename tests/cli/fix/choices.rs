@@ -63,6 +63,33 @@ fn a_section_that_is_too_large_gives_whole_items_and_keeps_its_opening() {
 }
 
 #[test]
+fn a_list_goes_with_its_label_and_none_of_it_is_left_without_one() {
+    let group = |label: &str, items: usize| {
+        let item = |n| format!("- Item {n} of the {label} {}\n", "has some words ".repeat(30));
+        format!("**{label}**:\n{}\n", (0..items).map(item).collect::<String>())
+    };
+    let groups = [group("Routes", 26), group("Storage", 30), group("Contract", 34), group("Limits", 28)];
+    let repo = Repo::holding(&[("AGENTS.md", &format!("### Gateway\n\nWhat it is.\n\n{}", groups.concat()))]);
+    let (kept, moved) = (repo.mend("").text("AGENTS.md"), repo.text("AGENTS.d/gateway.md"));
+    assert!(groups.iter().all(|group| kept.contains(group.trim_end()) != moved.contains(group.trim_end())), "{kept}");
+}
+
+#[test]
+fn a_pointer_says_when_to_read_in_the_words_of_the_text() {
+    let cache = "## Cache\n\nAn `internal` store, whose `CacheKey` must be stable.\n\n";
+    let root = format!("# Guide\n\n## Key conventions\n\n- **Naming**: short.\n- **Errors**: typed.\n\n{cache}");
+    let repo = Repo::holding(&[("AGENTS.md", &(root + "### Rules\n\n- **Expiry**: an hour.\n"))]);
+    let pointer = |anchor: &str| {
+        let patch = repo.run(&format!("fix --patch --move AGENTS.md#{anchor}")).exits(0).stdout;
+        patch.lines().find_map(|line| Some(line.split_once(".md). ")?.1.to_owned())).unwrap()
+    };
+    assert_eq!(pointer("key-conventions"), "Read it before any change. It covers: Naming; Errors.");
+    assert_eq!(pointer("rules"), "Read it before work on this topic or on: Expiry.");
+    let topics = "`CacheKey`; Rules; Expiry";
+    assert_eq!(pointer("cache"), format!("Read and follow it before work on this topic or on: {topics}."));
+}
+
+#[test]
 fn sections_smaller_than_a_pointer_move_together() {
     let root: String = (0..900).map(|n| format!("## Flag {n}\n\nTurns on the feature numbered {n}.\n\n")).collect();
     let repo = Repo::holding(&[("AGENTS.md", &root)]);
