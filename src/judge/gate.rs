@@ -10,7 +10,7 @@ use super::policy::{BlockOn, Severity};
 use super::project::{Project, Remarks};
 use super::ratchet::Parents;
 use super::rules::{self, ChangeInput, Check, Edits, Rule, SnapshotInput};
-use super::scopes;
+use super::{overlap, scopes};
 use crate::load::{Chain, View};
 use crate::repo::snapshot::{Snapshot, Unknown};
 use crate::text::words;
@@ -101,6 +101,7 @@ impl Project {
             (Reverse(finding.severity), rank(finding), Reverse(finding.weight), finding.path.clone())
         });
         let passed = !findings.iter().any(|finding| self.fails(finding));
+        let (findings, old) = (overlap::merge(findings), overlap::merge(old));
         Report { findings, notes: older_trouble(&old).into_iter().collect(), passed, ..Report::default() }
     }
 }

@@ -8,6 +8,7 @@ pub mod gate;
 pub mod history;
 pub mod inventory;
 pub mod missing;
+mod overlap;
 pub mod overview;
 pub mod policy;
 pub mod project;

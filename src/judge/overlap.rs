@@ -12,29 +12,26 @@ const ABOUT_THE_FILE: &[&str] =
 #[derive(PartialEq, Eq, Hash)]
 enum Problem {
     At(Place),
+    Excess(Place, Vec<String>, u64),
     Saying(String),
 }
 
-/// Keeps the first finding of each problem, with the directories of the later ones.
-pub fn merge(findings: Vec<Finding>) -> Vec<Finding> {
-    let (mut merged, mut first) = (Vec::<Finding>::new(), HashMap::new());
-    for finding in findings {
-        let problem = match finding.rule {
-            rule if ABOUT_THE_FILE.contains(&rule) => Problem::At(finding.place()),
-            // A link and its target break `max-file-bytes` as one file.
-            "oversized-file" => Problem::Saying(format!("{} {:?} {}", finding.place(), finding.identity, finding.weight)),
-            _ => Problem::Saying(finding.message.clone()),
-        };
-        let index = *first.entry((finding.rule, problem)).or_insert(merged.len());
+/// Keeps the first finding of each problem. With the worst sorted first, none that fails is hidden.
+pub fn merge(mut findings: Vec<Finding>) -> Vec<Finding> {
+    let mut reporters = HashMap::new();
+    findings.retain(|finding| {
+        let first = *reporters.entry((finding.rule, problem(finding))).or_insert(finding.harness);
         // A waiver must hold each harness's own amounts.
-        match merged.get_mut(index).filter(|known| known.harness != finding.harness && finding.excesses.is_empty()) {
-            Some(known) => {
-                known.directories.extend(finding.directories);
-                known.directories.sort();
-                known.directories.dedup();
-            }
-            None => merged.push(finding),
-        }
+        first == finding.harness || !finding.excesses.is_empty()
+    });
+    findings
+}
+
+fn problem(finding: &Finding) -> Problem {
+    match finding.rule {
+        rule if ABOUT_THE_FILE.contains(&rule) => Problem::At(finding.place()),
+        // A link and its target break `max-file-bytes` as one file.
+        "oversized-file" => Problem::Excess(finding.place(), finding.identity.clone(), finding.weight),
+        _ => Problem::Saying(finding.message.clone()),
     }
-    merged
 }

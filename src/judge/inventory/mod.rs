@@ -74,7 +74,7 @@ impl Inventory {
                     kind: candidate.kind,
                     file_bytes,
                     is_selected,
-                    shadowed_by: winner.clone().filter(|_| !is_selected),
+                    shadowed_by: winner.clone().filter(|_| !is_selected && view.loader.takes_one_file()),
                 };
                 winner = winner.or(is_selected.then(|| listed.path.clone()));
                 by_dir.entry(chain.cwd.clone()).or_default().push(listed);

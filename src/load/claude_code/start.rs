@@ -2,6 +2,8 @@
 
 use std::rc::Rc;
 
+use foldhash::HashSet;
+
 use super::filter::Answer;
 use super::levels::Level;
 use super::reading::{Loaded, Mention, Reading};
@@ -39,9 +41,9 @@ impl Start {
         self.readings().any(|reading| reading.seen.contains(real))
     }
 
-    /// Whether the real file is read for its own name, whether or not something imports it first.
-    pub fn is_seed(&self, real: &RepoPath) -> bool {
-        self.readings().any(|reading| reading.seeds.contains(real))
+    /// The real files that are read for their own names, whether or not something imports them first.
+    pub fn seeds(&self) -> HashSet<&RepoPath> {
+        self.readings().flat_map(|reading| &reading.seeds).collect()
     }
 
     /// Whether there is an `AGENTS.md` on the path at `path`, and its text is sent.
@@ -60,7 +62,7 @@ impl Start {
         let mut own: Vec<_> = files.filter(|file| file.imported_by.is_none() && !waits(file)).collect();
         if !own.is_empty() {
             let loaded = self.levels.iter().flat_map(|level| level.claude.files());
-            let sent: foldhash::HashSet<_> = loaded.map(|file| file.memo.fingerprint()).collect();
+            let sent: HashSet<_> = loaded.map(|file| file.memo.fingerprint()).collect();
             own.retain(|file| !sent.contains(&file.memo.fingerprint()));
         }
         own

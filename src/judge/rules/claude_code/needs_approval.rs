@@ -2,7 +2,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use super::{finding_at, starts};
 use crate::judge::rules::{Check, Finding, Rule, Severity, SnapshotInput};
-use crate::load::claude_code::{Fate, Mention};
+use crate::load::claude_code::{Fate, Loaded, Mention};
 use crate::text::{RepoPath, words};
 
 pub const RULE: Rule = Rule {
@@ -22,10 +22,18 @@ type Gathered = (Finding, BTreeSet<String>, Vec<RepoPath>);
 
 fn check(input: &SnapshotInput<'_>) -> Vec<Finding> {
     let mut by_file: BTreeMap<RepoPath, Gathered> = BTreeMap::new();
-    for (dir, start) in starts(input).filter(|(dir, _)| input.view.is_scope(dir)) {
+    // A directory with nothing of its own for Claude Code is no likely place to start it.
+    let is_likely = |dir: &RepoPath| input.view.is_scope(dir) && !input.view.candidates(dir).is_empty();
+    for (dir, start) in starts(input).filter(|(dir, _)| is_likely(dir)) {
+        let seeds = start.seeds();
+        // A file that loads for its own name needs no import.
+        let is_skipped =
+            |path: &RepoPath, real: &RepoPath| !(path.is_within(dir) && real.is_within(dir) || seeds.contains(real));
+        let is_reached =
+            |file: &Loaded| file.imported_by.is_none() || !is_skipped(&file.path, &file.memo.document.path);
         let is_outside = |mention: &&Mention| match &mention.fate {
-            // A file that loads for its own name needs no import.
-            Fate::Found { path, real } => !(path.is_within(dir) && real.is_within(dir) || start.is_seed(real)),
+            _ if !is_reached(&mention.importer) => false,
+            Fate::Found { path, real } => is_skipped(path, real),
             Fate::OutsideRepository => mention.import.path.ends_with(".md"),
             _ => false,
         };
