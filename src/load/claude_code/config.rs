@@ -14,24 +14,18 @@ const PERMISSION_MODES: [&str; 7] =
 
 type TypeCheck = fn(&Value) -> bool;
 
-/// Claude Code ignores a whole file in which one of these has another type.
+/// Claude Code ignores a whole file in which a value at one of these keys fails its check.
 const TYPES: &[(&str, TypeCheck)] = &[
-    ("/attribution", Value::is_object),
-    ("/claudeMdExcludes", |value| value.as_array().is_some_and(|items| items.iter().all(Value::is_string))),
-    ("/cleanupPeriodDays", Value::is_number),
-    ("/enableAllProjectMcpServers", Value::is_boolean),
-    ("/enabledPlugins", Value::is_object),
-    ("/env", Value::is_object),
-    ("/includeCoAuthoredBy", Value::is_boolean),
-    ("/model", Value::is_string),
-    ("/outputStyle", Value::is_string),
-    ("/permissions", Value::is_object),
-    ("/permissions/allow", Value::is_array),
-    ("/permissions/ask", Value::is_array),
-    ("/permissions/defaultMode", |value| value.as_str().is_some_and(|mode| PERMISSION_MODES.contains(&mode))),
-    ("/permissions/deny", Value::is_array),
-    ("/sandbox", Value::is_object),
-    ("/statusLine", Value::is_object),
+    ("attribution env permissions sandbox", Value::is_object),
+    ("$schema agent apiKeyHelper attribution/commit language model outputStyle plansDirectory", Value::is_string),
+    ("alwaysThinkingEnabled autoMemoryEnabled disableAllHooks enableAllProjectMcpServers", Value::is_boolean),
+    ("includeCoAuthoredBy respectGitignore sandbox/enabled verbose", Value::is_boolean),
+    ("permissions/additionalDirectories permissions/allow permissions/ask permissions/deny", Value::is_array),
+    ("claudeMdExcludes", is_string_list),
+    ("cleanupPeriodDays", |days| days.as_f64().is_some_and(|days| days > 0.0)),
+    ("enabledPlugins", |all| all.as_object().is_some_and(|all| all.values().all(is_plugin_switch))),
+    ("permissions/defaultMode", |mode| mode.as_str().is_some_and(|mode| PERMISSION_MODES.contains(&mode))),
+    ("statusLine", |line| line["type"].is_string()),
 ];
 
 pub struct Config {
@@ -52,7 +46,7 @@ impl Config {
         let Ok(json) = serde_json::from_str::<Map<_, _>>(text.trim_start_matches('\u{feff}')).map(Value::Object) else {
             return Ok(None);
         };
-        if TYPES.iter().any(|(key, is_right)| json.pointer(key).is_some_and(|value| !is_right(value))) {
+        if is_mistyped(&json) {
             return Ok(None);
         }
         let config = Self {
@@ -61,7 +55,7 @@ impl Config {
             exclusions: strings(&json["claudeMdExcludes"]).map(Exclusion::new).collect(),
             denials: strings(&json["permissions"]["deny"]).filter_map(Denial::new).collect(),
             disables_all: json["env"].get(DISABLING_VARIABLE).map(is_on),
-            disables_agents: json["enabledPlugins"][AGENTS_PLUGIN].as_bool().map(|is_enabled| !is_enabled),
+            disables_agents: json["enabledPlugins"].get(AGENTS_PLUGIN).map(|switch| *switch != true),
         };
         let has_switch = config.disables_all.or(config.disables_agents).is_some();
         Ok((has_switch || !config.exclusions.is_empty() || !config.denials.is_empty()).then_some(config))
@@ -78,6 +72,20 @@ impl Config {
         ];
         settings.into_iter().filter(|(.., value)| !value.is_empty())
     }
+}
+
+fn is_mistyped(json: &Value) -> bool {
+    TYPES.iter().any(|(keys, is_right)| {
+        keys.split(' ').filter_map(|key| json.pointer(&format!("/{key}"))).any(|value| !is_right(value))
+    })
+}
+
+fn is_string_list(value: &Value) -> bool {
+    value.as_array().is_some_and(|items| items.iter().all(Value::is_string))
+}
+
+fn is_plugin_switch(value: &Value) -> bool {
+    value.is_boolean() || is_string_list(value)
 }
 
 fn strings(list: &Value) -> impl Iterator<Item = &str> {
