@@ -1,1 +1,88 @@
+//! Compares us with the real Claude Code on seeded random repositories.
+//!
+//! `CLAUDE_BIN` names the program, `CLAUDE_CASES` how many repositories, and `CLAUDE_SEED` the first seed.
 
+use std::fs;
+use std::path::Path;
+
+use fastrand::Rng;
+use serde_json::{Value, json};
+
+use crate::codex::number;
+use crate::mock_api::{self, MockApi};
+use crate::support::{Repo, claude_layouts, random};
+
+/// The path and the text of each file.
+type Sent = Vec<(String, String)>;
+
+fn ask_claude(api: &MockApi, repo: &Repo, dir: &str, is_approved: bool) -> Sent {
+    let root = repo.dir.to_str().unwrap();
+    let state = json!({ "projects": { root: { "hasClaudeMdExternalIncludesApproved": is_approved } } });
+    repo.write(repo.home().join(".claude.json"), state.to_string());
+    let mut claude = mock_api::command(&repo.at(dir), "CLAUDE_BIN");
+    claude.env("ANTHROPIC_BASE_URL", &api.url).env("CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC", "1");
+    let request = api.request_of(claude.args(["-p", "hi"]));
+    let contents = request["messages"].as_array().unwrap().iter().map(|message| &message["content"]);
+    let parts = contents.filter_map(Value::as_array).flatten().filter_map(|part| part["text"].as_str());
+    let mut blocks = parts.filter(|text| text.starts_with("<system-reminder>\nCodebase and user instructions"));
+    let block = blocks.next().map_or("", |text| text.rsplit_once("\n</system-reminder>").unwrap().0);
+    let files = block.split("\n\nContents of ").skip(1).map(|file| {
+        let (heading, text) = file.split_once("):\n\n").unwrap();
+        let path = heading.rsplit_once(" (").unwrap().0;
+        (path.strip_prefix(&format!("{root}/")).unwrap_or(path).to_owned(), text.to_owned())
+    });
+    files.collect()
+}
+
+/// `None` if we do not know.
+fn ask_us(repo: &Repo, dir: &str, is_approved: bool) -> Option<Sent> {
+    let imports = if is_approved { "approved" } else { "unapproved" };
+    let show = format!("show ./{dir} --harness claude-code --imports {imports}");
+    let chain = Some(repo.json(&show)).filter(|chain| chain["outcome"] != "unknown")?;
+    let text: Vec<_> = repo.run(&format!("{show} --text")).stdout.encode_utf16().collect();
+    let mut rest = text.as_slice();
+    let files = chain["files"].as_array().unwrap().iter().map(|file| {
+        let (own, after) = rest.split_at(file["loaded_chars"].as_u64().unwrap() as usize);
+        rest = after.get("\n\n".len()..).unwrap_or_default();
+        (file["path"].as_str().unwrap().to_owned(), String::from_utf16(own).unwrap())
+    });
+    Some(files.collect())
+}
+
+/// Claude Code reads the entries of a rules folder in the file system's order.
+fn has_fixed_order(repo: &Repo, dir: &str) -> bool {
+    let folders = Path::new(dir).ancestors().map(|above| repo.dir.join(above).join(".claude/rules"));
+    folders.filter_map(|rules| fs::read_dir(rules).ok()).all(|entries| entries.count() < 2)
+}
+
+#[test]
+#[ignore = "needs Claude Code"]
+fn we_load_what_claude_code_loads() {
+    mock_api::isolated(|api| {
+        let (first, count) = (number("CLAUDE_SEED", 0), number("CLAUDE_CASES", 80));
+        let (mut files, mut unknown, mut mismatches) = (0, 0, Vec::new());
+        for seed in first..first + count {
+            let rng = &mut Rng::with_seed(seed);
+            let repo = claude_layouts::repository(rng);
+            let (dir, is_approved) = (random::pick(rng, random::DIRS), rng.u8(..3) > 0);
+            let Some(mut ours) = ask_us(&repo, dir, is_approved) else {
+                repo.run(&format!("show ./{dir} --harness claude-code")).says("outside the project");
+                unknown += 1;
+                continue;
+            };
+            let mut theirs = ask_claude(api, &repo, dir, is_approved);
+            if !has_fixed_order(&repo, dir) {
+                ours.sort();
+                theirs.sort();
+            }
+            if ours != theirs {
+                println!("seed {seed}, in ./{dir}, approved: {is_approved}\n  ours   {ours:?}\n  theirs {theirs:?}");
+                mismatches.push(seed);
+            }
+            files += theirs.len() as u64;
+        }
+        assert_eq!(mismatches, [0; 0]);
+        println!("no mismatch in {count} repositories: {files} files, {unknown} unknown");
+        assert!(count < 50 || (files > count * 2 && unknown < count / 10), "too few files were compared");
+    });
+}

@@ -22,7 +22,7 @@ features.plugins = false
 ";
 const GLOBAL_SEPARATOR: &str = "\n\n--- project-doc ---\n\n";
 
-fn number(name: &str, default: u64) -> u64 {
+pub fn number(name: &str, default: u64) -> u64 {
     env::var(name).map_or(default, |value| value.parse().unwrap())
 }
 

@@ -11,6 +11,7 @@ mod formats;
 mod hosts;
 mod kills;
 mod managers;
+mod mock_api;
 mod opencode;
 mod packages;
 mod shells;

@@ -2,6 +2,8 @@
 #![allow(dead_code, reason = "each test binary uses a different part")]
 
 #[cfg(unix)]
+pub mod claude_layouts;
+#[cfg(unix)]
 pub mod random;
 
 use std::ffi::OsString;

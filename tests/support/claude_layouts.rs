@@ -1,0 +1,124 @@
+//! Small random repositories, dense in Claude Code's files: imports, rules, links, markup and settings.
+
+use std::fs;
+
+use fastrand::Rng;
+use serde_json::json;
+
+use super::Repo;
+use super::random::{DIRS, pick};
+
+const NAMES: &[&str] = &[
+    "CLAUDE.md",
+    "CLAUDE.md",
+    "AGENTS.md",
+    "AGENTS.md",
+    "CLAUDE.local.md",
+    ".claude/CLAUDE.md",
+    ".claude/AGENTS.md",
+    ".claude/rules/r.md",
+    ".claude/rules/r.md",
+    ".claude/rules/sub/s.md",
+    ".claude/settings.json",
+    ".claude/settings.local.json",
+    "x.md",
+    "y.md",
+    "docs/z.md",
+    "guide.mdx",
+    "plain",
+];
+const TARGETS: &[&str] =
+    &["x.md", "x.md", "x.md", "y.md", "y.md", "docs/z.md", "AGENTS.md", "CLAUDE.md", "guide.mdx", "plain", "docs"];
+/// `@` stands for an import.
+const BLOCKS: &[&str] = &[
+    "@",
+    "@",
+    "@",
+    "See @ and @.",
+    "@#part, (@) \"@\"",
+    "# Title @",
+    "- @\n- `code @ span`",
+    "1. item\n\n   @",
+    "> @",
+    "**@** _@_ [@](link)",
+    "`@`",
+    "```\n@\n```",
+    "    @",
+    "| a |\n|---|\n| @ |",
+    "<div>\n@\n</div>",
+    "<!-- @ -->",
+    "<!-- note --> @",
+    "<!--\nlong\n\n@ -->",
+    "text <!-- @ --> text",
+    "caf\u{e9} \u{1f600}\u{a0}@",
+    "---",
+    " ",
+];
+const FRONT_MATTERS: &[&str] =
+    &["paths: src/**", "paths:\n  - '*.rs'", "paths: '**'", "paths: []", "paths: *.{a,b}", "title: @x.md", "a: [b"];
+const EXCLUSIONS: &[&str] =
+    &["**/x.md", "**/a/CLAUDE.md", "**/rules/**", "**/{y,z}.md", "**/AGENTS.md", "**/CLAUDE*.md", "x.md", "**/b/**"];
+const DENIALS: &[&str] =
+    &["Read(x.md)", "Read(./docs/**)", "Read(/Y.md)", "Read(**/CLAUDE.md)", "Read(.env)", "Edit(x.md)", "Read(b)"];
+
+/// A path from a file that lies `depth` directories down, which never leaves the repository.
+fn target(rng: &mut Rng, depth: usize) -> String {
+    let up = if rng.bool() { 0 } else { rng.usize(..=depth) };
+    "../".repeat(up) + pick(rng, &["", "", "", "", "./", "a/", "b/"]) + pick(rng, TARGETS)
+}
+
+fn markdown(rng: &mut Rng, depth: usize) -> String {
+    let mut text = pick(rng, &["", "", "", "", "", "\u{feff}", "\n"]).to_owned();
+    if rng.u8(..4) == 0 {
+        text += &format!("---\n{}\n---\n", pick(rng, FRONT_MATTERS));
+    }
+    if rng.u8(..5) > 0 {
+        text += &format!("Text {}\n\n", rng.u8(..40));
+    }
+    for _ in 0..rng.usize(..5) {
+        let mut parts = pick(rng, BLOCKS).split('@');
+        text.extend(parts.next());
+        text.extend(parts.map(|part| format!("@{}{part}", target(rng, depth))));
+        text += pick(rng, &["\n\n", "\n\n", "\n"]);
+    }
+    if rng.u8(..8) == 0 { text.replace('\n', "\r\n") } else { text }
+}
+
+fn settings(rng: &mut Rng) -> String {
+    let settings = match rng.u8(..12) {
+        0 => json!({ "env": { "CLAUDE_CODE_DISABLE_CLAUDE_MDS": pick(rng, &["1", "0"]) } }),
+        1 => json!({ "enabledPlugins": { "agents-md@builtin": rng.choice([json!(true), json!(false), json!([])]) } }),
+        2 => json!({ "claudeMdExcludes": ["**/*.md"], pick(rng, &["model", "verbose", "statusLine", "own"]): 1 }),
+        3..=6 => json!({ "permissions": { "deny": [pick(rng, DENIALS), pick(rng, DENIALS)] } }),
+        _ => json!({ "claudeMdExcludes": [pick(rng, EXCLUSIONS), pick(rng, EXCLUSIONS)] }),
+    };
+    settings.to_string()
+}
+
+/// Adds, replaces or deletes one path in the worktree.
+pub fn mutate(rng: &mut Rng, repo: &Repo) {
+    let name = if rng.u8(..30) == 0 { ".claude/rules/linked" } else { pick(rng, NAMES) };
+    let path = repo.dir.join(pick(rng, DIRS)).join(name);
+    let depth = path.strip_prefix(&repo.dir).unwrap().iter().count() - 1;
+    match rng.u8(..12) {
+        0 => drop(fs::remove_file(path)),
+        _ if name.ends_with(".json") => _ = repo.write(path, settings(rng)),
+        _ if name.ends_with("linked") => _ = repo.link(path, &("../".repeat(rng.usize(2..=depth)) + "docs")),
+        1 | 2 => _ = repo.link(path, &target(rng, depth)),
+        _ => _ = repo.write(path, markdown(rng, depth)),
+    }
+}
+
+pub fn repository(rng: &mut Rng) -> Repo {
+    let repo = Repo::new();
+    // One `CLAUDE.md` hides every `AGENTS.md`, so some repositories begin with none.
+    let main = pick(rng, &["CLAUDE.md", "AGENTS.md"]);
+    for (dir, name) in DIRS.iter().flat_map(|dir| [main, "x.md", "y.md"].map(|name| (dir, name))) {
+        if rng.u8(..4) > 0 {
+            repo.write(repo.dir.join(dir).join(name), markdown(rng, dir.split_terminator('/').count()));
+        }
+    }
+    (0..rng.usize(..24)).for_each(|_| mutate(rng, &repo));
+    repo.write("a/b/c/keep", "").write("d/keep", "").commit();
+    repo
+}
