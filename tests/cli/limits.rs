@@ -5,7 +5,7 @@ use fastrand::Rng;
 use crate::support::{CONFIG, Repo, Run, random};
 
 /// The time limit only turns a hang into a failure. How fast these are is for the benchmark.
-fn capped(repo: &Repo, arguments: &str) -> Run {
+pub fn capped(repo: &Repo, arguments: &str) -> Run {
     let run = repo.sh(&format!("ulimit -v 524288; exec timeout 120 git-codex-budget {arguments}"));
     assert!((0..=2).contains(&run.code), "{arguments} ended with {}: {}", run.code, run.stderr);
     run.omits("internal error").omits("panicked")

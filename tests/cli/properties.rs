@@ -6,7 +6,7 @@ use serde_json::Value;
 use crate::support::{LIMIT, Repo, random, text};
 
 /// Assumptions say where a chain was read from, so they are meant to differ.
-fn without_assumptions(mut value: Value) -> Value {
+pub fn without_assumptions(mut value: Value) -> Value {
     match &mut value {
         Value::Object(fields) => {
             fields.remove("assumptions");

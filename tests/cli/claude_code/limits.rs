@@ -1,0 +1,46 @@
+//! Huge layouts get an answer within 512 MiB of address space.
+
+use super::repository;
+use crate::limits::capped;
+use crate::support::Repo;
+
+/// How many files load in `dir`, once every command has coped with an edit to `path`.
+fn loaded_after_edit(repo: &Repo, path: &str, dir: &str) -> usize {
+    repo.commit().write(path, [&repo.read(path)[..], b"\nMore."].concat()).stage();
+    for arguments in ["check", "doctor", "diff", "log", "scan", "scan --imports unapproved"] {
+        capped(repo, arguments).exits(0);
+    }
+    capped(repo, &format!("show {dir} --format json")).exits(0).json()["files"].as_array().unwrap().len()
+}
+
+#[test]
+fn files_that_all_import_each_other_load_once() {
+    let repo = repository(&[("CLAUDE.md", "@0.md")]);
+    let all: String = (0..200).map(|name| format!("@{name}.md @CLAUDE.md\n")).collect();
+    for name in 0..200 {
+        repo.write(format!("{name}.md"), &all);
+    }
+    assert_eq!(loaded_after_edit(&repo, "199.md", "."), 201);
+}
+
+#[test]
+fn thousands_of_rules_above_many_scopes() {
+    let repo = repository(&[("shared.md", "Shared.")]);
+    for number in 0..3000 {
+        repo.write(format!(".claude/rules/{}/{number}.md", number % 30), format!("Rule {number} @../../../shared.md"));
+    }
+    for number in 0..50 {
+        repo.write(format!("p{number}/CLAUDE.md"), "Own.");
+    }
+    repo.link(".claude/rules/loop", ".");
+    assert_eq!(loaded_after_edit(&repo, "shared.md", "p0"), 3002);
+}
+
+#[test]
+fn hundreds_of_nested_scopes_that_each_import() {
+    let repo = repository(&[]);
+    for dir in (0..300).map(|depth| "d/".repeat(depth)) {
+        repo.write(format!("{dir}CLAUDE.md"), "@AGENTS.md").write(format!("{dir}AGENTS.md"), dir.len().to_string());
+    }
+    assert_eq!(loaded_after_edit(&repo, "AGENTS.md", &"d/".repeat(299)), 600);
+}

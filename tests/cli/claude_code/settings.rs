@@ -1,0 +1,47 @@
+//! Committed settings that take files away.
+
+use serde_json::json;
+
+use super::repository;
+use crate::support::column;
+
+const SETTINGS: &str = ".claude/settings.json";
+
+#[test]
+fn a_pattern_that_is_not_modelled_makes_the_chain_unknown() {
+    let repo = repository(&[("CLAUDE.md", "@docs/a.md"), ("docs/a.md", "Text.")]);
+    let patterns = ["!**/a.md", "**/+(a|b).md", "**/[!b].md", "**/{a..c}.md", "**/\\a.md", "/work/repo/docs/**"];
+    let exclusions = patterns.map(|pattern| json!({ "claudeMdExcludes": [pattern] }));
+    let denials =
+        ["Read(~/repo/docs/a.md)", "Read(//srv/*.md)"].map(|rule| json!({ "permissions": { "deny": [rule] } }));
+    for settings in exclusions.iter().chain(&denials) {
+        repo.write(SETTINGS, settings.to_string()).stage();
+        assert_eq!(repo.json("show")["outcome"], "unknown", "{settings}");
+        assert_eq!(repo.findings("check"), [format!("error incomplete {SETTINGS}")], "{settings}");
+    }
+}
+
+#[test]
+fn the_usual_denials_of_secrets_change_nothing() {
+    let repo = repository(&[("CLAUDE.md", "Text.")]);
+    let rules = ["Read(./.env)", "Read(./secrets/**)", "Read(~/.ssh/**)", "Read(//etc/shadow)", "Bash(curl:*)"];
+    repo.write(SETTINGS, json!({ "permissions": { "deny": rules } }).to_string()).stage();
+    repo.run("hook").passes_in_silence();
+    assert_eq!(column(&repo.json("show")["files"], "path"), json!(["CLAUDE.md"]));
+}
+
+#[test]
+fn a_mistyped_value_voids_the_file_and_an_unknown_key_does_not() {
+    let repo = repository(&[("AGENTS.md", "Text.")]);
+    let outcome =
+        |settings: &str| repo.write(SETTINGS, format!("{{{settings}}}")).stage().json("show")["outcome"].take();
+    let excluding = |more: &str| outcome(&format!(r#""claudeMdExcludes": ["**/AGENTS.md"], {more}"#));
+    for mistyped in [r#""verbose": "y""#, r#""$schema": 1"#, r#""statusLine": {}"#, r#""enabledPlugins": {"a@b": "y"}"#]
+    {
+        assert_eq!(excluding(mistyped), "loads", "{mistyped}");
+    }
+    for tolerated in [r#""own": 1"#, r#""hooks": 1"#, r#""statusLine": {"type": "command", "command": "true"}"#] {
+        assert_eq!(excluding(tolerated), "nothing", "{tolerated}");
+    }
+    assert_eq!(outcome(r#""enabledPlugins": {"agents-md@builtin": ["1"]}"#), "nothing");
+}
