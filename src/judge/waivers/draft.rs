@@ -77,7 +77,8 @@ pub fn draft(workspace: &Workspace, base: Option<&str>, reason: &str) -> Result<
             writeln!(edit, "{} {:?}", changed.path, project.snapshot.entry(&changed.path)?.and_then(|entry| entry.id));
     }
     file.id = repository.digest(edit.as_bytes())?.to_hex_with_len(ID_DIGITS).to_string();
-    let words = file.reason.split(|c: char| !c.is_ascii_alphanumeric()).filter(|word| (1..=20).contains(&word.len()));
+    let words = file.reason.split(|c: char| !c.is_alphanumeric());
+    let words = words.filter(|word| word.is_ascii() && (1..=20).contains(&word.len()));
     let name: String = words.take(MOST_NAME_WORDS).map(|word| word.to_ascii_lowercase() + "-").collect();
     Ok(Draft { path: RepoPath::new(DIR).join(format!("{name}{}.toml", file.id)), file, unwaivable })
 }
