@@ -1,5 +1,6 @@
 use super::flags::{ChangeArgs, Judging};
 use super::output::Output;
+use super::progress;
 use crate::judge::change::Change;
 use crate::judge::summary::amend;
 use crate::text::Result;
@@ -15,7 +16,8 @@ pub struct Args {
 
 pub fn run(args: &Args, output: &Output) -> Result<bool> {
     let workspace = args.judging.open(args.change.worktree)?;
-    let mut report = Change::parse(&workspace, &args.change.revisions)?.judge(&workspace)?;
+    let change = Change::parse(&workspace, &args.change.revisions)?;
+    let mut report = progress::showing("Judging the change", |_| change.judge(&workspace))?;
     if args.change.revisions.is_empty() && !args.change.worktree {
         amend::hint(&workspace, &mut report);
     }

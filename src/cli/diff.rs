@@ -1,5 +1,6 @@
 use super::flags::{Assume, ChangeArgs};
 use super::output::{Format, Output};
+use super::progress;
 use crate::judge::change::Change;
 use crate::report::{human, json, markdown};
 use crate::text::Result;
@@ -28,7 +29,8 @@ pub struct Args {
 pub fn run(args: &Args, output: &Output) -> Result<bool> {
     output.supports("diff", &[Format::Human, Format::Json, Format::Markdown])?;
     let workspace = args.assume.open(args.change.worktree)?;
-    let diff = Change::parse(&workspace, &args.change.revisions)?.open(&workspace)?.diff(&workspace)?;
+    let change = Change::parse(&workspace, &args.change.revisions)?;
+    let diff = progress::showing("Comparing", |_| change.open(&workspace)?.diff(&workspace))?;
     output.write(|out| match output.format {
         Format::Json => json::diff(out, &diff, args.patch),
         Format::Markdown => markdown::diff(out, &diff, args.all, args.patch),

@@ -2,6 +2,7 @@ use std::mem::ManuallyDrop;
 
 use super::flags::{Assume, SnapshotArgs, Strictness};
 use super::output::Output;
+use super::progress;
 use crate::judge::project::Project;
 use crate::text::Result;
 
@@ -24,6 +25,9 @@ pub struct Args {
 pub fn run(args: &Args, output: &Output) -> Result<bool> {
     let mut workspace = args.assume.open(args.snapshot.worktree)?;
     workspace.overrides.fail_on = args.strictness.severity();
-    let project = ManuallyDrop::new(Project::open(&workspace, workspace.revision(args.snapshot.rev.as_deref())?)?);
-    output.report(project.doctor(&workspace)?, args.all, false)
+    let report = progress::showing("Judging the snapshot", |_| {
+        let project = ManuallyDrop::new(Project::open(&workspace, workspace.revision(args.snapshot.rev.as_deref())?)?);
+        project.doctor(&workspace)
+    })?;
+    output.report(report, args.all, false)
 }

@@ -7,6 +7,7 @@ use clap::ValueEnum;
 use super::flags::Judging;
 use super::output::Output;
 use super::{progress, ref_lines};
+use crate::judge::Progress;
 use crate::judge::change::Change;
 use crate::judge::gate::Report;
 use crate::judge::push::{self, Remote, Update};
@@ -40,7 +41,7 @@ impl Stage {
 }
 
 #[derive(Clone, Copy, Default, PartialEq, Eq, ValueEnum)]
-enum Mode {
+enum Extent {
     /// Under `pre-commit run`, the staged change if there is one, else the whole snapshot
     #[default]
     Auto,
@@ -62,7 +63,7 @@ pub struct Args {
 
     /// What to judge when no push or range is given
     #[arg(long, value_enum, default_value_t)]
-    mode: Mode,
+    mode: Extent,
 
     #[command(flatten)]
     judging: Judging,
@@ -74,17 +75,16 @@ fn variable(name: &str) -> Option<String> {
 
 pub fn run(args: &Args, output: &Output) -> Result<bool> {
     let workspace = args.judging.open(false)?;
-    output.report(judge(args, &workspace)?, args.judging.all, true)
+    let doing = if args.stage.reads_stdin() { "Judging the push" } else { "Judging the change" };
+    output.report(progress::showing(doing, |progress| judge(args, &workspace, progress))?, args.judging.all, true)
 }
 
-fn judge(args: &Args, workspace: &Workspace) -> Result<Report> {
+fn judge(args: &Args, workspace: &Workspace, progress: Progress<'_>) -> Result<Report> {
     let repository = workspace.repository()?;
     let (from, to) = (variable("PRE_COMMIT_FROM_REF"), variable("PRE_COMMIT_TO_REF"));
     let local_branch = variable("PRE_COMMIT_LOCAL_BRANCH");
     let remote = args.arguments.first().map(|remote| remote.to_string_lossy());
-    let judge_push = |updates: &[Update], remote: Remote| {
-        progress::showing("Judging the push", |progress| push::judge(workspace, updates, &remote, progress))
-    };
+    let judge_push = |updates: &[Update], remote: Remote| push::judge(workspace, updates, &remote, progress);
     match args.stage {
         Stage::PreReceive => return judge_push(&ref_lines::of_pre_receive(repository)?, Remote::server(repository)),
         // Git passes the remote and the refs. A hook manager passes neither, and sets variables.
@@ -109,7 +109,7 @@ fn judge(args: &Args, workspace: &Workspace) -> Result<Report> {
     commit(args.mode, workspace)
 }
 
-fn commit(mode: Mode, workspace: &Workspace) -> Result<Report> {
+fn commit(mode: Extent, workspace: &Workspace) -> Result<Report> {
     let repository = workspace.repository()?;
     // In pre-merge-commit there is no MERGE_HEAD yet, only a variable named for each side.
     let names = env::vars_os().filter_map(|(name, _)| name.into_string().ok());
@@ -118,8 +118,8 @@ fn commit(mode: Mode, workspace: &Workspace) -> Result<Report> {
     let is_merge = !change.parents.merged.is_empty();
 
     // `pre-commit run` looks the same with and without --all-files. Only the index tells them apart.
-    let is_open = mode == Mode::Auto && variable("PRE_COMMIT").is_some() && env::var_os("GIT_INDEX_FILE").is_none();
-    if mode == Mode::Snapshot || (is_open && change.is_empty()) {
+    let is_open = mode == Extent::Auto && variable("PRE_COMMIT").is_some() && env::var_os("GIT_INDEX_FILE").is_none();
+    if mode == Extent::Snapshot || (is_open && change.is_empty()) {
         let mut report = change.project.doctor(workspace)?;
         if is_open {
             report.notes.push("nothing is staged, so the whole snapshot was judged".into());

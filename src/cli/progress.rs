@@ -1,28 +1,75 @@
 //! A line on a terminal's stderr, for work that lasts over a second.
 
-use std::cell::Cell;
 use std::io::{IsTerminal, Write, stderr};
+use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
+use std::sync::mpsc::{self, RecvTimeoutError};
+use std::thread;
 use std::time::{Duration, Instant};
+
+use crate::judge::Progress;
 
 const QUIET_FOR: Duration = Duration::from_millis(1000);
 const REDRAW_EVERY: Duration = Duration::from_millis(100);
 
-/// Runs `work`, which says how many of how many steps it has done.
-pub fn showing<T>(doing: &str, work: impl FnOnce(&dyn Fn(usize, usize)) -> T) -> T {
-    let (next_draw, drawn) = (Cell::new(stderr().is_terminal().then(|| Instant::now() + QUIET_FOR)), Cell::new(0));
-    let result = work(&|done, total| {
-        if next_draw.get().is_some_and(|next| Instant::now() >= next) {
-            let line = match (done * 100).checked_div(total) {
-                Some(percent) => format!("{doing}: {percent}% ({done}/{total})"),
-                None => format!("{doing}: {done} commits"),
-            };
-            let _ = write!(stderr(), "\r{line:<0$}", drawn.get());
-            drawn.set(drawn.get().max(line.len()));
-            next_draw.set(Some(Instant::now() + REDRAW_EVERY));
-        }
-    });
-    if drawn.get() > 0 {
-        let _ = write!(stderr(), "\r{}\r", " ".repeat(drawn.get()));
+/// Runs `work`, which may say how many of how many steps it has done. Until it does, the line counts seconds.
+pub fn showing<T>(doing: &str, work: impl FnOnce(Progress<'_>) -> T) -> T {
+    if stderr().is_terminal() { draw_during(stderr(), QUIET_FOR, doing, work) } else { work(&|_, _| {}) }
+}
+
+fn draw_during<T>(
+    mut out: impl Write + Send,
+    quiet_for: Duration,
+    doing: &str,
+    work: impl FnOnce(Progress<'_>) -> T,
+) -> T {
+    let (start, done, total) = (Instant::now(), &AtomicUsize::new(0), &AtomicUsize::new(0));
+    thread::scope(|scope| {
+        // Dropping the sender wakes the thread, also if `work` panics.
+        let (_working, ended) = mpsc::channel::<()>();
+        let _ = thread::Builder::new().spawn_scoped(scope, move || {
+            let (mut wait, mut width) = (quiet_for, 0);
+            while ended.recv_timeout(wait) == Err(RecvTimeoutError::Timeout) {
+                let line = match (done.load(Relaxed), total.load(Relaxed)) {
+                    (0, 0) => format!("{doing}: {} s", start.elapsed().as_secs()),
+                    (done, 0) => format!("{doing}: {done} commits"),
+                    (done, total) => format!("{doing}: {}% ({done}/{total})", done * 100 / total),
+                };
+                let _ = out.write_all(format!("\r{line:<width$}").as_bytes());
+                (wait, width) = (REDRAW_EVERY, width.max(line.len()));
+            }
+            if width > 0 {
+                let _ = out.write_all(format!("\r{:width$}\r", "").as_bytes());
+            }
+        });
+        work(&|now, of| {
+            total.store(of, Relaxed);
+            done.store(now, Relaxed);
+        })
+    })
+}
+
+#[cfg(test)]
+mod tests {
+    use std::io::{BufRead, BufReader, pipe};
+
+    use super::*;
+
+    #[test]
+    fn quick_work_draws_nothing() {
+        let mut out = Vec::new();
+        assert_eq!(draw_during(&mut out, Duration::from_secs(3600), "Judging", |_| 7), 7);
+        assert_eq!(out, b"");
     }
-    result
+
+    #[test]
+    fn slow_work_is_shown_in_seconds_or_steps_and_then_wiped() {
+        let (reader, writer) = pipe().unwrap();
+        let mut lines = BufReader::new(reader).split(b'\r').map(|line| String::from_utf8(line.unwrap()).unwrap());
+        draw_during(writer, Duration::ZERO, "Judging", |progress| {
+            assert!(lines.nth(1).unwrap().ends_with(" s"));
+            progress(1, 4);
+            assert!(lines.by_ref().take(600).any(|line| line == "Judging: 25% (1/4)"));
+        });
+        assert_eq!(lines.last().unwrap(), " ".repeat("Judging: 25% (1/4)".len()));
+    }
 }

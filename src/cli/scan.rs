@@ -1,5 +1,6 @@
 use super::flags::{Assume, SnapshotArgs};
 use super::output::{BASIC, Format, Output};
+use super::progress;
 use crate::judge::inventory::{self, LostText};
 use crate::report::{human, json};
 use crate::text::Result;
@@ -20,7 +21,8 @@ pub struct Args {
 pub fn run(args: &Args, output: &Output) -> Result<bool> {
     output.supports("scan", BASIC)?;
     let workspace = args.assume.open(args.snapshot.worktree)?;
-    let scan = inventory::scan(&workspace, workspace.revision(args.snapshot.rev.as_deref())?)?;
+    let revision = workspace.revision(args.snapshot.rev.as_deref())?;
+    let scan = progress::showing("Scanning", |_| inventory::scan(&workspace, revision))?;
     if args.lost {
         return output.lost(LostText::of(scan.chains(), &scan.remarks, &scan.notes)?).map(|()| true);
     }

@@ -224,6 +224,13 @@ fn any_reason_and_any_path_come_back_as_text() {
 }
 
 #[test]
+fn the_name_has_only_whole_words_of_the_reason() {
+    let repo = overflowing();
+    let path = grow(&repo, 1).json("waive --reason Für/../das-Release")["path"].as_str().unwrap().to_owned();
+    assert_eq!(path.rsplit_once('-').unwrap().0, format!("{DIR}/das-release"));
+}
+
+#[test]
 fn the_first_released_waiver_still_counts_for_both_rules() {
     let repo = Repo::with(&[("AGENTS.md", 40_000), ("a/AGENTS.md", 40), ("a/code", 1)]);
     repo.write(POLICY, "[[budget]]\nfiles = ['/AGENTS.md']\nmax-bytes = 100").commit();
