@@ -57,7 +57,12 @@ impl Baseline {
     pub fn loss_for(&self, dir: &RepoPath) -> u64 {
         let (anchor, older) = self.anchor(dir);
         let lost = self.view.chain(&older).lost_bytes();
-        if anchor == *dir || anchor == older { lost } else { lost.min(self.after.chain(&anchor).lost_bytes()) }
+        if anchor == *dir || anchor == older {
+            return lost;
+        }
+        // A cap that `dir` keeps to would only hide, in a merge, what the other side added.
+        let cap = self.after.chain(&anchor).lost_bytes();
+        if self.after.chain(dir).lost_bytes() > cap { lost.min(cap) } else { lost }
     }
 
     /// What a path was called before a directory above it moved.

@@ -54,6 +54,18 @@ fn a_merge_brings_back_only_what_the_other_side_added() {
     repo.sized(&[("AGENTS.md", LIMIT + 1)]).try_commit().exits(0);
 }
 
+#[test]
+fn in_a_merge_a_scope_below_a_moved_one_has_the_same_allowance() {
+    let repo = Repo::with(&[("AGENTS.md", 20_000), ("big/AGENTS.md", 20_000)]);
+    repo.git("checkout -qb side");
+    repo.sized(&[("AGENTS.md", 20_036)]).commit().git("checkout -q main");
+    repo.sized(&[("AGENTS.md", 19_966)]).commit().git("merge -q --no-commit -X ours side");
+    repo.git("mv big pkg");
+    repo.write("pkg/sub/AGENTS.md", "");
+    assert_overflows(repo.sized(&[("AGENTS.md", 20_002)]), 0, json!([]));
+    assert_overflows(repo.sized(&[("AGENTS.md", 20_003)]), 1, json!([["error", ["pkg", "pkg/sub"], 7235]]));
+}
+
 /// Fifty scopes below `dir`, each of which loses 1,040 bytes.
 fn many_scopes(repo: &Repo, dir: &str) {
     repo.sized(&[(&format!("{dir}/AGENTS.md"), LIMIT + 1000)]);

@@ -102,8 +102,9 @@ impl Expected {
         let loss_in = |tree: &Tree, dir| {
             let baselines = Baselines::between(tree, after);
             let moved_above = baselines.destination(dir).filter(|&moved| moved != dir);
-            let still_lost = moved_above.map_or(usize::MAX, |moved| after.chain(moved, policy).loss);
-            tree.chain(baselines.of(dir), policy).loss.min(still_lost)
+            let still_lost = moved_above.map(|moved| after.chain(moved, policy).loss);
+            let exceeded = still_lost.filter(|&still_lost| after.chain(dir, policy).loss > still_lost);
+            tree.chain(baselines.of(dir), policy).loss.min(exceeded.unwrap_or(usize::MAX))
         };
         let mut judged = Vec::new();
         for path in after.directories() {
