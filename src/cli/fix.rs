@@ -12,7 +12,7 @@ use crate::text::{Context, Error, RepoPath, Result};
 
 #[derive(clap::Args)]
 pub struct Args {
-    /// Mend only the scopes at or below these paths [default: all]
+    /// Mend only these directories and the scopes below them [default: all]
     #[arg(value_name = "PATH", value_hint = clap::ValueHint::AnyPath)]
     paths: Vec<PathBuf>,
 

@@ -3,7 +3,8 @@
 use std::collections::{BTreeSet, HashMap};
 use std::rc::Rc;
 
-use super::{Request, excess};
+use super::asked::Asked;
+use super::excess;
 use crate::judge::finding::{Finding, Remedy};
 use crate::judge::gate::Report;
 use crate::judge::policy::{Cap, Measure, Severity};
@@ -35,12 +36,12 @@ pub struct Member {
 }
 
 /// For every scope that is asked about to lose nothing and to keep every cap.
-pub fn to_fit(project: &Project, request: &Request, chains: &[Chain]) -> Vec<Demand> {
-    let cut = chains.iter().filter(|chain| chain.lost_bytes() > 0 && request.asks_about(&chain.cwd));
+pub fn to_fit(project: &Project, asked: &Asked, chains: &[Chain]) -> Vec<Demand> {
+    let cut = chains.iter().filter(|chain| chain.lost_bytes() > 0 && asked.covers(&chain.cwd));
     let mut demands: Vec<_> = cut.flat_map(|chain| of_chain(chain, 0, wanted_headroom(project, chain))).collect();
     let over_budget: Vec<_> = rules::ALL.iter().copied().filter(|rule| rule.name == OVER_BUDGET).collect();
     for finding in &project.examine(&over_budget).findings {
-        demands.extend(of_budgets(project, request, finding, chains).into_iter().map(
+        demands.extend(of_budgets(project, asked, finding, chains).into_iter().map(
             |(cap, demand)| match cap.severity {
                 Severity::Error => demand,
                 _ => Demand { excess: 0, margin: demand.excess, ..demand },
@@ -51,14 +52,14 @@ pub fn to_fit(project: &Project, request: &Request, chains: &[Chain]) -> Vec<Dem
 }
 
 /// For the findings in `report`, which is of the staged change, to go away.
-pub fn to_pass(project: &Project, request: &Request, report: &Report, chains: &[Chain]) -> Vec<Demand> {
+pub fn to_pass(project: &Project, asked: &Asked, report: &Report, chains: &[Chain]) -> Vec<Demand> {
     let pairs = report.pairs.iter().flatten();
     let before: HashMap<_, _> =
         pairs.filter_map(|pair| Some(((pair.latest().harness.name, &pair.cwd), pair.before.as_ref()?))).collect();
     let mut demands = Vec::new();
     for finding in report.findings.iter().filter(|finding| project.fails(finding)) {
         if finding.rule == OVER_BUDGET {
-            let all = of_budgets(project, request, finding, chains).into_iter();
+            let all = of_budgets(project, asked, finding, chains).into_iter();
             demands.extend(all.filter(|(cap, _)| cap.severity >= project.policy.fail_on).filter_map(|(_, demand)| {
                 let mut grown = finding.excesses.iter();
                 let grown =
@@ -68,7 +69,7 @@ pub fn to_pass(project: &Project, request: &Request, report: &Report, chains: &[
             continue;
         }
         let views = project.views.iter().filter(|view| view.harness == finding.harness);
-        let dirs = finding.directories.iter().filter(|dir| request.asks_about(dir));
+        let dirs = finding.directories.iter().filter(|dir| asked.covers(dir));
         for chain in views.flat_map(|view| dirs.clone().map(|dir| view.chain(dir))) {
             let before = before.get(&(chain.harness.name, &chain.cwd));
             let had = before.and_then(|before| before.headroom_bytes()).unwrap_or(u64::MAX);
@@ -147,17 +148,17 @@ fn of_protected(project: &Project, chain: &Chain, finding: &Finding) -> Option<D
 }
 
 /// One for each broken cap on the file or the chains that an `over-budget` finding names.
-fn of_budgets(project: &Project, request: &Request, finding: &Finding, chains: &[Chain]) -> Vec<(Cap, Demand)> {
+fn of_budgets(project: &Project, asked: &Asked, finding: &Finding, chains: &[Chain]) -> Vec<(Cap, Demand)> {
     let Some(view) = project.views.iter().find(|view| view.harness == finding.harness) else { return Vec::new() };
     let budgets = &project.policy.budgets;
     let mut subjects = Vec::new();
     let on_asked_chain =
-        |chain: &Chain| request.asks_about(&chain.cwd) && chain.files().iter().any(|file| file.path == finding.path);
-    if request.asks_about(&finding.path) || chains.iter().any(on_asked_chain) {
+        |chain: &Chain| asked.covers(&chain.cwd) && chain.files().iter().any(|file| file.path == finding.path);
+    if asked.covers(&finding.path) || chains.iter().any(on_asked_chain) {
         let caps: Vec<_> = budgets.for_file(&finding.path).collect();
         subjects.extend(view.document(&finding.path).map(|document| (&finding.path, vec![document], caps)));
     }
-    let dirs: BTreeSet<_> = finding.directories.iter().filter(|dir| request.asks_about(dir)).collect();
+    let dirs: BTreeSet<_> = finding.directories.iter().filter(|dir| asked.covers(dir)).collect();
     for dir in dirs {
         let documents = view.chain(dir).files().iter().map(|file| file.document.clone()).collect();
         subjects.push((dir, documents, budgets.for_chain(dir).collect()));

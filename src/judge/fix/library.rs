@@ -11,7 +11,7 @@ use super::page::Page;
 use super::relink::anchored_target;
 use crate::judge::policy::Patterns;
 use crate::judge::project::Project;
-use crate::repo::snapshot::{File, Kind, MAX_DOCUMENT_BYTES, Query, Resolved, Snapshot, Unknown};
+use crate::repo::snapshot::{File, Kind, MAX_DOCUMENT_BYTES, Query, Resolved, Snapshot, Unknown, Why};
 use crate::text::{Error, RepoPath, Result};
 
 const MARKDOWN_ENDINGS: &[&[u8]] = &[b".md", b".mdx", b".mdc", b".markdown"];
@@ -76,6 +76,7 @@ impl<'a> Library<'a> {
             match snapshot.resolve(&path.dir(), path.name()) {
                 Ok(Resolved::File(file)) if file.path == *path => files.push(file),
                 Ok(Resolved::File(file)) if wanted.contains(&file.path) => drop(names.insert(path.name())),
+                Err(gap) if gap.why == Why::Unmerged => return Err(self.unreadable(&gap)),
                 _ => {}
             }
         }
@@ -102,9 +103,21 @@ impl<'a> Library<'a> {
         Ok(referrals)
     }
 
+    /// A note for each of `patterns` that spares no file, which is likely a typo.
+    pub fn idle_spares(&self, patterns: &[String]) -> Vec<String> {
+        let is_idle = |pattern: &&String| {
+            let spare = Patterns::new(&[], std::slice::from_ref(pattern));
+            let found = self.project.snapshot.search(&RepoPath::root(), Query::LinksAndEndings(MARKDOWN_ENDINGS));
+            !self.loaded_as.values().flatten().chain(&found.paths).any(|path| spare.cover_file(path))
+        };
+        let note = |pattern| format!("--spare {pattern} matches no Markdown file; a pattern is read from the root");
+        patterns.iter().filter(|pattern| !pattern.starts_with('!')).filter(is_idle).map(note).collect()
+    }
+
     fn unreadable(&self, gap: &Unknown) -> Error {
         let error = Error::new(format!("cannot look for links to the text that would move: {gap}"));
         match &self.project.fetch_command {
+            _ if gap.why == Why::Unmerged => error.help("resolve the conflict, `git add` the file, and run this again"),
             Some(_) => error.help("this is a partial clone; `git grep --cached -c . -- '*.md*'` fetches the files"),
             None => error,
         }

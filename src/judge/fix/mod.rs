@@ -4,6 +4,7 @@
 //! `stock`. `split` and `relink` write the new texts, and `proof` checks them. `planner` drives it all.
 
 mod allot;
+mod asked;
 mod choose;
 mod demands;
 mod draft;
@@ -46,10 +47,9 @@ pub enum Mode {
     Change,
 }
 
-#[derive(Clone)]
 pub struct Request {
     pub mode: Mode,
-    /// The scopes at or below these are mended.
+    /// As typed. None stands for all.
     pub paths: Vec<RepoPath>,
     pub spare: Vec<String>,
     /// Sections that must move: a file, and a title or an anchor.
@@ -60,6 +60,8 @@ pub struct Request {
 #[derive(Default)]
 pub struct Plan {
     pub files: Vec<Shrunk>,
+    /// The directories that it was confined to, if any.
+    pub within: Vec<RepoPath>,
     /// Those that are on.
     pub harnesses: Vec<&'static Harness>,
     /// The other files in which links change.
@@ -94,12 +96,6 @@ pub struct Obstacle {
     pub message: String,
     pub reasons: Vec<String>,
     pub help: String,
-}
-
-impl Request {
-    fn asks_about(&self, path: &RepoPath) -> bool {
-        self.paths.is_empty() || self.paths.iter().any(|top| path.is_within(top))
-    }
 }
 
 /// The first help of a finding that `fix` can mend. A change gets the same report whether it is staged or committed.

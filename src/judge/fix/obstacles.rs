@@ -5,8 +5,9 @@ use std::collections::HashSet;
 use std::rc::Rc;
 
 use super::allot::Donor;
+use super::asked::Asked;
 use super::demands::Demand;
-use super::{Mode, Obstacle, Request};
+use super::{Mode, Obstacle};
 use crate::judge::finding::Finding;
 use crate::judge::gate::Report;
 use crate::judge::policy::Severity;
@@ -61,16 +62,16 @@ fn what_stays(donor: &Donor) -> String {
 }
 
 /// The scopes that were asked about, and of which it cannot be said that they fit.
-pub fn unknown(project: &Project, request: &Request, watched: &[(&Rc<View>, WatchedDirs)]) -> Vec<Obstacle> {
+pub fn unknown(project: &Project, asked: &Asked, watched: &[(&Rc<View>, WatchedDirs)]) -> Vec<Obstacle> {
     let help = "mend that first, or leave the directory out with a PATH or --exclude";
     let mut obstacles = Vec::new();
     for (view, watched) in watched {
         let chains = watched.chains(view);
-        let troubled = chains.iter().filter(|chain| chain.problem.is_some() && request.asks_about(&chain.cwd));
+        let troubled = chains.iter().filter(|chain| chain.problem.is_some() && asked.covers(&chain.cwd));
         let findings = troubled.flat_map(|chain| project.problems(view, chain));
         let errors =
             findings.filter(|found| project.policy.severity(found.rule, found.severity) == Some(Severity::Error));
-        let gaps = watched.gaps.iter().filter(|gap| request.asks_about(&gap.path));
+        let gaps = watched.gaps.iter().filter(|gap| asked.covers(&gap.path));
         let all =
             errors.map(|found| (found.path, found.message)).chain(gaps.map(|gap| (gap.path.clone(), gap.to_string())));
         obstacles.extend(all.map(|(path, message)| Obstacle { path, message, reasons: Vec::new(), help: help.into() }));
@@ -81,9 +82,9 @@ pub fn unknown(project: &Project, request: &Request, watched: &[(&Rc<View>, Watc
 }
 
 /// The findings that fail `check`.
-pub fn failing(project: &Project, request: &Request, report: &Report) -> Vec<Obstacle> {
+pub fn failing(project: &Project, asked: &Asked, report: &Report) -> Vec<Obstacle> {
     let is_asked =
-        |finding: &&Finding| finding.directories.iter().chain([&finding.path]).any(|path| request.asks_about(path));
+        |finding: &&Finding| finding.directories.iter().chain([&finding.path]).any(|path| asked.covers(path));
     let obstacle = |finding: &Finding| Obstacle {
         path: finding.path.clone(),
         message: format!("`check` would still fail with {}: {}", finding.rule, finding.message),

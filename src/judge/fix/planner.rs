@@ -4,6 +4,7 @@ use std::collections::{BTreeMap, HashSet};
 use std::rc::Rc;
 
 use super::allot::{Donor, allot};
+use super::asked::Asked;
 use super::demands::{self, Demand, Member};
 use super::library::Library;
 use super::proposal::Proposal;
@@ -18,6 +19,7 @@ use crate::judge::ratchet::Parents;
 use crate::judge::scopes;
 use crate::judge::waivers::Waivers;
 use crate::judge::workspace::Workspace;
+use crate::load::Chain;
 use crate::repo::snapshot::Snapshot;
 use crate::text::{Error, RepoPath, Result, words};
 
@@ -38,27 +40,28 @@ pub fn plan(workspace: &Workspace, request: &Request) -> Result<Plan> {
     };
     // What is amiss in the policy itself is not for `fix` to mend.
     project.policy_is_new = false;
-    if let Some(path) = request.paths.iter().find(|path| matches!(project.snapshot.entry(path), Ok(None))) {
-        return Err(Error::new(format!("{path} is not in the index")).help("`fix` reads what is staged"));
-    }
     let watched: Vec<_> = project.views.iter().map(|view| (view, scopes::all(view, &project.policy))).collect();
     let chains: Vec<_> = watched.iter().flat_map(|(view, watched)| watched.chains(view)).collect();
+    let asked = Asked::new(&request.paths, &project)?;
     let (demands, mut obstacles) = match request.mode {
-        Mode::All => (demands::to_fit(&project, request, &chains), obstacles::unknown(&project, request, &watched)),
+        Mode::All => (demands::to_fit(&project, &asked, &chains), obstacles::unknown(&project, &asked, &watched)),
         Mode::Change => {
             let report = project.check(&parents);
-            let demands = demands::to_pass(&project, request, &report, &chains);
+            let demands = demands::to_pass(&project, &asked, &report, &chains);
             let is_stuck = demands.is_empty() && request.moves.is_empty();
-            (demands, if is_stuck { obstacles::failing(&project, request, &report) } else { Vec::new() })
+            (demands, if is_stuck { obstacles::failing(&project, &asked, &report) } else { Vec::new() })
         }
     };
     let (mut plan, readers) = (Plan::default(), Readers::new(&chains));
     if obstacles.is_empty() && !(demands.is_empty() && request.moves.is_empty()) {
         let spare = Patterns::new(&[], &request.spare);
         let library = Library::new(&project, &spare, &readers.loaded_as);
-        plan = Planner { workspace, request, parents, demands, readers: &readers, library: &library }.run()?;
+        let (asked, chains, readers, library) = (&asked, &chains, &readers, &library);
+        plan = Planner { workspace, request, asked, chains, parents, demands, readers, library }.run()?;
+        plan.diff.notes.extend(library.idle_spares(&request.spare));
     }
     plan.obstacles.append(&mut obstacles);
+    plan.within = asked.tops;
     plan.harnesses = project.views.iter().map(|view| view.harness).collect();
     let unstaged = unstaged::note(workspace, &project, readers.loaded_as.keys());
     plan.diff.notes.extend(unstaged.or_else(|| is_nothing_staged.then(|| "no change is staged".to_owned())));
@@ -72,6 +75,8 @@ pub fn plan(workspace: &Workspace, request: &Request) -> Result<Plan> {
 struct Planner<'a> {
     workspace: &'a Workspace,
     request: &'a Request,
+    asked: &'a Asked,
+    chains: &'a [Chain],
     /// What `check` must pass against.
     parents: Parents<Rc<Snapshot>>,
     demands: Vec<Demand>,
@@ -127,10 +132,10 @@ impl Planner<'_> {
     ) -> Result<Result<Plan, Setback>> {
         let donors = members.values().map(|(member, excess)| self.donor(stocker, member, *excess, only_loaded));
         let mut donors: Vec<_> = donors.collect::<Result<_>>()?;
-        let (mut asked, mut notes) = (self.demands.clone(), Vec::new());
+        let (mut raised, mut notes) = (self.demands.clone(), Vec::new());
         for _ in 0..MOST_ROUNDS {
-            let surpluses = allot(&mut donors, &asked, stocker)?;
-            let unmet: Vec<_> = asked.iter_mut().zip(&surpluses).filter(|(_, surplus)| **surplus < 0).collect();
+            let surpluses = allot(&mut donors, &raised, stocker)?;
+            let unmet: Vec<_> = raised.iter_mut().zip(&surpluses).filter(|(_, surplus)| **surplus < 0).collect();
             let hopeless = unmet.iter().filter(|(demand, surplus)| demand.margin + **surplus < 0);
             let hopeless: Vec<_> =
                 hopeless.map(|(demand, surplus)| (&**demand, -(demand.margin + **surplus))).collect();
@@ -144,7 +149,7 @@ impl Planner<'_> {
                 continue;
             }
             let proposal = Proposal::new(self.workspace, stocker, &donors)?;
-            if self.ask_for_shortfalls(&proposal, &donors, &mut asked, &surpluses)? {
+            if self.ask_for_shortfalls(&proposal, &donors, &mut raised, &surpluses)? {
                 continue;
             }
             notes.extend(donors.iter().filter_map(Donor::left_alone));
@@ -182,15 +187,15 @@ impl Planner<'_> {
         &self,
         proposal: &Proposal,
         donors: &[Donor],
-        asked: &mut [Demand],
+        raised: &mut [Demand],
         surpluses: &[i64],
     ) -> Result<bool> {
         let (shortfalls, mut any) = (proposal.shortfalls(donors)?, false);
-        for ((asked, real), surplus) in asked.iter_mut().zip(&self.demands).zip(surpluses) {
-            let files = asked.files.iter().map(|file| shortfalls[&file.document.path].0[asked.measure as usize]);
+        for ((raised, real), surplus) in raised.iter_mut().zip(&self.demands).zip(surpluses) {
+            let files = raised.files.iter().map(|file| shortfalls[&file.document.path].0[raised.measure as usize]);
             let shortfall: i64 = files.sum();
-            if shortfall > surplus + asked.excess - real.excess {
-                (asked.excess, any) = (real.excess + shortfall, true);
+            if shortfall > surplus + raised.excess - real.excess {
+                (raised.excess, any) = (real.excess + shortfall, true);
             }
         }
         Ok(any)
@@ -202,11 +207,13 @@ impl Planner<'_> {
         proposal.after.policy_is_new = false;
         proposal.after.waivers = Waivers::added(self.parents.head.as_deref(), &proposal.after.snapshot)?;
         let report = proposal.after.check(&self.parents);
-        let everything = Request { paths: Vec::new(), ..self.request.clone() };
-        let judged = if self.request.mode == Mode::All { &everything } else { self.request };
+        let judged = if self.request.mode == Mode::All { &Asked::default() } else { self.asked };
         let obstacles = obstacles::failing(&proposal.after, judged, &report);
         if !obstacles.is_empty() {
             return Ok(Err(Setback::CheckFails(obstacles)));
+        }
+        if self.request.mode == Mode::All {
+            proposal.prove_fit(self.asked, self.chains)?;
         }
         let pairs = match self.request.mode {
             Mode::All => report.pairs,

@@ -4,8 +4,8 @@ use std::collections::{BTreeMap, HashMap};
 use std::rc::Rc;
 
 use super::allot::Donor;
+use super::asked::Asked;
 use super::draft::Draft;
-use super::library;
 use super::page::Page;
 use super::proof::{self, Side};
 use super::readers::{self, Readers};
@@ -13,11 +13,11 @@ use super::relink::Relinker;
 use super::size::Size;
 use super::split::split;
 use super::stocking::{self, Stocker};
-use super::{Move, Shrunk};
+use super::{Move, Shrunk, demands, library};
 use crate::judge::project::Project;
 use crate::judge::workspace::Workspace;
+use crate::load::Chain;
 use crate::repo::git::FileEdit;
-
 use crate::repo::snapshot::{Document, Kind, Overlay};
 use crate::text::{Error, RepoPath, Result};
 
@@ -75,10 +75,16 @@ impl Proposal {
         let new = old().chain(edited.iter().map(|page| (&page.path, page))).collect();
         let sides = [(before, old().collect()), (&self.after, new)];
         let [before, after] = sides.map(|(project, pages)| Side { snapshot: &project.snapshot, pages });
-        proof::first_loss(&before, &after).map_or(Ok(()), |loss| {
-            Err(Error::new(format!("the plan failed its own proof, so nothing was written: {loss} would not survive"))
-                .help("this is a bug in git-codex-budget; --spare leaves that file alone"))
-        })
+        proof::first_loss(&before, &after).map_or(Ok(()), |loss| Err(disproved(format!("{loss} would not survive"))))
+    }
+
+    /// Fails unless each of `chains` that was asked about fits when it is loaded afresh, and every cap is kept.
+    pub fn prove_fit(&self, asked: &Asked, chains: &[Chain]) -> Result<()> {
+        let reload =
+            |old: &Chain| Some(self.after.views.iter().find(|view| view.harness == old.harness)?.chain(&old.cwd));
+        let chains: Vec<_> = chains.iter().filter_map(reload).collect();
+        let unmet = demands::to_fit(&self.after, asked, &chains).into_iter().find(|demand| demand.excess > 0);
+        unmet.map_or(Ok(()), |unmet| Err(disproved(format!("{} would stay over {}", unmet.path.spoken(), unmet.limit))))
     }
 
     /// What each file gives, and what that costs its readers.
@@ -121,4 +127,9 @@ impl Proposal {
         };
         donors.iter().map(shortfall).collect()
     }
+}
+
+fn disproved(flaw: String) -> Error {
+    Error::new(format!("the plan failed its own proof, so nothing was written: {flaw}"))
+        .help("this is a bug in git-codex-budget; --spare leaves that file alone")
 }

@@ -68,7 +68,7 @@ pub fn seam(page: &Page, before: &Passage, after: &Passage) -> f64 {
         // A section's first words say what it is about.
         (BlockKind::Heading, _) => 1000.0,
         (BlockKind::Paragraph, _) if leads_in(page, before, after.range.start) => 2000.0,
-        (BlockKind::Item, BlockKind::Item) => 1500.0,
+        (BlockKind::Item, BlockKind::Item) => 2500.0,
         (_, BlockKind::Item | BlockKind::Code | BlockKind::Table) => 1200.0,
         _ if is_labelled(page, after) => 100.0,
         _ => 700.0,

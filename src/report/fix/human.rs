@@ -56,8 +56,8 @@ pub fn trouble(out: &mut dyn Write, plan: &Plan) -> io::Result<()> {
 
 fn summary(Outcome { request, plan, is_written }: &Outcome<'_>) -> String {
     let mut result = if request.mode == Mode::All { "every scope fits" } else { "the staged change passes" }.to_owned();
-    if !request.paths.is_empty() {
-        result += &format!(" in {}", words::list(request.paths.iter().map(|path| path.spoken()), "and", 3));
+    if !plan.within.is_empty() {
+        result += &format!(" in {}", words::list(plan.within.iter().map(|path| path.spoken()), "and", 3));
     }
     let moves: Vec<_> = plan.files.iter().flat_map(|file| &file.moves).collect();
     if moves.is_empty() {

@@ -34,6 +34,17 @@ fn a_path_limits_the_scopes_and_a_spared_file_makes_the_others_give() {
 }
 
 #[test]
+fn a_file_stands_for_its_directory_and_a_plain_directory_for_its_scope() {
+    let big = guide(&[("Rules", 27_000), ("Examples", 6400)]);
+    let repo = Repo::holding(&[("a/AGENTS.md", &big), ("a/src/main.c", ""), ("b/AGENTS.md", &big), ("c/x", "")]);
+    for path in ["a/AGENTS.md", "a/src", "a/src/main.c"] {
+        assert_eq!(repo.destinations(path), json!(["a/AGENTS.d/examples.md"]), "{path}");
+    }
+    assert_eq!(repo.destinations("c"), json!([]));
+    repo.run("fix a --spare AGENT.md --spare b").says("--spare AGENT.md matches no").omits("--spare b matches");
+}
+
+#[test]
 fn lookup_material_and_lost_text_go_before_rules() {
     let table =
         format!("## Options\n\n| Name | Use |\n|---|---|\n{}\n", "| some option | what it is for |\n".repeat(170));

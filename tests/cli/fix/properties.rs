@@ -8,6 +8,10 @@ use super::generate::{Block, Generator, Role, anchors};
 use crate::support::{POLICY, Repo};
 
 const LIMIT: usize = 12_000;
+const HEADROOM: usize = LIMIT / 10;
+const MOST_ROOT_LINES: usize = 120;
+/// It has the name that the commonest title would get, in another case.
+const OCCUPIED: &str = "AGENTS.d/NOTES.md";
 
 struct Guide {
     /// The real file, and its folder.
@@ -32,7 +36,7 @@ fn masked(text: &str) -> String {
 /// The file itself, then those in its folder.
 fn family(repo: &Repo, guide: &Guide) -> Vec<String> {
     let moved = repo.git(&format!("-c core.quotePath=false ls-files {}", guide.folder));
-    [guide.path].into_iter().chain(moved.lines()).map(str::to_owned).collect()
+    [guide.path].into_iter().chain(moved.lines().filter(|path| *path != OCCUPIED)).map(str::to_owned).collect()
 }
 
 fn nothing_is_lost(repo: &Repo, guide: &Guide) {
@@ -135,29 +139,43 @@ fn generate(rng: &mut Rng, repo: &Repo, next: &mut usize) -> Vec<Guide> {
     repo.write("docs/index.md", (0..9).map(|_| link(rng, &targets, "", "../") + "\n").collect::<String>());
     repo.write(".gitattributes", if is_converted { "*.md text eol=crlf\n" } else { "" });
     repo.write("img/logo.png", "").write("img/note.md", "").write("b/AGENTS.md", "# Small\n");
-    repo.write(POLICY, format!("max-bytes = {LIMIT}\nprotect = ['Kept']\n")).commit();
+    let cap = format!("[[budget]]\nfiles = ['/AGENTS.md']\nmax-lines = {MOST_ROOT_LINES}\n");
+    let cap = if rng.u8(..4) == 0 { cap.as_str() } else { "" };
+    repo.write(OCCUPIED, "Ours.\n").write(POLICY, format!("max-bytes = {LIMIT}\nprotect = ['Kept']\n{cap}")).commit();
     repo.sh("rm docs/index.md b/AGENTS.md; git checkout -q .").exits(0);
     guides
 }
 
+fn writes_nothing_beside_an_unstaged_edit(repo: &Repo, path: &str) {
+    let text = repo.text(path);
+    repo.write(path, text.clone() + "Unstaged.").run("fix --write").exits(2);
+    assert_eq!(repo.git("status --porcelain -uall"), format!(" M {path}"));
+    assert_eq!(repo.text(path), text.clone() + "Unstaged.");
+    repo.write(path, text);
+}
+
 fn mends(repo: &Repo, guides: &[Guide]) {
-    let plan = repo.run("fix --format json").exits(0).json();
+    let chain_bytes = || guides.iter().map(|guide| repo.read(guide.path).len()).sum::<usize>();
+    let (required, plan) = (chain_bytes() + HEADROOM - LIMIT, repo.run("fix --format json").exits(0).json());
+    let files = plan["files"].as_array().unwrap();
+    writes_nothing_beside_an_unstaged_edit(repo, files.last().unwrap()["path"].as_str().unwrap());
     let patch =
         "cp .git/index .git/patched; git codex-budget fix --patch | GIT_INDEX_FILE=.git/patched git apply --cached";
     let patched = repo.sh(&format!("{patch}; GIT_INDEX_FILE=.git/patched git write-tree")).exits(0).stdout;
     assert_eq!(repo.mend("").git("write-tree"), patched.trim());
-    assert!(!repo.staged().contains(&"b/AGENTS.md".to_owned()));
+    assert!(!repo.staged().iter().any(|path| path == "b/AGENTS.md" || path.eq_ignore_ascii_case(OCCUPIED)));
     let findings = repo.findings("doctor");
     assert!(!findings.iter().any(|found| found.contains("overflow") || found.contains("dead-")), "{findings:?}");
 
     let loaded = repo.run("show a --text").stdout;
-    let amount = |list: &str, key: &str| -> u64 {
-        plan[list].as_array().unwrap().iter().map(|item| item[key].as_u64().unwrap()).sum()
-    };
-    assert!(
-        loaded.len() <= LIMIT + 2
-            && amount("moves", "bytes") > amount("files", "bytes_before") - amount("files", "bytes_after")
-    );
+    let lacks_headroom = plan["notes"].to_string().contains("to have the headroom");
+    assert!(chain_bytes() <= LIMIT - if lacks_headroom { 0 } else { HEADROOM });
+    let moved: u64 = plan["moves"].as_array().unwrap().iter().map(|moved| moved["bytes"].as_u64().unwrap()).sum();
+    if repo.text(POLICY).contains("max-lines") {
+        assert!(repo.text("AGENTS.md").lines().count() <= MOST_ROOT_LINES);
+    } else {
+        assert!(moved as usize <= required * 5 / 4 + 2000 * files.len(), "{moved} bytes move for {required}");
+    }
     for guide in guides {
         nothing_is_lost(repo, guide);
         for (index, path) in family(repo, guide).iter().enumerate() {
@@ -181,8 +199,12 @@ fn every_plan_keeps_its_promises_and_so_does_the_next() {
         let mut added = Generator { rng, next, up: guide.up, has_rules: true }.blocks(7000);
         added.iter_mut().for_each(|block| block.text = block.text.replace("LINK", ""));
         let more = format!("\n\n{}\n", joined(&added)).replace('\n', guide.line_end);
-        repo.write(guide.path, repo.text(guide.path) + &more).commit();
+        let (path, grown) = (guide.path, repo.text(guide.path) + &more);
         guide.blocks.extend(added);
+        repo.commit().write(path, &grown).stage().mend("--mode change");
+        guides.iter().for_each(|guide| nothing_is_lost(&repo, guide));
+        repo.git("reset -q --hard");
+        repo.write(path, grown).commit();
         mends(&repo, &guides);
     }
 }

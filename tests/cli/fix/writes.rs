@@ -72,6 +72,20 @@ fn a_failure_halfway_is_rolled_back() {
 }
 
 #[test]
+fn a_merge_can_be_mended_once_no_markdown_file_is_in_conflict() {
+    let repo = two_files();
+    repo.git("checkout -qb topic");
+    repo.write("notes.md", "[Theirs](a/AGENTS.md#examples)\n").write("code.c", "theirs").commit();
+    repo.git("checkout -q main");
+    repo.write("notes.md", "[Ours](a/AGENTS.md#examples)\n").write("code.c", "ours").commit();
+    repo.try_git("merge topic").exits(1);
+    refuses(&repo, "notes.md is unmerged");
+    repo.sh("git checkout -q --theirs notes.md; git add notes.md").exits(0);
+    repo.run("fix --write").exits(0);
+    assert_eq!(repo.text("notes.md"), "[Theirs](a/AGENTS.d/examples.md#examples)\n");
+}
+
+#[test]
 fn a_locked_index_stops_the_write() {
     let repo = two_files();
     refuses(repo.write(".git/index.lock", ""), "cannot write the edits");
