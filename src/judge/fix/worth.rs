@@ -19,9 +19,9 @@ const TITLE_WEIGHTS: [(f64, &[&str]); 4] = [
 
 /// A title is about all work, not about one subject, if it has a word of the first list and only words of the two.
 const GENERAL_WORDS: [&str; 2] = [
-    "always commands constraints conventions gotchas guidelines never patterns pitfalls practices principles quality \
-     rules standards style workflow",
-    "and best code coding common core critical cross cutting development general important key project validation",
+    "always ask commands constraints conventions gotchas guidelines never patterns pitfalls practices principles \
+     quality rules standards style workflow",
+    "and best code coding common core critical cross cutting development first general important key project validation",
 ];
 
 /// From this weight on, a passage is mostly rules.
