@@ -114,7 +114,7 @@ fn check(input: &ChangeInput<'_>) -> Vec<Finding> {
 }
 
 fn excerpt(text: &[u8], pointer: &DeadPointer) -> Excerpt {
-    let label = if pointer.fault == Fault::NoAnchor { "no such heading" } else { "no such file" };
+    let label = if pointer.fault == Fault::Anchor { "no such heading" } else { "no such file" };
     Excerpt::at(text, pointer.offset, label.to_owned())
 }
 
@@ -128,15 +128,15 @@ fn finding(
     let (path, anchor) = (words::clip(&target.path.to_string(), 200), target.anchor.as_deref().unwrap_or_default());
     let (shown, place) = (words::clip(anchor, 60), if target.path == *source { "its own file" } else { &path });
     let (message, help) = match pointer.fault {
-        Fault::NoFile => (format!("links to {path}, which does not exist"), "correct the link, or remove it"),
-        Fault::NoAnchor => (format!("links to #{shown} in {place}, which has no such heading"), "correct the anchor"),
-        Fault::NoMention => {
+        Fault::File => (format!("links to {path}, which does not exist"), "correct the link, or remove it"),
+        Fault::Anchor => (format!("links to #{shown} in {place}, which has no such heading"), "correct the anchor"),
+        Fault::Mention => {
             (format!("names {path}, which this change removes"), "name its new place, or remove the mention")
         }
     };
     let mut finding = Finding::new(source, &source.dir(), format!("{source} {message}"));
     finding = finding.line(Some(pointer.line)).identity(&pointer.written);
-    let from_root = Target::resolve(&RepoPath::root(), &pointer.written).filter(|_| pointer.fault == Fault::NoFile);
+    let from_root = Target::resolve(&RepoPath::root(), &pointer.written).filter(|_| pointer.fault == Fault::File);
     finding = match from_root
         .filter(|target| paths::file_at(follower.snapshot, &target.path).is_ok_and(|file| file.is_some()))
     {

@@ -12,12 +12,13 @@ use crate::repo::snapshot::{Bytes, File, MAX_DOCUMENT_BYTES, MAX_PATH_BYTES, Res
 use crate::text::RepoPath;
 use crate::text::markdown::{Anchors, Link, Structure, Target};
 
+/// What is missing.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Fault {
-    NoFile,
-    NoAnchor,
+    File,
+    Anchor,
     /// A code span names nothing, as most do.
-    NoMention,
+    Mention,
 }
 
 pub struct DeadPointer {
@@ -31,7 +32,7 @@ pub struct DeadPointer {
 
 impl DeadPointer {
     pub fn is_link(&self) -> bool {
-        self.fault != Fault::NoMention
+        self.fault != Fault::Mention
     }
 
     /// What makes it the same pointer in another version of its file. Links sort before code spans.
@@ -104,17 +105,17 @@ impl<'a> Follower<'a> {
         let spans = structure.code_spans.iter().filter_map(|span| {
             let targets = readings(&file.path, &span.text);
             let is_dead = !targets.is_empty() && targets.iter().all(|target| self.fault(file, target).is_some());
-            is_dead.then(|| dead(span.range.start, &span.text, targets, Fault::NoMention))
+            is_dead.then(|| dead(span.range.start, &span.text, targets, Fault::Mention))
         });
         Some(group(links.chain(spans), |pointer| Some(pointer.identity())))
     }
 
     fn fault(&self, source: &File, target: &Target) -> Option<Fault> {
         match self.resolve(&target.path)? {
-            Resolved::Absent | Resolved::Failed(_) => Some(Fault::NoFile),
+            Resolved::Absent | Resolved::Failed(_) => Some(Fault::File),
             Resolved::File(file) if is_markdown(&file.path) || file == *source => {
                 let anchor = target.anchor.as_deref().filter(|anchor| !names_lines(anchor))?;
-                self.anchors(&file)?.find(anchor).is_none().then_some(Fault::NoAnchor)
+                self.anchors(&file)?.find(anchor).is_none().then_some(Fault::Anchor)
             }
             _ => None,
         }
