@@ -84,6 +84,8 @@ pub struct Reader<'a> {
     /// What the directories above have read in the same pass.
     pub above: Vec<&'a Reading>,
     pub reading: Reading,
+    /// Each file that was imported, and whether within reach. Only its first mention is kept, since there can be millions.
+    pub mentioned: HashSet<(RepoPath, bool)>,
 }
 
 /// A file that is about to be read.
@@ -154,7 +156,7 @@ impl Reader<'_> {
         }
     }
 
-    /// `None` if the import names something that is no file.
+    /// `None` if the import names something that is no file, or one that an earlier import names.
     fn follow(
         &mut self,
         importer: &Loaded,
@@ -170,6 +172,7 @@ impl Reader<'_> {
             Ok(None) => Fate::OutsideRepository,
             Ok(Some(Resolved::Absent | Resolved::Failed(_))) => Fate::Missing(path),
             Ok(Some(Resolved::File(_))) if !is_readable(&path) => Fate::WrongExtension(path),
+            Ok(Some(Resolved::File(_))) if !self.mentioned.insert((path.clone(), is_tried)) => return Ok(None),
             Ok(Some(Resolved::File(file))) if !is_tried => Fate::TooDeep { real: file.path },
             Ok(Some(Resolved::File(file))) => {
                 let (real, imported) = (file.path.clone(), vec![path.clone(), file.path.clone()]);

@@ -41,9 +41,9 @@ impl Start {
         self.readings().any(|reading| reading.seen.contains(real))
     }
 
-    /// The real files that are read for their own names, whether or not something imports them first.
-    pub fn seeds(&self) -> HashSet<&RepoPath> {
-        self.readings().flat_map(|reading| &reading.seeds).collect()
+    /// Whether the real file is read for its own name, whether or not something imports it first.
+    pub fn is_seed(&self, real: &RepoPath) -> bool {
+        self.readings().any(|reading| reading.seeds.contains(real))
     }
 
     /// Whether there is an `AGENTS.md` on the path at `path`, and its text is sent.

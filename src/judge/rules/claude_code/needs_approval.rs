@@ -17,6 +17,9 @@ pub const RULE: Rule = Rule {
     check: Check::Snapshot(check),
 };
 
+/// More would say nothing new, and every finding lists each directory that it concerns.
+const MOST_IMPORTS_PER_START: usize = 20;
+
 /// One importing file's finding, with the imports as they are written and the directories that skip any.
 type Gathered = (Finding, BTreeSet<String>, Vec<RepoPath>);
 
@@ -25,10 +28,9 @@ fn check(input: &SnapshotInput<'_>) -> Vec<Finding> {
     // A directory with nothing of its own for Claude Code is no likely place to start it.
     let is_likely = |dir: &RepoPath| input.view.is_scope(dir) && !input.view.candidates(dir).is_empty();
     for (dir, start) in starts(input).filter(|(dir, _)| is_likely(dir)) {
-        let seeds = start.seeds();
         // A file that loads for its own name needs no import.
         let is_skipped =
-            |path: &RepoPath, real: &RepoPath| !(path.is_within(dir) && real.is_within(dir) || seeds.contains(real));
+            |path: &RepoPath, real: &RepoPath| !(path.is_within(dir) && real.is_within(dir) || start.is_seed(real));
         let is_reached =
             |file: &Loaded| file.imported_by.is_none() || !is_skipped(&file.path, &file.memo.document.path);
         let is_outside = |mention: &&Mention| match &mention.fate {
@@ -37,7 +39,7 @@ fn check(input: &SnapshotInput<'_>) -> Vec<Finding> {
             Fate::OutsideRepository => mention.import.path.ends_with(".md"),
             _ => false,
         };
-        for mention in start.mentions().filter(is_outside) {
+        for mention in start.mentions().filter(is_outside).take(MOST_IMPORTS_PER_START) {
             let (_, written, dirs) = by_file
                 .entry(mention.importer.path.clone())
                 .or_insert_with(|| (finding(mention, dir), BTreeSet::new(), Vec::new()));
