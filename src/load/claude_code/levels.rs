@@ -98,7 +98,8 @@ fn build(files: &Files, filter: &Filter, dir: RepoPath, above: &[Rc<Level>]) -> 
         let levels = if seeds.is_empty() { &[] } else { above };
         let passes = levels.iter().map(|level| if is_for_agents { &level.agents } else { &level.claude });
         let above = passes.filter(|reading| !reading.seen.is_empty()).collect();
-        Reader { files, filter, is_for_agents, above, reading: Reading::default(), mentioned: HashSet::default() }.read(seeds)
+        Reader { files, filter, is_for_agents, above, reading: Reading::default(), mentioned: HashSet::default() }
+            .read(seeds)
     };
     let (claude, agents, parent) = (read(seeds.claude, false), read(seeds.agents, true), above.last());
     let own_hider = || claude.files().find(|file| file.hides_agents()).map(|file| file.path.clone());

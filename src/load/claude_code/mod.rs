@@ -13,10 +13,10 @@ mod start;
 mod text;
 mod watch;
 
-use std::cell::RefCell;
+use std::cell::{OnceCell, RefCell};
 use std::rc::Rc;
 
-use foldhash::HashMap;
+use foldhash::{HashMap, HashSet};
 
 use self::config::Config;
 use self::files::Files;
@@ -68,6 +68,8 @@ pub struct ClaudeCode {
     plain: Rc<Settings>,
     configs: RefCell<HashMap<(RepoPath, &'static str), Configs>>,
     levels: RefCell<Levels>,
+    /// Known once the whole snapshot was searched: every file with a watched name that may import from elsewhere.
+    leads: OnceCell<HashSet<RepoPath>>,
 }
 
 impl ClaudeCode {
@@ -80,6 +82,7 @@ impl ClaudeCode {
             imports: assumed.imports,
             configs: RefCell::default(),
             levels: RefCell::default(),
+            leads: OnceCell::new(),
         }
     }
 
@@ -198,10 +201,14 @@ impl Loader for ClaudeCode {
     }
 
     fn leads(&self, snapshot: &Snapshot, watched: &NameSet) -> Found {
-        snapshot.search(&RepoPath::root(), Query::NamedWith(watched, watch::leads_elsewhere))
+        let found = snapshot.search(&RepoPath::root(), Query::NamedWith(watched, watch::leads_elsewhere));
+        if found.gaps.is_empty() && !snapshot.is_disk() {
+            self.leads.get_or_init(|| found.paths.iter().cloned().collect());
+        }
+        found
     }
 
     fn trace(&self, dir: &RepoPath, trail: &mut Trail) {
-        watch::trace(&self.files, dir, trail);
+        watch::trace(&self.files, dir, self.leads.get(), trail);
     }
 }

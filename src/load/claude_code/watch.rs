@@ -14,8 +14,11 @@ use crate::text::RepoPath;
 
 /// Whether a file imports anything but a neighbour that is watched by name, and so is looked at in its own right.
 pub fn leads_elsewhere(bytes: &[u8]) -> bool {
-    let is_watched = |path: &str| [CLAUDE_NAME, LOCAL_NAME, AGENTS_NAME].contains(&path.trim_start_matches("./"));
-    imports(bytes).iter().any(|import| !is_watched(&import.path))
+    imports(bytes).iter().any(|import| !is_watched(import.path.trim_start_matches("./").as_bytes()))
+}
+
+fn is_watched(name: &[u8]) -> bool {
+    [CLAUDE_NAME, LOCAL_NAME, AGENTS_NAME].iter().any(|watched| watched.as_bytes() == name)
 }
 
 /// `a` for `a/.claude` and for what is read from it.
@@ -33,7 +36,11 @@ pub fn owner_of(path: &RepoPath) -> Option<RepoPath> {
 }
 
 /// Goes breadth first, so that each file is met with the fewest hops that any start can need for it.
-pub fn trace(files: &Files, dir: &RepoPath, trail: &mut Trail) {
+pub fn trace(files: &Files, dir: &RepoPath, leads: Option<&HashSet<RepoPath>>, trail: &mut Trail) {
+    // The search has read these already, and found that they import only what is watched in `dir` anyway.
+    let is_sifted = |path: &RepoPath| {
+        leads.is_some_and(|leads| !leads.contains(path)) && path.dir() == *dir && is_watched(path.name())
+    };
     if !matches!(files.snapshot.entry(&dir.join(FOLDER)), Ok(None)) {
         for settings in [SETTINGS_PATH, LOCAL_SETTINGS_PATH] {
             trail.follow(&files.snapshot, dir, settings.as_bytes());
@@ -45,7 +52,7 @@ pub fn trace(files: &Files, dir: &RepoPath, trail: &mut Trail) {
     let (mut opened, mut followed) = (HashSet::default(), HashSet::default());
     while let Some(next) = pending.pop_front() {
         let memo = match next {
-            Ok((file, _)) if !opened.insert(file.path.clone()) => continue,
+            Ok((file, _)) if is_sifted(&file.path) || !opened.insert(file.path.clone()) => continue,
             next => next.and_then(|(file, hops)| Ok((files.open(&file)?, hops + 1))),
         };
         let Ok((memo, hops)) = memo.map_err(|gap| trail.gaps.push(gap)) else { continue };

@@ -9,12 +9,14 @@ use bstr::ByteSlice;
 use gix::objs::{Data, Find, Kind};
 use gix::odb::Header as _;
 use gix::odb::find::Header;
+use gix::odb::pack::cache::lru::MemoryCappedHashmap;
 
 use super::describe;
 use crate::repo::snapshot::{Id, Why};
 use crate::text::{Context, Error, RepoPath, Result};
 
 const DELTA_CACHE_BYTES: usize = 16 << 20;
+const SKIMMING_CACHE_BYTES: usize = 1 << 20;
 
 /// Each thread uses a clone of its own.
 #[derive(Clone)]
@@ -42,8 +44,7 @@ impl Store {
             directories.extend(patient);
         }
         for directory in &mut directories {
-            directory
-                .set_pack_cache(|| Box::new(gix::odb::pack::cache::lru::MemoryCappedHashmap::new(DELTA_CACHE_BYTES)));
+            directory.set_pack_cache(|| Box::new(MemoryCappedHashmap::new(DELTA_CACHE_BYTES)));
         }
         let shallow = repository.shallow_commits().context("cannot read the list of shallow commits")?;
         let shallow = shallow.iter().flat_map(|commits| commits.iter().copied()).collect();
@@ -85,6 +86,30 @@ impl Store {
     /// A store for reading on a guess, whose misses are not reported as missing objects.
     pub fn without_records(&self) -> Self {
         Self { missing: Arc::default(), ..self.clone() }
+    }
+
+    /// The same for a run of small objects in the order of `sort_as_packed`. It refuses a larger one without inflating it.
+    pub fn for_skimming(&self, max_bytes: usize) -> Self {
+        let reopen = |directory: &gix::odb::Handle| {
+            let options = gix::odb::store::init::Options { alloc_limit_bytes: Some(max_bytes), ..Default::default() };
+            let mut handle = gix::odb::at_opts(directory.store_ref().path(), self.hash, None, options).ok()?;
+            handle.refresh_never();
+            handle.set_pack_cache(|| Box::new(MemoryCappedHashmap::new(SKIMMING_CACHE_BYTES)));
+            Some(handle)
+        };
+        Self { directories: self.directories.iter().filter_map(reopen).collect(), ..self.without_records() }
+    }
+
+    /// A delta then comes soon after its base, so each is inflated once.
+    pub fn sort_as_packed(&self, ids: &mut [Id]) {
+        let store = self.directories[0].store_ref();
+        let folders = store.alternate_db_paths().unwrap_or_default().into_iter().chain([store.path().to_owned()]);
+        let files = folders.filter_map(|folder| folder.join("pack").read_dir().ok()).flatten().flatten();
+        let paths = files.map(|file| file.path()).filter(|path| path.extension().is_some_and(|ending| ending == "idx"));
+        let packs: Vec<_> = paths.filter_map(|path| gix::odb::pack::index::File::at(path, self.hash).ok()).collect();
+        ids.sort_by_cached_key(|id| {
+            packs.iter().enumerate().find_map(|(at, pack)| Some((at, pack.pack_offset_at_index(pack.lookup(id)?))))
+        });
     }
 
     pub fn is_shallow(&self) -> bool {

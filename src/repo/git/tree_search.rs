@@ -10,7 +10,7 @@ use crate::text::RepoPath;
 /// A tree this wide is worth starting threads for, and divides evenly among them.
 const PARALLEL_SUBTREES: usize = 64;
 const BLOBS_PER_THREAD: usize = 32;
-const MOST_SIFTED_BYTES: u64 = 256 << 10;
+const MOST_SIFTED_BYTES: usize = 1 << 20;
 
 type Subtree = (RepoPath, Id);
 
@@ -28,18 +28,16 @@ pub fn search(store: &Store, mut subtrees: Vec<Subtree>, query: Query<'_>) -> Fo
 
 /// Leaves out the files that fail the query's test. One that cannot be read stays.
 pub fn sift(store: &Store, mut found: Found, query: Query<'_>) -> Found {
-    let Query::NamedWith(_, test) = query else { return found };
-    let ids: Vec<_> = found.blobs.iter().map(|&(_, id)| id).collect::<HashSet<_>>().into_iter().collect();
+    let (Query::NamedWith(_, test), false) = (query, found.blobs.is_empty()) else { return found };
+    let mut ids: Vec<_> = found.blobs.iter().map(|&(_, id)| id).collect::<HashSet<_>>().into_iter().collect();
+    store.sort_as_packed(&mut ids);
     let fails = |store: &mut Store, share: &&[Id]| {
-        let headers = share.iter().filter_map(|&id| Some((store.header(id).ok()?, id)));
-        let mut small: Vec<_> = headers.filter(|(header, _)| header.size() <= MOST_SIFTED_BYTES).collect();
-        small.sort_by_key(|(header, _)| header.num_deltas());
         let mut buffer = Vec::new();
-        small.retain(|&(_, id)| store.read(id, gix::objs::Kind::Blob, &mut buffer).is_ok_and(|text| !test(text)));
-        small.into_iter().map(|(_, id)| id).collect::<Vec<_>>()
+        let fails = |&id: &Id| store.read(id, gix::objs::Kind::Blob, &mut buffer).is_ok_and(|text| !test(text));
+        share.iter().copied().filter(fails).collect::<Vec<_>>()
     };
-    let shares = parallel::shares(&ids, BLOBS_PER_THREAD);
-    let failed: HashSet<_> = parallel::map(&shares, || store.without_records(), fails).into_iter().flatten().collect();
+    let (shares, skimming) = (parallel::shares(&ids, BLOBS_PER_THREAD), store.for_skimming(MOST_SIFTED_BYTES));
+    let failed: HashSet<_> = parallel::map(&shares, || skimming.clone(), fails).into_iter().flatten().collect();
     let dropped: HashSet<_> = found.blobs.extract_if(.., |(_, id)| failed.contains(id)).map(|(path, _)| path).collect();
     found.paths.retain(|path| !dropped.contains(path));
     found

@@ -67,6 +67,16 @@ fn an_edit_affects_the_chains_that_import_the_file_and_no_other() {
 }
 
 #[test]
+fn an_import_is_followed_from_a_packed_file_of_any_size() {
+    let (small, large) = (text("a", 5000), text("b", 1_200_000));
+    let importers = [("a/AGENTS.md", &*small), ("b/AGENTS.md", &(small.clone() + "\n@../x.md"))];
+    let repo = repository(&[importers[0], importers[1], ("c/AGENTS.md", &(large + "\n@../x.md")), ("x.md", "Old.")]);
+    repo.git("repack -qad");
+    repo.write("x.md", "New.").stage();
+    assert_eq!(column(&repo.json("diff")["directories"], "cwd"), json!(["b", "c"]));
+}
+
+#[test]
 fn a_budget_counts_what_a_chain_imports() {
     let repo = importing().installed();
     repo.write(POLICY, format!("{BOTH}[[budget]]\nchains = ['api']\nmax-chars = 1000")).commit();
