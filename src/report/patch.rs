@@ -7,7 +7,7 @@ use super::{own_files, worst_first};
 use crate::judge::compare::{FilePair, Pair};
 use crate::load::{ChainFile, Harness};
 use crate::repo::snapshot::Unknown;
-use crate::text::lines;
+use crate::text::{hunks, lines};
 
 /// Each change to loaded text once, with the worst directory that sees it.
 pub fn distinct(pairs: &[Pair]) -> Result<Vec<(&Pair, Vec<String>)>, Unknown> {
@@ -48,18 +48,6 @@ pub fn lines(file: &FilePair<'_>, harness: &Harness) -> Result<Vec<String>, Unkn
         lines.push("\\ Too many lines to diff".to_owned());
         return Ok(lines);
     }
-    let [old, new] = [&old, &new].map(|text| text.split_inclusive('\n').collect::<Vec<_>>());
-    let diff = similar::TextDiff::from_slices(&old, &new);
-    for hunk in diff.unified_diff().iter_hunks() {
-        // A range of one line keeps its length, which `similar` leaves out.
-        let with_length =
-            |word: &str| if word == "@@" || word.contains(',') { word.into() } else { format!("{word},1") };
-        lines.push(hunk.header().to_string().split(' ').map(with_length).collect::<Vec<_>>().join(" "));
-        for change in hunk.iter_changes() {
-            let line = change.value();
-            lines.push(format!("{}{}", change.tag(), line.strip_suffix('\n').unwrap_or(line)));
-            lines.extend((!line.ends_with('\n')).then(|| "\\ No newline at end of file".to_owned()));
-        }
-    }
+    lines.extend(hunks::unified(similar::Algorithm::Myers, &old, &new).split_terminator('\n').map(str::to_owned));
     Ok(lines)
 }

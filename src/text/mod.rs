@@ -1,6 +1,7 @@
 //! Paths, lines, wording and Markdown structure. Nothing here knows of git or of any agent.
 
 pub mod error;
+pub mod hunks;
 pub mod lines;
 pub mod markdown;
 pub mod path;

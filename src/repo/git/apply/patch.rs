@@ -1,12 +1,8 @@
 //! Edits as a patch that `git apply` takes.
 
-use std::fmt::Write;
+use similar::Algorithm;
 
-use similar::{Algorithm, DiffOp, DiffTag};
-
-use crate::text::{RepoPath, lines};
-
-const CONTEXT_LINES: usize = 3;
+use crate::text::{RepoPath, hunks};
 
 /// A file's text as git stores it.
 pub struct FileEdit {
@@ -27,35 +23,9 @@ pub fn patch(edits: &[FileEdit]) -> String {
             Some(_) => format!("--- {from}{end}+++ {to}{end}"),
             None => format!("new file mode 100644\n--- /dev/null\n+++ {to}{end}"),
         };
-        add_hunks(&mut patch, old.as_deref().unwrap_or_default(), new);
+        patch += &hunks::unified(Algorithm::Patience, old.as_deref().unwrap_or_default(), new);
     }
     patch
-}
-
-fn add_hunks(patch: &mut String, old: &str, new: &str) {
-    let can_diff = lines::can_diff(old.as_bytes(), new.as_bytes());
-    // Only an LF ends a line for git.
-    let [old, new] = [old, new].map(|text| text.split_inclusive('\n').collect::<Vec<_>>());
-    let ops = match can_diff {
-        true => similar::capture_diff_slices(Algorithm::Patience, &old, &new),
-        false => vec![DiffOp::Replace { old_index: 0, old_len: old.len(), new_index: 0, new_len: new.len() }],
-    };
-    let mut shift = 0;
-    for hunk in similar::group_diff_ops(ops, CONTEXT_LINES) {
-        let old_len: usize = hunk.iter().map(|op| op.old_range().len()).sum();
-        let new_len: usize = hunk.iter().map(|op| op.new_range().len()).sum();
-        let start = hunk.iter().map(DiffOp::old_range).find(|range| !range.is_empty()).map_or(0, |range| range.start);
-        let (old_start, new_start) = (start + usize::from(old_len > 0), (start + 1).saturating_add_signed(shift));
-        let _ = writeln!(patch, "@@ -{old_start},{old_len} +{new_start},{new_len} @@");
-        shift += new_len as isize - old_len as isize;
-        for op in hunk {
-            let (old, new) = (&old[op.old_range()], &new[op.new_range()]);
-            let sides = if op.tag() == DiffTag::Equal { [(" ", old), (" ", &[])] } else { [("-", old), ("+", new)] };
-            for (sign, line) in sides.into_iter().flat_map(|(sign, side)| side.iter().map(move |line| (sign, *line))) {
-                patch.extend([sign, line, if line.ends_with('\n') { "" } else { "\n\\ No newline at end of file\n" }]);
-            }
-        }
-    }
 }
 
 /// Quoted in C's way if it has to be.
