@@ -3,6 +3,7 @@ use std::path::{Path, PathBuf};
 
 use super::flags::{Assume, Strictness};
 use super::output::{BASIC, Format, Output};
+use super::progress;
 use crate::judge::fix::{self, Mode, Request};
 use crate::judge::policy::BlockOn;
 use crate::judge::workspace::Workspace;
@@ -70,7 +71,7 @@ pub fn run(args: &Args, output: &Output) -> Result<bool> {
         spare: args.spare.clone(),
         moves: args.moves.iter().map(|typed| section(&workspace, typed)).collect::<Result<_>>()?,
     };
-    let plan = &*ManuallyDrop::new(fix::plan(&workspace, &request)?);
+    let plan = &*ManuallyDrop::new(progress::showing("Planning", |_| fix::plan(&workspace, &request))?);
     let is_written = args.write && !plan.edits.is_empty();
     if is_written {
         workspace.repository()?.apply(&plan.edits)?;

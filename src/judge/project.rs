@@ -26,10 +26,13 @@ pub struct Project {
     pub waivers: Waivers,
 }
 
+/// A harness, a directory, and what is wrong there on one side of a change.
+type ProblemKey = (&'static str, RepoPath, Option<Rc<Problem>>);
+
 /// What a report says of its chains beyond the chains themselves.
 #[derive(Default)]
 pub struct Remarks {
-    problems: HashMap<(&'static str, RepoPath, Option<Rc<Problem>>), Vec<Finding>>,
+    problems: HashMap<ProblemKey, Vec<Finding>>,
     /// On the disk, the files that git does not track.
     pub untracked: HashMap<RepoPath, Untracked>,
     checkout: Option<&'static str>,

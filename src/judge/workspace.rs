@@ -46,7 +46,10 @@ impl Workspace {
         let top = match &repository {
             Some(repository) => repository.workdir().map(Path::to_owned),
             None if worktree && project.is_some() => project.clone(),
-            None => return Err(no_repository().help("to read a plain directory, pass --worktree --project-root DIR")),
+            None => {
+                return Err(no_repository()
+                    .help("`show`, `scan` and `doctor` read a plain directory with --worktree --project-root DIR"));
+            }
         };
         if worktree && top.is_none() {
             return Err(Error::new("--worktree needs a worktree, and this repository is bare"));

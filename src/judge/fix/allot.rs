@@ -10,6 +10,7 @@ use super::shares::{Claim, Giver, Shares};
 use super::size::{Size, UNITS};
 use super::stock::{Excerpt, Stock};
 use super::stocking::{Stocked, Stocker};
+use crate::judge::policy::Protected;
 use crate::repo::snapshot::Document;
 use crate::text::{RepoPath, Result};
 
@@ -59,6 +60,19 @@ impl Donor {
     pub fn keep_within(&mut self, horizon: Option<u64>) {
         self.horizon = horizon;
         self.size.0[0] = horizon.map_or(self.size.bytes(), |horizon| self.size.bytes().min(horizon as i64));
+        self.most = self.size;
+    }
+
+    /// Ranks it without its protected sections, so that protecting one does not push out all the others.
+    pub fn set_aside(&mut self, protect: &Protected) {
+        let Some(text) = self.document.text().ok().filter(|_| !protect.is_empty()) else { return };
+        let mut counted_to = 0;
+        for (heading, range) in self.document.outline().whole_sections(text.len()) {
+            if range.start >= counted_to && protect.names(&heading.title) {
+                counted_to = range.end;
+                self.size = self.size - Size::of_bytes(&text[range]);
+            }
+        }
         self.most = self.size;
     }
 

@@ -173,6 +173,8 @@ impl Planner<'_> {
             let further = |read| if only_loaded || read == 0 { read } else { read + excess as u64 };
             let is_free = !titles.is_empty() || (has_own_cap && !only_loaded);
             donor.keep_within(member.read_bytes.filter(|_| !is_free).map(further));
+        } else {
+            donor.set_aside(&project.policy.protect);
         }
         for (_, title) in titles {
             let stock = donor.take_stock(stocker)?.clone();

@@ -23,8 +23,11 @@ impl Size {
 
     /// As budgets count it.
     pub fn of_file(document: &Document) -> Result<Self> {
-        let text = document.text().map_err(|gap| Error::new(gap.to_string()))?;
-        Ok(Self(UNITS.map(|unit| unit.of_text(&text) as i64)))
+        Ok(Self::of_bytes(&document.text().map_err(|gap| Error::new(gap.to_string()))?))
+    }
+
+    pub fn of_bytes(text: &[u8]) -> Self {
+        Self(UNITS.map(|unit| unit.of_text(text) as i64))
     }
 
     pub fn bytes(self) -> i64 {

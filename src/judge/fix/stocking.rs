@@ -104,8 +104,13 @@ pub fn chosen(stock: &Stock, title: &str) -> Result<Vec<Excerpt>> {
         (_, Some(section)) if titled.is_empty() || stock.title(section) != Some(title) => section,
         ([], _) => {
             let error = Error::new(format!("{} has no section {}", page.path, words::quoted(title)));
-            let nearest = words::nearest(title, all.filter_map(|section| stock.title(section)));
-            return Err(nearest.into_iter().fold(error, |error, near| error.help(format!("did you mean \"{near}\"?"))));
+            let titles: Vec<_> = all.filter_map(|section| stock.title(section)).collect();
+            let is_alike = |near: &&str| strsim::jaro_winkler(&title.to_lowercase(), &near.to_lowercase()) > 0.8;
+            return Err(match words::nearest(title, titles.iter().copied()).filter(is_alike) {
+                Some(near) => error.help(format!("did you mean \"{near}\"?")),
+                None if titles.is_empty() => error,
+                None => error.help(format!("it has {}", words::list(titles.into_iter().map(words::quoted), "and", 6))),
+            });
         }
         (several, _) => {
             let is_theirs = |at: usize| several.iter().any(|&section| offset(section) == Some(at));

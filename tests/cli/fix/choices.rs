@@ -144,11 +144,21 @@ fn headroom_is_given_up_before_the_plan_is() {
 }
 
 #[test]
+fn a_protected_section_does_not_use_up_the_share_of_its_file() {
+    let root = guide(&[("Router", 16_000), ("Rules", 4000)]);
+    let nested = guide(&[("One", 5000), ("Two", 5000), ("Three", 5000), ("Four", 5000)]);
+    let repo = Repo::holding(&[("AGENTS.md", &root), ("a/AGENTS.md", &nested), (POLICY, "protect = ['Router']")]);
+    assert_eq!(repo.mend("").text("AGENTS.md"), root);
+    assert_eq!(repo.lost_bytes("a"), 0);
+}
+
+#[test]
 fn move_takes_a_title_or_an_anchor_and_needs_no_overflow() {
     let repo = Repo::holding(&[("a/AGENTS.md", &guide(&[("C# notes", 400), ("Notes", 400), ("Notes", 600)]))]);
     let run = |section: &str| Run::of(repo.at("a").command(BINARY).args(["fix", "--write", "--move", section]));
     run("AGENTS.md#Notes").exits(2).says("has 2 sections").says("#notes or #notes-1");
     run("AGENTS.md#C# note").exits(2).says("did you mean \"C# notes\"?");
+    run("AGENTS.md#Zip").exits(2).says("it has \"Guide\", \"C# notes\", ");
     run("AGENTS.md").exits(2).says("names no section");
     run("NONE.md#Notes").exits(2).says("a/NONE.md is not a file in the index");
     run("AGENTS.md#c# NOTES").exits(0).says("the rest in a/AGENTS.d/").says("-> c-notes.md");
