@@ -4,11 +4,11 @@ use std::path::{Path, PathBuf};
 use super::flags::{Assume, Strictness};
 use super::output::{BASIC, Format, Output};
 use super::progress;
-use crate::judge::fix::{self, Mode, Request};
+use crate::judge::fix::{self, FixRequest, Mode};
 use crate::judge::policy::BlockOn;
 use crate::judge::workspace::Workspace;
 use crate::repo::git;
-use crate::report::fix::{self as report, Outcome};
+use crate::report::fix::{self as report, FixReport};
 use crate::text::{Context, Error, RepoPath, Result};
 
 #[derive(clap::Args)]
@@ -62,7 +62,7 @@ pub fn run(args: &Args, output: &Output) -> Result<bool> {
         .supports(if args.patch { "fix --patch" } else { "fix" }, if args.patch { &[Format::Human] } else { BASIC })?;
     let mut workspace = args.assume.open(false)?;
     (workspace.overrides.block_on, workspace.overrides.fail_on) = (args.block_on, args.strictness.severity());
-    let request = Request {
+    let request = FixRequest {
         mode: match args.mode {
             Goal::All => Mode::All,
             Goal::Change => Mode::Change,
@@ -76,7 +76,7 @@ pub fn run(args: &Args, output: &Output) -> Result<bool> {
     if is_written {
         workspace.repository()?.apply(&plan.edits)?;
     }
-    let outcome = Outcome { request: &request, plan, is_written };
+    let outcome = FixReport { request: &request, plan, is_written };
     if args.patch {
         report::human::trouble(&mut anstream::stderr(), plan).context("cannot write the report")?;
         output.write_raw(|out| out.write_all(git::patch(&plan.edits).as_bytes()))?;

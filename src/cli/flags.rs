@@ -6,7 +6,7 @@ use clap::builder::{PossibleValue, PossibleValuesParser, TypedValueParser};
 use clap::{Args, ValueEnum};
 
 use crate::judge::policy::{BlockOn, Overrides, Severity};
-use crate::judge::workspace::{Request, Workspace};
+use crate::judge::workspace::{Options, Workspace};
 use crate::load::codex::Trust;
 use crate::load::{HARNESSES, Harness, Imports};
 use crate::repo::git::Eol;
@@ -138,7 +138,7 @@ pub struct ChangeArgs {
 }
 
 impl Assume {
-    pub fn request(&self, worktree: bool) -> Request {
+    pub fn request(&self, worktree: bool) -> Options {
         let flags = self.clone();
         let overrides = Overrides {
             max_bytes: flags.max_bytes,
@@ -153,7 +153,7 @@ impl Assume {
             ..Overrides::default()
         };
         let Self { project_root, user_config, profile, policy: policy_file, policy_rev, .. } = flags;
-        Request { overrides, project_root, user_config, profile, worktree, policy_file, policy_rev }
+        Options { overrides, project_root, user_config, profile, worktree, policy_file, policy_rev }
     }
 
     pub fn open(&self, worktree: bool) -> Result<Workspace> {

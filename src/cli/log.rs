@@ -3,7 +3,7 @@ use std::path::PathBuf;
 use super::flags::Assume;
 use super::output::{BASIC, Format, Output};
 use super::progress;
-use crate::judge::history::{self, Request};
+use crate::judge::history::{self, LogRequest};
 use crate::report::{human, json};
 use crate::text::Result;
 
@@ -32,7 +32,7 @@ pub fn run(args: &Args, output: &Output) -> Result<bool> {
     output.supports("log", BASIC)?;
     let workspace = args.assume.open(false)?;
     let request =
-        Request { range: args.range.as_deref(), dir: args.dir.as_deref(), follows_merges: args.follow_merges };
+        LogRequest { range: args.range.as_deref(), dir: args.dir.as_deref(), follows_merges: args.follow_merges };
     let log = progress::showing("Reading history", |progress| history::log(&workspace, &request, progress))?;
     output.write(|out| match output.format {
         Format::Json => json::log(out, &log),

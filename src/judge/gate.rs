@@ -9,7 +9,7 @@ use super::finding::{Age, Finding};
 use super::policy::{BlockOn, Severity};
 use super::project::{Project, Remarks};
 use super::ratchet::Parents;
-use super::rules::{self, ChangeInput, Check, Edits, Rule, SnapshotInput};
+use super::rules::{self, ChangeInput, Check, EditFinder, Rule, SnapshotInput};
 use super::{overlap, scopes};
 use crate::load::{Chain, View};
 use crate::repo::snapshot::{Snapshot, Unknown};
@@ -76,7 +76,7 @@ impl Project {
     }
 
     fn input<'a>(&'a self, after: SnapshotInput<'a>, pairs: &'a [Pair], gaps: &'a [Unknown]) -> ChangeInput<'a> {
-        ChangeInput { after, pairs, gaps, parents: None, project: self, edits: Edits::default() }
+        ChangeInput { after, pairs, gaps, parents: None, project: self, edits: EditFinder::default() }
     }
 
     fn apply(&self, rules: &[&Rule], input: &ChangeInput<'_>) -> Vec<Finding> {

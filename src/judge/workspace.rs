@@ -15,7 +15,7 @@ use crate::text::{Context, Error, RepoPath, Result, words};
 
 /// What the flags of a command ask for.
 #[derive(Default)]
-pub struct Request {
+pub struct Options {
     pub overrides: Overrides,
     pub project_root: Option<PathBuf>,
     pub user_config: bool,
@@ -38,8 +38,8 @@ pub struct Workspace {
 }
 
 impl Workspace {
-    pub fn open(request: Request) -> Result<Self> {
-        let Request { overrides, project_root, user_config, profile, worktree, policy_file, policy_rev } = request;
+    pub fn open(request: Options) -> Result<Self> {
+        let Options { overrides, project_root, user_config, profile, worktree, policy_file, policy_rev } = request;
         let cwd = env::current_dir().context("cannot find the current directory")?;
         let project = project_root.as_ref().map(|dir| existing_dir(dir)).transpose()?;
         let repository = Repository::discover(project.as_deref().unwrap_or(&cwd))?;

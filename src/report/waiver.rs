@@ -6,12 +6,12 @@ use std::io::{self, Write};
 use serde_json::json;
 
 use super::terminal::{DIM, PLAIN, left, right, safe, spanning, table};
-use crate::judge::waivers::Draft;
+use crate::judge::waivers::NewWaiver;
 use crate::text::words;
 
 const MOST_ROWS: usize = 5;
 
-pub fn human(out: &mut dyn Write, draft: &Draft, dry_run: bool, all: bool) -> io::Result<()> {
+pub fn human(out: &mut dyn Write, draft: &NewWaiver, dry_run: bool, all: bool) -> io::Result<()> {
     writeln!(out, "{} {}, which allows:", if dry_run { "Would stage" } else { "Staged" }, safe(&draft.path))?;
     let mut amounts: Vec<_> = draft.file.amounts().collect();
     amounts.sort_by_key(|&(.., amount)| Reverse(amount));
@@ -31,7 +31,7 @@ pub fn human(out: &mut dyn Write, draft: &Draft, dry_run: bool, all: bool) -> io
     super::human::notes(out, &notes(draft))
 }
 
-pub fn json(out: &mut dyn Write, draft: &Draft, dry_run: bool) -> io::Result<()> {
+pub fn json(out: &mut dyn Write, draft: &NewWaiver, dry_run: bool) -> io::Result<()> {
     let amounts = draft.file.amounts().map(
         |(rule, measure, path, amount)| json!({ "rule": rule, "measure": measure, "path": path, "amount": amount }),
     );
@@ -42,6 +42,6 @@ pub fn json(out: &mut dyn Write, draft: &Draft, dry_run: bool) -> io::Result<()>
     )
 }
 
-fn notes(draft: &Draft) -> Vec<String> {
+fn notes(draft: &NewWaiver) -> Vec<String> {
     draft.unwaivable.iter().map(|rule| format!("{rule} still fails this change, and cannot be waived")).collect()
 }

@@ -4,7 +4,7 @@ use std::env;
 use std::path::{Path, PathBuf};
 
 use crate::judge::overview;
-use crate::judge::workspace::{Request, Workspace};
+use crate::judge::workspace::{Options, Workspace};
 use crate::repo::git::Repository;
 use crate::report::TOOL_NAME;
 use crate::text::words;
@@ -39,7 +39,7 @@ pub fn notes(repository: &Repository, wrote_hooks: bool) -> Vec<String> {
 
 /// The hooks are in place by now, so trouble here is reported and is no failure.
 pub fn summary() -> String {
-    Workspace::open(Request::default())
+    Workspace::open(Options::default())
         .and_then(|workspace| overview::of(&workspace))
         .unwrap_or_else(|error| format!("This repository cannot be judged yet: {}", error.message))
 }

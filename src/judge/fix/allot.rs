@@ -8,7 +8,7 @@ use super::choose::{Choice, choose};
 use super::demands::{Demand, Member};
 use super::shares::{Claim, Giver, Shares};
 use super::size::{Size, UNITS};
-use super::stock::{Excerpt, Stock};
+use super::stock::{Extract, Stock};
 use super::stocking::{Stocked, Stocker};
 use crate::judge::policy::Protected;
 use crate::repo::snapshot::Document;
@@ -32,7 +32,7 @@ pub struct Donor {
     read_bytes: u64,
     /// The most that it can give, as far as is known.
     most: Size,
-    forced: Vec<Excerpt>,
+    forced: Vec<Extract>,
     /// Taken when it is first asked.
     stocked: Option<Stocked>,
     /// Each need that was tried, with its answer.
@@ -77,9 +77,9 @@ impl Donor {
     }
 
     /// Makes these move in any case. One that lies within another gives way to it.
-    pub fn force(&mut self, excerpts: Vec<Excerpt>) {
-        self.forced.extend(excerpts);
-        self.forced.sort_by_key(|excerpt| (excerpt.passages.start, Reverse(excerpt.passages.end)));
+    pub fn force(&mut self, extracts: Vec<Extract>) {
+        self.forced.extend(extracts);
+        self.forced.sort_by_key(|extract| (extract.passages.start, Reverse(extract.passages.end)));
         self.forced.dedup_by(|later, earlier| later.passages.start < earlier.passages.end);
     }
 
@@ -98,9 +98,9 @@ impl Donor {
         self.stocked.as_ref()?.as_ref().ok()
     }
 
-    /// What its forced excerpts gain.
+    /// What its forced extracts gain.
     fn least(&self) -> Size {
-        self.forced.iter().filter_map(|excerpt| Some(self.stock()?.gain(excerpt, false))).sum()
+        self.forced.iter().filter_map(|extract| Some(self.stock()?.gain(extract, false))).sum()
     }
 
     /// Returns whether it gives all of `need`.

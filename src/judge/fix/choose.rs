@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use super::size::Size;
-use super::stock::{Excerpt, Shape, Stock};
+use super::stock::{Extract, Shape, Stock};
 use super::worth::BINDING_WEIGHT;
 
 /// A part of a section moves instead of a whole one only if it costs this many times less.
@@ -19,7 +19,7 @@ const SMALLEST_BUNDLE_BYTES: i64 = 2000;
 #[derive(Clone, Default)]
 pub struct Choice {
     /// In the order of the file.
-    pub excerpts: Vec<Excerpt>,
+    pub extracts: Vec<Extract>,
     pub gain: Size,
     /// The pointers name no topics, because there is no room for them.
     pub is_terse: bool,
@@ -36,13 +36,13 @@ fn waste(moved: i64, need: i64) -> f64 {
 }
 
 /// Adds to `forced` until the gain covers `need`. If nothing does, this is the choice that comes nearest.
-pub fn choose(stock: &Stock, need: Size, forced: &[Excerpt]) -> Choice {
+pub fn choose(stock: &Stock, need: Size, forced: &[Extract]) -> Choice {
     let whole = stock.size(&(0..stock.passages.len()));
-    let moved = |choice: &Choice| choice.excerpts.iter().map(|moved| stock.size(&moved.passages).bytes()).sum::<i64>();
+    let moved = |choice: &Choice| choice.extracts.iter().map(|moved| stock.size(&moved.passages).bytes()).sum::<i64>();
     let attempt = |bundle_bytes, is_terse| {
         let search = |part_penalty| Search { stock, need, whole, forced, part_penalty, is_terse }.run(bundle_bytes);
         let choice = search(PART_PENALTY);
-        let splits = choice.excerpts.iter().any(|excerpt| excerpt.shape == Shape::Part);
+        let splits = choice.extracts.iter().any(|extract| extract.shape == Shape::Part);
         if splits { search(SPLIT_PART_PENALTY) } else { choice }
     };
     // Where the pointers of many small sections would use up the gain, neighbours share one.
@@ -66,14 +66,14 @@ struct Search<'a> {
     stock: &'a Stock,
     need: Size,
     whole: Size,
-    forced: &'a [Excerpt],
+    forced: &'a [Extract],
     part_penalty: f64,
     is_terse: bool,
 }
 
 #[derive(Clone)]
 struct Offer {
-    excerpt: Excerpt,
+    extract: Extract,
     bytes: i64,
     gain: Size,
     cost: f64,
@@ -83,11 +83,11 @@ impl Search<'_> {
     /// Takes the offer with the best price again and again, and at each step tries every offer that would be the last.
     fn run(&self, bundle_bytes: Option<i64>) -> Choice {
         let (offers, stretches) = (self.fixed_offers(bundle_bytes), self.stretches(|_| true));
-        let mut taken: Vec<_> = self.forced.iter().map(|excerpt| self.offer(excerpt.clone())).collect();
+        let mut taken: Vec<_> = self.forced.iter().map(|extract| self.offer(extract.clone())).collect();
         let (mut best, mut lowest) = (None, f64::INFINITY);
         while !gain(&taken).covers(self.need) && cost(&taken) < lowest {
             let left = self.need - gain(&taken);
-            let fixed = offers.iter().filter_map(|offer| Some((offer.clone(), replaced(&taken, &offer.excerpt)?)));
+            let fixed = offers.iter().filter_map(|offer| Some((offer.clone(), replaced(&taken, &offer.extract)?)));
             let parts = stretches.iter().filter_map(|stretch| {
                 let replaced = replaced(&taken, stretch)?;
                 Some((self.best_part(stretch, left + gain(&taken[replaced.clone()]))?, replaced))
@@ -117,16 +117,16 @@ impl Search<'_> {
         }
         let taken = self.joined(best.unwrap_or(taken));
         let gain = gain(&taken);
-        Choice { excerpts: taken.into_iter().map(|offer| offer.excerpt).collect(), gain, is_terse: self.is_terse }
+        Choice { extracts: taken.into_iter().map(|offer| offer.extract).collect(), gain, is_terse: self.is_terse }
     }
 
     /// Parts of a section that touch share one pointer.
     fn joined(&self, mut taken: Vec<Offer>) -> Vec<Offer> {
         taken.dedup_by(|later, earlier| {
-            let (first, second) = (&earlier.excerpt, &later.excerpt);
+            let (first, second) = (&earlier.extract, &later.extract);
             let touch = first.section == second.section && first.passages.end == second.passages.start;
             if touch {
-                *earlier = self.offer(Excerpt { passages: first.passages.start..second.passages.end, ..first.clone() });
+                *earlier = self.offer(Extract { passages: first.passages.start..second.passages.end, ..first.clone() });
             }
             touch
         });
@@ -143,35 +143,35 @@ impl Search<'_> {
     }
 
     fn is_forced(&self, offer: &Offer) -> bool {
-        self.forced.iter().any(|forced| forced.passages == offer.excerpt.passages)
+        self.forced.iter().any(|forced| forced.passages == offer.extract.passages)
     }
 
-    fn offer(&self, excerpt: Excerpt) -> Offer {
-        let (gain, bytes) = (self.stock.gain(&excerpt, self.is_terse), self.stock.size(&excerpt.passages).bytes());
-        let is_split = excerpt.shape == Shape::Part && self.stock.earlier[excerpt.section].is_none();
+    fn offer(&self, extract: Extract) -> Offer {
+        let (gain, bytes) = (self.stock.gain(&extract, self.is_terse), self.stock.size(&extract.passages).bytes());
+        let is_split = extract.shape == Shape::Part && self.stock.earlier[extract.section].is_none();
         let is_trifle = gain.bytes() * 5 < bytes * 3;
-        let cost = self.stock.cost(&excerpt) * if is_split { self.part_penalty } else { 1.0 };
-        Offer { gain, bytes, cost: cost + if is_trifle { TRIFLE_COST } else { 0.0 }, excerpt }
+        let cost = self.stock.cost(&extract) * if is_split { self.part_penalty } else { 1.0 };
+        Offer { gain, bytes, cost: cost + if is_trifle { TRIFLE_COST } else { 0.0 }, extract }
     }
 
     /// Whole sections, bundles of them, the labelled parts of a section, and the stretches between its rules.
     fn fixed_offers(&self, bundle_bytes: Option<i64>) -> Vec<Offer> {
         let stock = self.stock;
-        let mut excerpts: Vec<_> = (0..stock.sections.len()).filter_map(|index| stock.whole(index, index)).collect();
-        excerpts.extend(bundle_bytes.map(|bytes| self.bundles(bytes)).unwrap_or_default());
+        let mut extracts: Vec<_> = (0..stock.sections.len()).filter_map(|index| stock.whole(index, index)).collect();
+        extracts.extend(bundle_bytes.map(|bytes| self.bundles(bytes)).unwrap_or_default());
         let lookups = self.stretches(|passage| stock.weights[passage] < BINDING_WEIGHT);
         let labelled = self.stretches(|_| true).into_iter().flat_map(|stretch| stock.labelled_parts(&stretch));
-        excerpts
+        extracts
             .extend(labelled.chain(lookups).filter(|part| stock.size(&part.passages).bytes() >= SMALLEST_BUNDLE_BYTES));
-        excerpts.into_iter().map(|excerpt| self.offer(excerpt)).collect()
+        extracts.into_iter().map(|extract| self.offer(extract)).collect()
     }
 
-    fn stretches(&self, admits: impl Fn(usize) -> bool) -> Vec<Excerpt> {
+    fn stretches(&self, admits: impl Fn(usize) -> bool) -> Vec<Extract> {
         (0..self.stock.sections.len()).flat_map(|section| self.stock.stretches(section, &admits)).collect()
     }
 
     /// Neighbouring sections, in groups of about `bytes`.
-    fn bundles(&self, bytes: i64) -> Vec<Excerpt> {
+    fn bundles(&self, bytes: i64) -> Vec<Extract> {
         let mut bundles = Vec::new();
         for mut rest in self.stock.sections.iter().map(|section| section.children.as_slice()) {
             while let [first, others @ ..] = rest {
@@ -186,9 +186,9 @@ impl Search<'_> {
     }
 
     /// The cheapest part of `stretch` that gains `wanted`, or else all of it.
-    fn best_part(&self, stretch: &Excerpt, wanted: Size) -> Option<Offer> {
+    fn best_part(&self, stretch: &Extract, wanted: Size) -> Option<Offer> {
         let all = &stretch.passages;
-        let part = |passages| self.offer(Excerpt { passages, ..stretch.clone() });
+        let part = |passages| self.offer(Extract { passages, ..stretch.clone() });
         let wanted_bytes = wanted.in_bytes(self.whole);
         let (mut best, mut end): (Option<(f64, Offer)>, _) = (None, all.start);
         for start in all.clone() {
@@ -208,7 +208,7 @@ impl Search<'_> {
         let offer = best.map_or_else(|| part(all.clone()), |(_, offer)| offer);
         // All of a section's text is no part of it.
         let whole = self.stock.whole(stretch.section, stretch.section);
-        whole.is_none_or(|whole| whole.passages != offer.excerpt.passages).then_some(offer)
+        whole.is_none_or(|whole| whole.passages != offer.extract.passages).then_some(offer)
     }
 
     /// A later, larger move can make an earlier one needless.
@@ -231,11 +231,11 @@ fn gain(offers: &[Offer]) -> Size {
     offers.iter().map(|offer| offer.gain).sum()
 }
 
-/// Which of `taken` lie within `excerpt`. `None` if one lies partly outside it.
-fn replaced(taken: &[Offer], excerpt: &Excerpt) -> Option<Range<usize>> {
-    let wanted = &excerpt.passages;
-    let first = taken.partition_point(|old| old.excerpt.passages.end <= wanted.start);
-    let end = taken.partition_point(|old| old.excerpt.passages.start < wanted.end);
-    let is_inside = |old: &Offer| wanted.start <= old.excerpt.passages.start && old.excerpt.passages.end <= wanted.end;
+/// Which of `taken` lie within `extract`. `None` if one lies partly outside it.
+fn replaced(taken: &[Offer], extract: &Extract) -> Option<Range<usize>> {
+    let wanted = &extract.passages;
+    let first = taken.partition_point(|old| old.extract.passages.end <= wanted.start);
+    let end = taken.partition_point(|old| old.extract.passages.start < wanted.end);
+    let is_inside = |old: &Offer| wanted.start <= old.extract.passages.start && old.extract.passages.end <= wanted.end;
     taken[first..end].iter().all(is_inside).then_some(first..end)
 }

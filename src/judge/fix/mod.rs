@@ -47,7 +47,7 @@ pub enum Mode {
     Change,
 }
 
-pub struct Request {
+pub struct FixRequest {
     pub mode: Mode,
     /// As typed. None stands for all.
     pub paths: Vec<RepoPath>,

@@ -11,7 +11,7 @@ use super::proposal::Proposal;
 use super::readers::Readers;
 use super::size::Size;
 use super::stocking::{self, Stocker};
-use super::{Mode, Obstacle, Plan, Request, obstacles, unstaged};
+use super::{FixRequest, Mode, Obstacle, Plan, obstacles, unstaged};
 use crate::judge::change::{Change, Diff};
 use crate::judge::policy::Patterns;
 use crate::judge::project::Project;
@@ -26,7 +26,7 @@ use crate::text::{Error, RepoPath, Result, words};
 /// Each round asks for what longer links took of the last one's gain.
 const MOST_ROUNDS: usize = 20;
 
-pub fn plan(workspace: &Workspace, request: &Request) -> Result<Plan> {
+pub fn plan(workspace: &Workspace, request: &FixRequest) -> Result<Plan> {
     let mut is_nothing_staged = false;
     let (parents, mut project) = match request.mode {
         Mode::All => {
@@ -74,7 +74,7 @@ pub fn plan(workspace: &Workspace, request: &Request) -> Result<Plan> {
 
 struct Planner<'a> {
     workspace: &'a Workspace,
-    request: &'a Request,
+    request: &'a FixRequest,
     asked: &'a Asked,
     chains: &'a [Chain],
     /// What `check` must pass against.

@@ -25,7 +25,7 @@ pub struct Proposal {
     /// The snapshot with the edits.
     pub after: Project,
     pub edits: Vec<FileEdit>,
-    /// For each file that text leaves, where each of its excerpts goes.
+    /// For each file that text leaves, where each of its extracts goes.
     pub destinations: HashMap<RepoPath, Vec<RepoPath>>,
     /// As they are: the files that are edited, and those that link to their anchors.
     touched: Vec<Rc<Page>>,
@@ -35,7 +35,7 @@ impl Proposal {
     pub fn new(workspace: &Workspace, stocker: &Stocker<'_>, donors: &[Donor]) -> Result<Self> {
         let snapshot = &stocker.library.project.snapshot;
         let (mut drafts, mut destinations, mut taken) = (BTreeMap::new(), HashMap::new(), HashMap::new());
-        for donor in donors.iter().filter(|donor| !donor.choice.excerpts.is_empty()) {
+        for donor in donors.iter().filter(|donor| !donor.choice.extracts.is_empty()) {
             let Some(stock) = donor.stock() else { continue };
             let taken = taken.entry(&stock.folder).or_insert_with(|| stocking::taken(snapshot, &stock.folder));
             let split = split(stock, &donor.choice, taken);
@@ -95,13 +95,13 @@ impl Proposal {
             let (Some(stock), Some(destinations)) = (donor.stock(), self.destinations.get(&donor.path)) else {
                 continue;
             };
-            let moves = donor.choice.excerpts.iter().zip(destinations).map(|(excerpt, to)| {
-                let range = stock.bytes(&excerpt.passages);
+            let moves = donor.choice.extracts.iter().zip(destinations).map(|(extract, to)| {
+                let range = stock.bytes(&extract.passages);
                 let audiences = before.views.iter().map(|view| readers.audience(view.harness, &stock.page, &range));
                 Move {
                     to: to.clone(),
-                    titles: stock.titles(excerpt),
-                    shape: excerpt.shape,
+                    titles: stock.titles(extract),
+                    shape: extract.shape,
                     bytes: stock.page.size(range.clone()).bytes() as u64,
                     audiences: audiences
                         .filter(|audience| audience.whole + audience.in_part + audience.lost > 0)

@@ -8,7 +8,7 @@ use super::draft::Draft;
 use super::names::{self, Taken};
 use super::page::{Page, is_blank, within};
 use super::pointer::{self, MOST_POINTER_BYTES};
-use super::stock::{Excerpt, Shape, Stock};
+use super::stock::{Extract, Shape, Stock};
 use super::topics;
 use crate::text::RepoPath;
 
@@ -24,7 +24,7 @@ struct Span {
 
 pub struct Split {
     pub drafts: Vec<Draft>,
-    /// For each excerpt, the file that it goes to.
+    /// For each extract, the file that it goes to.
     pub destinations: Vec<RepoPath>,
 }
 
@@ -40,8 +40,8 @@ pub fn split(stock: &Stock, choice: &Choice, taken: &mut Taken) -> Split {
     let (mut spans, mut insertions, mut destinations) = (Vec::new(), Vec::new(), Vec::new());
     let mut kept_from = 0;
     let stay = |range, is_echo| Span { range, draft: ORIGIN, is_echo };
-    for excerpts in choice.excerpts.chunk_by(|a, b| a.section == b.section) {
-        let first = &excerpts[0];
+    for extracts in choice.extracts.chunk_by(|a, b| a.section == b.section) {
+        let first = &extracts[0];
         let earlier = stock.earlier[first.section].as_ref();
         let path = earlier.map_or_else(|| new_path(stock, first, taken), |earlier| earlier.page.path.clone());
         let draft = drafts.iter().position(|draft| draft.path == path).unwrap_or_else(|| {
@@ -58,9 +58,9 @@ pub fn split(stock: &Stock, choice: &Choice, taken: &mut Taken) -> Split {
             kept_from = range.end;
             spans.push(Span { range, draft, is_echo: is_part });
         }
-        for excerpt in excerpts {
-            let range = stock.bytes(&excerpt.passages);
-            insertions.extend(insertion(stock, excerpt, &path, choice.is_terse));
+        for extract in extracts {
+            let range = stock.bytes(&extract.passages);
+            insertions.extend(insertion(stock, extract, &path, choice.is_terse));
             spans.push(stay(kept_from..range.start, false));
             kept_from = range.end;
             spans.push(Span { range, draft, is_echo: false });
@@ -73,27 +73,27 @@ pub fn split(stock: &Stock, choice: &Choice, taken: &mut Taken) -> Split {
     Split { drafts, destinations }
 }
 
-fn new_path(stock: &Stock, excerpt: &Excerpt, taken: &mut Taken) -> RepoPath {
-    let first_topic = || topics::list(&stock.page, &stock.passages[excerpt.passages.clone()][..1], usize::MAX);
-    let mut slug = stock.title(excerpt.section).map_or_else(|| names::slug(&first_topic()), names::slug);
-    if excerpt.shape == Shape::Sections {
+fn new_path(stock: &Stock, extract: &Extract, taken: &mut Taken) -> RepoPath {
+    let first_topic = || topics::list(&stock.page, &stock.passages[extract.passages.clone()][..1], usize::MAX);
+    let mut slug = stock.title(extract.section).map_or_else(|| names::slug(&first_topic()), names::slug);
+    if extract.shape == Shape::Sections {
         slug += "-and-more";
     }
-    let parent = stock.sections[excerpt.section].parent.filter(|&parent| !stock.is_title(parent));
+    let parent = stock.sections[extract.section].parent.filter(|&parent| !stock.is_title(parent));
     stock.folder.join(taken.claim(&slug, parent.and_then(|parent| stock.title(parent)).map(names::slug).as_deref()))
 }
 
-fn insertion(stock: &Stock, excerpt: &Excerpt, to: &RepoPath, is_terse: bool) -> Option<(usize, Insertion)> {
-    let (page, range) = (&stock.page, stock.bytes(&excerpt.passages));
-    let topics = if is_terse { String::new() } else { stock.topics(excerpt) };
-    if let Some(earlier) = &stock.earlier[excerpt.section] {
+fn insertion(stock: &Stock, extract: &Extract, to: &RepoPath, is_terse: bool) -> Option<(usize, Insertion)> {
+    let (page, range) = (&stock.page, stock.bytes(&extract.passages));
+    let topics = if is_terse { String::new() } else { stock.topics(extract) };
+    if let Some(earlier) = &stock.earlier[extract.section] {
         let old = &stock.passages[earlier.passage];
         let text = old.range.start..old.first_end;
         let has_room = text.len() + topics.len() <= MOST_POINTER_BYTES && page.may_edit(&text);
         let is_news = !page.text[text].contains(&topics);
         return (has_room && is_news).then(|| (old.first_end, Insertion::Addition(pointer::addition(&topics))));
     }
-    Some((range.start, Insertion::Pointer(stock.pointer(excerpt, to, &topics))))
+    Some((range.start, Insertion::Pointer(stock.pointer(extract, to, &topics))))
 }
 
 /// Copies the spans in the order of the file. Each definition goes wherever it is used, and keeps its place in that order.

@@ -33,7 +33,7 @@ pub enum Shape {
 
 /// Passages that move together, and leave one pointer.
 #[derive(Clone, Debug)]
-pub struct Excerpt {
+pub struct Extract {
     pub section: usize,
     pub passages: Range<usize>,
     pub shape: Shape,
@@ -193,9 +193,9 @@ impl Stock {
         Size::of(&(line + &self.page.line_end.repeat(2)), self.page.adds_cr)
     }
 
-    pub fn pointer(&self, excerpt: &Excerpt, to: &RepoPath, topics: &str) -> String {
-        let binds = worth::rules(&self.page.text[self.bytes(&excerpt.passages)]) > 0;
-        let (is_part, is_general) = (excerpt.shape == Shape::Part, self.is_general(excerpt.section));
+    pub fn pointer(&self, extract: &Extract, to: &RepoPath, topics: &str) -> String {
+        let binds = worth::rules(&self.page.text[self.bytes(&extract.passages)]) > 0;
+        let (is_part, is_general) = (extract.shape == Shape::Part, self.is_general(extract.section));
         Pointer { from: &self.page.path, to, is_part, binds, is_general, topics }.line()
     }
 
@@ -234,29 +234,29 @@ impl Stock {
     }
 
     /// The sections from `first` to its sibling `last`, if they can move whole.
-    pub fn whole(&self, first: usize, last: usize) -> Option<Excerpt> {
+    pub fn whole(&self, first: usize, last: usize) -> Option<Extract> {
         let passages = self.without_dividers(self.sections[first].own.start..self.sections[last].end);
         let shape = if first == last { Shape::Section } else { Shape::Sections };
         let can_move = !passages.is_empty() && self.is_free(&passages) && !self.is_title(first);
-        can_move.then_some(Excerpt { section: first, passages, shape })
+        can_move.then_some(Extract { section: first, passages, shape })
     }
 
     /// The longest stretches of a section's own passages that are free, and that `admits` accepts.
-    pub fn stretches(&self, section: usize, admits: impl Fn(usize) -> bool) -> Vec<Excerpt> {
+    pub fn stretches(&self, section: usize, admits: impl Fn(usize) -> bool) -> Vec<Extract> {
         let own: Vec<_> = self.sections[section].own.clone().collect();
         let stretches = own.split(|&passage| !self.is_free(&(passage..passage + 1)) || !admits(passage));
         let stretches = stretches.filter_map(|own| Some(self.without_dividers(*own.first()?..own.last()? + 1)));
         let stretches = stretches.filter(|passages| !passages.is_empty());
-        stretches.map(|passages| Excerpt { section, passages, shape: Shape::Part }).collect()
+        stretches.map(|passages| Extract { section, passages, shape: Shape::Part }).collect()
     }
 
     /// Divides a stretch before each paragraph that opens with a bold label, which many authors use as a heading.
-    pub fn labelled_parts(&self, stretch: &Excerpt) -> Vec<Excerpt> {
+    pub fn labelled_parts(&self, stretch: &Extract) -> Vec<Extract> {
         let all = &stretch.passages;
         let starts = all.clone().filter(|&passage| passages::is_labelled(&self.page, &self.passages[passage]));
         let bounds: Vec<_> = starts.chain([all.end]).collect();
         let parts = bounds.windows(2).map(|pair| self.without_dividers(pair[0]..pair[1])).filter(|part| part != all);
-        parts.map(|passages| Excerpt { passages, ..stretch.clone() }).collect()
+        parts.map(|passages| Extract { passages, ..stretch.clone() }).collect()
     }
 
     fn without_dividers(&self, passages: Range<usize>) -> Range<usize> {
@@ -265,36 +265,36 @@ impl Stock {
     }
 
     /// By how much the file shrinks, at least, unless links grow. A terse pointer names no topics.
-    pub fn gain(&self, excerpt: &Excerpt, is_terse: bool) -> Size {
-        if excerpt.shape == Shape::Section && !is_terse {
-            let line = || self.pointer(excerpt, &self.likely_path(excerpt.section), &self.topics(excerpt));
-            let pointer = self.exact_sizes[excerpt.section].get_or_init(|| self.paragraph_size(line()));
-            return self.size(&excerpt.passages) - *pointer;
+    pub fn gain(&self, extract: &Extract, is_terse: bool) -> Size {
+        if extract.shape == Shape::Section && !is_terse {
+            let line = || self.pointer(extract, &self.likely_path(extract.section), &self.topics(extract));
+            let pointer = self.exact_sizes[extract.section].get_or_init(|| self.paragraph_size(line()));
+            return self.size(&extract.passages) - *pointer;
         }
         // Too many of the others are weighed to word a pointer for each.
-        let room = if is_terse { 0 } else { pointer::room_for_topics(self.bytes(&excerpt.passages).len()) as i64 };
-        let pointer = match self.earlier[excerpt.section] {
+        let room = if is_terse { 0 } else { pointer::room_for_topics(self.bytes(&extract.passages).len()) as i64 };
+        let pointer = match self.earlier[extract.section] {
             Some(_) if is_terse => Size::default(),
             Some(_) => Size::of(&(pointer::addition("") + self.page.line_end), self.page.adds_cr),
-            None => self.pointer_sizes[excerpt.section],
+            None => self.pointer_sizes[extract.section],
         };
-        self.size(&excerpt.passages) - pointer - Size([room, room, 0])
+        self.size(&extract.passages) - pointer - Size([room, room, 0])
     }
 
-    pub fn topics(&self, excerpt: &Excerpt) -> String {
-        let room = pointer::room_for_topics(self.bytes(&excerpt.passages).len());
-        topics::list(&self.page, &self.passages[excerpt.passages.clone()], room)
+    pub fn topics(&self, extract: &Extract) -> String {
+        let room = pointer::room_for_topics(self.bytes(&extract.passages).len());
+        topics::list(&self.page, &self.passages[extract.passages.clone()], room)
     }
 
-    pub fn cost(&self, excerpt: &Excerpt) -> f64 {
-        let Range { start, end } = excerpt.passages;
+    pub fn cost(&self, extract: &Extract) -> f64 {
+        let Range { start, end } = extract.passages;
         let worth = self.totals[end].worth - self.totals[start].worth;
-        match excerpt.shape {
-            _ if self.earlier[excerpt.section].is_some() => worth + self.seams[end] + self.stranding(excerpt),
-            Shape::Part => worth + MOVE_COST + self.seams[start] + self.seams[end] + self.stranding(excerpt),
-            Shape::Section if self.sections[excerpt.section].children.is_empty() => worth + MOVE_COST,
+        match extract.shape {
+            _ if self.earlier[extract.section].is_some() => worth + self.seams[end] + self.stranding(extract),
+            Shape::Part => worth + MOVE_COST + self.seams[start] + self.seams[end] + self.stranding(extract),
+            Shape::Section if self.sections[extract.section].children.is_empty() => worth + MOVE_COST,
             Shape::Section | Shape::Sections => {
-                worth + MOVE_COST + self.bytes(&excerpt.passages).len().saturating_sub(HANDY_FILE_BYTES) as f64 / 2.0
+                worth + MOVE_COST + self.bytes(&extract.passages).len().saturating_sub(HANDY_FILE_BYTES) as f64 / 2.0
             }
         }
     }
@@ -305,17 +305,17 @@ impl Stock {
     }
 
     /// The harm of taking the head of a list and leaving its last items, which nothing introduces any more.
-    fn stranding(&self, excerpt: &Excerpt) -> f64 {
-        let Range { start, end } = excerpt.passages;
+    fn stranding(&self, extract: &Extract) -> f64 {
+        let Range { start, end } = extract.passages;
         let list = self.list_around(end).filter(|list| start <= list.start);
         list.map_or(0.0, |list| STRANDING_COST + self.totals[list.end].worth - self.totals[end].worth)
     }
 
     /// The section's title, and those of the sections that move with it.
-    pub fn titles(&self, excerpt: &Excerpt) -> Vec<String> {
+    pub fn titles(&self, extract: &Extract) -> Vec<String> {
         let headings = &self.page.structure.outline.headings;
-        let inside = within(headings, &self.bytes(&excerpt.passages), |heading| heading.offset);
+        let inside = within(headings, &self.bytes(&extract.passages), |heading| heading.offset);
         let inside = inside.iter().map(|heading| heading.title.as_str());
-        self.title(excerpt.section).into_iter().chain(inside).map(str::to_owned).collect()
+        self.title(extract.section).into_iter().chain(inside).map(str::to_owned).collect()
     }
 }

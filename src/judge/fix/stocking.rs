@@ -8,7 +8,7 @@ use super::library::{Library, Referral};
 use super::names::Taken;
 use super::page::Page;
 use super::readers;
-use super::stock::{Excerpt, Stock};
+use super::stock::{Extract, Stock};
 use crate::repo::snapshot::{Kind, Snapshot};
 use crate::text::markdown::Structure;
 use crate::text::{Error, RepoPath, Result, words};
@@ -91,7 +91,7 @@ fn takes_more(earlier: &Page, source: &Page) -> bool {
 }
 
 /// All that can move of the section that `--move` names by its title or its anchor.
-pub fn chosen(stock: &Stock, title: &str) -> Result<Vec<Excerpt>> {
+pub fn chosen(stock: &Stock, title: &str) -> Result<Vec<Extract>> {
     let (page, all) = (&stock.page, 0..stock.sections.len());
     let offset = |section: usize| Some(page.structure.outline.headings[stock.sections[section].heading?].offset);
     let is_titled =
@@ -120,20 +120,20 @@ pub fn chosen(stock: &Stock, title: &str) -> Result<Vec<Excerpt>> {
             return Err(Error::new(message).help(format!("name one by its anchor: {anchors}")));
         }
     };
-    let (mut excerpts, mut pending) = (Vec::new(), vec![section]);
+    let (mut extracts, mut pending) = (Vec::new(), vec![section]);
     while let Some(section) = pending.pop() {
         match stock.whole(section, section) {
-            Some(whole) => excerpts.push(whole),
+            Some(whole) => extracts.push(whole),
             None => {
-                excerpts.extend(stock.stretches(section, |_| true));
+                extracts.extend(stock.stretches(section, |_| true));
                 pending.extend(stock.sections[section].children.iter().rev());
             }
         }
     }
     let body = stock.sections[section].own.start..stock.sections[section].end;
-    if excerpts.is_empty() && !stock.has_pointer(&body) {
+    if extracts.is_empty() && !stock.has_pointer(&body) {
         return Err(Error::new(format!("nothing in {} of {} can move", words::quoted(title), page.path))
             .help("protected sections, generated blocks and imports stay where they are"));
     }
-    Ok(excerpts)
+    Ok(extracts)
 }

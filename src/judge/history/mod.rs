@@ -1,11 +1,11 @@
 //! What `log` reports: the commits that changed a chain, and the episodes of overflow.
 
 mod one_chain;
+mod ranking;
 mod record;
 mod replay;
 mod request;
 mod route;
-mod standings;
 mod waivers;
 
 use std::rc::Rc;
@@ -13,7 +13,7 @@ use std::rc::Rc;
 use self::record::Recorder;
 pub use self::record::{Episode, FileChange, History, Point};
 use self::replay::Replay;
-pub use self::request::Request;
+pub use self::request::LogRequest;
 use self::request::Selection;
 use self::route::Step;
 use super::Progress;
@@ -36,7 +36,7 @@ pub struct Log {
     pub notes: Vec<String>,
 }
 
-pub fn log(workspace: &Workspace, request: &Request<'_>, progress: Progress<'_>) -> Result<Log> {
+pub fn log(workspace: &Workspace, request: &LogRequest<'_>, progress: Progress<'_>) -> Result<Log> {
     let repository = workspace.repository()?;
     let Selection { hidden, tip, dir } = request.select(workspace)?;
     let project = Project::new(workspace, repository.tree(tip)?, tip.as_slice())?;

@@ -72,7 +72,7 @@ pub struct Episode {
 }
 
 /// The tightest chain after one commit of the first-parent line.
-pub struct Size {
+pub struct ChainSize {
     commit: Id,
     pub bytes: u64,
     pub overflows: bool,
@@ -81,7 +81,7 @@ pub struct Size {
 pub struct History {
     pub harness: &'static Harness,
     pub points: Vec<Point>,
-    pub trend: Vec<Size>,
+    pub trend: Vec<ChainSize>,
     pub episodes: Vec<Episode>,
 }
 
@@ -108,7 +108,7 @@ impl History {
             (None, _) => {}
         }
         let bytes = point.tightest.as_ref().map(|tightest| tightest.charged_bytes + lost);
-        self.trend.extend(bytes.map(|bytes| Size { commit: point.commit.id, bytes, overflows: lost > 0 }));
+        self.trend.extend(bytes.map(|bytes| ChainSize { commit: point.commit.id, bytes, overflows: lost > 0 }));
     }
 }
 

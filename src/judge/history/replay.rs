@@ -4,8 +4,8 @@ use std::collections::BTreeSet;
 use std::rc::Rc;
 
 use super::one_chain;
+use super::ranking::Ranking;
 use super::record::{Point, Tightest};
-use super::standings::Standings;
 use crate::judge::finding::Waiver;
 use crate::judge::policy::Policy;
 use crate::judge::rules::overflow;
@@ -22,7 +22,7 @@ pub struct Replay<'a> {
     view: View,
     watchlist: Watchlist,
     dirs: BTreeSet<RepoPath>,
-    standings: Standings,
+    ranking: Ranking,
     /// If only one directory is followed, the chain that it had a step ago.
     former: Option<Chain>,
     /// Whether the last search met a directory that could not be read.
@@ -32,11 +32,11 @@ pub struct Replay<'a> {
 impl<'a> Replay<'a> {
     /// Starts before the first commit, from a snapshot with no files. It follows `only` that directory, or every scope.
     pub fn new(view: View, policy: &'a Policy, only: Option<&RepoPath>) -> Self {
-        let (root, mut standings) = (view.project_root(), Standings::default());
+        let (root, mut ranking) = (view.project_root(), Ranking::default());
         let first = one_chain::chain_of(&view, only.unwrap_or(&root));
-        standings.set(&first.cwd, Some(first.clone()));
+        ranking.set(&first.cwd, Some(first.clone()));
         let (watchlist, dirs) = (Watchlist::new(&view), BTreeSet::from([root]));
-        Self { policy, view, watchlist, dirs, standings, former: only.map(|_| first), has_gaps: false }
+        Self { policy, view, watchlist, dirs, ranking, former: only.map(|_| first), has_gaps: false }
     }
 
     /// Says whether a chain is now another.
@@ -52,7 +52,7 @@ impl<'a> Replay<'a> {
 
     /// Whether a waiver is about this harness, and about what is followed.
     pub fn is_concerned(&self, waiver: &WaiverFile) -> bool {
-        let followed = self.former.as_ref().and_then(|former| self.standings.get(&former.cwd));
+        let followed = self.former.as_ref().and_then(|former| self.ranking.get(&former.cwd));
         let paths = followed.map(|chain| {
             let files = chain.files().into_iter().flat_map(|file| [file.path.clone(), file.document.path.clone()]);
             chain.cwd.ancestors().chain(files).map(|path| path.to_string()).collect::<BTreeSet<_>>()
@@ -65,14 +65,14 @@ impl<'a> Replay<'a> {
 
     /// Where things stand after the last step.
     pub fn point(&self, commit: &Rc<Commit>, waivers: Vec<Waiver>) -> Point {
-        let tightest = self.standings.tightest().map(|chain| Tightest {
+        let tightest = self.ranking.tightest().map(|chain| Tightest {
             cwd: chain.cwd.clone(),
             charged_bytes: chain.charged_bytes(),
             headroom_bytes: chain.headroom_bytes(),
             lost_bytes: chain.lost_bytes(),
         });
-        let files = |former: &Chain| one_chain::file_changes(former, self.standings.get(&former.cwd)?);
-        let is_complete = !self.standings.has_problems() && (self.former.is_some() || !self.has_gaps);
+        let files = |former: &Chain| one_chain::file_changes(former, self.ranking.get(&former.cwd)?);
+        let is_complete = !self.ranking.has_problems() && (self.former.is_some() || !self.has_gaps);
         Point { commit: commit.clone(), tightest, is_complete, files: self.former.as_ref().and_then(files), waivers }
     }
 
@@ -97,12 +97,12 @@ impl<'a> Replay<'a> {
     }
 
     fn recompute_one(&mut self, dir: &RepoPath, tops: &[RepoPath]) -> bool {
-        self.former = self.standings.get(dir).cloned();
+        self.former = self.ranking.get(dir).cloned();
         let after = tops.iter().any(|top| dir.is_within(top)).then(|| one_chain::chain_of(&self.view, dir));
         let Some(after) = after.filter(|after| self.former.as_ref().is_none_or(|former| !former.same_as(after))) else {
             return false;
         };
-        self.standings.set(dir, Some(after));
+        self.ranking.set(dir, Some(after));
         true
     }
 
@@ -114,14 +114,14 @@ impl<'a> Replay<'a> {
             let after = is_judged.then(|| self.view.chain(dir));
             let is_gone = after.is_none() && !dir.is_root() && !self.view.snapshot.has_dir(dir);
             changed = changed
-                || match (self.standings.get(dir), &after) {
+                || match (self.ranking.get(dir), &after) {
                     (Some(before), Some(after)) => !before.same_as(after),
                     (Some(_), None) if is_gone => true,
                     // A scope that comes or goes changes nothing if it has its parent's chain.
                     (Some(only), None) | (None, Some(only)) => !only.same_as(&self.view.chain(&dir.dir())),
                     (None, None) => false,
                 };
-            self.standings.set(dir, after);
+            self.ranking.set(dir, after);
             gone.extend((is_gone && *dir != self.view.project_root()).then(|| dir.clone()));
         }
         gone.iter().for_each(|dir| _ = self.dirs.remove(dir));

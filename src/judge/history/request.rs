@@ -9,7 +9,7 @@ use crate::repo::git::Repository;
 use crate::repo::snapshot::Id;
 use crate::text::{Error, RepoPath, Result, words};
 
-pub struct Request<'a> {
+pub struct LogRequest<'a> {
     pub range: Option<&'a str>,
     /// What came after `--`.
     pub dir: Option<&'a Path>,
@@ -24,7 +24,7 @@ pub struct Selection<'a> {
     pub dir: Option<&'a Path>,
 }
 
-impl<'a> Request<'a> {
+impl<'a> LogRequest<'a> {
     pub(super) fn select(&self, workspace: &Workspace) -> Result<Selection<'a>> {
         let repository = workspace.repository()?;
         if let Some(range) = self.range {

@@ -16,7 +16,7 @@ use serde::{Deserialize, Serialize};
 
 pub use self::budgets::{Budgets, Cap, Measure};
 pub use self::file::{FILE_NAME, PolicyFile};
-pub use self::patterns::{Pattern, Patterns, Target};
+pub use self::patterns::{MatchAs, Pattern, Patterns};
 pub use self::protect::Protected;
 pub use self::sizes::Headroom;
 use crate::load::codex::Trust;

@@ -28,7 +28,7 @@ pub struct Pattern {
 
 /// What a path is matched as.
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Target {
+pub enum MatchAs {
     Directory,
     /// A directory, for which `**` names the root too.
     Chain,
@@ -37,15 +37,15 @@ pub enum Target {
 
 impl Pattern {
     /// Whether it names `path` itself. `.` and `/` name the root.
-    fn names(&self, path: &RepoPath, target: Target) -> bool {
+    fn names(&self, path: &RepoPath, target: MatchAs) -> bool {
         if path.is_root() {
             return match target {
-                Target::Chain => matches!(self.text.trim_start_matches(['!', '.', '/']), "" | "**" | "**/"),
+                MatchAs::Chain => matches!(self.text.trim_start_matches(['!', '.', '/']), "" | "**" | "**/"),
                 _ => matches!(self.text.as_str(), "." | "/" | "./"),
             };
         }
         let (bytes, mode) = (path.bytes().as_bstr(), wildmatch::Mode::NO_MATCH_SLASH_LITERAL);
-        let (name_start, is_dir) = (bytes.rfind_byte(b'/').map(|slash| slash + 1), target != Target::File);
+        let (name_start, is_dir) = (bytes.rfind_byte(b'/').map(|slash| slash + 1), target != MatchAs::File);
         self.glob.as_ref().is_some_and(|glob| {
             glob.matches_repo_relative_path(bytes, name_start, Some(is_dir), Case::Sensitive, mode)
                 // `dir/**` matches the files in `dir`, so it covers `dir` as well.
@@ -86,7 +86,7 @@ impl Patterns {
     }
 
     /// Tells `visit` the position of each pattern that names `path` itself, in no order and perhaps twice.
-    pub fn each_match(&self, path: &RepoPath, target: Target, mut visit: impl FnMut(usize)) {
+    pub fn each_match(&self, path: &RepoPath, target: MatchAs, mut visit: impl FnMut(usize)) {
         let test = |number: usize| {
             if self.list[number].names(path, target) {
                 visit(number);
@@ -96,7 +96,7 @@ impl Patterns {
     }
 
     /// What the last pattern that names `path` itself says of it, so that `!pattern` takes it back.
-    fn verdict(&self, path: &RepoPath, target: Target) -> Option<bool> {
+    fn verdict(&self, path: &RepoPath, target: MatchAs) -> Option<bool> {
         let mut last = None;
         self.each_match(path, target, |number| last = last.max(Some(number)));
         Some(!self.list[last?].is_negative())
@@ -105,12 +105,12 @@ impl Patterns {
     /// A match covers the directories below it, except for the root's. The nearest match decides.
     pub fn cover(&self, dir: &RepoPath) -> bool {
         let mut ancestors = dir.ancestors().filter(|ancestor| !ancestor.is_root() || dir.is_root());
-        !self.list.is_empty() && ancestors.find_map(|dir| self.verdict(&dir, Target::Directory)) == Some(true)
+        !self.list.is_empty() && ancestors.find_map(|dir| self.verdict(&dir, MatchAs::Directory)) == Some(true)
     }
 
     /// Whether the file matches, or else a directory above it.
     pub fn cover_file(&self, path: &RepoPath) -> bool {
-        self.verdict(path, Target::File).unwrap_or_else(|| {
+        self.verdict(path, MatchAs::File).unwrap_or_else(|| {
             let dir = path.dir();
             !dir.is_root() && self.cover(&dir)
         })
@@ -128,7 +128,7 @@ impl Patterns {
 
     /// Whether `dir` itself is named, whatever is said of those above it.
     pub fn pick(&self, dir: &RepoPath) -> bool {
-        self.verdict(dir, Target::Chain) == Some(true)
+        self.verdict(dir, MatchAs::Chain) == Some(true)
     }
 }
 
@@ -177,7 +177,7 @@ mod tests {
         let mut matches = 0;
         for _ in 0..100 {
             let path = RepoPath::new(text(&["a", "b", "a/b", "b/a", "]", "*"]));
-            for target in [Target::Directory, Target::File] {
+            for target in [MatchAs::Directory, MatchAs::File] {
                 let mut found = std::collections::BTreeSet::new();
                 patterns.each_match(&path, target, |number| _ = found.insert(number));
                 let all = (0..2000).filter(|&number| patterns.list[number].names(&path, target));

@@ -28,7 +28,7 @@ pub struct Update {
 }
 
 /// An update that moves a ref to a commit.
-struct Move<'a> {
+struct RefMove<'a> {
     name: &'a str,
     tip: Id,
     /// `None` also if this clone lacks it.
@@ -36,7 +36,7 @@ struct Move<'a> {
     is_default: bool,
 }
 
-impl Move<'_> {
+impl RefMove<'_> {
     /// With such a base, nothing else that the remote has matters.
     fn sole_base(&self) -> Option<Id> {
         self.old.filter(|_| self.is_default)
@@ -63,13 +63,13 @@ pub fn change_of(
     is_default: bool,
     known: &[Id],
 ) -> Result<Option<Change>> {
-    let moves = [Move { name: "", tip, old, is_default }];
+    let moves = [RefMove { name: "", tip, old, is_default }];
     moves[0].change(&mut bases(repository, &moves, known.to_vec(), &|_| {})?)
 }
 
 fn bases<'a>(
     repository: &'a Repository,
-    moves: &[Move<'_>],
+    moves: &[RefMove<'_>],
     mut known: Vec<Id>,
     progress: &'a dyn Fn(usize),
 ) -> Result<Bases<'a>> {
@@ -78,7 +78,7 @@ fn bases<'a>(
     Bases::new(repository.graph(progress), &tips, if tips.is_empty() { &[] } else { &known })
 }
 
-fn moves<'a>(repository: &Repository, updates: &'a [Update], remote: &Remote) -> Result<Vec<Move<'a>>> {
+fn moves<'a>(repository: &Repository, updates: &'a [Update], remote: &Remote) -> Result<Vec<RefMove<'a>>> {
     let (mut moves, mut seen) = (Vec::new(), HashSet::default());
     for Update { name, old: named, new } in updates.iter().filter(|update| !update.new.is_null()) {
         // A tag may name a blob or a tree, which has no history to judge.
@@ -89,7 +89,7 @@ fn moves<'a>(repository: &Repository, updates: &'a [Update], remote: &Remote) ->
                 format!("{name} is at {} on the remote, and this clone lacks that commit", named.to_hex_with_len(12));
             return Err(Error::new(message).help("run `git fetch`, then push again"));
         }
-        moves.extend(seen.insert((tip, old, is_default)).then_some(Move { name, tip, old, is_default }));
+        moves.extend(seen.insert((tip, old, is_default)).then_some(RefMove { name, tip, old, is_default }));
     }
     Ok(moves)
 }
@@ -104,7 +104,7 @@ pub fn judge(workspace: &Workspace, updates: &[Update], remote: &Remote, progres
     }
     let while_walking = |commits| progress(commits, 0);
     let mut bases = bases(repository, &moves, known, &while_walking)?;
-    let position = |each: &Move<'_>| each.sole_base().is_none().then(|| bases.order(each.tip)).transpose();
+    let position = |each: &RefMove<'_>| each.sole_base().is_none().then(|| bases.order(each.tip)).transpose();
     let mut ordered =
         moves.iter().map(position).zip(&moves).map(|(at, each)| Ok((at?, each))).collect::<Result<Vec<_>>>()?;
     ordered.sort_by_key(|&(position, _)| position);
@@ -133,7 +133,7 @@ pub fn judge(workspace: &Workspace, updates: &[Update], remote: &Remote, progres
 /// just that step keeps a long line of tags linear.
 fn judge_move(
     workspace: &Workspace,
-    each: &Move<'_>,
+    each: &RefMove<'_>,
     previous: Option<Id>,
     bases: &mut Bases<'_>,
 ) -> Result<Option<Report>> {

@@ -9,9 +9,9 @@ use crate::text::lines::LineDiff;
 use crate::text::{Place, RepoPath};
 
 #[derive(Default)]
-pub struct Edits(RefCell<HashMap<(RepoPath, RepoPath), usize>>);
+pub struct EditFinder(RefCell<HashMap<(RepoPath, RepoPath), usize>>);
 
-impl Edits {
+impl EditFinder {
     pub fn line(&self, old: &Document, new: &Document) -> usize {
         *self.0.borrow_mut().entry((old.path.clone(), new.path.clone())).or_insert_with(|| {
             let (old, new) = (old.text().unwrap_or_default(), new.text().unwrap_or_default());

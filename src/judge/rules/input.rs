@@ -4,7 +4,7 @@ use std::cell::OnceCell;
 use std::collections::HashSet;
 use std::rc::Rc;
 
-use super::{Edits, Finding};
+use super::{EditFinder, Finding};
 use crate::judge::compare::{Baseline, Pair};
 use crate::judge::policy::FILE_NAME;
 use crate::judge::policy::Policy;
@@ -24,7 +24,7 @@ pub struct ChangeInput<'a> {
     /// `None` if a whole snapshot is judged.
     pub parents: Option<&'a Parents<Rc<Baseline>>>,
     pub project: &'a Project,
-    pub edits: Edits,
+    pub edits: EditFinder,
 }
 
 impl ChangeInput<'_> {

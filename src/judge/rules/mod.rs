@@ -30,7 +30,7 @@ mod wrong_case;
 use std::collections::{BTreeMap, HashSet};
 use std::sync::LazyLock;
 
-pub use self::edits::Edits;
+pub use self::edits::EditFinder;
 pub use self::input::{ChangeInput, SnapshotInput};
 use crate::judge::finding::Finding;
 use crate::judge::policy::Severity;

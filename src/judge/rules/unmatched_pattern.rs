@@ -1,5 +1,5 @@
 use super::{ChangeInput, Check, Finding, Rule, Severity, unmatched_marker};
-use crate::judge::policy::{FILE_NAME, Pattern, Patterns, Policy, Target};
+use crate::judge::policy::{FILE_NAME, MatchAs, Pattern, Patterns, Policy};
 use crate::judge::scopes;
 use crate::load::View;
 use crate::repo::snapshot::Kind;
@@ -24,9 +24,9 @@ fn check(input: &ChangeInput<'_>) -> Vec<Finding> {
         return findings;
     }
     let is_due = |pattern: &Pattern| pattern.offset.is_none() || input.project.policy_is_new;
-    let lists = (policy.directories.iter().chain([&policy.exclude]).map(|patterns| (patterns, Target::Directory)))
-        .chain(policy.budgets.on_chains.iter().map(|budget| (&budget.patterns, Target::Chain)))
-        .chain(policy.budgets.on_files.iter().map(|budget| (&budget.patterns, Target::File)));
+    let lists = (policy.directories.iter().chain([&policy.exclude]).map(|patterns| (patterns, MatchAs::Directory)))
+        .chain(policy.budgets.on_chains.iter().map(|budget| (&budget.patterns, MatchAs::Chain)))
+        .chain(policy.budgets.on_files.iter().map(|budget| (&budget.patterns, MatchAs::File)));
     let mut searches: Vec<_> = lists.map(|(patterns, target)| Search::new(patterns, target, is_due)).collect();
     if let Some(head) = input
         .parents
@@ -40,10 +40,10 @@ fn check(input: &ChangeInput<'_>) -> Vec<Finding> {
     search(view, policy, &mut searches);
 
     for Search { patterns, target, is_open, .. } in searches {
-        let noun = if target == Target::File { "file" } else { "directory" };
+        let noun = if target == MatchAs::File { "file" } else { "directory" };
         let is_narrowed =
-            policy.exclude.iter().next().is_some() || (policy.directories.is_some() && target == Target::Chain);
-        let noun = if is_narrowed && target != Target::Directory { &format!("{noun} that is judged") } else { noun };
+            policy.exclude.iter().next().is_some() || (policy.directories.is_some() && target == MatchAs::Chain);
+        let noun = if is_narrowed && target != MatchAs::Directory { &format!("{noun} that is judged") } else { noun };
         for (pattern, _) in patterns.iter().zip(is_open).filter(|(_, is_open)| *is_open) {
             let message = format!("the pattern {} matches no {noun}", words::quoted(&pattern.text));
             let help = match pattern.text.contains(|c: char| c == '\\' || c.is_control()) {
@@ -66,13 +66,13 @@ fn finding(input: &ChangeInput<'_>, offset: Option<usize>, message: String) -> F
 /// The patterns of one list that have matched nothing so far.
 struct Search<'a> {
     patterns: &'a Patterns,
-    target: Target,
+    target: MatchAs,
     is_open: Vec<bool>,
     open: usize,
 }
 
 impl<'a> Search<'a> {
-    fn new(patterns: &'a Patterns, target: Target, is_due: impl Fn(&Pattern) -> bool) -> Self {
+    fn new(patterns: &'a Patterns, target: MatchAs, is_due: impl Fn(&Pattern) -> bool) -> Self {
         let is_open: Vec<_> = patterns.iter().map(is_due).collect();
         Self { patterns, target, open: is_open.iter().filter(|&&is_open| is_open).count(), is_open }
     }
@@ -80,8 +80,8 @@ impl<'a> Search<'a> {
     /// Asks again for the patterns that matched a path which is gone.
     fn reopen(&mut self, path: &RepoPath, is_dir: bool) {
         let target = match self.target {
-            Target::File if is_dir => Target::Directory,
-            Target::Directory | Target::Chain if !is_dir => return,
+            MatchAs::File if is_dir => MatchAs::Directory,
+            MatchAs::Directory | MatchAs::Chain if !is_dir => return,
             target => target,
         };
         let open = |number: usize| self.open += usize::from(!std::mem::replace(&mut self.is_open[number], true));
@@ -89,7 +89,7 @@ impl<'a> Search<'a> {
     }
 
     /// A match counts only if `is_judged`.
-    fn offer(&mut self, path: &RepoPath, target: Target, is_judged: impl Fn() -> bool) {
+    fn offer(&mut self, path: &RepoPath, target: MatchAs, is_judged: impl Fn() -> bool) {
         let close = |number: usize| {
             if self.is_open[number] && is_judged() {
                 self.is_open[number] = false;
@@ -111,16 +111,16 @@ fn search(view: &View, policy: &Policy, searches: &mut [Search<'_>]) {
         };
         for search in searches.iter_mut().filter(|search| search.open > 0) {
             match search.target {
-                Target::Directory => search.offer(dir, Target::Directory, || true),
-                Target::Chain => search.offer(dir, Target::Chain, has_judged_chain),
-                Target::File if search.patterns.can_reach(dir) => {
-                    search.offer(dir, Target::Directory, || !dir.is_root() && is_included());
+                MatchAs::Directory => search.offer(dir, MatchAs::Directory, || true),
+                MatchAs::Chain => search.offer(dir, MatchAs::Chain, has_judged_chain),
+                MatchAs::File if search.patterns.can_reach(dir) => {
+                    search.offer(dir, MatchAs::Directory, || !dir.is_root() && is_included());
                     let listing = view.snapshot.list(dir).ok().flatten().unwrap_or_default();
                     for (name, _) in listing.iter().filter(|(_, entry)| entry.kind != Kind::Dir) {
-                        search.offer(&dir.join(name), Target::File, is_included);
+                        search.offer(&dir.join(name), MatchAs::File, is_included);
                     }
                 }
-                Target::File => {}
+                MatchAs::File => {}
             }
         }
         searches.iter().all(|search| search.open == 0)

@@ -4,7 +4,7 @@ use std::cmp::Reverse;
 use std::collections::HashSet;
 use std::hash::Hash;
 
-use super::effect::{Effect, Passage};
+use super::effect::{CutText, Effect};
 use super::trims;
 use crate::judge::finding::{Cause, Finding, Waiver};
 use crate::text::{Place, RepoPath, words};
@@ -18,7 +18,7 @@ pub struct Block<'a> {
     pub message: String,
     /// The edit that is to blame, where the message leads with it.
     pub edit: Option<Place>,
-    pub passage: Option<Passage>,
+    pub passage: Option<CutText>,
     /// Where the worst finding is, or its passage.
     pub place: Place,
     pub details: Vec<(&'static str, String)>,
@@ -31,8 +31,8 @@ pub(super) fn key(finding: &Finding) -> Option<impl Eq + Hash> {
     let (_, cause) = blame(finding)?;
     // Each directory of a moved tree names itself.
     let path = (cause.kind != "move").then_some(&cause.path);
-    let standing = (finding.severity.name(), finding.waiver.is_some());
-    Some((standing, finding.harness.name, &finding.reference, cause.kind, path))
+    let outcome = (finding.severity.name(), finding.waiver.is_some());
+    Some((outcome, finding.harness.name, &finding.reference, cause.kind, path))
 }
 
 /// What the change did, and the weightiest edit behind that.
@@ -60,7 +60,7 @@ impl<'a> Block<'a> {
     }
 
     /// The passage, if it shows what the change cut off and not only where a finding is.
-    pub fn newly_cut(&self) -> Option<&'a Passage> {
+    pub fn newly_cut(&self) -> Option<&'a CutText> {
         blame(self.worst())?.0.newly_cut.as_ref()
     }
 
@@ -101,7 +101,7 @@ impl<'a> Block<'a> {
     pub fn plain(findings: Vec<&'a Finding>) -> Self {
         let Finding { message, details, help, excerpt, .. } = findings[0];
         let place = findings[0].place();
-        let passage = excerpt.clone().map(|excerpt| Passage { place: place.clone(), excerpt, further: Vec::new() });
+        let passage = excerpt.clone().map(|excerpt| CutText { place: place.clone(), excerpt, further: Vec::new() });
         Self {
             message: message.clone(),
             edit: None,

@@ -24,12 +24,12 @@ pub struct Effect {
     /// Whether any of them lost something before.
     pub any_lost_before: bool,
     /// In the worst directory. `None` if it is all white space.
-    pub newly_cut: Option<Passage>,
+    pub newly_cut: Option<CutText>,
 }
 
 /// The beginning of a stretch of text.
 #[derive(Clone)]
-pub struct Passage {
+pub struct CutText {
     pub place: Place,
     /// Its first line, which ends where the stretch does.
     pub excerpt: Excerpt,
@@ -54,7 +54,7 @@ impl Effect {
 }
 
 /// The first text of a file that is lost now and was not: because it was loaded, or was not there.
-fn newly_cut(before: Option<&ChainFile>, after: &ChainFile) -> Option<Passage> {
+fn newly_cut(before: Option<&ChainFile>, after: &ChainFile) -> Option<CutText> {
     let cut = after.read_bytes as usize;
     let is_same = before.is_some_and(|before| before.document.same_text(&after.document));
     if after.lost_bytes() == 0 || (is_same && before?.read_bytes <= after.read_bytes) {
@@ -66,7 +66,7 @@ fn newly_cut(before: Option<&ChainFile>, after: &ChainFile) -> Option<Passage> {
         Some(before) => not_lost_before(before, &text)?,
         None => vec![Range { start: 0, end: text.len() }],
     };
-    stretches.into_iter().find_map(|stretch| Passage::of(after, &text, stretch.start.max(cut)..stretch.end))
+    stretches.into_iter().find_map(|stretch| CutText::of(after, &text, stretch.start.max(cut)..stretch.end))
 }
 
 /// The stretches of `text`, a newer version of the file, that were loaded or are new.
@@ -87,7 +87,7 @@ fn not_lost_before(before: &ChainFile, text: &[u8]) -> Option<Vec<Range<usize>>>
     Some(stretches)
 }
 
-impl Passage {
+impl CutText {
     fn of(file: &ChainFile, text: &[u8], Range { start, end }: Range<usize>) -> Option<Self> {
         let start = start + text.get(start..end)?.iter().position(|byte| !byte.is_ascii_whitespace())?;
         // The old cut may lie inside a character.

@@ -9,7 +9,7 @@ mod trims;
 use std::collections::HashMap;
 
 pub use self::block::Block;
-pub use self::effect::{Effect, Passage};
+pub use self::effect::{CutText, Effect};
 use super::finding::{Finding, Waiver};
 use super::gate::Report;
 

@@ -15,7 +15,7 @@ use crate::text::{Error, RepoPath, Result, words};
 const ID_DIGITS: usize = 12;
 const MOST_NAME_WORDS: usize = 5;
 
-pub struct Draft {
+pub struct NewWaiver {
     pub path: RepoPath,
     pub file: WaiverFile,
     /// The rules that still fail the change.
@@ -23,7 +23,7 @@ pub struct Draft {
 }
 
 /// For the index against `HEAD`, or against the merge base of `base` and `HEAD`.
-pub fn draft(workspace: &Workspace, base: Option<&str>, reason: &str) -> Result<Draft> {
+pub fn draft(workspace: &Workspace, base: Option<&str>, reason: &str) -> Result<NewWaiver> {
     if reason.trim().is_empty() {
         return Err(Error::new("the reason is blank").help("say why this change should land as it is"));
     }
@@ -80,7 +80,7 @@ pub fn draft(workspace: &Workspace, base: Option<&str>, reason: &str) -> Result<
     let words = file.reason.split(|c: char| !c.is_alphanumeric());
     let words = words.filter(|word| word.is_ascii() && (1..=20).contains(&word.len()));
     let name: String = words.take(MOST_NAME_WORDS).map(|word| word.to_ascii_lowercase() + "-").collect();
-    Ok(Draft { path: RepoPath::new(DIR).join(format!("{name}{}.toml", file.id)), file, unwaivable })
+    Ok(NewWaiver { path: RepoPath::new(DIR).join(format!("{name}{}.toml", file.id)), file, unwaivable })
 }
 
 /// The last word to a change that a waiver would let through.

@@ -5,7 +5,7 @@ mod file;
 
 use std::collections::HashSet;
 
-pub use self::draft::{Draft, advice, draft};
+pub use self::draft::{NewWaiver, advice, draft};
 pub use self::file::WaiverFile;
 use self::file::malformed;
 use super::finding::{Excess, Finding, Waiver};

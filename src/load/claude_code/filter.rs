@@ -8,7 +8,7 @@ use crate::repo::snapshot::{Unknown, Why};
 use crate::text::{RepoPath, words};
 
 /// One attempt to read a file.
-pub struct Request {
+pub struct ReadAttempt {
     pub path: RepoPath,
     pub real: RepoPath,
     /// What needs the user's approval unless it lies in the working directory.
@@ -37,7 +37,7 @@ impl Filter {
         self.configs.is_empty() && self.imports == Imports::Approved
     }
 
-    pub fn answer(&self, request: &Request) -> Answer {
+    pub fn answer(&self, request: &ReadAttempt) -> Answer {
         if self.imports == Imports::Unapproved && !request.imported.iter().all(|path| path.is_within(&self.cwd)) {
             return Answer::Unapproved;
         }

@@ -8,7 +8,7 @@ use foldhash::{HashMap, HashSet};
 
 use super::LIMIT;
 use super::files::Files;
-use super::filter::{Answer, Filter, Request};
+use super::filter::{Answer, Filter, ReadAttempt};
 use super::reading::{Loaded, Reader, Reading};
 use crate::load::chain::Node;
 use crate::repo::snapshot::Unknown;
@@ -32,7 +32,7 @@ pub struct Level {
 }
 
 impl Level {
-    pub fn answers(&self) -> impl Iterator<Item = &(Request, Answer)> {
+    pub fn answers(&self) -> impl Iterator<Item = &(ReadAttempt, Answer)> {
         self.claude.answers.iter().chain(&self.agents.answers)
     }
 

@@ -5,7 +5,7 @@ use std::rc::Rc;
 use foldhash::HashSet;
 
 use super::files::{Files, Memo, Seed};
-use super::filter::{Answer, Filter, Request};
+use super::filter::{Answer, Filter, ReadAttempt};
 use super::imports::{Import, is_readable};
 use super::{CLAUDE_NAME, LOCAL_NAME, MOST_HOPS};
 use crate::load::{FileKind, Pick};
@@ -68,7 +68,7 @@ pub struct Reading {
     /// The real files that were offered for their own names.
     pub seeds: HashSet<RepoPath>,
     /// Another filter that gives these answers would read the same.
-    pub answers: Vec<(Request, Answer)>,
+    pub answers: Vec<(ReadAttempt, Answer)>,
 }
 
 impl Reading {
@@ -122,7 +122,7 @@ impl Reader<'_> {
             return;
         }
         let request =
-            Request { path: path.clone(), real: file.path.clone(), imported, is_for_agents: self.is_for_agents };
+            ReadAttempt { path: path.clone(), real: file.path.clone(), imported, is_for_agents: self.is_for_agents };
         let answer = self.filter.answer(&request);
         self.reading.answers.push((request, answer.clone()));
         let memo = match answer {

@@ -27,7 +27,7 @@ pub struct Assumptions {
 
 /// The trust that a start in one directory gets.
 #[derive(Clone, PartialEq)]
-pub struct Standing {
+pub struct AppliedTrust {
     pub trust: Trust,
     origin: Origin,
 }
@@ -45,18 +45,18 @@ impl Assumptions {
     }
 
     /// The entry of the first of `dirs` that has one, else the main checkout's.
-    pub(super) fn standing(&self, dirs: &[&RepoPath]) -> Standing {
+    pub(super) fn applied_trust(&self, dirs: &[&RepoPath]) -> AppliedTrust {
         match dirs.iter().find_map(|dir| self.trust_entries.as_ref()?.within(dir)) {
-            Some(entry) => Standing { trust: entry.value.unwrap_or(Trust::None), origin: entry.origin.clone() },
-            None => Standing { trust: self.trust, origin: self.trust_origin.clone() },
+            Some(entry) => AppliedTrust { trust: entry.value.unwrap_or(Trust::None), origin: entry.origin.clone() },
+            None => AppliedTrust { trust: self.trust, origin: self.trust_origin.clone() },
         }
     }
 
     /// Codex asks the entry of the chain's `root` whether configs apply, but not whether instructions load.
-    pub(super) fn standing_at_start(&self, dir: &RepoPath, root: &RepoPath) -> Standing {
-        match (self.standing(&[dir]), self.standing(&[dir, root])) {
+    pub(super) fn trust_at_start(&self, dir: &RepoPath, root: &RepoPath) -> AppliedTrust {
+        match (self.applied_trust(&[dir]), self.applied_trust(&[dir, root])) {
             (instructions, _) if instructions.trust == Trust::Untrusted => instructions,
-            (_, configs) if configs.trust == Trust::Untrusted => Standing { trust: Trust::None, ..configs },
+            (_, configs) if configs.trust == Trust::Untrusted => AppliedTrust { trust: Trust::None, ..configs },
             (_, configs) => configs,
         }
     }
@@ -70,7 +70,7 @@ impl Assumptions {
         values: &Values,
         limit: u64,
         fallbacks: &[String],
-        standing: &Standing,
+        applied_trust: &AppliedTrust,
     ) -> Vec<ListedSetting> {
         /// The default that stands in for a value of the wrong type is not what its origin says.
         fn row<T>(key: &'static str, label: &'static str, set: &Option<Setting<T>>, value: String) -> ListedSetting {
@@ -85,15 +85,15 @@ impl Assumptions {
             ListedSetting {
                 key: "trust",
                 label: "trust",
-                value: standing.trust.name().into(),
-                origin: standing.origin.clone(),
+                value: applied_trust.trust.name().into(),
+                origin: applied_trust.origin.clone(),
             },
         ]
     }
 
-    pub(super) fn sentences(&self, standing: &Standing, is_rooted: bool) -> Vec<&'static str> {
-        let has_entry = matches!(standing.origin, Origin::User(_));
-        let trust = match standing.trust {
+    pub(super) fn sentences(&self, applied_trust: &AppliedTrust, is_rooted: bool) -> Vec<&'static str> {
+        let has_entry = matches!(applied_trust.origin, Origin::User(_));
+        let trust = match applied_trust.trust {
             Trust::Trusted if has_entry => None,
             Trust::None if has_entry => Some("the root is untrusted, so below it instructions load and configs do not"),
             Trust::Trusted => Some("the project is trusted, so its .codex/config.toml files apply"),

@@ -2,7 +2,7 @@
 
 use std::rc::Rc;
 
-use super::assumptions::Standing;
+use super::assumptions::AppliedTrust;
 use super::config::{Config, Owner, Reader};
 use super::values::Values;
 use super::{CONFIG_DIR, CONFIG_PATH, Codex, DEFAULT_MARKER, DEFAULT_MAX_BYTES, HARNESS, Trust};
@@ -18,7 +18,7 @@ pub type Loaded = Result<Option<Rc<Config>>, Problem>;
 /// The layers that apply in a directory, merged.
 pub struct Stack {
     pub values: Values,
-    pub standing: Standing,
+    pub applied_trust: AppliedTrust,
     pub settings: Rc<Settings>,
     pub descent: Rc<Descent>,
     /// False if no root marker was found, so that each directory stands alone.
@@ -54,19 +54,13 @@ impl Codex {
             None => {
                 let refusal = self.assumed.user_refusal.clone().map(Problem::Refuses);
                 let fault = refusal.or(marker.clone().err().map(Problem::Unknown));
-                self.build(
-                    dir,
-                    marker != Ok(false),
-                    self.assumed.standing_at_start(dir, dir),
-                    &self.assumed.user,
-                    fault,
-                )
+                self.build(dir, marker != Ok(false), self.assumed.trust_at_start(dir, dir), &self.assumed.user, fault)
             }
         };
-        let standing = self.assumed.standing_at_start(dir, &inherited.settings.root);
+        let applied_trust = self.assumed.trust_at_start(dir, &inherited.settings.root);
         let (values, fault) = match (self.config(dir), &inherited.fault) {
             (Ok(None), _) | (Err(_), Some(Problem::Refuses(_))) | (Err(Problem::Unknown(_)), Some(_)) => {
-                if inherited.standing == standing {
+                if inherited.applied_trust == applied_trust {
                     return inherited;
                 }
                 (inherited.values.clone(), inherited.fault.clone())
@@ -74,14 +68,14 @@ impl Codex {
             (Ok(Some(config)), fault) => (inherited.values.under(&config.values), fault.clone()),
             (Err(problem), _) => (inherited.values.clone(), Some(problem)),
         };
-        self.build(&inherited.settings.root, inherited.is_rooted, standing, &values, fault)
+        self.build(&inherited.settings.root, inherited.is_rooted, applied_trust, &values, fault)
     }
 
     fn build(
         &self,
         root: &RepoPath,
         is_rooted: bool,
-        standing: Standing,
+        applied_trust: AppliedTrust,
         values: &Values,
         fault: Option<Problem>,
     ) -> Rc<Stack> {
@@ -99,11 +93,11 @@ impl Codex {
             names: names.clone(),
             names_origin: Origin::of(&values.fallbacks),
             problem: fault.clone().or_else(|| values.type_error().map(Problem::Refuses)),
-            listed: self.assumed.listed(&values, max_bytes, names.fallbacks(), &standing),
-            assumptions: self.assumed.sentences(&standing, is_rooted),
+            listed: self.assumed.listed(&values, max_bytes, names.fallbacks(), &applied_trust),
+            assumptions: self.assumed.sentences(&applied_trust, is_rooted),
         };
         let descent = descents.entry((root.clone(), limit)).or_default().clone();
-        Rc::new(Stack { values, standing, settings: Rc::new(settings), descent, is_rooted, fault })
+        Rc::new(Stack { values, applied_trust, settings: Rc::new(settings), descent, is_rooted, fault })
     }
 
     pub(super) fn has_marker(&self, dir: &RepoPath) -> Result<bool, Unknown> {
@@ -158,7 +152,7 @@ impl Codex {
         // Only a trust entry makes the root worth looking for.
         let is_root = |above: &RepoPath| self.assumed.trust_entries.is_none() || self.has_marker(above) != Ok(false);
         let root = dir.ancestors().find(is_root);
-        self.assumed.standing(&[dir, root.as_ref().unwrap_or(dir)]).trust == Trust::Trusted
+        self.assumed.applied_trust(&[dir, root.as_ref().unwrap_or(dir)]).trust == Trust::Trusted
     }
 
     fn load_config(&self, dir: &RepoPath) -> Loaded {

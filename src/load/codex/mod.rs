@@ -101,7 +101,7 @@ impl Loader for Codex {
     }
 
     fn last_node(&self, dir: &RepoPath) -> Option<Rc<Node>> {
-        let stack = Some(self.stack(dir)).filter(|stack| stack.standing.trust != Trust::Untrusted)?;
+        let stack = Some(self.stack(dir)).filter(|stack| stack.applied_trust.trust != Trust::Untrusted)?;
         stack.descent.last_node(&stack.settings, dir, |dir| self.pick(dir, &stack.settings.names).transpose())
     }
 

@@ -10,7 +10,7 @@ use crate::text::markdown::Outline;
 pub type Bytes = Rc<Vec<u8>>;
 
 /// Returns at least the first so many bytes of a file.
-type Loader = Rc<dyn Fn(u64) -> Result<Bytes, Why>>;
+type ReadText = Rc<dyn Fn(u64) -> Result<Bytes, Why>>;
 
 /// Longer texts are loaded again on demand, so that memory does not grow with their number.
 const MOST_HELD_BYTES: u64 = 1 << 20;
@@ -24,7 +24,7 @@ pub struct Document {
     pub converted: bool,
     leading_blank: u64,
     held: OnceCell<Bytes>,
-    load: Loader,
+    load: ReadText,
     outline: OnceCell<Outline>,
 }
 

@@ -2,7 +2,7 @@
 
 use std::io::{self, Write};
 
-use super::Outcome;
+use super::FixReport;
 use crate::judge::fix::{Audience, Mode, Move, Plan, Shape, Shrunk, Tie};
 use crate::report::human::notes;
 use crate::report::terminal::{BOLD, DIM, GREEN, PLAIN, RED, YELLOW, left, paint, right, safe, spanning, table};
@@ -11,7 +11,7 @@ use crate::text::{RepoPath, words};
 const MOST_SHOWN_OBSTACLES: usize = 5;
 const MOST_TITLE_CHARS: usize = 36;
 
-pub fn plan(out: &mut dyn Write, outcome: &Outcome<'_>) -> io::Result<()> {
+pub fn plan(out: &mut dyn Write, outcome: &FixReport<'_>) -> io::Result<()> {
     let plan = outcome.plan;
     if !plan.obstacles.is_empty() {
         trouble(out, plan)?;
@@ -54,7 +54,7 @@ pub fn trouble(out: &mut dyn Write, plan: &Plan) -> io::Result<()> {
     notes(out, &plan.diff.notes)
 }
 
-fn summary(Outcome { request, plan, is_written }: &Outcome<'_>) -> String {
+fn summary(FixReport { request, plan, is_written }: &FixReport<'_>) -> String {
     let mut result = if request.mode == Mode::All { "every scope fits" } else { "the staged change passes" }.to_owned();
     if !plan.within.is_empty() {
         result += &format!(" in {}", words::list(plan.within.iter().map(|path| path.spoken()), "and", 3));

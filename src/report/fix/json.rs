@@ -4,11 +4,11 @@ use std::io::{self, Write};
 
 use serde_json::json;
 
-use super::Outcome;
+use super::FixReport;
 use crate::judge::fix::{Audience, Move, Obstacle, Shape, Shrunk, Tie};
 use crate::report::json::diff_with;
 
-pub fn plan(out: &mut dyn Write, Outcome { plan, is_written, .. }: &Outcome<'_>) -> io::Result<()> {
+pub fn plan(out: &mut dyn Write, FixReport { plan, is_written, .. }: &FixReport<'_>) -> io::Result<()> {
     let audience = |Audience { harness, whole, in_part, lost }: &Audience| {
         json!({
             "harness": harness.name,

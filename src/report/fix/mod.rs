@@ -3,10 +3,10 @@
 pub mod human;
 pub mod json;
 
-use crate::judge::fix::{Plan, Request};
+use crate::judge::fix::{FixRequest, Plan};
 
-pub struct Outcome<'a> {
-    pub request: &'a Request,
+pub struct FixReport<'a> {
+    pub request: &'a FixRequest,
     pub plan: &'a Plan,
     pub is_written: bool,
 }

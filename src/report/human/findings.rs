@@ -8,7 +8,7 @@ use unicode_width::UnicodeWidthStr;
 use crate::judge::finding::{Excerpt, Finding};
 use crate::judge::gate::Report;
 use crate::judge::policy::Severity;
-use crate::judge::summary::{Block, Passage, Summary};
+use crate::judge::summary::{Block, CutText, Summary};
 use crate::report::terminal::{BOLD, GREEN, GUTTER, paint, safe, severity_style};
 use crate::text::words;
 
@@ -120,7 +120,7 @@ fn block(out: &mut dyn Write, block: &Block<'_>) -> io::Result<()> {
     Ok(())
 }
 
-fn passage(out: &mut dyn Write, passage: &Passage, margin: &str, severity: Severity) -> io::Result<()> {
+fn passage(out: &mut dyn Write, passage: &CutText, margin: &str, severity: Severity) -> io::Result<()> {
     let Excerpt { before, after, label } = &passage.excerpt;
     let (pipe, shown) = (paint(GUTTER, "|"), |text: &str| safe(text.replace('\t', "    ")));
     let numbered = |number: Option<usize>, text: String| {

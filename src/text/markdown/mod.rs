@@ -4,13 +4,13 @@ mod anchors;
 mod html;
 mod links;
 mod outline;
-mod source;
+mod parser_input;
 mod structure;
 mod target;
 
 pub use anchors::{Anchors, heading_anchors, slug};
 pub use links::Link;
 pub use outline::{Heading, Outline};
-pub use source::{MOST_PARSED_BYTES, decode_in_place, front_matter};
+pub use parser_input::{MOST_PARSED_BYTES, decode_in_place, front_matter};
 pub use structure::{Block, BlockKind, Structure};
 pub use target::{Target, is_url};

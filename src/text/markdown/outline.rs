@@ -5,7 +5,7 @@ use std::ops::Range;
 use pulldown_cmark::{Event, Tag, TagEnd};
 
 use super::html::{self, Piece};
-use super::source::Source;
+use super::parser_input::ParserInput;
 
 /// A Markdown heading, or an `<h1>` to `<h6>` in a block of HTML.
 pub struct Heading {
@@ -27,7 +27,7 @@ pub struct Outline {
 
 impl Outline {
     pub fn parse(text: &[u8]) -> Self {
-        let source = Source::new(text);
+        let source = ParserInput::new(text);
         let mut reader = OutlineReader::default();
         source.events(source.parser()).for_each(|(event, range)| reader.read(&source, &event, range));
         reader.outline
@@ -66,7 +66,7 @@ pub(super) struct OutlineReader {
 }
 
 impl OutlineReader {
-    pub fn read(&mut self, source: &Source, event: &Event, range: Range<usize>) {
+    pub fn read(&mut self, source: &ParserInput, event: &Event, range: Range<usize>) {
         match event {
             Event::Start(Tag::Heading { level, .. }) => self.begin(range.start, *level as u8),
             Event::End(TagEnd::Heading(_)) => self.end(),
@@ -80,7 +80,7 @@ impl OutlineReader {
         }
     }
 
-    fn read_html(&mut self, source: &Source, block: Range<usize>) {
+    fn read_html(&mut self, source: &ParserInput, block: Range<usize>) {
         for (piece, range) in html::pieces(&source.text, block) {
             match piece {
                 Piece::Open(tag) => html::heading_level(tag.name).map_or((), |level| self.begin(range.start, level)),

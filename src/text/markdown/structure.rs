@@ -9,7 +9,7 @@ use super::anchors::{Anchor, Anchors};
 use super::html::{self, Piece};
 use super::links::{Definition, Link, Reference, written_after};
 use super::outline::{Outline, OutlineReader};
-use super::source::{MOST_PARSED_BYTES, Source};
+use super::parser_input::{MOST_PARSED_BYTES, ParserInput};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum BlockKind {
@@ -60,7 +60,7 @@ pub struct Structure {
 
 impl Structure {
     pub fn parse(text: &[u8]) -> Self {
-        let source = Source::new(text);
+        let source = ParserInput::new(text);
         let found = Self { body: source.body, is_partial: text.len() > MOST_PARSED_BYTES, ..Self::default() };
         let mut reader = Reader { source: &source, found, state: State::default() };
         let mut outline = OutlineReader::default();
@@ -91,7 +91,7 @@ impl Structure {
 }
 
 struct Reader<'a> {
-    source: &'a Source,
+    source: &'a ParserInput,
     found: Structure,
     state: State<'a>,
 }

@@ -10,7 +10,7 @@ const SETTINGS: &str = ".claude/settings.json";
 #[test]
 fn a_pattern_that_is_not_modelled_makes_the_chain_unknown() {
     let repo = repository(&[("CLAUDE.md", "@docs/a.md"), ("docs/a.md", "Text.")]);
-    let patterns = ["!**/a.md", "**/+(a|b).md", "**/[!b].md", "**/{a..c}.md", "**/\\a.md", "/work/repo/docs/**"];
+    let patterns = ["!**/a.md", "**/+(a|b).md", "**/[!b].md", "**/{a..c}.md", "**/\\a.md", "/srv/repo/docs/**"];
     let exclusions = patterns.map(|pattern| json!({ "claudeMdExcludes": [pattern] }));
     let denials =
         ["Read(~/repo/docs/a.md)", "Read(//srv/*.md)"].map(|rule| json!({ "permissions": { "deny": [rule] } }));

@@ -9,14 +9,14 @@ use crate::load::Chain;
 use crate::text::RepoPath;
 
 #[derive(Default)]
-pub struct Standings {
+pub struct Ranking {
     chains: HashMap<RepoPath, Chain>,
     /// Those that are known.
     ranked: BTreeSet<Ranked>,
     problems: usize,
 }
 
-impl Standings {
+impl Ranking {
     pub fn get(&self, dir: &RepoPath) -> Option<&Chain> {
         self.chains.get(dir)
     }

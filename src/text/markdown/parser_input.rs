@@ -7,13 +7,13 @@ use pulldown_cmark::{Event, Options, Parser};
 /// The parser's memory is many times its input, so it sees only this much of a file.
 pub const MOST_PARSED_BYTES: usize = 2 << 20;
 
-pub struct Source {
+pub struct ParserInput {
     pub text: String,
     /// Where the Markdown begins: after a BOM and front matter.
     pub body: usize,
 }
 
-impl Source {
+impl ParserInput {
     pub fn new(bytes: &[u8]) -> Self {
         let text = decode_in_place(&bytes[..bytes.len().min(MOST_PARSED_BYTES)]);
         let rest = text.strip_prefix('\u{feff}').unwrap_or(&text);
