@@ -1,6 +1,7 @@
 //! What a harness loads when it is started in one directory, and the arithmetic of its budget.
 
 use std::cell::{OnceCell, RefCell};
+use std::cmp::Reverse;
 use std::rc::Rc;
 
 use foldhash::HashMap;
@@ -221,6 +222,9 @@ fn charge(
     })
 }
 
+/// Sorts first the chains with a problem, then the most lost, then the least headroom, or else the largest.
+pub type Tightness = (bool, Reverse<u64>, u64, RepoPath);
+
 #[derive(Clone)]
 pub struct Chain {
     pub cwd: RepoPath,
@@ -271,10 +275,9 @@ impl Chain {
         Some(self.max_bytes()? - self.charged_bytes())
     }
 
-    /// Sorts first the chains with a problem, then the most lost, then the least headroom, or else the largest.
-    pub fn tightness(&self) -> impl Ord + use<> {
+    pub fn tightness(&self) -> Tightness {
         let room = self.max_bytes().unwrap_or(u64::MAX) - self.charged_bytes();
-        (self.problem.is_none(), std::cmp::Reverse(self.lost_bytes()), room, self.cwd.clone())
+        (self.problem.is_none(), Reverse(self.lost_bytes()), room, self.cwd.clone())
     }
 
     /// From the root down.

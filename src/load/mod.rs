@@ -15,7 +15,7 @@ mod uncharged;
 mod view;
 mod watchlist;
 
-pub use self::chain::{Chain, ChainFile, Outcome, Pick, Status};
+pub use self::chain::{Chain, ChainFile, Outcome, Pick, Status, Tightness};
 pub use self::loader::{Assumptions, Harness, Imports};
 pub use self::names::{FileKind, usable_fallback};
 pub use self::problem::{Problem, Refusal};

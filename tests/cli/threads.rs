@@ -11,7 +11,7 @@ const DIRECTORIES: usize = 6000;
 const FILES_PER_DIRECTORY: usize = 10;
 
 /// `log` reads this many commits at a time.
-const BATCH: usize = 5000;
+const BATCH: usize = 1000;
 
 #[test]
 fn every_scope_of_a_large_index_is_found_once() {

@@ -24,9 +24,6 @@ use crate::repo::git::Repository;
 use crate::repo::snapshot::{Id, Kind};
 use crate::text::{Error, RepoPath, Result, words};
 
-/// Diffed at one go: few enough to keep memory small and the progress line moving.
-const BATCH_COMMITS: usize = 1000;
-
 pub struct Log {
     /// One for each harness.
     pub histories: Vec<History>,
@@ -94,12 +91,8 @@ impl Walker<'_> {
         let replays = project.views.iter().map(|view| Replay::new(view.on(empty.clone()), &project.policy, dir));
         let mut replays: Vec<_> = replays.zip(project.views.iter().map(|view| Recorder::new(view.harness))).collect();
         let trees: Vec<_> = [repository.empty_tree()].into_iter().chain(steps.iter().map(|(tree, _)| *tree)).collect();
-        let batches = (0..steps.len())
-            .step_by(BATCH_COMMITS)
-            .map(|start| &trees[start..trees.len().min(start + BATCH_COMMITS + 1)]);
         let (mut folder, mut saw_dir) = (waivers::Folder::default(), false);
-        let changes = batches.flat_map(|trees| repository.changes_along(trees));
-        for (done, ((tree, step), changes)) in steps.iter().zip(changes).enumerate() {
+        for (done, ((tree, step), changes)) in steps.iter().zip(repository.changes_along(&trees)).enumerate() {
             let snapshot = project.check_out(repository.tree_at(*tree));
             saw_dir |= changes.paths.iter().any(|change| Some(&change.path) == dir && change.after == Some(Kind::Dir));
             let added = folder.advance(&snapshot, &changes);

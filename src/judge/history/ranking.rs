@@ -1,18 +1,17 @@
 //! Every scope's chain, kept in order so that no commit has to look at all of them.
 
-use std::cmp::Ordering;
-use std::collections::BTreeSet;
+use std::collections::BTreeMap;
 
 use foldhash::HashMap;
 
-use crate::load::Chain;
+use crate::load::{Chain, Tightness};
 use crate::text::RepoPath;
 
 #[derive(Default)]
 pub struct Ranking {
     chains: HashMap<RepoPath, Chain>,
     /// Those that are known.
-    ranked: BTreeSet<Ranked>,
+    ranked: BTreeMap<(bool, Tightness), Chain>,
     problems: usize,
 }
 
@@ -25,17 +24,17 @@ impl Ranking {
     pub fn set(&mut self, dir: &RepoPath, chain: Option<Chain>) {
         if let Some(old) = self.chains.remove(dir) {
             self.problems -= usize::from(old.problem.is_some());
-            self.ranked.remove(&Ranked(old));
+            self.ranked.remove(&rank(&old));
         }
         if let Some(chain) = chain {
             self.problems += usize::from(chain.problem.is_some());
-            self.ranked.extend(chain.is_complete().then(|| Ranked(chain.clone())));
+            self.ranked.extend(chain.is_complete().then(|| (rank(&chain), chain.clone())));
             self.chains.insert(dir.clone(), chain);
         }
     }
 
     pub fn tightest(&self) -> Option<&Chain> {
-        self.ranked.first().map(|ranked| &ranked.0)
+        self.ranked.values().next()
     }
 
     pub fn has_problems(&self) -> bool {
@@ -44,25 +43,6 @@ impl Ranking {
 }
 
 /// Sorts the tightest first, and a broken chain last.
-struct Ranked(Chain);
-
-impl Ord for Ranked {
-    fn cmp(&self, other: &Self) -> Ordering {
-        let rank = |Self(chain): &Self| (chain.problem.is_some(), chain.tightness());
-        rank(self).cmp(&rank(other))
-    }
+fn rank(chain: &Chain) -> (bool, Tightness) {
+    (chain.problem.is_some(), chain.tightness())
 }
-
-impl PartialOrd for Ranked {
-    fn partial_cmp(&self, other: &Self) -> Option<Ordering> {
-        Some(self.cmp(other))
-    }
-}
-
-impl PartialEq for Ranked {
-    fn eq(&self, other: &Self) -> bool {
-        self.cmp(other).is_eq()
-    }
-}
-
-impl Eq for Ranked {}

@@ -61,12 +61,19 @@ impl Index {
         }
         let prefix = [dir.bytes(), b"/"].concat();
         let start = entries.partition_point(|entry| self.path(entry) < prefix.as_slice());
-        (self.leading(&entries[start..], &prefix), prefix.len())
+        (self.leading(&entries[start..], &prefix, self.cache_tree(dir)), prefix.len())
     }
 
-    /// The first entries that start with `prefix`. Gallops, since most directories are small.
-    fn leading<'a>(&self, entries: &'a [IndexEntry], prefix: &[u8]) -> &'a [IndexEntry] {
+    /// The first entries that start with `prefix`. The directory's `cached` count is mostly right. Where it is not, this
+    /// gallops, since most directories are small.
+    fn leading<'a>(&self, entries: &'a [IndexEntry], prefix: &[u8], cached: Option<&CacheTree>) -> &'a [IndexEntry] {
         let within = |entry: &IndexEntry| self.path(entry).starts_with(prefix);
+        if let Some((counted, rest)) = cached.and_then(|tree| entries.split_at_checked(tree.num_entries? as usize))
+            && counted.last().is_some_and(within)
+            && !rest.first().is_some_and(within)
+        {
+            return counted;
+        }
         let mut bound = 8;
         while entries.get(bound).is_some_and(within) {
             bound *= 4;
@@ -132,10 +139,12 @@ impl Source for Index {
                     (tail, &rest[..1], Entry { kind, id: (kind != Kind::Unmerged).then_some(first.id) })
                 }
                 Some(slash) => {
-                    let (name, entries) = (&tail[..slash], self.leading(rest, &path[..=prefix_len + slash]));
+                    let name = &tail[..slash];
+                    let cached = cache_tree.and_then(|tree| cached_child(tree, name));
+                    let entries = self.leading(rest, &path[..=prefix_len + slash], cached);
                     let id = match tail.len() == slash + 1 {
                         true => Some(first.id),
-                        false => cached_id(cache_tree.and_then(|tree| cached_child(tree, name)), entries.len()),
+                        false => cached_id(cached, entries.len()),
                     };
                     (name, entries, Entry { kind: Kind::Dir, id })
                 }
@@ -201,16 +210,16 @@ fn scan(entries: &[IndexEntry], paths: &[u8], prefix_len: usize, query: Query<'_
         }
         let (dir, name) = path.split_at(path.rfind_byte(b'/').map_or(0, |slash| slash + 1));
         if dir != last_dir {
-            let mut end = 0;
-            for name in dir.split_inclusive(|&byte| byte == b'/') {
-                end += name.len();
-                if end > prefix_len
-                    && query.wants(&name[..name.len() - 1], Kind::Dir)
-                    && !last_dir.starts_with(&dir[..end])
-                {
-                    found.add(RepoPath::new(&dir[..end - 1]), Entry { kind: Kind::Dir, id: None });
+            // Only the directories that the last entry was not in are new.
+            let (mut rest, known) = (dir, found.paths.len());
+            while rest.len() > prefix_len && !last_dir.starts_with(rest) {
+                let inner = &rest[..rest.len() - 1];
+                rest = &inner[..inner.rfind_byte(b'/').map_or(0, |slash| slash + 1)];
+                if query.wants(&inner[rest.len()..], Kind::Dir) {
+                    found.add(RepoPath::new(inner), Entry { kind: Kind::Dir, id: None });
                 }
             }
+            found.paths[known..].reverse();
             last_dir = dir;
         }
         if query.wants(name, kind(entry)) {

@@ -4,7 +4,9 @@
 //! time here, so it builds no listings.
 
 use std::cmp::Ordering;
+use std::sync::{Mutex, PoisonError};
 
+use bstr::ByteSlice;
 use foldhash::HashMap;
 use gix::objs::TreeRefIter;
 use gix::objs::tree::{EntryRef, name_order};
@@ -15,19 +17,29 @@ use crate::repo::snapshot::changes::{ChangedPath, Changes};
 use crate::repo::snapshot::{Id, Kind, MAX_PATH_BYTES, Why};
 use crate::text::RepoPath;
 
+/// Diffed at one go: few enough to keep memory small and the progress line moving.
+const BATCH_STEPS: usize = 1000;
+const COMPARED_BYTES: usize = 32;
 const MOST_KEPT_TREES: usize = 50_000;
 const STEPS_PER_THREAD: usize = 64;
 
 impl Repository {
     /// For each two neighbours in `trees`, what changed between them.
-    pub fn changes_along(&self, trees: &[Id]) -> Vec<Changes> {
-        let steps: Vec<_> = trees.windows(2).collect();
-        let runs = parallel::shares(&steps, STEPS_PER_THREAD);
-        let start = || Differ { store: self.objects.store.clone(), kept: HashMap::default() };
-        let changes = parallel::map(&runs, start, |differ, run| {
-            run.iter().map(|step| differ.diff(step[0], step[1])).collect::<Vec<_>>()
-        });
-        changes.into_iter().flatten().collect()
+    pub fn changes_along<'a>(&'a self, trees: &'a [Id]) -> impl Iterator<Item = Changes> + 'a {
+        // They outlive a batch, or one in a wide repository would find few of its trees kept.
+        let mut differs = Vec::new();
+        (1..trees.len()).step_by(BATCH_STEPS).flat_map(move |first| {
+            let steps: Vec<_> = trees[first - 1..].windows(2).take(BATCH_STEPS).collect();
+            let runs = parallel::shares(&steps, STEPS_PER_THREAD);
+            let start = || Mutex::new(Differ { store: self.objects.store.clone(), kept: HashMap::default() });
+            differs.resize_with(runs.len(), start);
+            let runs: Vec<_> = runs.into_iter().zip(&differs).collect();
+            let diff_run = |(): &mut (), (run, differ): &(&[&[Id]], &Mutex<Differ>)| {
+                let mut differ = differ.lock().unwrap_or_else(PoisonError::into_inner);
+                run.iter().map(|step| differ.diff(step[0], step[1])).collect::<Vec<_>>()
+            };
+            parallel::map(&runs, || (), diff_run).into_iter().flatten()
+        })
     }
 }
 
@@ -76,7 +88,8 @@ impl Differ {
             return Err(Why::TooDeep);
         }
         let (old_data, new_data) = (self.load(*old_id)?, self.load(*new_id)?);
-        let (mut old, mut new) = (Cursor::new(&old_data, *old_id)?, Cursor::new(&new_data, *new_id)?);
+        let [old, new] = without_shared_ends(&old_data, &new_data, self.store.hash.len_in_bytes());
+        let (mut old, mut new) = (Cursor::new(old, *old_id)?, Cursor::new(new, *new_id)?);
         while old.entry.is_some() || new.entry.is_some() {
             let order = match (&old.entry, &new.entry) {
                 (Some(left), Some(right)) if left == right => {
@@ -115,6 +128,25 @@ impl Differ {
     }
 }
 
+/// Two trees less the entries that both begin and end with, which are nearly all in a wide one.
+fn without_shared_ends<'a>(old: &'a [u8], new: &'a [u8], id_len: usize) -> [&'a [u8]; 2] {
+    let ends = |tree: &'a [u8]| {
+        let next = move |&start: &usize| Some(start + tree.get(start..)?.find_byte(0)? + 1 + id_len);
+        std::iter::successors(Some(0), next).take_while(|&end| end <= tree.len())
+    };
+    let equal_bytes = |pairs: &mut dyn Iterator<Item = (&[u8], &[u8])>| -> usize {
+        pairs.take_while(|(old, new)| old == new).map(|(chunk, _)| chunk.len()).sum()
+    };
+    let front = equal_bytes(&mut old.chunks(COMPARED_BYTES).zip(new.chunks(COMPARED_BYTES)));
+    let start = ends(old).take_while(|&end| end <= front).last().unwrap_or(0);
+    let (old, new) = (&old[start..], &new[start..]);
+    let back = equal_bytes(&mut old.rchunks(COMPARED_BYTES).zip(new.rchunks(COMPARED_BYTES)));
+    // The shared bytes may begin inside an entry, so both sides must have a boundary there.
+    let tail = |tree: &'a [u8]| ends(tree).map(|end| tree.len() - end).find(|&left| left <= back);
+    let tail = tail(old).filter(|&left| Some(left) == tail(new)).unwrap_or(0);
+    [&old[..old.len() - tail], &new[..new.len() - tail]]
+}
+
 /// One side's next entry, in git's order. There, a file and a directory of one name are two entries.
 struct Cursor<'a> {
     rest: Option<(Id, TreeRefIter<'a>)>,
@@ -144,20 +176,20 @@ mod tests {
     use crate::repo::snapshot::changes;
 
     /// Up to three levels of names that git sorts differently as files and as directories.
-    fn files() -> impl Strategy<Value = Vec<(Vec<&'static str>, &'static str)>> {
-        let path = prop::collection::vec(prop::sample::select(&["a", "a.b", "a0"][..]), 1..4);
-        prop::collection::vec((path, prop::sample::select(&["100644", "100755", "120000"][..])), 0..8)
+    fn files(most: usize) -> impl Strategy<Value = Vec<(Vec<&'static str>, &'static str)>> {
+        let path = prop::collection::vec(prop::sample::select(&["0", "1", "a", "a.b", "a0", "y", "z"][..]), 1..4);
+        prop::collection::vec((path, prop::sample::select(&["100644", "100755", "120000"][..])), 0..most)
     }
 
     proptest! {
-        #![proptest_config(ProptestConfig { cases: 60, rng_seed: RngSeed::Fixed(0), failure_persistence: None, ..Default::default() })]
+        #![proptest_config(ProptestConfig { cases: 150, rng_seed: RngSeed::Fixed(0), failure_persistence: None, ..Default::default() })]
         #[test]
-        fn it_lists_what_the_snapshots_do(old in files(), new in files()) {
+        fn it_lists_what_the_snapshots_do(shared in files(20), old in files(6), new in files(6)) {
             let dir = assert_fs::TempDir::new().unwrap();
             let mut stream = String::new();
             for (branch, files) in [("old", old), ("new", new)] {
                 stream += &format!("commit refs/heads/{branch}\ncommitter <> 0 +0000\ndata 0\n");
-                stream.extend(files.iter().map(|(path, mode)| format!("M {mode} inline {}\ndata 1\n{}\n", path.join("/"), path.len())));
+                stream.extend(shared.iter().chain(&files).map(|(path, mode)| format!("M {mode} inline {}\ndata 1\n{}\n", path.join("/"), path.len())));
             }
             std::fs::write(dir.join("stream"), stream).unwrap();
             let mut import = std::process::Command::new("sh");
@@ -168,7 +200,7 @@ mod tests {
             let trees = ["old", "new"].map(|name| repository.commit(repository.resolve(name).unwrap()).unwrap().tree);
             let mut expected = changes::between(&repository.tree_at(trees[0]), &repository.tree_at(trees[1])).paths;
             expected.sort();
-            prop_assert_eq!(&repository.changes_along(&trees)[0].paths, &expected);
+            prop_assert_eq!(&repository.changes_along(&trees).next().unwrap().paths, &expected);
         }
     }
 }

@@ -69,17 +69,18 @@ impl Found {
 #[derive(Clone, PartialEq, Eq)]
 pub struct NameSet {
     lowercase: HashSet<Vec<u8>>,
-    /// Per first byte, a bit for each length. This turns away nearly every name without hashing it.
-    lengths: [u64; 256],
+    /// Per first byte and per last, a bit for each length. This turns away nearly every name without hashing it.
+    lengths: [[u64; 256]; 2],
 }
 
 impl<N: AsRef<[u8]>> FromIterator<N> for NameSet {
     fn from_iter<I: IntoIterator<Item = N>>(names: I) -> Self {
-        let mut set = Self { lowercase: HashSet::default(), lengths: [0; 256] };
+        let mut set = Self { lowercase: HashSet::default(), lengths: [[0; 256]; 2] };
         for name in names {
             let name = name.as_ref().to_ascii_lowercase();
-            if let Some(&first) = name.first() {
-                set.lengths[usize::from(first)] |= 1 << (name.len() % 64);
+            if let (Some(&first), Some(&last)) = (name.first(), name.last()) {
+                set.lengths[0][usize::from(first)] |= 1 << (name.len() % 64);
+                set.lengths[1][usize::from(last)] |= 1 << (name.len() % 64);
                 set.lowercase.insert(name);
             }
         }
@@ -90,8 +91,10 @@ impl<N: AsRef<[u8]>> FromIterator<N> for NameSet {
 impl NameSet {
     #[inline]
     pub fn contains(&self, name: &[u8]) -> bool {
-        let lengths = name.first().map_or(0, |first| self.lengths[usize::from(first.to_ascii_lowercase())]);
-        lengths & (1 << (name.len() % 64)) != 0 && self.look_up(name)
+        let lengths = |end: usize, byte: Option<&u8>| {
+            byte.map_or(0, |byte| self.lengths[end][usize::from(byte.to_ascii_lowercase())])
+        };
+        lengths(0, name.first()) & lengths(1, name.last()) & (1 << (name.len() % 64)) != 0 && self.look_up(name)
     }
 
     #[cold]
