@@ -67,8 +67,8 @@ impl Donor {
     pub fn set_aside(&mut self, protect: &Protected) {
         let Some(text) = self.document.text().ok().filter(|_| !protect.is_empty()) else { return };
         let mut counted_to = 0;
-        for (heading, range) in self.document.outline().whole_sections(text.len()) {
-            if range.start >= counted_to && protect.names(&heading.title) {
+        for (_, range) in protect.sections(self.document.outline(), text.len()) {
+            if range.start >= counted_to {
                 counted_to = range.end;
                 self.size = self.size - Size::of_bytes(&text[range]);
             }

@@ -39,8 +39,7 @@ pub struct Member {
 pub fn to_fit(project: &Project, asked: &Asked, chains: &[Chain]) -> Vec<Demand> {
     let cut = chains.iter().filter(|chain| chain.lost_bytes() > 0 && asked.covers(&chain.cwd));
     let mut demands: Vec<_> = cut.flat_map(|chain| of_chain(chain, 0, wanted_headroom(project, chain))).collect();
-    let over_budget: Vec<_> = rules::ALL.iter().copied().filter(|rule| rule.name == OVER_BUDGET).collect();
-    for finding in &project.examine(&over_budget).findings {
+    for finding in &project.examine(&[&rules::team::over_budget::RULE]).findings {
         demands.extend(of_budgets(project, asked, finding, chains).into_iter().map(
             |(cap, demand)| match cap.severity {
                 Severity::Error => demand,
@@ -91,10 +90,10 @@ pub fn to_pass(project: &Project, asked: &Asked, report: &Report, chains: &[Chai
     demands
 }
 
-const OVERFLOW: &str = "overflow";
-const OVER_BUDGET: &str = "over-budget";
-const LOW_HEADROOM: &str = "low-headroom";
-const PROTECTED_SECTION: &str = "protected-section";
+const OVERFLOW: &str = rules::overflow::RULE.name;
+const OVER_BUDGET: &str = rules::team::over_budget::RULE.name;
+const LOW_HEADROOM: &str = rules::low_headroom::RULE.name;
+const PROTECTED_SECTION: &str = rules::team::protected_section::RULE.name;
 
 /// The bytes that clear an overflow by its own account, which knows what a merge allows.
 fn sure_trim(finding: &Finding) -> u64 {
@@ -141,8 +140,7 @@ fn of_protected(project: &Project, chain: &Chain, finding: &Finding) -> Option<D
     let (files, limit) = (chain.files(), chain.max_bytes()?);
     let files = &files[..=files.iter().position(|file| file.path == finding.path)?];
     let last = files.last()?;
-    let sections = last.document.outline().whole_sections(last.file_bytes() as usize);
-    let protected = sections.filter(|(heading, _)| project.policy.protect.names(&heading.title));
+    let protected = project.policy.protect.sections(last.document.outline(), last.file_bytes() as usize);
     let after_them = last.file_bytes() - protected.map(|(_, range)| range.end as u64).max()?;
     Some(demand(chain, files, limit, excess(files, limit.saturating_add(after_them))))
 }

@@ -48,8 +48,7 @@ impl<'a> Library<'a> {
             page.frozen = Some("is not Markdown".to_owned());
         }
         if self.is_measured(path) {
-            let sections = page.structure.outline.whole_sections(page.text.len());
-            let protected = sections.filter(|(heading, _)| self.project.policy.protect.names(&heading.title));
+            let protected = self.project.policy.protect.sections(&page.structure.outline, page.text.len());
             page.sealed.extend(protected.map(|(_, range)| range).collect::<Vec<_>>());
         }
         Ok(self.pages.borrow_mut().entry(path.clone()).or_insert(Rc::new(page)).clone())

@@ -1,6 +1,10 @@
 //! The titles of the sections that must never be cut or moved.
 
+use std::ops::Range;
+
 use toml::Spanned;
+
+use crate::text::markdown::{Heading, Outline};
 
 #[derive(Default)]
 pub struct Protected(Vec<Title>);
@@ -24,6 +28,15 @@ impl Protected {
 
     pub fn iter(&self) -> impl Iterator<Item = &Title> {
         self.0.iter()
+    }
+
+    /// The protected sections of a file of `file_bytes`, each with its subsections. One may lie within another.
+    pub fn sections<'a>(
+        &'a self,
+        outline: &'a Outline,
+        file_bytes: usize,
+    ) -> impl Iterator<Item = (&'a Heading, Range<usize>)> {
+        outline.whole_sections(file_bytes).filter(|(heading, _)| self.names(&heading.title))
     }
 
     /// Whether a heading with this plain title is protected, and with it its subsections.

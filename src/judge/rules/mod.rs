@@ -15,7 +15,7 @@ mod incomplete;
 mod input;
 mod invalid_config;
 mod invalid_encoding;
-mod low_headroom;
+pub mod low_headroom;
 mod misplaced_setting;
 mod needs_trust;
 mod other_agents;

@@ -3,7 +3,7 @@
 pub mod dead_pointer;
 pub mod over_budget;
 mod paths;
-mod protected_section;
+pub mod protected_section;
 
 use super::{ChangeInput, Rule};
 use crate::judge::finding::{Age, Finding};

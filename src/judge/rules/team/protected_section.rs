@@ -53,8 +53,7 @@ impl<'a> Sections<'a> {
 
     fn read(&self, file: &ChainFile) -> Rc<[Section]> {
         let Ok(text) = file.document.text() else { return Rc::default() };
-        let all = file.document.outline().whole_sections(text.len());
-        let protected = all.filter(|(heading, _)| self.protect.names(&heading.title));
+        let protected = self.protect.sections(file.document.outline(), text.len());
         let trimmed = |range: Range<usize>| range.start..range.start + text[range].trim_ascii_end().len();
         protected.map(|(heading, range)| Section { title: heading.title.clone(), range: trimmed(range) }).collect()
     }
