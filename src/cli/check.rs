@@ -1,8 +1,8 @@
 use super::flags::{ChangeArgs, Judging};
 use super::output::Output;
 use super::progress;
-use crate::judge::change::Change;
-use crate::judge::summary::amend;
+use crate::commands::amend;
+use crate::gate::change::Change;
 use crate::text::Result;
 
 #[derive(clap::Args)]

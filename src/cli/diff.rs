@@ -1,7 +1,7 @@
 use super::flags::{Assume, ChangeArgs};
 use super::output::{Format, Output};
 use super::progress;
-use crate::judge::change::Change;
+use crate::gate::change::Change;
 use crate::report::{human, json, markdown};
 use crate::text::Result;
 

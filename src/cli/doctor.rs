@@ -3,7 +3,7 @@ use std::mem::ManuallyDrop;
 use super::flags::{Assume, SnapshotArgs, Strictness};
 use super::output::Output;
 use super::progress;
-use crate::judge::project::Project;
+use crate::gate::project::Project;
 use crate::text::Result;
 
 #[derive(clap::Args)]

@@ -1,9 +1,9 @@
 use super::output::{BASIC, Format, Output};
 use super::show;
-use crate::judge::policy::{Policy, PolicyFile};
-use crate::judge::project::Project;
-use crate::judge::rules;
-use crate::judge::workspace::Workspace;
+use crate::gate::project::Project;
+use crate::gate::rules;
+use crate::gate::workspace::Workspace;
+use crate::policy::{Policy, PolicyFile};
 use crate::repo::git::Repository;
 use crate::report::{human, json};
 use crate::text::{Error, Result, words};

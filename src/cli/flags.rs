@@ -5,10 +5,10 @@ use std::path::PathBuf;
 use clap::builder::{PossibleValue, PossibleValuesParser, TypedValueParser};
 use clap::{Args, ValueEnum};
 
-use crate::judge::policy::{BlockOn, Overrides, Severity};
-use crate::judge::workspace::{Options, Workspace};
+use crate::gate::workspace::{Options, Workspace};
 use crate::load::codex::Trust;
 use crate::load::{HARNESSES, Harness, Imports};
+use crate::policy::{BlockOn, Overrides, Severity};
 use crate::repo::git::Eol;
 use crate::text::Result;
 

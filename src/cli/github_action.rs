@@ -7,9 +7,9 @@ use serde_json::Value;
 
 use super::flags::Judging;
 use super::output::{Format, Output};
-use crate::judge::change::Change;
-use crate::judge::project::Project;
-use crate::judge::push;
+use crate::commands::push;
+use crate::gate::change::Change;
+use crate::gate::project::Project;
 use crate::repo::git::Repository;
 use crate::repo::snapshot::Id;
 use crate::report::markdown;

@@ -7,12 +7,12 @@ use clap::ValueEnum;
 use super::flags::Judging;
 use super::output::Output;
 use super::{progress, ref_lines};
-use crate::judge::Progress;
-use crate::judge::change::Change;
-use crate::judge::gate::Report;
-use crate::judge::push::{self, Remote, Update};
-use crate::judge::summary::amend;
-use crate::judge::workspace::Workspace;
+use crate::commands::Progress;
+use crate::commands::amend;
+use crate::commands::push::{self, Remote, Update};
+use crate::gate::change::Change;
+use crate::gate::judge::Report;
+use crate::gate::workspace::Workspace;
 use crate::text::Result;
 
 #[derive(Clone, Copy, Default, PartialEq, Eq, ValueEnum)]

@@ -3,7 +3,7 @@ use std::path::PathBuf;
 use super::flags::Assume;
 use super::output::{BASIC, Format, Output};
 use super::progress;
-use crate::judge::history::{self, LogRequest};
+use crate::commands::log::{self as history, LogRequest};
 use crate::report::{human, json};
 use crate::text::Result;
 

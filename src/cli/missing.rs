@@ -2,7 +2,7 @@ use serde_json::json;
 
 use super::flags::Assume;
 use super::output::{BASIC, Format, Output};
-use crate::judge::missing;
+use crate::commands::missing;
 use crate::report::json;
 use crate::text::Result;
 

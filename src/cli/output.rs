@@ -5,8 +5,8 @@ use std::mem::ManuallyDrop;
 
 use clap::ValueEnum;
 
-use crate::judge::gate::Report;
-use crate::judge::inventory::LostText;
+use crate::commands::scan::LostText;
+use crate::gate::judge::Report;
 use crate::report;
 use crate::text::{Context, Error, Result};
 

@@ -6,7 +6,7 @@ use std::sync::mpsc::{self, RecvTimeoutError};
 use std::thread;
 use std::time::{Duration, Instant};
 
-use crate::judge::Progress;
+use crate::commands::Progress;
 
 const QUIET_FOR: Duration = Duration::from_millis(1000);
 const REDRAW_EVERY: Duration = Duration::from_millis(100);

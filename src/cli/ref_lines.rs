@@ -2,7 +2,7 @@
 
 use std::io::Read;
 
-use crate::judge::push::Update;
+use crate::commands::push::Update;
 use crate::repo::git::Repository;
 use crate::text::{Context, Error, Result};
 

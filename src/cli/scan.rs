@@ -1,7 +1,7 @@
 use super::flags::{Assume, SnapshotArgs};
 use super::output::{BASIC, Format, Output};
 use super::progress;
-use crate::judge::inventory::{self, LostText};
+use crate::commands::scan::{self as inventory, LostText};
 use crate::report::{human, json};
 use crate::text::Result;
 

@@ -3,8 +3,8 @@ use std::path::PathBuf;
 
 use super::flags::{Assume, SnapshotArgs};
 use super::output::{BASIC, Format, Output};
-use crate::judge::inventory::LostText;
-use crate::judge::show;
+use crate::commands::scan::LostText;
+use crate::commands::show;
 use crate::report::{human, json};
 use crate::text::Result;
 

@@ -1,6 +1,6 @@
 use super::flags::Judging;
 use super::output::{BASIC, Format, Output};
-use crate::judge::waivers;
+use crate::gate::waivers;
 use crate::repo::git::FileEdit;
 use crate::report::waiver;
 use crate::text::Result;

@@ -4,8 +4,8 @@ use std::io::{self, Write};
 
 use super::located::locate;
 use super::terminal::{is_control, safe};
-use crate::judge::gate::Report;
-use crate::judge::policy::Severity;
+use crate::gate::judge::Report;
+use crate::policy::Severity;
 
 pub fn report(out: &mut dyn Write, report: &Report) -> io::Result<()> {
     for located in locate(&report.findings) {

@@ -6,8 +6,8 @@ use serde_json::json;
 
 use super::located::locate;
 use super::pretty;
-use crate::judge::gate::Report;
-use crate::judge::policy::Severity;
+use crate::gate::judge::Report;
+use crate::policy::Severity;
 
 pub fn report(out: &mut dyn Write, report: &Report) -> io::Result<()> {
     let issues = locate(&report.findings).into_iter().map(|located| {

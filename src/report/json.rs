@@ -9,17 +9,17 @@ use serde_json::json;
 
 use super::patch;
 use super::pretty::Pretty;
-use crate::judge::change::Diff;
-use crate::judge::compare::{FilePair, Pair};
-use crate::judge::finding::Finding;
-use crate::judge::gate::Report;
-use crate::judge::history::Log;
-use crate::judge::inventory::{LostText, Scan};
-use crate::judge::policy::{Policy, Severity};
-use crate::judge::project::Remarks;
-use crate::judge::rules::Rule;
-use crate::judge::show::Shown;
+use crate::commands::log::Log;
+use crate::commands::scan::{LostText, Scan};
+use crate::commands::show::Shown;
+use crate::gate::change::Diff;
+use crate::gate::compare::{FilePair, Pair};
+use crate::gate::finding::Finding;
+use crate::gate::judge::Report;
+use crate::gate::project::Remarks;
+use crate::gate::rules::Rule;
 use crate::load::{Chain, ChainFile, Outcome};
+use crate::policy::{Policy, Severity};
 
 const SCHEMA_VERSION: u32 = 1;
 

@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 
 use super::terminal::safe;
-use crate::judge::finding::Finding;
+use crate::gate::finding::Finding;
 use crate::text::Place;
 
 pub struct Located<'a> {

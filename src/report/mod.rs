@@ -10,12 +10,13 @@ pub mod markdown;
 mod patch;
 mod pretty;
 pub mod sarif;
+mod summary;
 pub mod terminal;
 pub mod waiver;
 
 use std::cmp::Reverse;
 
-use crate::judge::compare::{FilePair, Pair};
+use crate::gate::compare::{FilePair, Pair};
 use crate::load::{Chain, Problem};
 
 pub const TOOL_NAME: &str = env!("CARGO_PKG_NAME");

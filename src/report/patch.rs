@@ -4,7 +4,7 @@ use std::collections::HashSet;
 
 use super::terminal::safe;
 use super::{own_files, worst_first};
-use crate::judge::compare::{FilePair, Pair};
+use crate::gate::compare::{FilePair, Pair};
 use crate::load::{ChainFile, Harness};
 use crate::repo::snapshot::Unknown;
 use crate::text::{hunks, lines};

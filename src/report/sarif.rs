@@ -7,8 +7,8 @@ use serde_json::{Value, json};
 use super::TOOL_NAME;
 use super::located::{Located, locate};
 use super::pretty;
-use crate::judge::gate::Report;
-use crate::judge::rules;
+use crate::gate::judge::Report;
+use crate::gate::rules;
 use crate::text::place::Place;
 
 pub fn report(out: &mut dyn Write, report: &Report) -> io::Result<()> {

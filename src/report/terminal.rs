@@ -6,7 +6,7 @@ use std::io::{self, Write};
 use anstyle::{AnsiColor, Style};
 use unicode_width::UnicodeWidthStr;
 
-use crate::judge::policy::Severity;
+use crate::policy::Severity;
 pub use crate::text::words::is_control;
 
 pub const PLAIN: Style = Style::new();

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 
 use crate::support::project_path;
 
-const LAYERS: [&str; 6] = ["text", "repo", "load", "judge", "report", "cli"];
+const LAYERS: [&str; 10] = ["text", "repo", "load", "policy", "gate", "fix", "commands", "hooks", "report", "cli"];
 
 fn sources(dir: &Path) -> Vec<PathBuf> {
     let paths = fs::read_dir(dir).unwrap().map(|entry| entry.unwrap().path());
@@ -26,7 +26,7 @@ fn trespasses(layer: usize, depth: usize, source: &str) -> Vec<String> {
 
 #[test]
 fn no_layer_uses_a_later_one() {
-    assert_eq!(trespasses(2, 1, "use crate::judge::gate; use super::cli;"), ["crate::judge", "super::cli"]);
+    assert_eq!(trespasses(2, 1, "use crate::gate::judge; use super::cli;"), ["crate::gate", "super::cli"]);
     let src = project_path("src");
     for path in sources(&src) {
         let names: Vec<_> = path.strip_prefix(&src).unwrap().iter().map(|name| name.to_str().unwrap()).collect();

@@ -3,8 +3,8 @@
 use std::env;
 use std::path::{Path, PathBuf};
 
-use crate::judge::overview;
-use crate::judge::workspace::{Options, Workspace};
+use crate::commands::overview;
+use crate::gate::workspace::{Options, Workspace};
 use crate::repo::git::Repository;
 use crate::report::TOOL_NAME;
 use crate::text::words;

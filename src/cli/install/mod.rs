@@ -23,7 +23,7 @@ use self::files::HookFile;
 use self::script::Script;
 use super::hook::Stage;
 use super::output::{BASIC, Output};
-use crate::judge::workspace::no_repository;
+use crate::gate::workspace::no_repository;
 use crate::repo::git::Repository;
 use crate::text::{Context, Error, Result};
 

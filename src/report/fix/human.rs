@@ -3,7 +3,7 @@
 use std::io::{self, Write};
 
 use super::FixReport;
-use crate::judge::fix::{Audience, Mode, Move, Plan, Shape, Shrunk, Tie};
+use crate::fix::{Audience, Mode, Move, Plan, Shape, Shrunk, Tie};
 use crate::report::human::notes;
 use crate::report::terminal::{BOLD, DIM, GREEN, PLAIN, RED, YELLOW, left, paint, right, safe, spanning, table};
 use crate::text::{RepoPath, words};

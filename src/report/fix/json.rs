@@ -5,7 +5,7 @@ use std::io::{self, Write};
 use serde_json::json;
 
 use super::FixReport;
-use crate::judge::fix::{Audience, Move, Obstacle, Shape, Shrunk, Tie};
+use crate::fix::{Audience, Move, Obstacle, Shape, Shrunk, Tie};
 use crate::report::json::diff_with;
 
 pub fn plan(out: &mut dyn Write, FixReport { plan, is_written, .. }: &FixReport<'_>) -> io::Result<()> {

@@ -3,7 +3,7 @@
 pub mod human;
 pub mod json;
 
-use crate::judge::fix::{FixRequest, Plan};
+use crate::fix::{FixRequest, Plan};
 
 pub struct FixReport<'a> {
     pub request: &'a FixRequest,

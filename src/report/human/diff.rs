@@ -3,8 +3,8 @@
 use std::io::{self, Write};
 
 use super::{chain_balance, file_loss, marked};
-use crate::judge::compare::{FilePair, Pair};
-use crate::judge::project::Remarks;
+use crate::gate::compare::{FilePair, Pair};
+use crate::gate::project::Remarks;
 use crate::load::ChainFile;
 use crate::report::terminal::{BOLD, CYAN, Cell, DIM, GREEN, PLAIN, RED, left, paint, right, spanning, table};
 use crate::report::{charged, limit, own_files, patch, provenance, worst_first};

@@ -2,8 +2,8 @@
 
 use std::io::{self, Write};
 
-use crate::judge::policy::{Policy, Severity};
-use crate::judge::rules::Rule;
+use crate::gate::rules::Rule;
+use crate::policy::{Policy, Severity};
 use crate::report::terminal::{BOLD, DIM, PLAIN, left, paint, severity_style, table, wrap};
 
 const WIDTH: usize = 80;

@@ -5,10 +5,11 @@ use std::io::{self, Write};
 
 use unicode_width::UnicodeWidthStr;
 
-use crate::judge::finding::{Excerpt, Finding};
-use crate::judge::gate::Report;
-use crate::judge::policy::Severity;
-use crate::judge::summary::{Block, CutText, Summary};
+use crate::gate::effect::CutText;
+use crate::gate::finding::{Excerpt, Finding};
+use crate::gate::judge::Report;
+use crate::policy::Severity;
+use crate::report::summary::{Block, Summary};
 use crate::report::terminal::{BOLD, GREEN, GUTTER, paint, safe, severity_style};
 use crate::text::words;
 

@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use std::io::{self, Write};
 
 use super::balance;
-use crate::judge::history::{Episode, FileChange, History, Log, Point};
+use crate::commands::log::{Episode, FileChange, History, Log, Point};
 use crate::repo::git::Commit;
 use crate::report::terminal::{
     BOLD, CYAN, Cell, DIM, GREEN, PLAIN, RED, YELLOW, left, paint, right, safe, spanning, table,

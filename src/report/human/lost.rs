@@ -4,7 +4,7 @@ use std::io::{self, Write};
 
 use bstr::ByteSlice;
 
-use crate::judge::inventory::LostText;
+use crate::commands::scan::LostText;
 use crate::report::terminal::safe;
 
 pub fn lines(out: &mut dyn Write, lost: &LostText) -> io::Result<()> {

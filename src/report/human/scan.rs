@@ -3,8 +3,8 @@
 use std::io::{self, Write};
 
 use super::{chain_balance, marked};
-use crate::judge::inventory::Inventory;
-use crate::judge::project::Remarks;
+use crate::commands::scan::Inventory;
+use crate::gate::project::Remarks;
 use crate::report::terminal::{BOLD, DIM, PLAIN, YELLOW, bar, left, paint, right, table};
 use crate::text::RepoPath;
 use crate::text::words::{self, number};

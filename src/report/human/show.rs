@@ -4,8 +4,8 @@ use std::cmp::Reverse;
 use std::io::{self, Write};
 
 use super::{chain_balance, file_loss, findings, import_tree, marked};
-use crate::judge::project::Remarks;
-use crate::judge::show::{Section, Shown};
+use crate::commands::show::{Section, Shown};
+use crate::gate::project::Remarks;
 use crate::load::{Chain, Status, Uncharged};
 use crate::report::terminal::{BOLD, Cell, DIM, PLAIN, RED, YELLOW, bar, left, paint, right, safe, spanning, table};
 use crate::text::words::{self, number};

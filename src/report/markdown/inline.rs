@@ -2,8 +2,8 @@
 
 use std::fmt::Display;
 
-use crate::judge::compare::Pair;
-use crate::judge::finding::Finding;
+use crate::gate::compare::Pair;
+use crate::gate::finding::Finding;
 use crate::report::terminal::safe;
 
 /// Writes our own sentences, in which backticks mark commands and keys.

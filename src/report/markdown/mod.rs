@@ -6,11 +6,11 @@ use std::io::{self, Write};
 
 use self::inline::{Prose, text};
 use super::human::findings::{clean, tally};
+use super::summary::{Block, Summary};
 use super::{charged, limit, patch, provenance, state, worst_first};
-use crate::judge::change::Diff;
-use crate::judge::compare::Pair;
-use crate::judge::gate::Report;
-use crate::judge::summary::{Block, Summary};
+use crate::gate::change::Diff;
+use crate::gate::compare::Pair;
+use crate::gate::judge::Report;
 use crate::load::Chain;
 use crate::text::words::{self, number, signed};
 

@@ -14,3 +14,10 @@ pub use outline::{Heading, Outline};
 pub use parser_input::{MOST_PARSED_BYTES, decode_in_place, front_matter};
 pub use structure::{Block, BlockKind, Structure};
 pub use target::{Target, is_url};
+
+pub const MARKDOWN_ENDINGS: &[&[u8]] = &[b".md", b".mdx", b".mdc", b".markdown"];
+
+pub fn has_markdown_name(path: &super::RepoPath) -> bool {
+    let name = path.name().to_ascii_lowercase();
+    MARKDOWN_ENDINGS.iter().any(|ending| name.ends_with(ending))
+}

@@ -1,0 +1,13 @@
+//! What each command other than `check` and `fix` works out, as plain values.
+
+pub mod amend;
+pub mod log;
+pub mod missing;
+pub mod overview;
+pub mod push;
+pub mod scan;
+pub mod show;
+mod unstaged;
+
+/// Is told how many steps are done, and of how many. That is 0 while it is not known.
+pub type Progress<'a> = &'a dyn Fn(usize, usize);

@@ -1,0 +1,59 @@
+//! The lines that never reach the model.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use bstr::ByteSlice;
+
+use crate::gate::project::Remarks;
+use crate::load::{Chain, ChainFile};
+use crate::repo::snapshot::Bytes;
+use crate::text::{RepoPath, Result};
+
+pub struct LostText {
+    /// Each real file once, by directory from the root down.
+    pub files: Vec<LostPart>,
+    /// Among them, why some chain could not be looked at.
+    pub notes: Vec<String>,
+}
+
+/// The end of a file, from the earliest cut that any chain makes in it.
+pub struct LostPart {
+    pub path: RepoPath,
+    text: Bytes,
+    cut: usize,
+}
+
+impl LostText {
+    pub fn of<'a>(chains: impl IntoIterator<Item = &'a Chain>, remarks: &Remarks, notes: &[String]) -> Result<Self> {
+        let (mut files, mut problems) = (BTreeMap::new(), BTreeSet::new());
+        for chain in chains {
+            problems.extend(remarks.problems(chain).iter().map(|problem| problem.message.clone()));
+            for file in chain.files().into_iter().filter(|file| file.lost_bytes() > 0) {
+                let earliest = files.entry((file.document.path.dir(), &file.document.path)).or_insert(file);
+                *earliest = if file.read_bytes < earliest.read_bytes { file } else { earliest };
+            }
+        }
+        let part = |file: &ChainFile| -> Result<_> {
+            Ok(LostPart {
+                path: file.document.path.clone(),
+                text: file.document.text()?,
+                cut: file.read_bytes as usize,
+            })
+        };
+        let files = files.into_values().map(part).collect::<Result<_>>()?;
+        Ok(Self { files, notes: problems.into_iter().chain(notes.to_vec()).collect() })
+    }
+}
+
+impl LostPart {
+    /// Each line that is not loaded whole, by number and without its line end.
+    pub fn lines(&self) -> impl Iterator<Item = (usize, &[u8])> {
+        let lines = self.text.lines_with_terminator().scan(0, |start, line| {
+            let words = line.lines().next().unwrap_or_default();
+            let is_lost = *start >= self.cut || *start + words.len() > self.cut;
+            *start += line.len();
+            Some(is_lost.then_some(words))
+        });
+        (1..).zip(lines).filter_map(|(number, line)| Some((number, line?)))
+    }
+}

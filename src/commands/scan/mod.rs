@@ -1,0 +1,98 @@
+//! Every candidate file and every scope of a snapshot.
+
+mod lost;
+
+use std::collections::{BTreeMap, HashSet};
+
+pub use self::lost::LostText;
+use crate::gate::project::{Project, Remarks};
+use crate::gate::workspace::Workspace;
+use crate::gate::{rules, scopes};
+use crate::load::{Chain, FileKind, Harness, View};
+use crate::policy::Policy;
+use crate::repo::snapshot::{Id, Unknown};
+use crate::text::{RepoPath, Result};
+
+pub struct Listed {
+    pub path: RepoPath,
+    pub kind: FileKind,
+    /// `None` if it leads to no file that can be read.
+    pub file_bytes: Option<u64>,
+    pub is_selected: bool,
+    pub shadowed_by: Option<RepoPath>,
+}
+
+pub struct Inventory {
+    pub harness: &'static Harness,
+    /// By directory, and there in the order in which they are tried.
+    pub files: Vec<Listed>,
+    /// Tightest first.
+    pub chains: Vec<Chain>,
+    pub gaps: Vec<Unknown>,
+}
+
+/// What `scan` reports.
+pub struct Scan {
+    /// One for each harness.
+    pub inventories: Vec<Inventory>,
+    pub remarks: Remarks,
+    pub notes: Vec<String>,
+}
+
+pub fn scan(workspace: &Workspace, revision: Option<Id>) -> Result<Scan> {
+    let project = Project::open(workspace, revision)?;
+    let inventories: Vec<_> = project.views.iter().map(|view| Inventory::new(view, &project.policy)).collect();
+    let mut notes: Vec<_> = project.gaps_note(&inventories[0].gaps).into_iter().collect();
+    if project.policy.patterns().next().is_some() {
+        notes.extend(project.examine(rules::PATTERNS).findings.into_iter().map(|finding| finding.message));
+    }
+    let mut remarks = project.remarks(workspace, inventories.iter().flat_map(|inventory| &inventory.chains), [])?;
+    let files = inventories.iter().flat_map(|inventory| &inventory.files);
+    remarks.untracked = project.untracked(workspace, files.map(|file| file.path.clone()))?;
+    Ok(Scan { inventories, remarks, notes })
+}
+
+impl Scan {
+    pub fn chains(&self) -> impl Iterator<Item = &Chain> {
+        self.inventories.iter().flat_map(|inventory| &inventory.chains)
+    }
+}
+
+impl Inventory {
+    pub fn new(view: &View, policy: &Policy) -> Self {
+        let watched = scopes::all(view, policy);
+        let mut chains = watched.chains(view);
+        let mut by_dir: BTreeMap<RepoPath, Vec<Listed>> = BTreeMap::new();
+        for chain in &chains {
+            let own = view.loader.own_files(&chain.cwd);
+            let mut winner = None;
+            for candidate in view.candidates(&chain.cwd) {
+                let is_selected = own.iter().any(|pick| pick.path == candidate.path);
+                let file_bytes = view.document(&candidate.path).map(|document| document.len);
+                let listed = Listed {
+                    path: candidate.path,
+                    kind: candidate.kind,
+                    file_bytes,
+                    is_selected,
+                    shadowed_by: winner.clone().filter(|_| !is_selected && view.loader.takes_one_file()),
+                };
+                winner = winner.or(is_selected.then(|| listed.path.clone()));
+                by_dir.entry(chain.cwd.clone()).or_default().push(listed);
+            }
+        }
+        // A nested config can make a fallback of a file above it, in a directory that is no scope. And a harness
+        // with no shared limit loads more than its candidates.
+        let mut known: HashSet<_> = by_dir.values().flatten().map(|listed| listed.path.clone()).collect();
+        for chain in &chains {
+            let others =
+                chain.files().into_iter().filter(|file| file.kind == FileKind::Fallback || chain.max_bytes().is_none());
+            for file in others.filter(|file| known.insert(file.path.clone())) {
+                let (path, file_bytes) = (file.path.clone(), Some(file.file_bytes()));
+                let listed = Listed { path, kind: file.kind, file_bytes, is_selected: true, shadowed_by: None };
+                by_dir.entry(file.path.dir()).or_default().push(listed);
+            }
+        }
+        chains.sort_by_cached_key(Chain::tightness);
+        Self { harness: view.harness, files: by_dir.into_values().flatten().collect(), chains, gaps: watched.gaps }
+    }
+}

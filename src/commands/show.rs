@@ -1,0 +1,107 @@
+//! One directory's chain, with all that `show` says of it.
+
+use std::path::Path;
+
+use serde::Serialize;
+
+use super::unstaged;
+use crate::gate::project::{Project, Remarks};
+use crate::gate::workspace::Workspace;
+use crate::load::{Chain, Problem, Uncharged, View};
+use crate::repo::snapshot::{Id, Kind, Resolved, Unknown, Why};
+use crate::text::{RepoPath, Result, lines};
+
+pub struct Shown {
+    pub requested: String,
+    /// False if the directory is missing or outside the project.
+    pub exists: bool,
+    pub chain: Chain,
+    pub uncharged: Uncharged,
+    pub remarks: Remarks,
+    pub notes: Vec<String>,
+}
+
+/// A heading and its text, up to the next heading of any level.
+#[derive(Serialize)]
+pub struct Section<'a> {
+    pub title: &'a str,
+    pub level: u8,
+    pub path: &'a RepoPath,
+    pub line: usize,
+    pub bytes: u64,
+    pub lost_bytes: u64,
+}
+
+impl Shown {
+    /// In the order in which they are read.
+    pub fn sections(&self) -> Vec<Section<'_>> {
+        let mut sections = Vec::new();
+        for file in self.chain.files() {
+            let (text, mut line, mut counted) = (file.document.text().unwrap_or_default(), 1, 0);
+            for (heading, bytes) in file.document.outline().sections(file.file_bytes() as usize) {
+                line += lines::line_at(text.get(counted..).unwrap_or_default(), heading.offset - counted) - 1;
+                counted = heading.offset;
+                let (end, bytes) = ((heading.offset + bytes) as u64, bytes as u64);
+                let lost_bytes = end.saturating_sub(file.read_bytes).min(bytes);
+                let (title, level) = (heading.title.as_str(), heading.level);
+                sections.push(Section { title, level, path: &file.path, line, bytes, lost_bytes });
+            }
+        }
+        sections
+    }
+}
+
+pub fn show(workspace: &Workspace, revision: Option<Id>, typed: Option<&Path>) -> Result<Shown> {
+    let project = Project::open(workspace, revision)?;
+    let (view, root) = (&project.views[0], project.views[0].project_root());
+    let located = match typed {
+        Some(typed) => workspace.locate(typed),
+        None => workspace.locate(Path::new(".")).filter(|dir| dir.is_within(&root)).or(Some(root.clone())),
+    };
+    let label = located.clone().unwrap_or_else(|| RepoPath::label(typed.unwrap_or(Path::new("."))));
+    let dir = located.map_or(Ok(None), |path| real_directory(view, &path));
+    let dir = dir.and_then(|dir| dir.filter(|dir| dir.is_within(&root)).ok_or_else(|| Why::NoSuchDirectory.at(&label)));
+    let mut chain = view.chain(dir.as_ref().unwrap_or(&root));
+    let mut uncharged = Uncharged::default();
+    match &dir {
+        Ok(_) => uncharged = view.loader.uncharged(&chain)?,
+        Err(unknown) => {
+            chain = chain.with_problem(Problem::Unknown(unknown.clone()));
+            chain.cwd = label.clone();
+        }
+    }
+    if let Some(refusal) = uncharged.refusal.take().filter(|_| chain.settings.problem.is_none()) {
+        chain = chain.with_problem(Problem::Refuses(refusal));
+    }
+    let is_staged = dir.is_ok() && revision.is_none() && !workspace.worktree;
+    let notes =
+        is_staged.then(|| unstaged::note(workspace, &project, view, &chain.cwd)).flatten().into_iter().collect();
+    let remarks = project.remarks(workspace, [&chain], [])?;
+    Ok(Shown { requested: label.to_string(), exists: dir.is_ok(), chain, uncharged, remarks, notes })
+}
+
+/// Changing into a linked directory gives its physical path. A file stands for the directory that lists it.
+pub(super) fn real_directory(view: &View, path: &RepoPath) -> Result<Option<RepoPath>, Unknown> {
+    let (snapshot, root) = (&view.snapshot, RepoPath::root());
+    let dir = match snapshot.resolve(&root, path.bytes()) {
+        Ok(Resolved::Dir(dir)) => dir,
+        other => match snapshot.resolve(&root, path.dir().bytes())? {
+            Resolved::Dir(dir) if snapshot.entry(&dir.join(path.name()))?.is_some() => match other {
+                // A link that cannot be followed may well be a directory, unless it is one of the candidates.
+                Err(unknown)
+                    if unknown.why != Why::Unmerged && view.loader.settings(&dir).names.rank(path.name()).is_none() =>
+                {
+                    return Err(unknown);
+                }
+                _ => dir,
+            },
+            _ => return other.map(|_| None),
+        },
+    };
+    match snapshot.entry(&dir)? {
+        Some(entry) if entry.kind == Kind::Submodule => {
+            Err(Why::InSubmodule { submodule: dir.clone(), commit: entry.id }.at(&dir))
+        }
+        _ => Ok(Some(dir)),
+    }
+}

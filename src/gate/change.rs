@@ -1,0 +1,164 @@
+//! Turns what was typed, or what a hook was given, into the snapshots of a change.
+
+use std::collections::HashMap;
+use std::rc::Rc;
+
+use super::compare::{Baseline, Comparison, Pair};
+use super::judge::Report;
+use super::project::{Project, Remarks};
+use super::ratchet::{Merged, Parents};
+use super::rules;
+use super::waivers::{self, Waivers};
+use super::workspace::Workspace;
+use crate::policy::{FILE_NAME, PolicyFile};
+use crate::repo::git::Repository;
+use crate::repo::snapshot::{Id, Snapshot, changes};
+use crate::text::{Error, Result};
+
+#[derive(Clone)]
+pub struct Change {
+    /// `None` is the index, or the disk.
+    pub after: Option<Id>,
+    pub parents: Parents<Id>,
+}
+
+/// A change with its snapshots open. The newer one's policy governs every side.
+pub struct OpenChange {
+    change: Change,
+    pub project: Project,
+    pub parents: Parents<Rc<Snapshot>>,
+}
+
+/// What `diff` reports.
+#[derive(Default)]
+pub struct Diff {
+    pub pairs: Vec<Pair>,
+    pub remarks: Remarks,
+    pub notes: Vec<String>,
+}
+
+impl Change {
+    pub fn parse(workspace: &Workspace, revisions: &[String]) -> Result<Self> {
+        if revisions.is_empty() {
+            return workspace
+                .repository()
+                .map_or(Ok(Self::since(None)), |repository| Self::staged(repository, Vec::new()));
+        }
+        let repository = workspace.repository()?;
+        let end = |spec: &str| repository.resolve(if spec.is_empty() { "HEAD" } else { spec });
+        let change = match revisions {
+            [one] => match (one.split_once("..."), one.split_once("..")) {
+                (Some((from, to)), _) => Self::since_merge_base(repository, end(from)?, end(to)?)?,
+                (_, Some((from, to))) => Self::between(end(from)?, end(to)?),
+                _ => Self::since(Some(repository.resolve(one)?)),
+            },
+            [from, to] => Self::between(repository.resolve(from)?, repository.resolve(to)?),
+            _ => return Err(Error::new("a change has at most two revisions")),
+        };
+        if workspace.worktree && change.after.is_some() {
+            return Err(Error::new("--worktree takes the index's place, but this change has a revision at both ends"));
+        }
+        Ok(change)
+    }
+
+    /// `HEAD` against the index. `merging` adds parents that git has not written to `MERGE_HEAD` yet.
+    pub fn staged(repository: &Repository, mut merging: Vec<Id>) -> Result<Self> {
+        merging.extend(repository.merge_heads()?);
+        Self::since(repository.head()?).merging(repository, &merging)
+    }
+
+    pub fn between(before: Id, after: Id) -> Self {
+        Self { after: Some(after), ..Self::since(Some(before)) }
+    }
+
+    /// A commit against the index.
+    pub fn since(before: Option<Id>) -> Self {
+        Self { after: None, parents: Parents::only(before) }
+    }
+
+    pub fn since_merge_base(repository: &Repository, from: Id, to: Id) -> Result<Self> {
+        let error =
+            Error::new(format!("{} and {} have no merge base", from.to_hex_with_len(12), to.to_hex_with_len(12)));
+        let help = if repository.is_shallow() { Repository::DEEPEN } else { "compare the two ends with A..B instead" };
+        Ok(Self::between(repository.merge_base(from, to)?.ok_or(error.help(help))?, to))
+    }
+
+    fn merging(mut self, repository: &Repository, parents: &[Id]) -> Result<Self> {
+        for &parent in parents {
+            let base = self.parents.head.map(|head| repository.merge_base(head, parent)).transpose()?.flatten();
+            self.parents.merged.push(Merged { parent, base, is_replaced: false });
+        }
+        Ok(self)
+    }
+
+    pub fn open(&self, workspace: &Workspace) -> Result<OpenChange> {
+        let revisions: Vec<_> = self.parents.iter().chain(&self.after).copied().collect();
+        let project = Project::new(workspace, workspace.snapshot(self.after)?, &revisions)?;
+        self.open_in(workspace, project)
+    }
+
+    fn open_in(&self, workspace: &Workspace, mut project: Project) -> Result<OpenChange> {
+        let snapshots = self.parents.iter().map(|&id| Ok((id, project.check_out(workspace.snapshot(Some(id))?))));
+        let snapshots: HashMap<_, _> = snapshots.collect::<Result<_>>()?;
+        let parents = self.parents.map(|id| snapshots[id].clone());
+        project.waivers = Waivers::added(parents.head.as_deref(), &project.snapshot)?;
+        Ok(OpenChange { change: self.clone(), project, parents })
+    }
+
+    pub fn judge(&self, workspace: &Workspace) -> Result<Report> {
+        self.open(workspace)?.judge(workspace)
+    }
+}
+
+impl OpenChange {
+    pub fn is_empty(&self) -> bool {
+        self.parents.head.as_ref().is_some_and(|head| changes::between(head, &self.project.snapshot).paths.is_empty())
+    }
+
+    pub fn judge(mut self, workspace: &Workspace) -> Result<Report> {
+        // An older file that cannot be read is being repaired, not loosened.
+        let older = self.parents.head.as_ref().and_then(|head| PolicyFile::read(head, &rules::names()).ok());
+        let is_pinned = workspace.pinned_policy.is_some();
+        self.project.policy_is_new =
+            !is_pinned && older.as_ref().is_none_or(|older| older.text != self.project.file.text);
+        let mut report = self.project.check(&self.parents);
+        if let Some(older) = older.filter(|_| report.passed && self.project.policy_is_new) {
+            report.notes.extend(self.loosening(workspace, older)?);
+        }
+        report.remarks = self.remarks(workspace, report.pairs.as_deref().unwrap_or_default())?;
+        report.notes.extend(report.remarks.untracked_note());
+        report.notes.extend(waivers::advice(workspace, &self.project, &self.change, &report));
+        Ok(report)
+    }
+
+    /// Says so if the change would fail under the `older` policy.
+    fn loosening(&self, workspace: &Workspace, older: PolicyFile) -> Result<Option<String>> {
+        let project = Project::under(workspace, workspace.snapshot(self.change.after)?, older)?;
+        let OpenChange { project, parents, .. } =
+            self.change.open_in(workspace, Project { policy_is_new: false, ..project })?;
+        // A pattern that the change has updated, along with its directory, was not loosened.
+        let findings =
+            project.check(&parents).findings.into_iter().filter(|finding| finding.rule != rules::PATTERNS[0].name);
+        let worst = findings.into_iter().find(|finding| project.fails(finding));
+        Ok(worst.map(|finding| {
+            format!("this change loosened {FILE_NAME}, and would fail without that: {}", finding.message)
+        }))
+    }
+
+    pub fn diff(&self, workspace: &Workspace) -> Result<Diff> {
+        let (mut pairs, mut notes) = (Vec::new(), Vec::new());
+        for view in &self.project.views {
+            let baseline = self.parents.head.clone().map(|head| Baseline::new(head, view));
+            let comparison = Comparison::new(baseline.as_ref(), view, &self.project.policy);
+            pairs.extend(comparison.pairs);
+            notes.extend(self.project.gaps_note(&comparison.gaps));
+        }
+        notes.dedup();
+        Ok(Diff { remarks: self.remarks(workspace, &pairs)?, pairs, notes })
+    }
+
+    fn remarks(&self, workspace: &Workspace, pairs: &[Pair]) -> Result<Remarks> {
+        let before = pairs.iter().filter_map(|pair| pair.before.as_ref());
+        self.project.remarks(workspace, pairs.iter().filter_map(|pair| pair.after.as_ref()), before)
+    }
+}

@@ -1,0 +1,166 @@
+//! Two snapshots side by side: the directories that a change affects, each with both chains.
+
+mod affected;
+mod baseline;
+pub mod pairing;
+#[cfg(test)]
+mod tests;
+
+use std::collections::{BTreeSet, HashMap};
+use std::rc::Rc;
+
+pub use self::baseline::Baseline;
+use super::scopes;
+use crate::load::{Chain, ChainFile, View};
+use crate::policy::Policy;
+use crate::repo::snapshot::Unknown;
+use crate::text::RepoPath;
+
+pub struct Comparison {
+    /// Affected directories, by path.
+    pub pairs: Vec<Pair>,
+    /// Directories of the newer snapshot in which something may have changed for a rule.
+    pub dirs: Vec<RepoPath>,
+    /// What could not be read, so that more directories may be affected than are known.
+    pub gaps: Vec<Unknown>,
+}
+
+#[derive(Clone)]
+pub struct Pair {
+    pub cwd: RepoPath,
+    /// For a new directory, the chain of where it moved from, or of an ancestor.
+    pub before: Option<Chain>,
+    /// `None` if the directory was deleted.
+    pub after: Option<Chain>,
+    baseline: Option<Rc<Baseline>>,
+}
+
+pub struct FilePair<'a> {
+    pub before: Option<&'a ChainFile>,
+    pub after: Option<&'a ChainFile>,
+}
+
+impl Comparison {
+    /// With no baseline, every scope is new.
+    pub fn new(baseline: Option<&Rc<Baseline>>, after: &View, policy: &Policy) -> Self {
+        Self::merging(baseline, &[], after, policy)
+    }
+
+    /// A scope that only one of the `others` has can have an allowance of its own, so it is looked at too.
+    pub fn merging(baseline: Option<&Rc<Baseline>>, others: &[&Rc<Baseline>], after: &View, policy: &Policy) -> Self {
+        let before = baseline.map(|baseline| &baseline.view);
+        let everything = std::cell::LazyCell::new(|| after.all_watched_dirs());
+        let watched = baseline.map_or_else(|| &*everything, |baseline| baseline.affected());
+        let mut dirs: BTreeSet<_> = watched.dirs.iter().collect();
+        let was_scope = |dir: &RepoPath| before.is_some_and(|before| before.is_scope(dir));
+        let is_scope = |dir: &RepoPath| after.is_scope(dir) || was_scope(dir);
+
+        let loses_more =
+            |dir: &RepoPath| after.snapshot.has_dir(dir) && Pair::new(baseline, after.chain(dir)).lost_delta() > 0;
+        let others = if !others.is_empty() && dirs.iter().any(|dir| loses_more(dir)) { others } else { &[] };
+        let theirs = others
+            .iter()
+            .flat_map(|other| other.affected().dirs.iter().filter(|dir| !is_scope(dir) && other.view.is_scope(dir)));
+        let theirs: BTreeSet<_> = theirs.filter(|dir| loses_more(dir)).collect();
+        dirs.extend(&theirs);
+        let is_scope = |dir: &RepoPath| is_scope(dir) || theirs.contains(dir);
+
+        let (mut dirs, gone): (Vec<_>, Vec<_>) = dirs.into_iter().cloned().partition(|dir| after.snapshot.has_dir(dir));
+        dirs.retain(|dir| scopes::is_judged_among(after, dir, policy, is_scope));
+        let scopes = dirs.iter().filter(|dir| is_scope(dir));
+        let mut pairs: Vec<_> = scopes.map(|dir| Pair::new(baseline, after.chain(dir))).filter(Pair::differs).collect();
+        if let Some(before) = before {
+            let moved: BTreeSet<_> = pairs.iter().filter_map(Pair::moved_from).collect();
+            let deleted = gone.into_iter().filter(|dir| !moved.contains(dir) && was_scope(dir));
+            let deleted = deleted.filter(|dir| scopes::is_judged(before, dir, policy));
+            pairs.extend(deleted.map(|cwd| Pair {
+                before: Some(before.chain(&cwd)),
+                after: None,
+                cwd,
+                baseline: None,
+            }));
+        }
+        pairs.sort_by(|a, b| a.cwd.cmp(&b.cwd));
+        let gaps = watched.gaps.iter().filter(|gap| !policy.exclude.cover(&gap.path)).cloned().collect();
+        Self { pairs, dirs, gaps }
+    }
+}
+
+impl Pair {
+    pub fn new(baseline: Option<&Rc<Baseline>>, after: Chain) -> Self {
+        let before = baseline.map(|baseline| baseline.chain_for(&after.cwd));
+        Self { cwd: after.cwd.clone(), before, after: Some(after), baseline: baseline.cloned() }
+    }
+
+    fn differs(&self) -> bool {
+        match (&self.before, &self.after) {
+            (Some(before), Some(after)) => !before.same_as(after),
+            (None, Some(after)) => after.problem.is_some() || !after.files().is_empty(),
+            (_, None) => true,
+        }
+    }
+
+    /// The newer chain, or the older one of a deleted directory.
+    pub fn latest(&self) -> &Chain {
+        self.after.as_ref().or(self.before.as_ref()).expect("a pair has at least one side")
+    }
+
+    pub fn moved_from(&self) -> Option<RepoPath> {
+        self.baseline.as_ref()?.moved_from(&self.cwd)
+    }
+
+    /// What a file of the newer chain was called before its directory moved.
+    pub fn former_path(&self, path: &RepoPath) -> RepoPath {
+        self.baseline.as_ref().map_or_else(|| path.clone(), |baseline| baseline.former_path(path))
+    }
+
+    /// Each file with its older self, from the root down.
+    pub fn files(&self) -> Vec<FilePair<'_>> {
+        let [before, after] =
+            [&self.before, &self.after].map(|chain| chain.as_ref().map(Chain::files).unwrap_or_default());
+        let shared = before.iter().zip(&after).take_while(|(before, after)| before.path == after.path).count();
+        let mut unpaired: HashMap<_, _> = before[shared..].iter().map(|&file| (&file.path, file)).collect();
+        let mut pairs: Vec<_> = (after.iter().enumerate())
+            .map(|(index, &file)| {
+                let older =
+                    if index < shared { Some(before[index]) } else { unpaired.remove(&self.former_path(&file.path)) };
+                FilePair { before: older, after: Some(file) }
+            })
+            .collect();
+        let gone = before[shared..].iter().filter(|file| unpaired.contains_key(&file.path));
+        pairs.extend(gone.map(|&file| FilePair { before: Some(file), after: None }));
+        let depth = |pair: &FilePair<'_>| pair.latest().path.bytes().iter().filter(|&&byte| byte == b'/').count();
+        pairs[shared..].sort_by_key(|pair| (depth(pair), pair.after.is_some()));
+        pairs
+    }
+
+    pub fn lost_delta(&self) -> i64 {
+        delta(self.before.as_ref(), self.after.as_ref(), Chain::lost_bytes)
+    }
+}
+
+impl<'a> FilePair<'a> {
+    pub fn latest(&self) -> &'a ChainFile {
+        self.after.or(self.before).expect("a pair has at least one side")
+    }
+
+    pub fn charged_delta(&self) -> i64 {
+        delta(self.before, self.after, |file| file.charged_bytes)
+    }
+
+    pub fn lost_delta(&self) -> i64 {
+        delta(self.before, self.after, ChainFile::lost_bytes)
+    }
+
+    /// Whether the model gets the same text from the same path.
+    pub fn is_unchanged(&self) -> bool {
+        self.before.zip(self.after).is_some_and(|(before, after)| {
+            (&before.path, before.read_bytes) == (&after.path, after.read_bytes)
+                && before.document.same_text(&after.document)
+        })
+    }
+}
+
+fn delta<T>(before: Option<&T>, after: Option<&T>, measure: impl Fn(&T) -> u64) -> i64 {
+    after.map_or(0, &measure) as i64 - before.map_or(0, &measure) as i64
+}

@@ -1,0 +1,157 @@
+//! One snapshot made ready to judge: its policy read, and a view for each harness.
+
+use std::collections::{BTreeSet, HashMap};
+use std::rc::Rc;
+
+use super::finding::Finding;
+use super::judge::Report;
+use super::waivers::Waivers;
+use super::workspace::Workspace;
+use super::{rules, scopes};
+use crate::load::{Chain, Problem, View};
+use crate::policy::{self, Policy, PolicyFile};
+use crate::repo::git::{self, Untracked};
+use crate::repo::snapshot::{Id, Snapshot, Unknown};
+use crate::text::{Error, RepoPath, Result, words};
+
+pub struct Project {
+    pub snapshot: Rc<Snapshot>,
+    pub file: PolicyFile,
+    pub policy: Policy,
+    pub views: Vec<Rc<View>>,
+    /// In a partial clone, the command that fetches every object that is needed.
+    pub fetch_command: Option<String>,
+    pub policy_is_new: bool,
+    /// Those that the change adds.
+    pub waivers: Waivers,
+}
+
+/// A harness, a directory, and what is wrong there on one side of a change.
+type ProblemKey = (&'static str, RepoPath, Option<Rc<Problem>>);
+
+/// What a report says of its chains beyond the chains themselves.
+#[derive(Default)]
+pub struct Remarks {
+    problems: HashMap<ProblemKey, Vec<Finding>>,
+    /// On the disk, the files that git does not track.
+    pub untracked: HashMap<RepoPath, Untracked>,
+    checkout: Option<&'static str>,
+}
+
+impl Remarks {
+    pub fn problems(&self, chain: &Chain) -> &[Finding] {
+        self.problems.get(&(chain.harness.name, chain.cwd.clone(), chain.problem.clone())).map_or(&[], Vec::as_slice)
+    }
+
+    pub fn assumptions(&self, chain: &Chain) -> Vec<&'static str> {
+        chain.settings.assumptions.iter().copied().chain(self.checkout).collect()
+    }
+
+    pub fn append(&mut self, other: Self) {
+        self.problems.extend(other.problems);
+        self.checkout = other.checkout;
+    }
+
+    /// A line for the report, if untracked files are among those that were judged.
+    pub fn untracked_note(&self) -> Option<String> {
+        let files: BTreeSet<_> = self.untracked.iter().map(|(path, how)| format!("{path} ({})", how.name())).collect();
+        (!files.is_empty()).then(|| format!("only this worktree has {}", words::list(files, "and", 3)))
+    }
+}
+
+impl Project {
+    /// The project at a commit, or with `None` in the index or on the disk.
+    pub fn open(workspace: &Workspace, revision: Option<Id>) -> Result<Self> {
+        Self::new(workspace, workspace.snapshot(revision)?, revision.as_slice())
+    }
+
+    /// `revisions` are all the commits that the command reads, for the help in a partial clone.
+    pub fn new(workspace: &Workspace, stored: Snapshot, revisions: &[Id]) -> Result<Self> {
+        let fetch_command = workspace.fetch_command(revisions);
+        let file = workspace.pinned_policy.clone().map_or_else(|| PolicyFile::read(&stored, &rules::names()), Ok);
+        let file = file.map_err(|error| match &fetch_command {
+            Some(command) if workspace.repository().is_ok_and(|git| !git.missing_objects().is_empty()) => {
+                error.help(format!("this is a partial clone; fetch what is needed with: {command}"))
+            }
+            _ => error,
+        })?;
+        Ok(Self { fetch_command, ..Self::under(workspace, stored, file)? })
+    }
+
+    /// The snapshot under a policy from elsewhere.
+    pub fn under(workspace: &Workspace, mut stored: Snapshot, file: PolicyFile) -> Result<Self> {
+        if let Some(root) = workspace.assumed.project_root.as_ref().filter(|root| !stored.has_dir(root)) {
+            return Err(Error::new(format!("--project-root {root} holds no file of this snapshot")));
+        }
+        let policy = Policy::new(&file, &workspace.overrides);
+        let assumed = Rc::new(policy::assume(workspace.assumed.clone(), &file, &workspace.overrides));
+        if stored.is_disk() && policy.checkout != Default::default() {
+            stored = workspace.worktree_as(policy.checkout)?;
+        }
+        let snapshot = Rc::new(git::check_out(stored, policy.checkout));
+        let views = policy.harnesses.iter().map(|harness| View::new(snapshot.clone(), harness, assumed.clone()).into());
+        Ok(Self {
+            views: views.collect(),
+            fetch_command: None,
+            policy_is_new: true,
+            waivers: Waivers::default(),
+            snapshot,
+            file,
+            policy,
+        })
+    }
+
+    /// Another snapshot under this one's policy.
+    pub fn check_out(&self, stored: Snapshot) -> Rc<Snapshot> {
+        Rc::new(git::check_out(stored, self.policy.checkout))
+    }
+
+    /// Every rule on the whole snapshot.
+    pub fn doctor(&self, workspace: &Workspace) -> Result<Report> {
+        let mut report = self.examine(&rules::ALL);
+        if self.snapshot.is_disk() {
+            let chains = self.views.iter().flat_map(|view| scopes::all(view, &self.policy).chains(view));
+            report.notes.extend(self.remarks(workspace, &chains.collect::<Vec<_>>(), [])?.untracked_note());
+        }
+        Ok(report)
+    }
+
+    /// `older` are chains of another snapshot.
+    pub fn remarks<'a>(
+        &self,
+        workspace: &Workspace,
+        chains: impl IntoIterator<Item = &'a Chain> + Clone,
+        older: impl IntoIterator<Item = &'a Chain>,
+    ) -> Result<Remarks> {
+        let files = chains.clone().into_iter().flat_map(Chain::files).map(|file| file.path.clone());
+        let mut problems = HashMap::new();
+        for chain in chains.into_iter().chain(older).filter(|chain| chain.problem.is_some()) {
+            let views = self.views.iter().filter(|view| view.harness == chain.harness);
+            let found = views.flat_map(|view| self.problems(view, chain)).collect();
+            problems.insert((chain.harness.name, chain.cwd.clone(), chain.problem.clone()), found);
+        }
+        Ok(Remarks {
+            problems,
+            untracked: self.untracked(workspace, files)?,
+            checkout: self.snapshot.describe_checkout(),
+        })
+    }
+
+    pub fn untracked(
+        &self,
+        workspace: &Workspace,
+        paths: impl Iterator<Item = RepoPath>,
+    ) -> Result<HashMap<RepoPath, Untracked>> {
+        match workspace.repository() {
+            Ok(repository) if self.snapshot.is_disk() => repository.untracked(paths.collect::<BTreeSet<_>>()),
+            _ => Ok(HashMap::new()),
+        }
+    }
+
+    /// A line for a command without findings, if part of the snapshot could not be read.
+    pub fn gaps_note(&self, gaps: &[Unknown]) -> Option<String> {
+        let mut note = format!("incomplete: {}", words::list(gaps, "and", 2));
+        note.extend(self.fetch_command.iter().map(|command| format!("; fetch what is needed with: {command}")));
+        (!gaps.is_empty()).then_some(note)
+    }
+}

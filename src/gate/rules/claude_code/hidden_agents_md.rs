@@ -1,0 +1,57 @@
+use std::collections::BTreeMap;
+
+use super::starts;
+use crate::gate::compare::Baseline;
+use crate::gate::finding::Age;
+use crate::gate::rules::{ChangeInput, Check, Finding, Rule, Severity, SnapshotInput};
+use crate::load::claude_code::{CLAUDE_NAME, ClaudeCode};
+use crate::text::RepoPath;
+
+pub const RULE: Rule = Rule {
+    name: "hidden-agents-md",
+    severity: Severity::Warning,
+    summary: "A `CLAUDE.md` keeps Claude Code from loading an `AGENTS.md`",
+    harm: "Claude Code loads `AGENTS.md` files only if no `CLAUDE.md` or `CLAUDE.local.md` loads anywhere on the \
+           path, so one new file can hide them all. A file that is imported, linked to or copied is not reported. \
+           In the change that stops one from loading, this is an error. Only `claude-code` reports it.",
+    remedy: "Put the line `@AGENTS.md` in a `CLAUDE.md` beside the hidden file, or make that a link to it.",
+    check: Check::Change(check),
+};
+
+fn check(input: &ChangeInput<'_>) -> Vec<Finding> {
+    let mut findings = input.aged(hidden);
+    let Some(head) = input.parents.and_then(|parents| parents.head.as_ref()) else { return findings };
+    for finding in findings.iter_mut().filter(|finding| finding.age == Age::New) {
+        if let Some(dir) = finding.directories.iter().find(|dir| was_sent(head, dir, &finding.path)) {
+            finding.details.push(("change", format!("before this change, its text loaded in {}", dir.spoken())));
+            finding.default_severity = Some(Severity::Error);
+        }
+    }
+    findings
+}
+
+fn was_sent(head: &Baseline, dir: &RepoPath, path: &RepoPath) -> bool {
+    let (dir, path) = (head.dir_for(dir), head.former_path(path));
+    head.view.loader_as::<ClaudeCode>().is_some_and(|claude| claude.start(&dir).sends_agents(&path))
+}
+
+fn hidden(input: &SnapshotInput<'_>) -> Vec<Finding> {
+    let mut by_file: BTreeMap<RepoPath, (Finding, Vec<RepoPath>)> = BTreeMap::new();
+    for (dir, start) in starts(input) {
+        let Some(hider) = start.hider() else { continue };
+        for file in start.hidden_agents() {
+            let new =
+                || Finding { real_path: Some(file.memo.document.path.clone()), ..finding(&file.path, dir, hider) };
+            by_file.entry(file.path.clone()).or_insert_with(|| (new(), Vec::new())).1.push(dir.clone());
+        }
+    }
+    by_file.into_values().map(|(finding, dirs)| finding.shared_by(dirs)).collect()
+}
+
+fn finding(path: &RepoPath, dir: &RepoPath, hider: &RepoPath) -> Finding {
+    let message = format!("Claude Code does not load {path}, because it loads {hider}");
+    let beside = path.dir().join(CLAUDE_NAME);
+    Finding::new(path, dir, message)
+        .help(format!("put the line @AGENTS.md in {beside}"))
+        .help(format!("make {beside} a link to AGENTS.md"))
+}

@@ -1,0 +1,35 @@
+use super::{Check, Finding, Rule, Severity, SnapshotInput, directories, group};
+use crate::gate::finding::Age;
+use crate::load::{Chain, Problem, Refusal};
+
+pub const RULE: Rule = Rule {
+    name: "invalid-config",
+    severity: Severity::Error,
+    summary: "Codex would refuse to start",
+    harm: "Codex does not start in a directory if a `.codex/config.toml` on its path is unreadable, is not UTF-8 or \
+           is not valid TOML, or if a budget setting ends up with the wrong type. Codex also refuses over settings \
+           that have nothing to do with the budget, and those are not checked.",
+    remedy: "Correct the line that is named.",
+    check: Check::Snapshot(check),
+};
+
+fn check(input: &SnapshotInput<'_>) -> Vec<Finding> {
+    let groups =
+        group(input.chains, |chain| refusal(chain).map(|refusal| (refusal.place.to_string(), refusal.reason.clone())));
+    let findings = groups.values().filter_map(|chains| {
+        let Refusal { place, reason, is_personal } = refusal(chains[0])?;
+        let message = format!("Codex would refuse to start because of {}: {reason}", place.path);
+        let finding = Finding::new(&place.path, &chains[0].cwd, message).line(place.line).identity(reason);
+        let finding = finding.shared_by(directories(chains)).help(format!("correct {place}"));
+        // The user's config is the same on both sides, and would otherwise excuse itself.
+        Some(Finding { age: if *is_personal { Age::Always } else { Age::New }, ..finding })
+    });
+    findings.collect()
+}
+
+fn refusal(chain: &Chain) -> Option<&Refusal> {
+    match chain.problem.as_deref()? {
+        Problem::Refuses(refusal) => Some(refusal),
+        _ => None,
+    }
+}

@@ -1,0 +1,93 @@
+use std::collections::BTreeSet;
+use std::rc::Rc;
+
+use bstr::ByteSlice;
+
+use crate::gate::finding::Finding;
+use crate::gate::rules::{ChangeInput, Check, Rule};
+use crate::gate::scopes;
+use crate::load::View;
+use crate::load::codex::Codex;
+use crate::policy::Severity;
+use crate::repo::snapshot::{Document, Query};
+use crate::text::{RepoPath, words};
+
+pub const RULE: Rule = Rule {
+    name: "other-agents-only",
+    severity: Severity::Note,
+    summary: "A directory has a `CLAUDE.md`, and no file for Codex",
+    harm: "Codex reads neither `CLAUDE.md` nor `.claude/`, so it works there without the team's instructions and \
+           does not say so. A link to a file that Codex loads, a copy of one, and a stub that only points to one are \
+           not reported.",
+    remedy: "Move the text to `AGENTS.md` and leave `@AGENTS.md` in `CLAUDE.md`, or link `AGENTS.md` to it. If the \
+             text is for Claude Code alone, leave it.",
+    // As a name that Codex's loader watched, every link called `CLAUDE.md` would be followed on every commit.
+    check: Check::Change(check),
+};
+
+const NAME: &str = "CLAUDE.md";
+const FOLDER: &str = ".claude";
+/// A file this short that names `AGENTS.md` is taken for a pointer to it.
+const MOST_STUB_BYTES: u64 = 256;
+
+fn check(input: &ChangeInput<'_>) -> Vec<Finding> {
+    let view = input.after.view;
+    if view.loader_as::<Codex>().is_none() {
+        return Vec::new();
+    }
+    let findings = suspects(input).into_iter().filter_map(|dir| {
+        let (path, document) = unread(view, &dir)?;
+        let was_unread = (input.parents)
+            .is_some_and(|parents| parents.allowance(|side| unread(&side.view, &dir).is_some().into()) > 0);
+        (!was_unread && scopes::is_judged(view, &dir, input.after.policy))
+            .then(|| finding(view, &dir, &path, &document))
+    });
+    findings.collect()
+}
+
+/// The directories that may have come to hold a `CLAUDE.md` alone.
+fn suspects(input: &ChangeInput<'_>) -> BTreeSet<RepoPath> {
+    let owner = |path: &RepoPath| {
+        let dir = (path.name() == NAME.as_bytes()).then(|| path.dir())?;
+        Some(if dir.name() == FOLDER.as_bytes() { dir.dir() } else { dir })
+    };
+    let view = input.after.view;
+    match input.parents.and_then(|parents| parents.head.as_ref()).filter(|_| !view.snapshot.is_disk()) {
+        Some(head) => {
+            let changed = head.changes().paths.iter().filter_map(|change| owner(&change.path));
+            changed.chain(input.after.dirs.iter().cloned()).collect()
+        }
+        None => {
+            let found = view.snapshot.search(&view.project_root(), Query::Named(&[NAME].iter().collect()));
+            found.paths.iter().filter_map(owner).collect()
+        }
+    }
+}
+
+/// The `CLAUDE.md` of `dir`, if Codex gets neither its text nor any other from there.
+fn unread(view: &View, dir: &RepoPath) -> Option<(RepoPath, Rc<Document>)> {
+    let listing = view.snapshot.list(dir).ok()??;
+    if [NAME, FOLDER].iter().all(|name| listing.get(name.as_bytes()).is_none()) || view.own_file(dir).is_some() {
+        return None;
+    }
+    let chain = Some(view.chain(dir)).filter(|chain| chain.problem.is_none())?;
+    let has_own_text = |document: &Document| {
+        let names_ours = |text: &[u8]| view.harness.file_names.iter().any(|name| text.contains_str(name));
+        let is_stub = document.len <= MOST_STUB_BYTES && document.text().is_ok_and(|text| names_ours(&text));
+        !document.is_blank() && !is_stub && chain.files().iter().all(|file| !file.document.same_text(document))
+    };
+    let paths = [dir.join(NAME), dir.join(FOLDER).join(NAME)].into_iter();
+    paths.filter_map(|path| Some((path.clone(), view.document(&path)?))).find(|(_, document)| has_own_text(document))
+}
+
+fn finding(view: &View, dir: &RepoPath, path: &RepoPath, document: &Document) -> Finding {
+    let (ours, rules) = (dir.join("AGENTS.md"), dir.join(FOLDER).join("rules"));
+    let message = format!("Codex never reads {path} ({}), and there is no {ours}", words::bytes(document.len));
+    let mut finding = Finding { real_path: Some(document.path.clone()), ..Finding::new(path, dir, message) };
+    if matches!(view.snapshot.list(&rules), Ok(Some(_))) {
+        finding = finding.detail("also", format!("it reads nothing in {rules}"));
+    }
+    let import = if path.dir() == *dir { "@AGENTS.md" } else { "@../AGENTS.md" };
+    let finding = finding.help(format!("move the text to {ours}, and leave {import} in its place"));
+    finding.help(format!("make {ours} a link to it")).weight(document.len)
+}

@@ -1,0 +1,66 @@
+use bstr::ByteSlice;
+
+use crate::gate::finding::Finding;
+use crate::gate::rules::input::Choice;
+use crate::gate::rules::{Check, Rule, SnapshotInput, distinct};
+use crate::load::codex::Codex;
+use crate::load::{View, claude_code};
+use crate::policy::Severity;
+use crate::repo::snapshot::{File, MAX_PATH_BYTES, Resolved};
+use crate::text::{RepoPath, words};
+
+pub const RULE: Rule = Rule {
+    name: "unexpanded-import",
+    severity: Severity::Note,
+    summary: "A file names another that Codex does not load in its place",
+    harm: "Codex sends a file as it is. Of an `@path` import, the model gets the path and none of the text. The same \
+           goes for a file that holds only a path, as a link does that was committed or checked out as text. A file \
+           that is on the chain anyway is not reported.",
+    remedy: "Put the text in the file itself, or say in words when to read the other one. Commit a link as a link.",
+    check: Check::Snapshot(check),
+};
+
+fn check(input: &SnapshotInput<'_>) -> Vec<Finding> {
+    if input.view.loader_as::<Codex>().is_none() {
+        return Vec::new();
+    }
+    let findings = input.choices().filter_map(|choice| {
+        let text = choice.document.text().ok()?;
+        lone_path(input.view, &choice, &text).or_else(|| imports(input.view, &choice, &text))
+    });
+    findings.collect()
+}
+
+/// The file that `written` leads to, unless Codex loads that too.
+fn unloaded(view: &View, choice: &Choice<'_>, written: &[u8]) -> Option<File> {
+    if written.starts_with(b"/") {
+        return None;
+    }
+    let Ok(Resolved::File(file)) = view.snapshot.resolve(&choice.document.path.dir(), written) else { return None };
+    view.chain(choice.dir).files().iter().all(|loaded| loaded.document.path != file.path).then_some(file)
+}
+
+fn lone_path(view: &View, choice: &Choice<'_>, text: &[u8]) -> Option<Finding> {
+    let written = Some(text.trim_ascii()).filter(|path| path.len() <= MAX_PATH_BYTES && !path.contains(&b'\n'))?;
+    let (path, target) = (choice.path, unloaded(view, choice, written)?.path);
+    let (state, help) = match view.snapshot.is_link_as_text(path) {
+        true => ("is a link that is checked out as text", format!("keep the text in {path}, and import it from there")),
+        false => ("holds only a path", format!("make {path} a link to {}", written.to_str_lossy())),
+    };
+    let message = format!("{path} {state}, so Codex gets {} and none of {target}", words::bytes(text.len() as u64));
+    Some(choice.finding(message).line(Some(1)).help(help))
+}
+
+fn imports(view: &View, choice: &Choice<'_>, text: &[u8]) -> Option<Finding> {
+    let mut found: Vec<(claude_code::Import, RepoPath)> = Vec::new();
+    for import in claude_code::imports(text) {
+        found.extend(unloaded(view, choice, import.path.as_bytes()).map(|file| (import, file.path)));
+    }
+    found.sort_by_key(|(import, _)| import.range.start);
+    let first = found.first()?.0.range.start;
+    let targets = words::list(distinct(found.iter().map(|(_, target)| target)), "or", 3);
+    let message = format!("Codex does not expand imports, so {} gives it none of {targets}", choice.path);
+    let finding = choice.finding(message).pointing_at(text, first, "sent as it is written");
+    let finding = finding.help("put the text here").help("say in words when to read that file");
+    Some(Finding { identity: found.into_iter().map(|(import, _)| import.path).collect(), ..finding })
+}

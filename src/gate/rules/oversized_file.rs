@@ -1,0 +1,45 @@
+use std::collections::HashSet;
+
+use super::{Check, Finding, Rule, Severity, SnapshotInput, claude_code, overflow};
+use crate::gate::finding::Age;
+use crate::text::words;
+
+pub const RULE: Rule = Rule {
+    name: "oversized-file",
+    severity: Severity::Warning,
+    summary: "One file alone exceeds `max-file-bytes`, or is too long for Claude Code",
+    harm: "A large file leaves little room for the directories below it. The default for `max-file-bytes` is the \
+           limit itself, and a file that is cut is reported by `overflow` alone, so this rule mostly serves \
+           repositories that set a smaller size. For Claude Code it also reports a file of more than 40,000 \
+           characters, counted in UTF-16 units, and again each time that the file grows.",
+    remedy: "Trim the file, or move parts of it to the directories that they concern.",
+    check: Check::Snapshot(check),
+};
+
+fn check(input: &SnapshotInput<'_>) -> Vec<Finding> {
+    let overflow_is_on = input.policy.severity(overflow::RULE.name, overflow::RULE.severity).is_some();
+    let too_long = claude_code::long_file::check(input);
+    let reported: HashSet<_> = too_long.iter().map(|finding| finding.path.clone()).collect();
+    let findings = input.choices().filter_map(|choice| {
+        let most = input.policy.max_file_bytes.or(input.view.loader.settings(choice.dir).limit.shared())?;
+        let excess = choice.document.len.checked_sub(most).filter(|&excess| excess > 0)?;
+        let is_cut = overflow_is_on
+            && input.view.loader.takes_one_file()
+            && input.view.chain(choice.dir).files().last()?.lost_bytes() > 0;
+        let (size, most) = (words::bytes(choice.document.len), words::number(most));
+        let finding =
+            choice.finding(format!("{} holds {size}, more than the {most} allowed for one file", choice.path));
+        // Another finding may speak for the file, but its size still counts in a baseline.
+        let (age, severity) = if is_cut || reported.contains(choice.path) {
+            (Age::Old, Severity::Note)
+        } else {
+            (Age::New, finding.severity)
+        };
+        Some(
+            Finding { magnitude: excess, age, severity, ..finding }
+                .weight(excess)
+                .help(format!("trim {} from it", words::bytes(excess))),
+        )
+    });
+    findings.chain(too_long).collect()
+}

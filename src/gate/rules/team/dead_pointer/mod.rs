@@ -1,0 +1,153 @@
+mod pointers;
+mod reach;
+
+use std::cell::OnceCell;
+use std::collections::HashSet;
+
+use self::pointers::{DeadPointer, Fault, Follower, is_markdown};
+use super::{excuse_first_push, paths};
+use crate::gate::compare::Baseline;
+use crate::gate::finding::{Age, Excerpt, Finding};
+use crate::gate::rules::{ChangeInput, Check, Rule};
+use crate::gate::scopes;
+use crate::policy::Severity;
+use crate::repo::snapshot::Resolved;
+use crate::text::markdown::Target;
+use crate::text::{RepoPath, words};
+
+pub const RULE: Rule = Rule {
+    name: "dead-pointer",
+    severity: Severity::Note,
+    summary: "A link in an instruction file leads nowhere",
+    harm: "The agent is told to read something that is not there. The rule follows relative links and anchors in \
+           instruction files and in `AGENTS.d`. A path in a code span counts only in the change that removes its \
+           file. It is an error where the target is in an `AGENTS.d`, since that text was moved out of the \
+           instructions and has no other way back.",
+    remedy: "Correct the link or remove it, or restore its target.",
+    check: Check::Change(check),
+};
+
+/// An older snapshot.
+struct Side<'a> {
+    baseline: &'a Baseline,
+    follower: Follower<'a>,
+    /// The dead targets of the files that text can have moved out of.
+    movable: OnceCell<HashSet<(RepoPath, Option<String>)>>,
+}
+
+impl Side<'_> {
+    /// Whether it was dead in the same file, or in one that its text may have come from.
+    fn had(&self, input: &ChangeInput<'_>, source: &RepoPath, pointer: &DeadPointer) -> bool {
+        let older = self.follower.dead_in(&self.baseline.former_path(source));
+        older.contains_key(&pointer.identity())
+            || (pointer.is_link()
+                && self.movable.get_or_init(|| self.find_movable(input)).contains(&key(&pointer.targets[0])))
+    }
+
+    fn find_movable(&self, input: &ChangeInput<'_>) -> HashSet<(RepoPath, Option<String>)> {
+        let (before, after) = (&self.baseline.view, input.after.view);
+        let paths: Vec<_> = match after.snapshot.is_disk() {
+            true => scopes::all(before, input.after.policy)
+                .dirs
+                .iter()
+                .filter_map(|dir| Some(before.own_file(dir)?.path))
+                .collect(),
+            false => self.baseline.changes().paths.iter().map(|change| change.path.clone()).collect(),
+        };
+        let lost_text = |path: &&RepoPath| {
+            before.document(path).is_some_and(|old| after.document(path).is_none_or(|new| new.len < old.len))
+        };
+        let mut targets = HashSet::new();
+        for path in paths.iter().filter(|path| is_markdown(path)).filter(lost_text) {
+            let dead = self.follower.dead_in(path);
+            targets.extend(dead.values().flatten().filter(|dead| dead.is_link()).map(|dead| key(&dead.targets[0])));
+        }
+        targets
+    }
+
+    /// The reading of a code span that led to something here. A bare word is not taken for a directory.
+    fn meant_by<'p>(&self, span: &'p DeadPointer) -> Option<&'p Target> {
+        span.targets.iter().find(|target| match self.follower.resolve(&target.path) {
+            Some(Resolved::Dir(_)) => span.written.contains('/'),
+            resolved => matches!(resolved, Some(Resolved::File(_))),
+        })
+    }
+}
+
+fn key(target: &Target) -> (RepoPath, Option<String>) {
+    (target.path.clone(), target.anchor.clone())
+}
+
+fn check(input: &ChangeInput<'_>) -> Vec<Finding> {
+    let after = Follower::new(&input.after.view.snapshot);
+    let parents = input.parents.map(|parents| {
+        parents.map(|side| Side {
+            baseline: side,
+            follower: Follower::new(&side.view.snapshot),
+            movable: OnceCell::new(),
+        })
+    });
+    let head = parents.as_ref().and_then(|parents| parents.head.as_ref());
+    let mut findings = Vec::new();
+    for source in reach::sources(input, head.map(|head| &head.follower), &after) {
+        let (dead, mut lines) = (after.dead_in(&source), HashSet::new());
+        let text = input.after.view.document(&source).and_then(|document| document.text().ok()).unwrap_or_default();
+        // Links sort first, so one that shows its own path as code is reported as the link.
+        for pointer in dead.values().flatten() {
+            let target =
+                if pointer.is_link() { pointer.targets.first() } else { head.and_then(|head| head.meant_by(pointer)) };
+            let Some(target) = target else { continue };
+            let is_told = lines.contains(&(pointer.line, target.path.clone())) && !pointer.is_link();
+            lines.insert((pointer.line, target.path.clone()));
+            if is_told {
+                continue;
+            }
+            let had = |side: &Side<'_>| u64::from(side.had(input, &source, pointer));
+            let is_old = parents.as_ref().is_some_and(|parents| parents.allowance(had) > 0);
+            let mut finding = finding(input, &source, pointer, target, &after);
+            finding.excerpt = text.get(pointer.offset).map(|_| excerpt(&text, pointer));
+            findings.push(if is_old { Finding { age: Age::Old, ..finding } } else { finding });
+        }
+    }
+    findings.sort_by(|a, b| (&a.path, a.line).cmp(&(&b.path, b.line)));
+    findings
+}
+
+fn excerpt(text: &[u8], pointer: &DeadPointer) -> Excerpt {
+    let label = if pointer.fault == Fault::Anchor { "no such heading" } else { "no such file" };
+    Excerpt::at(text, pointer.offset, label.to_owned())
+}
+
+fn finding(
+    input: &ChangeInput<'_>,
+    source: &RepoPath,
+    pointer: &DeadPointer,
+    target: &Target,
+    follower: &Follower<'_>,
+) -> Finding {
+    let (path, anchor) = (words::clip(&target.path.to_string(), 200), target.anchor.as_deref().unwrap_or_default());
+    let (shown, place) = (words::clip(anchor, 60), if target.path == *source { "its own file" } else { &path });
+    let (message, help) = match pointer.fault {
+        Fault::File => (format!("links to {path}, which does not exist"), "correct the link, or remove it"),
+        Fault::Anchor => (format!("links to #{shown} in {place}, which has no such heading"), "correct the anchor"),
+        Fault::Mention => {
+            (format!("names {path}, which this change removes"), "name its new place, or remove the mention")
+        }
+    };
+    let mut finding = Finding::new(source, &source.dir(), format!("{source} {message}"));
+    finding = finding.line(Some(pointer.line)).identity(&pointer.written);
+    let from_root = Target::resolve(&RepoPath::root(), &pointer.written).filter(|_| pointer.fault == Fault::File);
+    finding = match from_root
+        .filter(|target| paths::file_at(follower.snapshot, &target.path).is_ok_and(|file| file.is_some()))
+    {
+        Some(meant) => {
+            finding.help(format!("a link is read from its own directory; for the root's, write /{}", meant.path))
+        }
+        None => finding.help(help),
+    };
+    if !reach::is_in_fix_dir(input.after.policy, &target.path) {
+        return finding;
+    }
+    finding.default_severity = Some(Severity::Error);
+    excuse_first_push(input, finding.help("restore it: the agent can find that text in no other way"))
+}

@@ -1,0 +1,142 @@
+//! The pointers in a file, and which of them lead nowhere.
+
+use std::cell::RefCell;
+use std::collections::{BTreeMap, HashMap, HashSet};
+use std::rc::Rc;
+
+use bstr::ByteSlice;
+
+use crate::gate::rules::group;
+use crate::gate::rules::team::paths;
+use crate::repo::snapshot::{Bytes, File, MAX_DOCUMENT_BYTES, MAX_PATH_BYTES, Resolved, Snapshot};
+use crate::text::RepoPath;
+use crate::text::markdown::{Anchors, Link, Structure, Target};
+
+/// What is missing.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Fault {
+    File,
+    Anchor,
+    /// A code span names nothing, as most do.
+    Mention,
+}
+
+pub struct DeadPointer {
+    pub offset: usize,
+    pub line: usize,
+    pub written: String,
+    /// What it would lead to. A code span may be read from the file's directory, or from the root.
+    pub targets: Vec<Target>,
+    pub fault: Fault,
+}
+
+impl DeadPointer {
+    pub fn is_link(&self) -> bool {
+        self.fault != Fault::Mention
+    }
+
+    /// What makes it the same pointer in another version of its file. Links sort before code spans.
+    pub fn identity(&self) -> (bool, String) {
+        (!self.is_link(), self.written.clone())
+    }
+}
+
+/// By identity.
+pub type DeadPointers = BTreeMap<(bool, String), Vec<DeadPointer>>;
+
+pub fn is_markdown(path: &RepoPath) -> bool {
+    let name = path.name().to_ascii_lowercase();
+    [&b".md"[..], b".markdown"].iter().any(|extension| name.ends_with(extension))
+}
+
+/// Follows pointers in one snapshot. What it cannot read is not held to be dead.
+pub struct Follower<'a> {
+    pub snapshot: &'a Snapshot,
+    anchors: RefCell<HashMap<RepoPath, Option<Rc<Anchors>>>>,
+    dead: RefCell<HashMap<RepoPath, Rc<DeadPointers>>>,
+}
+
+impl<'a> Follower<'a> {
+    pub fn new(snapshot: &'a Snapshot) -> Self {
+        Self { snapshot, anchors: RefCell::default(), dead: RefCell::default() }
+    }
+
+    /// Those of the file that `path` is or links to.
+    pub fn dead_in(&self, path: &RepoPath) -> Rc<DeadPointers> {
+        let read = || self.read(&paths::file_at(self.snapshot, path).ok()??);
+        self.dead.borrow_mut().entry(path.clone()).or_insert_with(|| read().unwrap_or_default().into()).clone()
+    }
+
+    /// `None` if they are not all known.
+    pub fn anchors(&self, file: &File) -> Option<Rc<Anchors>> {
+        let whole = |found: Structure| (!found.is_partial).then(|| Rc::new(found.anchors));
+        let read = || whole(Structure::parse(&self.text(file)?));
+        self.anchors.borrow_mut().entry(file.path.clone()).or_insert_with(read).clone()
+    }
+
+    pub fn resolve(&self, path: &RepoPath) -> Option<Resolved> {
+        self.snapshot.resolve(&RepoPath::root(), path.bytes()).ok()
+    }
+
+    fn text(&self, file: &File) -> Option<Bytes> {
+        self.snapshot.open(file, MAX_DOCUMENT_BYTES).ok()?.text().ok()
+    }
+
+    fn read(&self, file: &File) -> Option<DeadPointers> {
+        let text = self.text(file)?;
+        let structure = Structure::parse(&text);
+        let newlines: Vec<_> = text.find_iter("\n").collect();
+        let dead = |offset, written: &str, targets, fault| {
+            let line = newlines.partition_point(|&newline| newline < offset) + 1;
+            DeadPointer { offset, line, written: written.to_owned(), targets, fault }
+        };
+        // A definition that nothing uses is a common way to write a comment.
+        let used: HashSet<_> = structure.references.iter().map(|reference| reference.definition).collect();
+        let is_used = |link: &&Link| {
+            let index = structure.definitions.partition_point(|definition| definition.range.end <= link.range.start);
+            let holder = structure.definitions.get(index).filter(|holder| holder.range.contains(&link.range.start));
+            holder.is_none_or(|holder| holder.label.starts_with('^') || used.contains(&index))
+        };
+        let links = structure.links.iter().filter(is_used).filter_map(|link| {
+            let target = Target::resolve(&file.path, &link.destination)?;
+            let fault = self.fault(file, &target)?;
+            Some(dead(link.written.start, &link.destination, vec![target], fault))
+        });
+        let spans = structure.code_spans.iter().filter_map(|span| {
+            let targets = readings(&file.path, &span.text);
+            let is_dead = !targets.is_empty() && targets.iter().all(|target| self.fault(file, target).is_some());
+            is_dead.then(|| dead(span.range.start, &span.text, targets, Fault::Mention))
+        });
+        Some(group(links.chain(spans), |pointer| Some(pointer.identity())))
+    }
+
+    fn fault(&self, source: &File, target: &Target) -> Option<Fault> {
+        match self.resolve(&target.path)? {
+            Resolved::Absent | Resolved::Failed(_) => Some(Fault::File),
+            Resolved::File(file) if is_markdown(&file.path) || file == *source => {
+                let anchor = target.anchor.as_deref().filter(|anchor| !names_lines(anchor))?;
+                self.anchors(&file)?.find(anchor).is_none().then_some(Fault::Anchor)
+            }
+            _ => None,
+        }
+    }
+}
+
+/// Whether it is a host's anchor for lines, such as `L10` or `L10C2-L20`.
+fn names_lines(anchor: &str) -> bool {
+    let is_place = |place: &str| {
+        place.strip_prefix('L').is_some_and(|rest| rest.split('C').all(|number| number.parse::<u32>().is_ok()))
+    };
+    anchor.split('-').all(is_place)
+}
+
+/// The paths that a code span in `file` may mean. A `:line` or `#anchor` after one is passed over.
+fn readings(file: &RepoPath, span: &str) -> Vec<Target> {
+    let path = span.split([':', '#']).next().unwrap_or_default().trim();
+    if path.is_empty() || path.len() > MAX_PATH_BYTES || span.contains("://") || span.contains("::") {
+        return Vec::new();
+    }
+    let path = path.replace('%', "%25").replace('?', "%3f");
+    let from_root = (!path.starts_with('/') && !file.dir().is_root()).then(|| format!("/{path}"));
+    [Some(path), from_root].iter().flatten().filter_map(|path| Target::resolve(file, path)).collect()
+}

@@ -1,0 +1,120 @@
+//! The files whose pointers a change can have killed. An ordinary edit reaches none, and none is read to learn that.
+
+use std::collections::{BTreeSet, HashSet};
+
+use bstr::ByteSlice;
+use bstr::Finder;
+
+use super::pointers::{Follower, is_markdown};
+use crate::gate::rules::ChangeInput;
+use crate::gate::rules::team::{changes, is_first_harness, paths};
+use crate::gate::scopes;
+use crate::load::View;
+use crate::policy::Policy;
+use crate::repo::snapshot::changes::{ChangedPath, Changes};
+use crate::repo::snapshot::{Kind, NameSet, Query};
+use crate::text::RepoPath;
+
+/// With more names to look for, parsing every file is quicker.
+const MOST_SOUGHT_NAMES: usize = 64;
+
+/// Real paths. `before` follows `HEAD`.
+pub fn sources(input: &ChangeInput<'_>, before: Option<&Follower<'_>>, after: &Follower<'_>) -> BTreeSet<RepoPath> {
+    let Some((changes, before)) = changes(input).zip(before) else { return every_source(input) };
+    let changed: HashSet<_> = changes.paths.iter().map(|change| &change.path).collect();
+    let mut found = instruction_files(input, input.after.dirs, |path| changed.contains(path));
+    if is_first_harness(input) {
+        let edited = changes.paths.iter().filter(|change| change.after == Some(Kind::File));
+        found.extend(edited.map(|change| &change.path).filter(|path| is_moved_text(input.after.policy, path)).cloned());
+    }
+    let lost = lost_targets(changes, before, after);
+    if !lost.is_empty() {
+        let names: BTreeSet<_> = lost.iter().map(|path| plain_part(path.name())).collect();
+        let finders: Vec<_> = names.iter().map(Finder::new).collect();
+        let may_name = |path: &RepoPath| {
+            let text = input.after.view.document(path).and_then(|document| document.text().ok()).unwrap_or_default();
+            finders.iter().any(|finder| finder.find(&**text).is_some())
+        };
+        found.extend(every_source(input).into_iter().filter(|path| names.len() > MOST_SOUGHT_NAMES || may_name(path)));
+    }
+    found
+}
+
+pub fn is_in_fix_dir(policy: &Policy, path: &RepoPath) -> bool {
+    path.bytes().split_str("/").any(|name| name == policy.fix_dir.as_bytes())
+}
+
+pub fn is_moved_text(policy: &Policy, path: &RepoPath) -> bool {
+    is_in_fix_dir(policy, path) && is_markdown(path) && !policy.exclude.cover(&path.dir())
+}
+
+/// The paths that are gone, lead elsewhere or have lost an anchor, and the links to those.
+fn lost_targets(changes: &Changes, before: &Follower<'_>, after: &Follower<'_>) -> HashSet<RepoPath> {
+    let lost_anchor = |path| {
+        let anchors = |side: &Follower<'_>| side.anchors(&paths::file_at(side.snapshot, path).ok()??);
+        let Some(old) = anchors(before) else { return false };
+        anchors(after).is_some_and(|new| old.iter().any(|anchor| new.find(&anchor.name).is_none()))
+    };
+    let mut lost = HashSet::new();
+    for ChangedPath { path, before, after } in &changes.paths {
+        let is_lost = match (before, after) {
+            (None, _) | (Some(Kind::Submodule), Some(Kind::Submodule)) => false,
+            (Some(Kind::File), Some(Kind::File)) => is_markdown(path) && lost_anchor(path),
+            _ => true,
+        };
+        lost.extend(is_lost.then(|| path.clone()));
+    }
+    if !lost.is_empty() {
+        let mut links = paths::links(after.snapshot);
+        links.retain(|link| paths::leads_through(after.snapshot, link, |step| lost.contains(step)));
+        lost.extend(links);
+    }
+    lost
+}
+
+/// The longest part of a name that a link to it writes without an escape.
+fn plain_part(name: &[u8]) -> &[u8] {
+    let parts = name.split(|&byte| !byte.is_ascii_alphanumeric() && !b"._-".contains(&byte));
+    parts.max_by_key(|part| part.len()).unwrap_or_default()
+}
+
+fn every_source(input: &ChangeInput<'_>) -> BTreeSet<RepoPath> {
+    let (view, policy) = (input.after.view, input.after.policy);
+    let dirs: Vec<_> = match input.parents {
+        Some(_) => scopes::all(view, policy).dirs.into_iter().collect(),
+        None => input.after.dirs.to_vec(),
+    };
+    let folders = match is_first_harness(input) {
+        true => view.snapshot.search(&view.project_root(), Query::Named(&NameSet::from_iter([&policy.fix_dir]))).paths,
+        false => Vec::new(),
+    };
+    let mut found = instruction_files(input, &dirs, |_| true);
+    for folder in folders {
+        let keep = |path| {
+            let file = is_moved_text(policy, &path).then(|| paths::file_at(&view.snapshot, &path).ok()?);
+            found.extend(file.flatten().map(|file| file.path));
+        };
+        paths::each_file(&view.snapshot, &folder, |_| true, keep);
+    }
+    found
+}
+
+/// Those that this harness loads from `dirs`, and that are not left to the turn of an earlier one.
+fn instruction_files(
+    input: &ChangeInput<'_>,
+    dirs: &[RepoPath],
+    keep: impl Fn(&RepoPath) -> bool,
+) -> BTreeSet<RepoPath> {
+    let (view, policy) = (input.after.view, input.after.policy);
+    let own_files =
+        |view: &View, dir: &RepoPath| view.loader.own_files(dir).into_iter().map(|pick| pick.document.path.clone());
+    let is_taken = |dir: &RepoPath, path: &RepoPath| {
+        let mut earlier = input.project.views.iter().take_while(|earlier| earlier.harness != view.harness);
+        (!is_first_harness(input) && is_moved_text(policy, path))
+            || earlier.any(|view| own_files(view, dir).chain(own_files(view, &path.dir())).any(|own| own == *path))
+    };
+    // Listing every directory first gives the files time to be read ahead.
+    let scopes: Vec<_> = dirs.iter().filter(|dir| view.is_scope(dir)).collect();
+    let files = scopes.into_iter().flat_map(|dir| own_files(view, dir).map(move |path| (dir, path)));
+    files.filter(|(dir, path)| keep(path) && !is_taken(dir, path)).map(|(_, path)| path).collect()
+}

@@ -1,0 +1,148 @@
+//! The caps on chains.
+
+use std::cell::RefCell;
+use std::collections::{BTreeMap, HashMap, HashSet};
+
+use super::{Overrun, by_measure, carried_excess, former_policy};
+use crate::gate::compare::{Baseline, Pair};
+use crate::gate::finding::Finding;
+use crate::gate::rules::{ChangeInput, group};
+use crate::gate::scopes;
+use crate::load::{Chain, ChainFile};
+use crate::policy::{Cap, Measure, Policy};
+use crate::text::{Place, RepoPath, words};
+
+const MOST_NAMED_FILES: usize = 4;
+
+/// The sizes of one snapshot's files. Many chains share a file.
+#[derive(Default)]
+struct Sizes(RefCell<HashMap<(RepoPath, Measure), u64>>);
+
+impl Sizes {
+    fn of_file(&self, file: &ChainFile, measure: Measure) -> u64 {
+        // No measure exceeds the bytes, so a file that cannot be read again does not pass for that.
+        let read = || measure.of_file(&file.document).unwrap_or(file.file_bytes());
+        *self.0.borrow_mut().entry((file.document.path.clone(), measure)).or_insert_with(read)
+    }
+
+    fn of_chain(&self, chain: &Chain, measure: Measure) -> u64 {
+        chain.files().into_iter().map(|file| self.of_file(file, measure)).sum()
+    }
+}
+
+struct Side<'a> {
+    baseline: &'a Baseline,
+    former_policy: Option<Policy>,
+    sizes: Sizes,
+}
+
+impl Side<'_> {
+    fn excess(&self, policy: &Policy, dir: &RepoPath, cap: Cap) -> u64 {
+        let older = self.baseline.dir_for(dir);
+        let size = self.sizes.of_chain(&self.baseline.view.chain(&older), cap.measure);
+        if dir.is_within(&older) {
+            return size.saturating_sub(cap.most);
+        }
+        // It moved, by itself or inside a scope.
+        let top = dir.ancestors().take_while(|above| self.baseline.dir_for(above) == older).last();
+        let rest = &dir.bytes()[top.map_or(0, |top| top.bytes().len())..];
+        let source = RepoPath::new([older.bytes(), rest].concat());
+        let policies = [policy].into_iter().chain(&self.former_policy);
+        carried_excess(size, cap, policies.flat_map(|policy| policy.budgets.for_chain(&source)))
+    }
+}
+
+struct Case<'a> {
+    pair: &'a Pair,
+    /// The scope, or a directory below it that has its chain.
+    dir: RepoPath,
+    overrun: Overrun,
+    edit: Option<Place>,
+}
+
+pub fn check(input: &ChangeInput<'_>) -> Vec<Finding> {
+    let (policy, sizes) = (input.after.policy, Sizes::default());
+    let parents = input.parents.map(|parents| {
+        parents.map(|side| Side { baseline: side, former_policy: former_policy(input, side), sizes: Sizes::default() })
+    });
+    let mut judged: HashSet<_> = input.pairs.iter().map(|pair| pair.cwd.clone()).collect();
+    // A new budget is worth a word on what is over it already.
+    let mut unaffected = Vec::new();
+    if let Some(head) = input.parents.and_then(|parents| parents.head.as_ref()).filter(|_| input.project.policy_is_new)
+    {
+        let all = scopes::all(input.after.view, policy).chains(input.after.view).into_iter();
+        unaffected
+            .extend(all.filter(|chain| judged.insert(chain.cwd.clone())).map(|chain| Pair::new(Some(head), chain)));
+    }
+
+    let mut cases = Vec::new();
+    for pair in input.pairs.iter().chain(&unaffected) {
+        for (dir, caps) in exceeded(input, pair.latest(), &sizes, &judged) {
+            for (measure, caps) in by_measure(caps) {
+                let size = sizes.of_chain(pair.latest(), measure);
+                let worst = Overrun::worst(&caps, size, parents.as_ref(), |side, cap| side.excess(policy, &dir, cap));
+                cases.extend(worst.map(|overrun| {
+                    let edit = overrun.is_new().then(|| input.edits.largest_growth(pair)).flatten();
+                    Case { pair, dir: dir.clone(), overrun, edit }
+                }));
+            }
+        }
+    }
+    // One edit that puts many chains over one cap is one finding.
+    let groups = group(&cases, |Case { dir, overrun, edit, .. }| {
+        let cause = edit.as_ref().map_or(dir, |edit| &edit.path).clone();
+        Some((overrun.cap.offset, overrun.cap.measure, cause))
+    });
+    groups.values().filter_map(|cases| finding(input, cases, &sizes)).collect()
+}
+
+/// The caps that `chain` exceeds, by the first directory with that chain which their budget names.
+fn exceeded(
+    input: &ChangeInput<'_>,
+    chain: &Chain,
+    sizes: &Sizes,
+    judged: &HashSet<RepoPath>,
+) -> BTreeMap<RepoPath, Vec<Cap>> {
+    let (view, policy) = (input.after.view, input.after.policy);
+    let mut found: BTreeMap<_, Vec<_>> = BTreeMap::new();
+    for budget in &policy.budgets.on_chains {
+        if budget.caps.iter().all(|cap| sizes.of_chain(chain, cap.measure) <= cap.most) {
+            continue;
+        }
+        let shares_chain = |dir: &RepoPath| {
+            budget.patterns.can_reach(dir) && !judged.contains(dir) && !view.is_scope(dir) && !policy.exclude.cover(dir)
+        };
+        scopes::any_directory(&view.snapshot, &chain.cwd, shares_chain, |dir| {
+            let is_named = budget.patterns.pick(dir);
+            if is_named {
+                found.entry(dir.clone()).or_default().extend(&budget.caps);
+            }
+            is_named
+        });
+    }
+    found
+}
+
+fn finding(input: &ChangeInput<'_>, cases: &[&Case<'_>], sizes: &Sizes) -> Option<Finding> {
+    let worst = cases.iter().rev().max_by_key(|case| (case.overrun.surplus(), case.overrun.size))?;
+    let (Case { pair, dir, overrun, edit }, harness) = (worst, input.after.view.harness);
+    let (files, measure) = (pair.latest().files(), overrun.cap.measure);
+    let edited = edit.as_ref().and_then(|edit| files.iter().find(|file| file.document.path == edit.path));
+    let blamed = edited.or(files.last())?;
+    let name = format!("{}-chain-{}", harness.name, measure.name());
+
+    let mut finding = overrun.finding(input, &format!("the chain of {}", dir.spoken()), &blamed.path, dir);
+    let parts = files.iter().map(|file| format!("{} ({})", file.path, words::number(sizes.of_file(file, measure))));
+    finding = finding.identity(format!("{name} {dir}")).detail("files", words::list(parts, "and", MOST_NAMED_FILES));
+    if cases.len() > 1 {
+        finding = finding.shared_by(cases.iter().map(|case| case.dir.clone()));
+    }
+    let trim = if edited.is_some() { overrun.trim(&blamed.path) } else { overrun.trim("these files") };
+    let new = cases.iter().filter(|case| case.overrun.is_new() && input.parents.is_some());
+    Some(Finding {
+        line: edit.as_ref().and_then(|edit| edit.line),
+        real_path: Some(blamed.document.path.clone()),
+        excesses: new.map(|case| case.overrun.for_waiver(name.clone(), &case.dir)).collect(),
+        ..finding.help(input.fix_help()).help(trim)
+    })
+}

@@ -1,0 +1,125 @@
+mod chains;
+mod files;
+mod older_files;
+
+use std::cmp::Reverse;
+
+use super::{excuse_first_push, is_first_harness};
+use crate::gate::compare::Baseline;
+use crate::gate::finding::{Age, Excess, Finding};
+use crate::gate::ratchet::Parents;
+use crate::gate::rules::{self, ChangeInput, Check, Rule};
+use crate::policy::{Cap, FILE_NAME, Measure, Policy, PolicyFile, Severity};
+use crate::text::{RepoPath, lines, words};
+
+pub const RULE: Rule = Rule {
+    name: "over-budget",
+    severity: Severity::Error,
+    summary: "A file or a chain exceeds a `[[budget]]`",
+    harm: "The team has set a cap of its own in `.codex-budget.toml`. `check` ratchets on the excess: what is over \
+           already may stay, shrink or move, and may not grow. `doctor` reports all that are over.",
+    remedy: "For a Markdown file, run `git codex-budget fix`. Otherwise trim the file, or raise the cap.",
+    check: Check::Change(check),
+};
+
+fn check(input: &ChangeInput<'_>) -> Vec<Finding> {
+    let budgets = &input.after.policy.budgets;
+    let mut findings = Vec::new();
+    if !budgets.on_files.is_empty() && is_first_harness(input) {
+        findings.extend(files::check(input));
+    }
+    if !budgets.on_chains.is_empty() {
+        findings.extend(chains::check(input));
+    }
+    findings.into_iter().map(|finding| excuse_first_push(input, finding)).collect()
+}
+
+/// One cap that is exceeded.
+struct Overrun {
+    cap: Cap,
+    size: u64,
+    /// The excess that the parents allow.
+    allowed: u64,
+    /// The excess that `HEAD` had.
+    in_head: u64,
+}
+
+impl Overrun {
+    /// Of the `caps` on one measure, the most severe that `size` newly exceeds, else the most severe that it exceeds.
+    fn worst<T>(
+        caps: &[Cap],
+        size: u64,
+        parents: Option<&Parents<T>>,
+        excess: impl Fn(&T, Cap) -> u64,
+    ) -> Option<Self> {
+        let overruns = caps.iter().filter(|cap| size > cap.most).map(|&cap| Self {
+            cap,
+            size,
+            allowed: parents.map_or(0, |parents| parents.allowance(|side| excess(side, cap))),
+            in_head: parents.and_then(|parents| parents.head.as_ref()).map_or(0, |head| excess(head, cap)),
+        });
+        overruns.max_by_key(|overrun| (overrun.is_new(), overrun.cap.severity, Reverse(overrun.cap.most)))
+    }
+
+    fn excess(&self) -> u64 {
+        self.size - self.cap.most
+    }
+
+    fn is_new(&self) -> bool {
+        self.excess() > self.allowed
+    }
+
+    /// How much must go for it to pass.
+    fn surplus(&self) -> u64 {
+        self.excess().saturating_sub(self.allowed)
+    }
+
+    fn for_waiver(&self, measure: String, path: &RepoPath) -> Excess {
+        Excess { measure, path: path.clone(), amount: self.excess().saturating_sub(self.in_head) }
+    }
+
+    /// `subject` is what is measured, as a sentence begins with it.
+    fn finding(&self, input: &ChangeInput<'_>, subject: &str, path: &RepoPath, dir: &RepoPath) -> Finding {
+        let (size, most) = (self.cap.measure.spoken(self.size), words::number(self.cap.most));
+        let message = if self.is_new() && self.in_head > 0 {
+            let growth = self.cap.measure.spoken(self.excess() - self.in_head);
+            format!("{subject} would grow by {growth}, and is over its budget of {most} already")
+        } else {
+            let verb = if self.is_new() && input.parents.is_some() { "would have" } else { "has" };
+            format!("{subject} {verb} {size}, {} over its budget of {most}", words::number(self.excess()))
+        };
+        let age = if self.is_new() { Age::New } else { Age::Old };
+        let mut finding = Finding { severity: self.cap.severity, age, ..Finding::new(path, dir, message) };
+        if self.is_new() && self.in_head > 0 {
+            let was = words::number(self.cap.most + self.in_head);
+            finding = finding.detail("change", format!("{was} -> {size}; what is over may shrink, but not grow"));
+        }
+        if self.is_new() {
+            let line = lines::line_at(input.project.file.text.as_bytes(), self.cap.offset);
+            finding = finding
+                .detail("budget", format!("max-{}, in the table at {FILE_NAME}:{line}", self.cap.measure.name()));
+        }
+        finding.weight(self.surplus())
+    }
+
+    fn trim(&self, from: impl std::fmt::Display) -> String {
+        format!("trim {} from {from}", self.cap.measure.spoken(self.surplus()))
+    }
+}
+
+fn by_measure(caps: impl IntoIterator<Item = Cap>) -> impl Iterator<Item = (Measure, Vec<Cap>)> {
+    rules::group(caps, |cap| Some(cap.measure)).into_iter()
+}
+
+/// How much of `size` counts as over `cap` already, for something whose own caps were `own`.
+/// Text that was within those, or had none, gains no excuse by moving under a tighter one.
+fn carried_excess(size: u64, cap: Cap, own: impl IntoIterator<Item = Cap>) -> u64 {
+    let alike = own.into_iter().filter(|own| own.measure == cap.measure && own.severity >= cap.severity);
+    alike.map(|own| size.saturating_sub(own.most.max(cap.most))).max().unwrap_or(0)
+}
+
+/// A change that moves a capped file may have to rename it in the policy too. Then only this knows the source.
+fn former_policy(input: &ChangeInput<'_>, side: &Baseline) -> Option<Policy> {
+    let file = input.project.policy_is_new.then(|| PolicyFile::read(&side.view.snapshot, &rules::names()))?;
+    Some(Policy::new(&file.ok()?, &Default::default()))
+}

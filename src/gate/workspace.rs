@@ -1,0 +1,174 @@
+//! Where a command runs: the repository, the current directory in it, and the flags.
+
+use std::env;
+use std::fs::File;
+use std::io::Read;
+use std::path::{Component, Path, PathBuf};
+
+use super::rules;
+use crate::load::{Assumptions, codex};
+use crate::policy::{FILE_NAME, Overrides, PolicyFile};
+use crate::repo::git::{CheckoutStyle, Repository};
+use crate::repo::snapshot::disk::Disk;
+use crate::repo::snapshot::{Edits, Id, Kind, MAX_CONFIG_BYTES, Overlay, Snapshot};
+use crate::text::{Context, Error, RepoPath, Result, words};
+
+/// What the flags of a command ask for.
+#[derive(Default)]
+pub struct Options {
+    pub overrides: Overrides,
+    pub project_root: Option<PathBuf>,
+    pub user_config: bool,
+    pub profile: Option<String>,
+    pub worktree: bool,
+    /// Where to take the policy from, if not from the snapshot that is judged.
+    pub policy_file: Option<PathBuf>,
+    pub policy_rev: Option<String>,
+}
+
+pub struct Workspace {
+    repository: Option<Repository>,
+    /// The directory that paths are relative to. A bare repository has none.
+    top: Option<PathBuf>,
+    cwd: PathBuf,
+    pub worktree: bool,
+    pub overrides: Overrides,
+    pub assumed: Assumptions,
+    pub pinned_policy: Option<PolicyFile>,
+}
+
+impl Workspace {
+    pub fn open(request: Options) -> Result<Self> {
+        let Options { overrides, project_root, user_config, profile, worktree, policy_file, policy_rev } = request;
+        let cwd = env::current_dir().context("cannot find the current directory")?;
+        let project = project_root.as_ref().map(|dir| existing_dir(dir)).transpose()?;
+        let repository = Repository::discover(project.as_deref().unwrap_or(&cwd))?;
+        let top = match &repository {
+            Some(repository) => repository.workdir().map(Path::to_owned),
+            None if worktree && project.is_some() => project.clone(),
+            None => {
+                return Err(no_repository()
+                    .help("`show`, `scan` and `doctor` read a plain directory with --worktree --project-root DIR"));
+            }
+        };
+        if worktree && top.is_none() {
+            return Err(Error::new("--worktree needs a worktree, and this repository is bare"));
+        }
+        let mut assumed = Assumptions { reads_home: user_config, ..Assumptions::default() };
+        if user_config {
+            let main = repository.as_ref().and_then(Repository::main_workdir);
+            assumed.codex = codex::Home::load(profile.as_deref())?.assumptions(top.as_deref(), main.as_deref());
+        }
+        let cwd = cwd.canonicalize().unwrap_or(cwd);
+        let mut workspace = Self { repository, top, cwd, worktree, overrides, assumed, pinned_policy: None };
+        workspace.pinned_policy = match (policy_file, policy_rev) {
+            (Some(path), _) => Some(policy_in_file(&path)?),
+            (None, rev) => rev.map(|rev| workspace.policy_at(&rev)).transpose()?,
+        };
+        if let Some(project) = project {
+            let outside = || Error::new(format!("--project-root {} is outside the worktree", project.display()));
+            workspace.assumed.project_root = Some(workspace.locate(&project).ok_or_else(outside)?);
+        }
+        Ok(workspace)
+    }
+
+    /// A server's `HEAD` is unborn until the first push, and has no policy then.
+    fn policy_at(&self, rev: &str) -> Result<PolicyFile> {
+        let repository = self.repository()?;
+        let commit = if rev == "HEAD" { repository.head()? } else { Some(repository.resolve(rev)?) };
+        let file = PolicyFile::read(&repository.tree(commit)?, &rules::names());
+        file.map_err(|error| Error { message: format!("{rev}:{}", error.message), ..error })
+    }
+
+    pub fn repository(&self) -> Result<&Repository> {
+        self.repository.as_ref().ok_or_else(no_repository)
+    }
+
+    /// The id that `--rev` names, if it was given.
+    pub fn revision(&self, rev: Option<&str>) -> Result<Option<Id>> {
+        rev.map(|rev| self.repository()?.resolve(rev)).transpose()
+    }
+
+    /// A commit's files, or with `None` the disk or the index. `HEAD` stands in for a missing index.
+    pub fn snapshot(&self, revision: Option<Id>) -> Result<Snapshot> {
+        if self.worktree && revision.is_none() {
+            return self.worktree_as(CheckoutStyle::default());
+        }
+        let repository = self.repository()?;
+        match revision {
+            Some(_) => repository.tree(revision),
+            None => repository.index()?.map_or_else(|| repository.tree(repository.head()?), Ok),
+        }
+    }
+
+    /// The disk, with what a sparse checkout leaves out as a checkout of this `style` would write it.
+    pub fn worktree_as(&self, style: CheckoutStyle) -> Result<Snapshot> {
+        let disk = Disk::new(self.top.clone().ok_or_else(no_repository)?);
+        match &self.repository {
+            Some(repository) => repository.worktree(disk, style),
+            None => Ok(Snapshot::new(disk)),
+        }
+    }
+
+    pub fn disk(&self) -> Option<Snapshot> {
+        self.top.clone().map(|top| Snapshot::new(Disk::new(top)))
+    }
+
+    /// A path as typed, made relative to the root without following links inside it. `None` if it is outside.
+    pub fn locate(&self, typed: &Path) -> Option<RepoPath> {
+        let is_inside = self.top.as_ref().is_some_and(|top| self.cwd.starts_with(top));
+        let top = self.top.as_deref().unwrap_or(&self.cwd);
+        // As in git, a command that runs outside the worktree takes paths from its top.
+        let candidates = [Some(self.cwd.as_path()), (!is_inside).then_some(top)];
+        candidates.into_iter().flatten().find_map(|base| relative_to(top, &base.join(typed)))
+    }
+
+    /// In a partial clone, one command that fetches all that the index and `revisions` need.
+    pub fn fetch_command(&self, revisions: &[Id]) -> Option<String> {
+        let remote = words::shell_word(&self.repository.as_ref()?.promisor_remote()?);
+        let harnesses = self.overrides.harnesses.iter().map(|harness| format!(" --harness={}", harness.name));
+        let fallbacks = self.overrides.fallbacks.iter().map(|name| format!(" --fallback={}", words::shell_word(name)));
+        let revisions = revisions.iter().map(|id| format!(" {}", id.to_hex_with_len(12)));
+        let arguments: String = harnesses.chain(fallbacks).chain(revisions).collect();
+        // A link or a config can name further files, which are known only once it is there.
+        Some(format!(
+            "while ids=$(git codex-budget missing{arguments}); do \
+             git -c fetch.negotiationAlgorithm=noop fetch --no-tags {remote} $ids || break; done"
+        ))
+    }
+}
+
+pub fn no_repository() -> Error {
+    Error::new("not a git repository, and none is above this directory")
+}
+
+fn policy_in_file(path: &Path) -> Result<PolicyFile> {
+    let mut bytes = Vec::new();
+    let read = File::open(path).and_then(|file| file.take(MAX_CONFIG_BYTES + 1).read_to_end(&mut bytes));
+    read.context(format_args!("cannot read the policy {}", path.display()))?;
+    let alone = Overlay::snapshot(None, Edits::from([(RepoPath::new(FILE_NAME), Some((Kind::File, bytes.into())))]));
+    let named =
+        |error: Error| Error { message: error.message.replacen(FILE_NAME, &path.to_string_lossy(), 1), ..error };
+    PolicyFile::read(&alone, &rules::names()).map_err(named)
+}
+
+fn existing_dir(dir: &Path) -> Result<PathBuf> {
+    let doing = format!("cannot use --project-root {}", dir.display());
+    let real = dir.canonicalize().context(&doing)?;
+    if real.is_dir() { Ok(real) } else { Err("it is not a directory").context(doing) }
+}
+
+fn relative_to(top: &Path, path: &Path) -> Option<RepoPath> {
+    let mut normal = PathBuf::new();
+    for component in path.components() {
+        match component {
+            Component::ParentDir => drop(normal.pop()),
+            other => normal.push(other),
+        }
+        if !normal.starts_with(top) {
+            normal = normal.canonicalize().unwrap_or(normal);
+        }
+    }
+    let names = normal.strip_prefix(top).ok()?.iter();
+    Some(names.fold(RepoPath::root(), |path, name| path.join(name.as_encoded_bytes())))
+}

@@ -1,0 +1,34 @@
+//! Says how much less is lost after a change.
+
+use std::collections::BTreeMap;
+
+use crate::gate::compare::Pair;
+use crate::text::words;
+
+/// A sentence for each harness that loses less somewhere.
+pub fn notes(pairs: &[Pair]) -> Vec<String> {
+    let mut by_harness = BTreeMap::<_, BTreeMap<_, _>>::new();
+    // A chain that is gone or stopped loading loses nothing, but has recovered nothing either.
+    let working = pairs.iter().filter(|pair| pair.after.as_ref().is_some_and(|after| after.problem.is_none()));
+    for pair in working.filter(|pair| pair.lost_delta() < 0 && pair.latest().charged_bytes() > 0) {
+        let harness = pair.latest().harness;
+        by_harness.entry((!harness.is_default(), harness.title)).or_default().insert(&pair.cwd, pair);
+    }
+    by_harness.into_values().filter_map(|pairs| note(&pairs.into_values().collect::<Vec<_>>())).collect()
+}
+
+fn note(pairs: &[&Pair]) -> Option<String> {
+    let best = pairs.iter().min_by_key(|pair| pair.lost_delta())?;
+    let bound = if pairs.iter().all(|pair| pair.lost_delta() == best.lost_delta()) { "" } else { "up to " };
+    let place = match pairs.len() {
+        1 => best.cwd.spoken(),
+        count => format!("each of {} directories", words::number(count as u64)),
+    };
+    let (bytes, title) = (words::bytes(best.lost_delta().unsigned_abs()), best.latest().harness.title);
+    let outcome = match pairs.iter().filter(|pair| pair.latest().lost_bytes() == 0).count() {
+        0 => String::new(),
+        whole if whole == pairs.len() => "; nothing is lost there now".to_owned(),
+        whole => format!("; nothing is lost now in {} of them", words::number(whole as u64)),
+    };
+    Some(format!("this change recovers {bound}{bytes} that {title} lost in {place}{outcome}"))
+}
