@@ -6,8 +6,7 @@ use clap::builder::{PossibleValue, PossibleValuesParser, TypedValueParser};
 use clap::{Args, ValueEnum};
 
 use crate::gate::workspace::{Options, Workspace};
-use crate::load::codex::Trust;
-use crate::load::{HARNESSES, Harness, Imports};
+use crate::load::{HARNESSES, Harness, Imports, Trust};
 use crate::policy::{BlockOn, Overrides, Severity};
 use crate::repo::git::Eol;
 use crate::text::Result;

@@ -2,7 +2,6 @@
 
 use crate::gate::project::Project;
 use crate::gate::workspace::Workspace;
-use crate::load::codex::CONFIG_PATH;
 use crate::load::{Chain, View};
 use crate::text::RepoPath;
 
@@ -16,7 +15,8 @@ pub fn note(workspace: &Workspace, project: &Project, view: &View, dir: &RepoPat
         .or_else(|| first_unmatched(&real, &staged))
         .or_else(|| first_unmatched(&staged, &real))
         .or_else(|| governing_config(&real).or_else(|| governing_config(&staged)))
-        .unwrap_or_else(|| RepoPath::new(CONFIG_PATH));
+        .or_else(|| view.loader.config_path(&RepoPath::root()))
+        .unwrap_or_else(|| dir.clone());
     let state = if matches!(view.snapshot.entry(&path), Ok(None)) { "is untracked" } else { "differs on the disk" };
     Some(format!("{path} {state}, so {} really sees another chain here; --worktree shows it", view.harness.title))
 }

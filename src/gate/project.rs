@@ -89,9 +89,10 @@ impl Project {
             stored = workspace.worktree_as(policy.checkout)?;
         }
         let snapshot = Rc::new(git::check_out(stored, policy.checkout));
-        let views = policy.harnesses.iter().map(|harness| View::new(snapshot.clone(), harness, assumed.clone()).into());
+        let views =
+            policy.harnesses.iter().map(|harness| View::new(snapshot.clone(), harness, assumed.clone()).map(Rc::new));
         Ok(Self {
-            views: views.collect(),
+            views: views.collect::<Result<_>>()?,
             fetch_command: None,
             policy_is_new: true,
             waivers: Waivers::default(),

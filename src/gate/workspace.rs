@@ -6,7 +6,7 @@ use std::io::Read;
 use std::path::{Component, Path, PathBuf};
 
 use super::rules;
-use crate::load::{Assumptions, codex};
+use crate::load::{Assumptions, UserConfig};
 use crate::policy::{FILE_NAME, Overrides, PolicyFile};
 use crate::repo::git::{CheckoutStyle, Repository};
 use crate::repo::snapshot::disk::Disk;
@@ -54,10 +54,10 @@ impl Workspace {
         if worktree && top.is_none() {
             return Err(Error::new("--worktree needs a worktree, and this repository is bare"));
         }
-        let mut assumed = Assumptions { reads_home: user_config, ..Assumptions::default() };
+        let mut assumed = Assumptions::default();
         if user_config {
-            let main = repository.as_ref().and_then(Repository::main_workdir);
-            assumed.codex = codex::Home::load(profile.as_deref())?.assumptions(top.as_deref(), main.as_deref());
+            let main_worktree = repository.as_ref().and_then(Repository::main_workdir);
+            assumed.user_config = Some(UserConfig { profile, worktree: top.clone(), main_worktree });
         }
         let cwd = cwd.canonicalize().unwrap_or(cwd);
         let mut workspace = Self { repository, top, cwd, worktree, overrides, assumed, pinned_policy: None };

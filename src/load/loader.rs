@@ -1,17 +1,18 @@
 //! What each program that loads instruction files must tell us.
 
-use std::any::Any;
 use std::borrow::Cow;
 use std::rc::Rc;
 
-use serde::{Deserialize, Deserializer};
-
+use super::assumptions::{Assumptions, UserConfig};
 use super::chain::{Chain, Node, Pick};
-use super::settings::{Setting, Settings};
+use super::flaws::{DeadImport, HiddenFile, LongFile, Outside, SkippedImport, StrayKey};
+use super::import::Import;
+use super::select::Candidate;
+use super::settings::{LimitSetting, Settings};
+use super::uncharged::Uncharged;
 use super::watchlist::Trail;
-use super::{Candidate, HARNESSES, Uncharged, codex};
 use crate::repo::snapshot::{Found, NameSet, Query, Snapshot, Unknown};
-use crate::text::{RepoPath, Result};
+use crate::text::{Place, RepoPath, Result};
 
 pub struct Harness {
     /// As in `--harness` and JSON.
@@ -22,34 +23,16 @@ pub struct Harness {
     pub file_names: &'static [&'static str],
     /// The text that the model gets from the part of a file that was read.
     pub decode: fn(part: &[u8], is_cut: bool) -> Cow<'_, str>,
-    pub loader: fn(Rc<Snapshot>, &Assumptions) -> Box<dyn Loader>,
+    /// Finds the imports in a file's text. There are none for a harness that expands none.
+    pub imports: fn(&[u8]) -> Vec<Import>,
+    /// Reads the user's own settings, once for all the snapshots of a project.
+    pub prepare: fn(Option<&UserConfig>) -> Result<LoaderFactory>,
 }
 
-/// What a snapshot cannot say about how a harness is run.
-#[derive(Clone, Default)]
-pub struct Assumptions {
-    /// Replaces a shared limit.
-    pub max_bytes: Option<Setting<u64>>,
-    /// Set by `--project-root`.
-    pub project_root: Option<RepoPath>,
-    /// Whether the user's own files may be read, as with `--user-config`.
-    pub reads_home: bool,
-    pub imports: Imports,
-    pub codex: codex::Assumptions,
-}
-
-/// Whether the user has allowed imports from outside the working directory.
-#[derive(Clone, Copy, Default, PartialEq, Eq, Deserialize)]
-#[cfg_attr(test, derive(schemars::JsonSchema))]
-#[serde(rename_all = "kebab-case")]
-pub enum Imports {
-    #[default]
-    Approved,
-    Unapproved,
-}
+pub type LoaderFactory = Rc<dyn Fn(Rc<Snapshot>, &Assumptions) -> Box<dyn Loader>>;
 
 /// One harness reading one snapshot. Every `dir` is a real directory.
-pub trait Loader: Any {
+pub trait Loader {
     fn settings(&self, dir: &RepoPath) -> Rc<Settings>;
 
     /// The end of the chain that a start in `dir` loads.
@@ -105,33 +88,73 @@ pub trait Loader: Any {
     fn uncharged(&self, _chain: &Chain) -> Result<Uncharged> {
         Ok(Uncharged::default())
     }
-}
 
-impl Harness {
-    pub fn named(name: &str) -> Option<&'static Self> {
-        HARNESSES.iter().copied().find(|harness| harness.name == name)
+    /// Where a higher limit would take effect for `chain`, if a file of the project can set one.
+    fn limit_setting(&self, _chain: &Chain) -> Option<LimitSetting> {
+        None
     }
 
-    pub fn is_default(&self) -> bool {
-        self == HARNESSES[0]
+    /// Where the config of `dir` would be, if it is enough to recognise the directory by after a move.
+    fn config_path(&self, _dir: &RepoPath) -> Option<RepoPath> {
+        None
+    }
+
+    /// False if the harness looks for a root marker at and above `dir`, and finds none.
+    fn is_rooted(&self, _dir: &RepoPath) -> bool {
+        true
+    }
+
+    /// Whether some lines of a file with this text may be left out of what is sent.
+    fn may_omit_lines(&self, _text: &[u8]) -> bool {
+        false
+    }
+
+    // The answers below decide which rules apply: a rule is silent for a harness that keeps the default.
+
+    /// Whether the team should hear of text that was written for other agents and never reaches this one.
+    fn misses_other_agents_text(&self) -> bool {
+        false
+    }
+
+    fn stray_keys(&self, _dir: &RepoPath) -> Vec<StrayKey> {
+        Vec::new()
+    }
+
+    /// The fallback names that the config of `dir` lists, and where.
+    fn fallbacks_set_in(&self, _dir: &RepoPath) -> Option<(Rc<[String]>, Place)> {
+        None
+    }
+
+    /// Why the harness drops this fallback name, if it does.
+    fn why_fallback_is_dropped(&self, _name: &str) -> Option<&'static str> {
+        None
+    }
+
+    fn hidden_files(&self, _dir: &RepoPath) -> Vec<HiddenFile> {
+        Vec::new()
+    }
+
+    /// Whether `path` is a file that could be hidden, and a start in `dir` gets its text.
+    fn escapes_hiding(&self, _dir: &RepoPath, _path: &RepoPath) -> bool {
+        false
+    }
+
+    fn dead_imports(&self, _dir: &RepoPath) -> Vec<SkippedImport<DeadImport>> {
+        Vec::new()
+    }
+
+    /// The first `most` imports that a start in `dir` follows only with the user's approval.
+    fn imports_needing_approval(&self, _dir: &RepoPath, _most: usize) -> Vec<SkippedImport<Outside>> {
+        Vec::new()
+    }
+
+    fn long_files(&self, _dir: &RepoPath) -> Vec<LongFile> {
+        Vec::new()
     }
 }
 
 impl PartialEq for Harness {
     fn eq(&self, other: &Self) -> bool {
         self.name == other.name
-    }
-}
-
-impl<'de> Deserialize<'de> for &'static Harness {
-    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
-        let name = String::deserialize(deserializer)?;
-        Harness::named(&name).ok_or_else(|| {
-            let known: Vec<_> = HARNESSES.iter().map(|harness| format!("`{}`", harness.name)).collect();
-            let mut message = format!("unknown harness `{name}`, expected one of {}", known.join(", "));
-            let longer = HARNESSES.iter().find(|harness| harness.name.split('-').next() == Some(&name.to_lowercase()));
-            message.extend(longer.map(|harness| format!("; did you mean `{}`?", harness.name)));
-            serde::de::Error::custom(message)
-        })
     }
 }

@@ -69,6 +69,16 @@ pub struct Setting<T> {
     pub origin: Origin,
 }
 
+/// Where a project can raise its limit.
+#[derive(Clone)]
+pub struct LimitSetting {
+    /// The real file, which may not exist yet.
+    pub path: RepoPath,
+    pub key: &'static str,
+    /// Whether the key must be written above a table header in that file.
+    pub has_tables: bool,
+}
+
 /// A setting as reports list it.
 pub struct ListedSetting {
     /// As in JSON.

@@ -1,21 +1,22 @@
 //! One snapshot as one harness sees it.
 
-use std::any::Any;
 use std::collections::BTreeSet;
 use std::rc::Rc;
 
+use super::assumptions::Assumptions;
 use super::chain::{Chain, Pick};
-use super::loader::{Assumptions, Harness, Loader};
+use super::loader::{Harness, Loader, LoaderFactory};
 use super::select::{self, Candidate};
 use super::watchlist::Watchlist;
 use crate::repo::snapshot::{Document, Kind, MAX_DOCUMENT_BYTES, Query, Resolved, Snapshot, Unknown};
-use crate::text::RepoPath;
+use crate::text::{RepoPath, Result};
 
 pub struct View {
     pub snapshot: Rc<Snapshot>,
     pub harness: &'static Harness,
     pub assumed: Rc<Assumptions>,
     pub loader: Box<dyn Loader>,
+    factory: LoaderFactory,
 }
 
 /// Directories that hold a watched name: every scope, and the near misses that some rules look at.
@@ -35,18 +36,20 @@ impl WatchedDirs {
 }
 
 impl View {
-    pub fn new(snapshot: Rc<Snapshot>, harness: &'static Harness, assumed: Rc<Assumptions>) -> Self {
-        Self { loader: (harness.loader)(snapshot.clone(), &assumed), snapshot, harness, assumed }
+    pub fn new(snapshot: Rc<Snapshot>, harness: &'static Harness, assumed: Rc<Assumptions>) -> Result<Self> {
+        let factory = (harness.prepare)(assumed.user_config.as_ref())?;
+        Ok(Self { loader: factory(snapshot.clone(), &assumed), snapshot, harness, assumed, factory })
     }
 
     /// The same harness and assumptions on another snapshot.
     pub fn on(&self, snapshot: Rc<Snapshot>) -> Self {
-        Self::new(snapshot, self.harness, self.assumed.clone())
+        self.with(snapshot, self.assumed.clone())
     }
 
-    /// The loader, for a rule that is about one harness alone.
-    pub fn loader_as<L: Loader>(&self) -> Option<&L> {
-        (&*self.loader as &dyn Any).downcast_ref()
+    /// The same harness on this snapshot and with these assumptions.
+    pub fn with(&self, snapshot: Rc<Snapshot>, assumed: Rc<Assumptions>) -> Self {
+        let loader = (self.factory)(snapshot.clone(), &assumed);
+        Self { snapshot, harness: self.harness, assumed, loader, factory: self.factory.clone() }
     }
 
     pub fn project_root(&self) -> RepoPath {

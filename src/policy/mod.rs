@@ -17,8 +17,7 @@ pub use self::file::{FILE_NAME, PolicyFile};
 pub use self::patterns::{MatchAs, Pattern, Patterns};
 pub use self::protect::Protected;
 pub use self::sizes::Headroom;
-use crate::load::codex::Trust;
-use crate::load::{Assumptions, HARNESSES, Harness, Imports, Origin, Setting};
+use crate::load::{Assumptions, HARNESSES, Harness, Imports, Origin, Setting, Trust};
 use crate::repo::git::{CheckoutStyle, Eol};
 
 // Ordered from lenient to strict.
@@ -144,11 +143,9 @@ pub fn assume(mut base: Assumptions, file: &PolicyFile, flags: &Overrides) -> As
     };
     base.max_bytes = pick(file.max_bytes, flags.max_bytes, "--max-bytes");
     base.imports = flags.imports.or(file.imports).unwrap_or_default();
-    base.codex.forced.fallbacks = list(&file.fallback_filenames, &flags.fallbacks, "--fallback");
-    base.codex.forced.markers = list(&file.root_markers, &flags.root_markers, "--root-marker");
-    if let Some(Setting { value: Some(trust), origin }) = pick(file.trust, flags.trust, "--trust") {
-        base.codex = base.codex.with_trust(trust, origin);
-    }
+    base.fallbacks = list(&file.fallback_filenames, &flags.fallbacks, "--fallback");
+    base.root_markers = list(&file.root_markers, &flags.root_markers, "--root-marker");
+    base.trust = pick(file.trust, flags.trust, "--trust");
     base
 }
 

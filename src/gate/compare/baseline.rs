@@ -7,7 +7,6 @@ use foldhash::HashMap;
 
 use super::affected;
 use super::pairing::{self, Text};
-use crate::load::codex::{CONFIG_PATH, Codex};
 use crate::load::{Chain, Problem, View, WatchedDirs};
 use crate::repo::snapshot::changes::{self, Changes};
 use crate::repo::snapshot::{File, Snapshot};
@@ -113,8 +112,7 @@ fn instructions(view: &View, dir: &RepoPath) -> Option<Text> {
 }
 
 fn config(view: &View, dir: &RepoPath) -> Option<Text> {
-    view.loader_as::<Codex>()?;
-    Text::new(dir.clone(), &view.document(&dir.join(CONFIG_PATH))?.text().ok()?)
+    Text::new(dir.clone(), &view.document(&view.loader.config_path(dir)?)?.text().ok()?)
 }
 
 /// Such a directory loads nothing, so its move excuses only the link itself.

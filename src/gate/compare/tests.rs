@@ -5,8 +5,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use fastrand::Rng;
 
 use super::*;
-use crate::load::codex::{Codex, Trust};
-use crate::load::{Assumptions, HARNESSES, Origin, Setting};
+use crate::load::{Assumptions, HARNESSES, Origin, Setting, Trust};
 use crate::repo::git;
 use crate::repo::snapshot::{Kind, Overlay, Snapshot};
 
@@ -78,10 +77,10 @@ fn assumptions(rng: &mut Rng) -> Assumptions {
     };
     let mut assumed = Assumptions::default();
     match rng.u8(..12) {
-        0 => assumed.codex.trust = Trust::None,
-        1 => assumed.codex.user.fallbacks = list(&["G.md"]),
-        2 => assumed.codex.forced.markers = list(&[".git", "marker"]),
-        3 => assumed.codex.forced.markers = list(&["cfg"]),
+        0 => assumed.trust = Some(Setting { value: Some(Trust::None), origin: Origin::Default }),
+        1 => assumed.fallbacks = list(&["G.md"]),
+        2 => assumed.root_markers = list(&[".git", "marker"]),
+        3 => assumed.root_markers = list(&["cfg"]),
         _ => {}
     }
     assumed
@@ -103,7 +102,7 @@ fn the_shortcut_finds_exactly_the_directories_whose_chain_changed() {
         (0..rng.usize(1..3)).for_each(|_| mutate(rng, &mut new));
 
         let (before, harness) = (open(&old, None), HARNESSES[usize::from(rng.u8(..8) == 0)]);
-        let after = Rc::new(View::new(open(&new, Some((&old, &before))), harness, Rc::new(assumptions(rng))));
+        let after = Rc::new(View::new(open(&new, Some((&old, &before))), harness, Rc::new(assumptions(rng))).unwrap());
         let baseline = Baseline::new(before, &after);
         let pairs = Comparison::new(Some(&baseline), &after, &policy).pairs;
         let reported: BTreeSet<_> = pairs.iter().filter(|pair| pair.after.is_some()).map(|pair| &pair.cwd).collect();
@@ -114,7 +113,7 @@ fn the_shortcut_finds_exactly_the_directories_whose_chain_changed() {
             let (was, now) = (baseline.chain_for(&dir), after.chain(&dir));
             if is_scope(&dir) {
                 assert_eq!(reported.contains(&dir), !was.same_as(&now), "{dir}: {context}");
-            } else if after.loader_as::<Codex>().is_none_or(|codex| codex.is_rooted(&dir)) {
+            } else if after.loader.is_rooted(&dir) {
                 assert!(now.same_as(&after.chain(&dir.dir())), "{dir} is no scope: {context}");
             }
         }

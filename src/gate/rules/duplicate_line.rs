@@ -8,7 +8,7 @@ use foldhash::quality::RandomState;
 use foldhash::{HashMap, HashSet};
 
 use super::{Check, Finding, Rule, Severity, SnapshotInput};
-use crate::load::{ChainFile, FileKind, Harness, claude_code};
+use crate::load::{ChainFile, FileKind, View};
 use crate::text::{RepoPath, lines, markdown, words};
 
 pub const RULE: Rule = Rule {
@@ -47,7 +47,7 @@ fn check(input: &SnapshotInput<'_>) -> Vec<Finding> {
         let shared = index.files.iter().zip(&files).take_while(|((known, _), file)| ptr::eq(*known, **file)).count();
         index.truncate(shared);
         for &file in &files[shared..] {
-            index.push(file, loaded_lines(file, chain.harness, &hasher));
+            index.push(file, loaded_lines(file, input.view, &hasher));
             let dir = match file.kind {
                 FileKind::Import | FileKind::Rule => chain.cwd.clone(),
                 _ => input.view.loader.owner_of(&file.path).unwrap_or_else(|| file.path.dir()),
@@ -77,7 +77,7 @@ impl<'a> Index<'a> {
     }
 }
 
-fn loaded_lines(file: &ChainFile, harness: &Harness, hasher: &RandomState) -> Lines {
+fn loaded_lines(file: &ChainFile, view: &View, hasher: &RandomState) -> Lines {
     // Imported code repeats itself for good reasons.
     if file.kind == FileKind::Import && !file.path.bytes().ends_with(b".md") {
         return Lines::new();
@@ -94,9 +94,8 @@ fn loaded_lines(file: &ChainFile, harness: &Harness, hasher: &RandomState) -> Li
             lines.push((hasher.hash_one(words), start..end));
         }
     }
-    // Claude Code leaves out front matter and comments.
-    if *harness == claude_code::HARNESS && (text.starts_with(b"---") || text.contains_str("<!--")) {
-        let sent = file.text(harness).unwrap_or_default();
+    if view.loader.may_omit_lines(&text) {
+        let sent = file.text(view.harness).unwrap_or_default();
         let sent: HashSet<_> = sent.lines().map(|line| hasher.hash_one(line.as_bytes().trim_ascii())).collect();
         lines.retain(|(hash, _)| sent.contains(hash));
     }

@@ -1,6 +1,5 @@
 use super::{ChangeInput, Check, Finding, Rule, Severity, SnapshotInput, distinct};
-use crate::load::codex::Codex;
-use crate::load::{Origin, Setting, usable_fallback};
+use crate::load::{Setting, View};
 use crate::text::{Place, RepoPath, words};
 
 pub const RULE: Rule = Rule {
@@ -16,28 +15,32 @@ pub const RULE: Rule = Rule {
 fn check(input: &ChangeInput<'_>) -> Vec<Finding> {
     let mut findings = input.aged(in_configs);
     let (view, root) = (input.after.view, RepoPath::root());
-    if let Some(Setting { value: Some(names), origin }) = &view.assumed.codex.forced.fallbacks
-        && view.loader_as::<Codex>().is_some()
+    if let Some(Setting { value: Some(names), origin }) = &view.assumed.fallbacks
         && let Some(place) = input
             .assumed_at(origin, "fallback-filenames")
             .filter(|place| place.line.is_none() || input.project.policy_is_new)
     {
-        findings.extend(dropped(names, &place, &root));
+        findings.extend(dropped(view, names, &place, &root));
     }
     findings
 }
 
 fn in_configs(input: &SnapshotInput<'_>) -> Vec<Finding> {
-    let findings = input.configs().filter_map(|(dir, config)| {
-        Some(dropped(&config.values.fallback_list(), Origin::of(&config.values.fallbacks).place()?, dir))
+    let findings = input.dirs.iter().filter_map(|dir| {
+        let (names, place) = input.view.loader.fallbacks_set_in(dir)?;
+        Some(dropped(input.view, &names, &place, dir))
     });
     findings.flatten().collect()
 }
 
-fn dropped(names: &[String], place: &Place, dir: &RepoPath) -> Vec<Finding> {
+fn dropped(view: &View, names: &[String], place: &Place, dir: &RepoPath) -> Vec<Finding> {
     let findings = distinct(names).into_iter().filter_map(|name| {
-        let message =
-            format!("Codex drops the fallback name {}: {}", words::quoted(name), usable_fallback(name).err()?);
+        let message = format!(
+            "{} drops the fallback name {}: {}",
+            view.harness.title,
+            words::quoted(name),
+            view.loader.why_fallback_is_dropped(name)?
+        );
         Some(
             Finding::new(&place.path, dir, message)
                 .line(place.line)

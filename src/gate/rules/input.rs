@@ -8,7 +8,6 @@ use super::{EditFinder, Finding};
 use crate::gate::compare::{Baseline, Pair};
 use crate::gate::project::Project;
 use crate::gate::ratchet::Parents;
-use crate::load::codex::{Codex, Config};
 use crate::load::{Candidate, Chain, Origin, Pick, View};
 use crate::policy::FILE_NAME;
 use crate::policy::Policy;
@@ -106,11 +105,6 @@ impl<'a> SnapshotInput<'a> {
             })
         });
         all.filter(move |choice| takes_one || seen.insert(choice.path))
-    }
-
-    /// Codex's project configs.
-    pub fn configs(&self) -> impl Iterator<Item = (&RepoPath, Rc<Config>)> {
-        self.dirs.iter().filter_map(|dir| Some((dir, self.view.loader_as::<Codex>()?.config(dir).ok()??)))
     }
 
     fn contents(&self) -> impl Iterator<Item = (&RepoPath, &Contents)> {

@@ -18,7 +18,7 @@ fn check(input: &SnapshotInput<'_>) -> Vec<Finding> {
         group(input.chains, |chain| refusal(chain).map(|refusal| (refusal.place.to_string(), refusal.reason.clone())));
     let findings = groups.values().filter_map(|chains| {
         let Refusal { place, reason, is_personal } = refusal(chains[0])?;
-        let message = format!("Codex would refuse to start because of {}: {reason}", place.path);
+        let message = format!("{} would refuse to start because of {}: {reason}", input.title(), place.path);
         let finding = Finding::new(&place.path, &chains[0].cwd, message).line(place.line).identity(reason);
         let finding = finding.shared_by(directories(chains)).help(format!("correct {place}"));
         // The user's config is the same on both sides, and would otherwise excuse itself.

@@ -1,5 +1,5 @@
 use super::{Check, Finding, Rule, Severity, SnapshotInput};
-use crate::load::codex::{CONFIG_PATH, Stray};
+use crate::load::flaws::StrayKey;
 
 pub const RULE: Rule = Rule {
     name: "misplaced-setting",
@@ -14,17 +14,19 @@ pub const RULE: Rule = Rule {
 
 fn check(input: &SnapshotInput<'_>) -> Vec<Finding> {
     let mut findings = Vec::new();
-    for (dir, config) in input.configs() {
-        for Stray { key, meant, table, line } in &config.strays {
+    for dir in input.dirs {
+        for StrayKey { place, key, meant, table } in input.view.loader.stray_keys(dir) {
             let (message, help) = match table {
                 Some(table) => (
                     format!("{key} has no effect inside the table [{table}]"),
                     format!("write {meant} above the first table header"),
                 ),
-                None => (format!("Codex does not know the key {key}, and ignores it"), format!("write {meant}")),
+                None => {
+                    (format!("{} does not know the key {key}, and ignores it", input.title()), format!("write {meant}"))
+                }
             };
-            let finding = Finding::new(&dir.join(CONFIG_PATH), dir, message.clone());
-            findings.push(finding.line(Some(*line)).identity(message).help(help));
+            let finding = Finding::new(&place.path, dir, message.clone());
+            findings.push(finding.line(place.line).identity(message).help(help));
         }
     }
     findings

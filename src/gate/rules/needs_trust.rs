@@ -1,7 +1,6 @@
 use super::{ChangeInput, Check, Finding, Rule, Severity, SnapshotInput, group};
 use crate::gate::compare::Pair;
-use crate::load::codex::Trust;
-use crate::load::{Assumptions, Chain, Origin, View};
+use crate::load::{Assumptions, Chain, Origin, Setting, Trust, View};
 use crate::text::{Place, words};
 
 pub const RULE: Rule = Rule {
@@ -25,8 +24,8 @@ fn check(input: &ChangeInput<'_>) -> Vec<Finding> {
 }
 
 fn distrusted(view: &View) -> View {
-    let codex = view.assumed.codex.clone().with_trust(Trust::None, Origin::Default);
-    View::new(view.snapshot.clone(), view.harness, Assumptions { codex, ..(*view.assumed).clone() }.into())
+    let trust = Some(Setting { value: Some(Trust::None), origin: Origin::Default });
+    view.with(view.snapshot.clone(), Assumptions { trust, ..(*view.assumed).clone() }.into())
 }
 
 /// A higher limit passes `overflow`, and does nothing for a run without trust.
@@ -72,7 +71,8 @@ fn findings<'a>(chains: impl Iterator<Item = (&'a Place, Chain, bool)>) -> Vec<F
         let (place, worst, fits) = members.iter().min_by_key(|(_, chain, _)| chain.tightness())?;
         let (cwd, lost) = (worst.cwd.spoken(), words::bytes(worst.lost_bytes()));
         let verb = if *fits { "fits" } else { "gains room" };
-        let message = format!("{cwd} {verb} only through {}; without trust, Codex loses {lost}", place.path);
+        let message =
+            format!("{cwd} {verb} only through {}; without trust, {} loses {lost}", place.path, worst.harness.title);
         let finding = Finding::new(&place.path, &worst.cwd, message).line(place.line).weight(worst.lost_bytes());
         let finding = finding.shared_by(members.iter().map(|(_, chain, _)| chain.cwd.clone()));
         let finding = finding.help("see what to trim with `git codex-budget doctor --trust none`");

@@ -3,16 +3,15 @@
 use super::{ChangeInput, Finding};
 use crate::gate::scopes;
 use crate::load::Setting;
-use crate::load::codex::Codex;
 use crate::repo::snapshot::Resolved;
 use crate::text::{RepoPath, words};
 
 /// Markers that the repository's root lacks are meant for directories below it, so each must be found there.
 pub fn check(input: &ChangeInput<'_>) -> Option<Vec<Finding>> {
     let (view, root) = (input.after.view, RepoPath::root());
-    let Setting { value: Some(markers), origin } = view.assumed.codex.forced.markers.as_ref()? else { return None };
+    let Setting { value: Some(markers), origin } = view.assumed.root_markers.as_ref()? else { return None };
     let (place, is_new) = (input.assumed_at(origin, "root-markers")?, input.project.policy_is_new);
-    if view.loader_as::<Codex>()?.is_rooted(&view.project_root()) || (input.pairs.is_empty() && !is_new) {
+    if view.loader.is_rooted(&view.project_root()) || (input.pairs.is_empty() && !is_new) {
         return None;
     }
     let holds = |dir: &RepoPath, marker: &String| {

@@ -8,10 +8,10 @@ use std::rc::Rc;
 use foldhash::quality::FixedState;
 use foldhash::{HashMap, HashSet};
 
-use super::imports::{Import, imports, is_readable};
+use super::imports::{imports, is_readable};
 use super::{AGENTS_NAME, CLAUDE_NAME, FOLDER, LOCAL_NAME, MAX_FILE_BYTES, RULES_NAME, scoping, text};
-use crate::load::FileKind;
 use crate::load::watchlist::Trail;
+use crate::load::{FileKind, Import};
 use crate::repo::snapshot::{Document, File, Kind, Listing, MAX_DOCUMENT_BYTES, Resolved, Snapshot, Unknown, Why};
 use crate::text::RepoPath;
 

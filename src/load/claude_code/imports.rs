@@ -6,7 +6,7 @@ use std::ops::Range;
 use pulldown_cmark::{Event, Tag, TagEnd};
 
 use super::markup::{Markup, is_space};
-use crate::repo::snapshot::MAX_PATH_BYTES;
+use crate::load::Import;
 use crate::text::RepoPath;
 
 const TRAILING_PUNCTUATION: [char; 9] = ['.', ',', ';', ':', '!', '?', ')', ']', '}'];
@@ -15,30 +15,6 @@ const EXTENSIONS: &str = "md txt text json yaml yml toml xml csv html htm css sc
     cmd env ini cfg conf config properties sql graphql gql proto vue svelte astro ejs hbs pug jade php pl pm lua r \
     dart ex exs erl hrl clj cljs cljc edn hs lhs elm ml mli f f90 f95 for rst adoc asciidoc org tex lock log diff \
     patch gradle sbt cmake make makefile";
-
-#[derive(Clone, Debug, PartialEq, Eq, Hash)]
-pub struct Import {
-    /// Relative to the real directory of the file, unless it begins with `/` or `~/`. It may name nothing.
-    pub path: String,
-    /// The `@` and the path as written, without a fragment or the punctuation after it.
-    pub range: Range<usize>,
-}
-
-impl Import {
-    /// The path that it names from the directory `dir`, before any link is followed. `None` outside the repository.
-    pub fn target(&self, dir: &RepoPath) -> Option<RepoPath> {
-        if self.path.starts_with('/') || self.path.starts_with("~/") {
-            return None;
-        }
-        self.path.split('/').try_fold(dir.clone(), |here, name| match name {
-            "" | "." => Some(here),
-            ".." => (!here.is_root()).then(|| here.dir()),
-            // Longer paths name nothing, and copying them at each step would take long.
-            _ if here.bytes().len() > MAX_PATH_BYTES => Some(here),
-            _ => Some(here.join(name)),
-        })
-    }
-}
 
 /// Every mention that Claude Code tries to import from a whole file, in the order in which it tries them.
 pub fn imports(bytes: &[u8]) -> Vec<Import> {

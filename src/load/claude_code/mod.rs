@@ -3,6 +3,7 @@
 mod config;
 mod files;
 mod filter;
+mod flaws;
 mod imports;
 mod levels;
 mod markup;
@@ -16,27 +17,29 @@ mod watch;
 use std::cell::{OnceCell, RefCell};
 use std::rc::Rc;
 
+use bstr::ByteSlice;
 use foldhash::{HashMap, HashSet};
 
 use self::config::Config;
 use self::files::Files;
 use self::filter::Filter;
-pub use self::imports::{Import, imports};
+pub use self::imports::imports;
 use self::levels::Levels;
-pub use self::reading::{Fate, Loaded, Mention};
-pub use self::start::Start;
+use self::reading::Loaded;
+use self::start::Start;
 use super::chain::{Node, Pick};
-use super::loader::{Assumptions, Harness, Imports, Loader};
+use super::flaws::{DeadImport, HiddenFile, LongFile, Outside, SkippedImport};
+use super::loader::{Harness, Loader};
 use super::names::Names;
 use super::settings::{ListedSetting, Settings};
 use super::watchlist::Trail;
-use super::{Candidate, FileKind, Limit, Origin};
+use super::{Assumptions, Candidate, FileKind, Imports, Limit, Origin};
 use crate::repo::snapshot::{Found, Kind, NameSet, Query, Resolved, Snapshot, Unknown};
 use crate::text::{Place, RepoPath};
 
 pub const AGENTS_NAME: &str = "AGENTS.md";
 pub const CLAUDE_NAME: &str = "CLAUDE.md";
-pub const MOST_HOPS: usize = 4;
+const MOST_HOPS: usize = 4;
 const LOCAL_NAME: &str = "CLAUDE.local.md";
 const FOLDER: &str = ".claude";
 const RULES_NAME: &str = "rules";
@@ -50,13 +53,9 @@ pub const HARNESS: Harness = Harness {
     title: "Claude Code",
     file_names: &[CLAUDE_NAME, AGENTS_NAME],
     decode: |part, _| text::sent(part),
-    loader: |snapshot, assumed| Box::new(ClaudeCode::new(snapshot, assumed)),
+    imports,
+    prepare: |_| Ok(Rc::new(|snapshot, assumed| Box::new(ClaudeCode::new(snapshot, assumed)))),
 };
-
-/// The length that Claude Code's warnings go by, in UTF-16 units.
-pub fn counted_chars(bytes: &[u8]) -> u64 {
-    text::untrimmed(bytes).encode_utf16().count() as u64
-}
 
 type Configs = Result<Vec<Rc<Config>>, Unknown>;
 
@@ -86,7 +85,7 @@ impl ClaudeCode {
         }
     }
 
-    pub fn start(&self, dir: &RepoPath) -> Start {
+    fn start(&self, dir: &RepoPath) -> Start {
         let filter = Filter { cwd: dir.clone(), imports: self.imports, configs: self.configs(dir).unwrap_or_default() };
         Start { levels: self.levels.borrow_mut().path(&self.files, &self.root, &filter) }
     }
@@ -210,5 +209,30 @@ impl Loader for ClaudeCode {
 
     fn trace(&self, dir: &RepoPath, trail: &mut Trail) {
         watch::trace(&self.files, dir, self.leads.get(), trail);
+    }
+
+    /// Front matter and comments are left out.
+    fn may_omit_lines(&self, text: &[u8]) -> bool {
+        text.starts_with(b"---") || text.contains_str("<!--")
+    }
+
+    fn hidden_files(&self, dir: &RepoPath) -> Vec<HiddenFile> {
+        flaws::hidden_files(&self.start(dir))
+    }
+
+    fn escapes_hiding(&self, dir: &RepoPath, path: &RepoPath) -> bool {
+        self.start(dir).sends_agents(path)
+    }
+
+    fn dead_imports(&self, dir: &RepoPath) -> Vec<SkippedImport<DeadImport>> {
+        flaws::dead_imports(&self.start(dir))
+    }
+
+    fn imports_needing_approval(&self, dir: &RepoPath, most: usize) -> Vec<SkippedImport<Outside>> {
+        flaws::imports_needing_approval(&self.start(dir), dir, most)
+    }
+
+    fn long_files(&self, dir: &RepoPath) -> Vec<LongFile> {
+        flaws::long_files(&self.start(dir), dir)
     }
 }

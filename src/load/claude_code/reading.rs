@@ -6,9 +6,9 @@ use foldhash::HashSet;
 
 use super::files::{Files, Memo, Seed};
 use super::filter::{Answer, Filter, ReadAttempt};
-use super::imports::{Import, is_readable};
+use super::imports::is_readable;
 use super::{CLAUDE_NAME, LOCAL_NAME, MOST_HOPS};
-use crate::load::{FileKind, Pick};
+use crate::load::{FileKind, Import, Pick};
 use crate::repo::snapshot::{File, Resolved, Unknown};
 use crate::text::RepoPath;
 

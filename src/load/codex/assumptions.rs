@@ -2,11 +2,11 @@
 
 use std::rc::Rc;
 
-use super::trust::{Trust, TrustEntries};
+use super::trust::TrustEntries;
 use super::values::{List, Values};
 use super::{DEFAULT_MARKER, Home};
 use crate::load::settings::ListedSetting;
-use crate::load::{Origin, Refusal, Setting};
+use crate::load::{Origin, Refusal, Setting, Trust};
 use crate::text::{RepoPath, words};
 
 #[derive(Clone, Default)]
@@ -61,8 +61,15 @@ impl Assumptions {
         }
     }
 
-    pub fn with_trust(self, trust: Trust, trust_origin: Origin) -> Self {
-        Self { trust, trust_origin, trust_entries: None, ..self }
+    /// With what our flags and config file say laid over the machine's settings.
+    pub fn under(&self, given: &crate::load::Assumptions) -> Self {
+        let forced =
+            Values { fallbacks: given.fallbacks.clone(), markers: given.root_markers.clone(), ..Values::default() };
+        let mut assumed = Self { forced, ..self.clone() };
+        if let Some(Setting { value: Some(trust), origin }) = &given.trust {
+            (assumed.trust, assumed.trust_origin, assumed.trust_entries) = (*trust, origin.clone(), None);
+        }
+        assumed
     }
 
     pub(super) fn listed(

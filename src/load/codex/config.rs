@@ -7,8 +7,9 @@ use toml::Spanned;
 use toml::de::{DeTable, DeValue};
 
 use super::values::{List, Values};
-use super::{FALLBACKS_KEY, MARKERS_KEY, MAX_BYTES_KEY, Trust};
-use crate::load::{Origin, Refusal, Setting};
+use super::{FALLBACKS_KEY, MARKERS_KEY, MAX_BYTES_KEY};
+use crate::load::flaws::StrayKey;
+use crate::load::{Origin, Refusal, Setting, Trust};
 use crate::text::{Place, RepoPath, lines};
 
 const BUDGET_KEYS: [&str; 2] = [MAX_BYTES_KEY, FALLBACKS_KEY];
@@ -23,21 +24,12 @@ pub enum Owner {
 
 pub struct Config {
     pub values: Values,
-    pub strays: Vec<Stray>,
+    pub strays: Vec<StrayKey>,
     pub has_tables: bool,
     /// The line of `profile = ...`, which Codex refuses in the user's config.
     pub profile: Option<Place>,
     /// By project path. A project's own config is not heeded.
     pub trust: HashMap<String, Setting<Trust>>,
-}
-
-/// A key that was meant as a budget setting and has no effect.
-pub struct Stray {
-    pub key: String,
-    pub meant: &'static str,
-    /// The table that it sits in, or `None` if it is only misspelt.
-    pub table: Option<String>,
-    pub line: usize,
 }
 
 /// No refusal quotes the file, since a user's config may hold secrets.
@@ -84,15 +76,15 @@ impl<'a> Reader<'a> {
     }
 
     /// Visits every value: numbers out of range refuse under any key, and strays hide in any table.
-    fn inspect(&self, top: &DeTable<'_>) -> Result<Vec<Stray>, Refusal> {
+    fn inspect(&self, top: &DeTable<'_>) -> Result<Vec<StrayKey>, Refusal> {
         let mut strays = Vec::new();
         let mut pending: Vec<(&Spanned<DeValue<'_>>, &str)> = Vec::new();
         let mut note_strays = |table: &DeTable<'_>, header: Option<&str>| {
             for (key, _) in table {
-                let line = self.line(key.span().start);
+                let place = Place { path: self.path.clone(), line: Some(self.line(key.span().start)) };
                 let key = key.get_ref();
                 if let Some(meant) = meant_key(key).filter(|meant| header.is_some() || meant != key) {
-                    strays.push(Stray { key: key.to_string(), meant, table: header.map(str::to_owned), line });
+                    strays.push(StrayKey { key: key.to_string(), meant, table: header.map(str::to_owned), place });
                 }
             }
         };
@@ -120,7 +112,7 @@ impl<'a> Reader<'a> {
                 return Err(self.refusal(value.span().start, "a number is out of range".into()));
             }
         }
-        strays.sort_by_key(|stray| stray.line);
+        strays.sort_by_key(|stray| stray.place.line);
         Ok(strays)
     }
 

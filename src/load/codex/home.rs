@@ -8,8 +8,8 @@ use std::{env, fs, io};
 use super::config::{Config, Owner, Reader};
 use super::trust::TrustEntries;
 use super::values::Values;
-use super::{Assumptions, CONFIG_DIR, CONFIG_NAME, Trust};
-use crate::load::{Origin, Refusal, Setting};
+use super::{Assumptions, CONFIG_DIR, CONFIG_NAME};
+use crate::load::{Origin, Refusal, Setting, Trust};
 use crate::repo::snapshot::{MAX_CONFIG_BYTES, MAX_DOCUMENT_BYTES};
 use crate::text::{Context, Error, RepoPath, Result};
 

@@ -5,11 +5,11 @@ use std::rc::Rc;
 use super::assumptions::AppliedTrust;
 use super::config::{Config, Owner, Reader};
 use super::values::Values;
-use super::{CONFIG_DIR, CONFIG_PATH, Codex, DEFAULT_MARKER, DEFAULT_MAX_BYTES, HARNESS, Trust};
+use super::{CONFIG_DIR, CONFIG_PATH, Codex, DEFAULT_MARKER, DEFAULT_MAX_BYTES, HARNESS};
 use crate::load::chain::{Chain, Descent};
 use crate::load::names::Names;
 use crate::load::settings::Settings;
-use crate::load::{Limit, Origin, Problem, Refusal};
+use crate::load::{Limit, Origin, Problem, Refusal, Trust};
 use crate::repo::snapshot::{Kind, MAX_CONFIG_BYTES, Resolved, Unknown, Why};
 use crate::text::{Place, RepoPath};
 
@@ -22,7 +22,7 @@ pub struct Stack {
     pub settings: Rc<Settings>,
     pub descent: Rc<Descent>,
     /// False if no root marker was found, so that each directory stands alone.
-    is_rooted: bool,
+    pub is_rooted: bool,
     /// The worst fault of any layer, which no later layer can mend.
     fault: Option<Problem>,
 }
@@ -40,11 +40,6 @@ impl Codex {
             known.insert(dir, stack);
         }
         known[dir].clone()
-    }
-
-    /// Whether a root marker lies at or above `dir`.
-    pub fn is_rooted(&self, dir: &RepoPath) -> bool {
-        self.stack(dir).is_rooted
     }
 
     fn settle(&self, dir: &RepoPath, parent: Option<Rc<Stack>>) -> Rc<Stack> {

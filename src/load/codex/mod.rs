@@ -14,24 +14,23 @@ use std::rc::Rc;
 
 use foldhash::HashMap;
 
-pub use self::assumptions::Assumptions;
-pub use self::config::{Config, Stray};
-pub use self::home::Home;
+use self::assumptions::Assumptions;
+use self::home::Home;
 use self::layers::{Loaded, Stack};
-pub use self::trust::Trust;
 use self::values::List;
 use super::chain::{Chain, Descent, Node, Pick};
+use super::flaws::StrayKey;
 use super::loader::{Harness, Loader};
-use super::names::Names;
+use super::names::{Names, usable_fallback};
 use super::settings::Settings;
 use super::watchlist::Trail;
-use super::{Limit, Problem, Setting, Uncharged, select, usable_fallback};
+use super::{Limit, LimitSetting, Origin, Problem, Setting, Trust, Uncharged, select};
 use crate::repo::snapshot::{Found, LookupError, NameSet, Query, Snapshot, Unknown};
-use crate::text::{RepoPath, Result};
+use crate::text::{Place, RepoPath, Result};
 
-pub const CONFIG_DIR: &str = ".codex";
+const CONFIG_DIR: &str = ".codex";
 pub const CONFIG_PATH: &str = ".codex/config.toml";
-pub const MAX_BYTES_KEY: &str = "project_doc_max_bytes";
+const MAX_BYTES_KEY: &str = "project_doc_max_bytes";
 const CONFIG_NAME: &str = "config.toml";
 const FALLBACKS_KEY: &str = "project_doc_fallback_filenames";
 const MARKERS_KEY: &str = "project_root_markers";
@@ -43,17 +42,14 @@ pub const HARNESS: Harness = Harness {
     title: "Codex",
     file_names: &["AGENTS.override.md", "AGENTS.md"],
     decode: |part, _| String::from_utf8_lossy(part),
-    loader: |snapshot, assumed| {
-        Box::new(Codex {
-            snapshot,
-            max_bytes: assumed.max_bytes.clone(),
-            project_root: assumed.project_root.clone(),
-            markers: assumed.codex.markers(),
-            assumed: assumed.codex.clone(),
-            configs: RefCell::default(),
-            stacks: RefCell::default(),
-            descents: RefCell::default(),
-        })
+    imports: |_| Vec::new(),
+    prepare: |user| {
+        let machine = match user {
+            Some(user) => Home::load(user.profile.as_deref())?
+                .assumptions(user.worktree.as_deref(), user.main_worktree.as_deref()),
+            None => Assumptions::default(),
+        };
+        Ok(Rc::new(move |snapshot, given| Box::new(Codex::new(snapshot, given, machine.under(given)))))
     },
 };
 
@@ -72,6 +68,19 @@ pub struct Codex {
 }
 
 impl Codex {
+    fn new(snapshot: Rc<Snapshot>, given: &super::Assumptions, assumed: Assumptions) -> Self {
+        Self {
+            snapshot,
+            max_bytes: given.max_bytes.clone(),
+            project_root: given.project_root.clone(),
+            markers: assumed.markers(),
+            assumed,
+            configs: RefCell::default(),
+            stacks: RefCell::default(),
+            descents: RefCell::default(),
+        }
+    }
+
     /// The first name that is a file wins, even a blank one. Any lookup error but a missing file discards the chain.
     fn pick(&self, dir: &RepoPath, names: &Names) -> Result<Option<Pick>, Problem> {
         let tried = select::candidates(&self.snapshot, dir, names)?.into_iter();
@@ -148,5 +157,35 @@ impl Loader for Codex {
 
     fn uncharged(&self, chain: &Chain) -> Result<Uncharged> {
         uncharged::collect(self, chain)
+    }
+
+    fn limit_setting(&self, chain: &Chain) -> Option<LimitSetting> {
+        let (path, has_tables) = self.limit_config(chain)?;
+        Some(LimitSetting { path, key: MAX_BYTES_KEY, has_tables })
+    }
+
+    fn config_path(&self, dir: &RepoPath) -> Option<RepoPath> {
+        Some(dir.join(CONFIG_PATH))
+    }
+
+    fn is_rooted(&self, dir: &RepoPath) -> bool {
+        self.stack(dir).is_rooted
+    }
+
+    fn misses_other_agents_text(&self) -> bool {
+        true
+    }
+
+    fn stray_keys(&self, dir: &RepoPath) -> Vec<StrayKey> {
+        self.config(dir).ok().flatten().map(|config| config.strays.clone()).unwrap_or_default()
+    }
+
+    fn fallbacks_set_in(&self, dir: &RepoPath) -> Option<(List, Place)> {
+        let values = &self.config(dir).ok()??.values;
+        Some((values.fallback_list(), Origin::of(&values.fallbacks).place()?.clone()))
+    }
+
+    fn why_fallback_is_dropped(&self, name: &str) -> Option<&'static str> {
+        usable_fallback(name).err()
     }
 }

@@ -3,31 +3,8 @@
 use std::collections::HashMap;
 use std::path::Path;
 
-use crate::load::Setting;
+use crate::load::{Setting, Trust};
 use crate::text::RepoPath;
-
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, serde::Deserialize)]
-#[cfg_attr(test, derive(schemars::JsonSchema))]
-#[serde(rename_all = "kebab-case")]
-pub enum Trust {
-    /// Instructions load and project configs apply
-    #[default]
-    Trusted,
-    /// No trust entry: instructions load, project configs are ignored
-    None,
-    /// No project instructions load
-    Untrusted,
-}
-
-impl Trust {
-    pub fn name(self) -> &'static str {
-        match self {
-            Self::Trusted => "trusted",
-            Self::None => "none",
-            Self::Untrusted => "untrusted",
-        }
-    }
-}
 
 pub struct TrustEntries {
     by_key: HashMap<String, Setting<Trust>>,

@@ -21,14 +21,17 @@ pub const HARNESS: Harness = Harness {
     title: "OpenCode",
     file_names: &["AGENTS.md", "CLAUDE.md", "CONTEXT.md"],
     decode: |part, _| String::from_utf8_lossy(without_bom(part)),
-    loader: |snapshot, assumed| {
-        let (root, names) =
-            (assumed.project_root.clone().unwrap_or_default(), Names::new(&[], HARNESS.file_names, &[]));
-        let settings = Settings {
-            assumptions: vec!["neither the user's own OpenCode files nor a plugin adds instructions"],
-            ..Settings::fixed(root, Limit::None, names)
-        };
-        Box::new(OpenCode { snapshot, settings: Rc::new(settings), configs: RefCell::default() })
+    imports: |_| Vec::new(),
+    prepare: |_| {
+        Ok(Rc::new(|snapshot, assumed| {
+            let (root, names) =
+                (assumed.project_root.clone().unwrap_or_default(), Names::new(&[], HARNESS.file_names, &[]));
+            let settings = Settings {
+                assumptions: vec!["neither the user's own OpenCode files nor a plugin adds instructions"],
+                ..Settings::fixed(root, Limit::None, names)
+            };
+            Box::new(OpenCode { snapshot, settings: Rc::new(settings), configs: RefCell::default() })
+        }))
     },
 };
 

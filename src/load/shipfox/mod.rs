@@ -8,10 +8,10 @@ use std::rc::Rc;
 use bstr::ByteSlice;
 
 use super::chain::{Chain, Descent, Node, Pick};
-use super::loader::{Assumptions, Harness, Loader};
+use super::loader::{Harness, Loader};
 use super::names::Names;
 use super::settings::{ListedSetting, Settings};
-use super::{FileKind, Limit, Origin, Problem, Uncharged, select};
+use super::{Assumptions, FileKind, Limit, Origin, Problem, Uncharged, select};
 use crate::repo::snapshot::disk::Disk;
 use crate::repo::snapshot::{Document, File, MAX_DOCUMENT_BYTES, Snapshot, Source, Unknown};
 use crate::text::{RepoPath, Result, words};
@@ -28,7 +28,8 @@ pub const PI: Harness = Harness {
     title: "Shipfox (pi)",
     file_names: &["AGENTS.md", "CLAUDE.md"],
     decode,
-    loader: |snapshot, assumed| Shipfox::boxed(snapshot, assumed, PI.file_names, &PI_HOME_FILES),
+    imports: |_| Vec::new(),
+    prepare: |_| Ok(Rc::new(|snapshot, assumed| Shipfox::boxed(snapshot, assumed, PI.file_names, &PI_HOME_FILES))),
 };
 
 pub const CLAUDE: Harness = Harness {
@@ -36,7 +37,10 @@ pub const CLAUDE: Harness = Harness {
     title: "Shipfox (claude)",
     file_names: &["CLAUDE.md", "AGENTS.md"],
     decode,
-    loader: |snapshot, assumed| Shipfox::boxed(snapshot, assumed, CLAUDE.file_names, &CLAUDE_HOME_FILES),
+    imports: |_| Vec::new(),
+    prepare: |_| {
+        Ok(Rc::new(|snapshot, assumed| Shipfox::boxed(snapshot, assumed, CLAUDE.file_names, &CLAUDE_HOME_FILES)))
+    },
 };
 
 /// A file that is cut loses its BOM, and a character that the cut splits.
@@ -83,10 +87,10 @@ impl Shipfox {
         let settings = Settings {
             limit_origin: origin.clone(),
             listed: vec![ListedSetting { key: "max_bytes", label: "limit", value, origin }],
-            assumptions: assumptions.chain((!assumed.reads_home).then_some(home)).collect(),
+            assumptions: assumptions.chain((assumed.user_config.is_none()).then_some(home)).collect(),
             ..Settings::fixed(root, Limit::Shared(max_bytes), Names::new(&[], names, &[]))
         };
-        let home_file = assumed.reads_home.then(|| home_file(home_files)).flatten();
+        let home_file = assumed.user_config.is_some().then(|| home_file(home_files)).flatten();
         Box::new(Self { snapshot, settings: Rc::new(settings), home_file, descent: Descent::default() })
     }
 

@@ -1,8 +1,8 @@
 use foldhash::{HashMap, HashSet};
 
-use super::{finding_at, starts};
+use super::{finding_at, in_each_dir};
 use crate::gate::rules::{Check, Finding, Rule, Severity, SnapshotInput};
-use crate::load::claude_code::{Fate, MOST_HOPS, Mention};
+use crate::load::flaws::{DeadImport, SkippedImport};
 use crate::text::{RepoPath, words};
 
 pub const RULE: Rule = Rule {
@@ -22,25 +22,17 @@ const MOST_FINDINGS_PER_FILE: usize = 20;
 fn check(input: &SnapshotInput<'_>) -> Vec<Finding> {
     let (mut findings, mut reported) = (Vec::<Finding>::new(), HashSet::default());
     let mut by_file: HashMap<RepoPath, Vec<usize>> = HashMap::default();
-    for (dir, start) in starts(input) {
-        for mention in start.mentions() {
-            let target = match &mention.fate {
-                Fate::Missing(path) if path.bytes().ends_with(b".md") => path,
-                Fate::WrongExtension(path) => path,
-                Fate::TooDeep { real } if !start.has_read(real) => real,
-                _ => continue,
-            };
-            let (importer, written) = (&mention.importer.memo.document.path, &mention.import.path);
-            if !reported.insert((importer.clone(), written.clone())) {
-                continue;
-            }
-            let earlier = by_file.entry(importer.clone()).or_default();
-            match earlier.get(MOST_FINDINGS_PER_FILE - 1) {
-                Some(&last) => findings[last].identity.push(written.clone()),
-                None => {
-                    earlier.push(findings.len());
-                    findings.push(finding(mention, target, dir).identity(written));
-                }
+    for (dir, dead) in in_each_dir(input, |dir| input.view.loader.dead_imports(dir)) {
+        let (importer, written) = (&dead.document.path, &dead.import.path);
+        if !reported.insert((importer.clone(), written.clone())) {
+            continue;
+        }
+        let earlier = by_file.entry(importer.clone()).or_default();
+        match earlier.get(MOST_FINDINGS_PER_FILE - 1) {
+            Some(&last) => findings[last].identity.push(written.clone()),
+            None => {
+                earlier.push(findings.len());
+                findings.push(finding(input.title(), &dead, dir).identity(written));
             }
         }
     }
@@ -51,14 +43,22 @@ fn check(input: &SnapshotInput<'_>) -> Vec<Finding> {
     findings.into_iter().map(with_rest).collect()
 }
 
-fn finding(mention: &Mention, target: &RepoPath, dir: &RepoPath) -> Finding {
-    let (fault, help) = match mention.fate {
-        Fate::WrongExtension(_) => ("whose extension Claude Code skips".into(), "rename it to end in .md or .txt"),
-        Fate::TooDeep { .. } => {
-            (format!("but Claude Code follows only {MOST_HOPS} imports in a row"), "import it from a file higher up")
+fn finding(harness: &str, dead: &SkippedImport<DeadImport>, dir: &RepoPath) -> Finding {
+    let (target, fault, help) = match &dead.why {
+        DeadImport::Missing(target) => (
+            target,
+            "which does not exist".into(),
+            "correct the path, which is relative to this file, or commit the target",
+        ),
+        DeadImport::WrongExtension(target) => {
+            (target, format!("whose extension {harness} skips"), "rename it to end in .md or .txt")
         }
-        _ => ("which does not exist".into(), "correct the path, which is relative to this file, or commit the target"),
+        DeadImport::TooDeep { target, most_hops } => (
+            target,
+            format!("but {harness} follows only {most_hops} imports in a row"),
+            "import it from a file higher up",
+        ),
     };
-    let message = format!("{} imports {}, {fault}", mention.importer.path, words::clip(&target.to_string(), 200));
-    finding_at(mention, dir, message, "skipped in silence").help(help)
+    let message = format!("{} imports {}, {fault}", dead.importer, words::clip(&target.to_string(), 200));
+    finding_at(dead, dir, message, "skipped in silence").help(help)
 }

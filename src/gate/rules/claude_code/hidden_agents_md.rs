@@ -1,10 +1,10 @@
 use std::collections::BTreeMap;
 
-use super::starts;
+use super::in_each_dir;
 use crate::gate::compare::Baseline;
 use crate::gate::finding::Age;
 use crate::gate::rules::{ChangeInput, Check, Finding, Rule, Severity, SnapshotInput};
-use crate::load::claude_code::{CLAUDE_NAME, ClaudeCode};
+use crate::load::flaws::HiddenFile;
 use crate::text::RepoPath;
 
 pub const RULE: Rule = Rule {
@@ -32,26 +32,22 @@ fn check(input: &ChangeInput<'_>) -> Vec<Finding> {
 
 fn was_sent(head: &Baseline, dir: &RepoPath, path: &RepoPath) -> bool {
     let (dir, path) = (head.dir_for(dir), head.former_path(path));
-    head.view.loader_as::<ClaudeCode>().is_some_and(|claude| claude.start(&dir).sends_agents(&path))
+    head.view.loader.escapes_hiding(&dir, &path)
 }
 
 fn hidden(input: &SnapshotInput<'_>) -> Vec<Finding> {
     let mut by_file: BTreeMap<RepoPath, (Finding, Vec<RepoPath>)> = BTreeMap::new();
-    for (dir, start) in starts(input) {
-        let Some(hider) = start.hider() else { continue };
-        for file in start.hidden_agents() {
-            let new =
-                || Finding { real_path: Some(file.memo.document.path.clone()), ..finding(&file.path, dir, hider) };
-            by_file.entry(file.path.clone()).or_insert_with(|| (new(), Vec::new())).1.push(dir.clone());
-        }
+    for (dir, file) in in_each_dir(input, |dir| input.view.loader.hidden_files(dir)) {
+        let first = || (finding(input.title(), &file, dir), Vec::new());
+        by_file.entry(file.path.clone()).or_insert_with(first).1.push(dir.clone());
     }
     by_file.into_values().map(|(finding, dirs)| finding.shared_by(dirs)).collect()
 }
 
-fn finding(path: &RepoPath, dir: &RepoPath, hider: &RepoPath) -> Finding {
-    let message = format!("Claude Code does not load {path}, because it loads {hider}");
-    let beside = path.dir().join(CLAUDE_NAME);
-    Finding::new(path, dir, message)
-        .help(format!("put the line @AGENTS.md in {beside}"))
-        .help(format!("make {beside} a link to AGENTS.md"))
+fn finding(harness: &str, file: &HiddenFile, dir: &RepoPath) -> Finding {
+    let HiddenFile { path, real_path, hidden_by, importer } = file;
+    let message = format!("{harness} does not load {path}, because it loads {hidden_by}");
+    Finding { real_path: Some(real_path.clone()), ..Finding::new(path, dir, message) }
+        .help(format!("put the line @AGENTS.md in {importer}"))
+        .help(format!("make {importer} a link to AGENTS.md"))
 }

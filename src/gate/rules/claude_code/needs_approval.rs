@@ -1,8 +1,8 @@
 use std::collections::{BTreeMap, BTreeSet};
 
-use super::{finding_at, starts};
+use super::{finding_at, in_each_dir};
 use crate::gate::rules::{Check, Finding, Rule, Severity, SnapshotInput};
-use crate::load::claude_code::{Fate, Loaded, Mention};
+use crate::load::flaws::{Outside, SkippedImport};
 use crate::text::{RepoPath, words};
 
 pub const RULE: Rule = Rule {
@@ -25,28 +25,18 @@ type Gathered = (Finding, BTreeSet<String>, Vec<RepoPath>);
 
 fn check(input: &SnapshotInput<'_>) -> Vec<Finding> {
     let mut by_file: BTreeMap<RepoPath, Gathered> = BTreeMap::new();
-    // A directory with nothing of its own for Claude Code is no likely place to start it.
-    let is_likely = |dir: &RepoPath| input.view.is_scope(dir) && !input.view.candidates(dir).is_empty();
-    for (dir, start) in starts(input).filter(|(dir, _)| is_likely(dir)) {
-        // A file that loads for its own name needs no import.
-        let is_skipped =
-            |path: &RepoPath, real: &RepoPath| !(path.is_within(dir) && real.is_within(dir) || start.is_seed(real));
-        let is_reached =
-            |file: &Loaded| file.imported_by.is_none() || !is_skipped(&file.path, &file.memo.document.path);
-        let is_outside = |mention: &&Mention| match &mention.fate {
-            _ if !is_reached(&mention.importer) => false,
-            Fate::Found { path, real } => is_skipped(path, real),
-            Fate::OutsideRepository => mention.import.path.ends_with(".md"),
-            _ => false,
-        };
-        for mention in start.mentions().filter(is_outside).take(MOST_IMPORTS_PER_START) {
-            let (_, written, dirs) = by_file
-                .entry(mention.importer.path.clone())
-                .or_insert_with(|| (finding(mention, dir), BTreeSet::new(), Vec::new()));
-            if !written.contains(&mention.import.path) {
-                written.insert(mention.import.path.clone());
-            }
-            dirs.extend((dirs.last() != Some(dir)).then(|| dir.clone()));
+    let skipped_in = |dir: &RepoPath| {
+        let skipped = input.view.loader.imports_needing_approval(dir, MOST_IMPORTS_PER_START);
+        // Nobody is likely to start in a directory that has no instructions of its own.
+        let is_likely = || input.view.is_scope(dir) && !input.view.candidates(dir).is_empty();
+        if !skipped.is_empty() && is_likely() { skipped } else { Vec::new() }
+    };
+    for (dir, skipped) in in_each_dir(input, skipped_in) {
+        let first = || (finding(&skipped, dir), BTreeSet::new(), Vec::new());
+        let (_, written, dirs) = by_file.entry(skipped.importer.clone()).or_insert_with(first);
+        written.insert(skipped.import.path);
+        if dirs.last() != Some(dir) {
+            dirs.push(dir.clone());
         }
     }
     let findings = by_file.into_values().map(|(mut finding, written, dirs)| {
@@ -58,13 +48,13 @@ fn check(input: &SnapshotInput<'_>) -> Vec<Finding> {
     findings.collect()
 }
 
-fn finding(mention: &Mention, dir: &RepoPath) -> Finding {
-    let (importer, target) = (&mention.importer.path, words::clip(&mention.import.path, 200));
+fn finding(skipped: &SkippedImport<Outside>, dir: &RepoPath) -> Finding {
+    let (importer, target) = (&skipped.importer, words::clip(&skipped.import.path, 200));
     let message = format!("{importer} imports {target}, which an unattended run in {} skips", dir.spoken());
-    let finding = finding_at(mention, dir, message, "outside the working directory");
-    match mention.fate {
-        Fate::OutsideRepository => finding.help("commit the file to this repository, if every run needs it"),
-        _ => finding
+    let finding = finding_at(skipped, dir, message, "outside the working directory");
+    match skipped.why {
+        Outside::Repository => finding.help("commit the file to this repository, if every run needs it"),
+        Outside::WorkingDirectory => finding
             .help("start unattended runs in a directory that holds the imported file")
             .help("if it only imports one file, make it a link to that"),
     }

@@ -7,7 +7,6 @@ use crate::gate::finding::Finding;
 use crate::gate::rules::{ChangeInput, Check, Rule};
 use crate::gate::scopes;
 use crate::load::View;
-use crate::load::codex::Codex;
 use crate::policy::Severity;
 use crate::repo::snapshot::{Document, Query};
 use crate::text::{RepoPath, words};
@@ -32,7 +31,7 @@ const MOST_STUB_BYTES: u64 = 256;
 
 fn check(input: &ChangeInput<'_>) -> Vec<Finding> {
     let view = input.after.view;
-    if view.loader_as::<Codex>().is_none() {
+    if !view.loader.misses_other_agents_text() {
         return Vec::new();
     }
     let findings = suspects(input).into_iter().filter_map(|dir| {
@@ -82,7 +81,8 @@ fn unread(view: &View, dir: &RepoPath) -> Option<(RepoPath, Rc<Document>)> {
 
 fn finding(view: &View, dir: &RepoPath, path: &RepoPath, document: &Document) -> Finding {
     let (ours, rules) = (dir.join("AGENTS.md"), dir.join(FOLDER).join("rules"));
-    let message = format!("Codex never reads {path} ({}), and there is no {ours}", words::bytes(document.len));
+    let message =
+        format!("{} never reads {path} ({}), and there is no {ours}", view.harness.title, words::bytes(document.len));
     let mut finding = Finding { real_path: Some(document.path.clone()), ..Finding::new(path, dir, message) };
     if matches!(view.snapshot.list(&rules), Ok(Some(_))) {
         finding = finding.detail("also", format!("it reads nothing in {rules}"));

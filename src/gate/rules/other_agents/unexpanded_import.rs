@@ -3,11 +3,10 @@ use bstr::ByteSlice;
 use crate::gate::finding::Finding;
 use crate::gate::rules::input::Choice;
 use crate::gate::rules::{Check, Rule, SnapshotInput, distinct};
-use crate::load::codex::Codex;
-use crate::load::{View, claude_code};
+use crate::load::{self, View};
 use crate::policy::Severity;
 use crate::repo::snapshot::{File, MAX_PATH_BYTES, Resolved};
-use crate::text::{RepoPath, words};
+use crate::text::words;
 
 pub const RULE: Rule = Rule {
     name: "unexpanded-import",
@@ -21,7 +20,7 @@ pub const RULE: Rule = Rule {
 };
 
 fn check(input: &SnapshotInput<'_>) -> Vec<Finding> {
-    if input.view.loader_as::<Codex>().is_none() {
+    if !input.view.loader.misses_other_agents_text() {
         return Vec::new();
     }
     let findings = input.choices().filter_map(|choice| {
@@ -31,7 +30,7 @@ fn check(input: &SnapshotInput<'_>) -> Vec<Finding> {
     findings.collect()
 }
 
-/// The file that `written` leads to, unless Codex loads that too.
+/// The file that `written` leads to, unless the harness loads that too.
 fn unloaded(view: &View, choice: &Choice<'_>, written: &[u8]) -> Option<File> {
     if written.starts_with(b"/") {
         return None;
@@ -47,19 +46,24 @@ fn lone_path(view: &View, choice: &Choice<'_>, text: &[u8]) -> Option<Finding> {
         true => ("is a link that is checked out as text", format!("keep the text in {path}, and import it from there")),
         false => ("holds only a path", format!("make {path} a link to {}", written.to_str_lossy())),
     };
-    let message = format!("{path} {state}, so Codex gets {} and none of {target}", words::bytes(text.len() as u64));
+    let message = format!(
+        "{path} {state}, so {} gets {} and none of {target}",
+        view.harness.title,
+        words::bytes(text.len() as u64)
+    );
     Some(choice.finding(message).line(Some(1)).help(help))
 }
 
 fn imports(view: &View, choice: &Choice<'_>, text: &[u8]) -> Option<Finding> {
-    let mut found: Vec<(claude_code::Import, RepoPath)> = Vec::new();
-    for import in claude_code::imports(text) {
+    let mut found: Vec<_> = Vec::new();
+    for import in load::imports(text) {
         found.extend(unloaded(view, choice, import.path.as_bytes()).map(|file| (import, file.path)));
     }
     found.sort_by_key(|(import, _)| import.range.start);
     let first = found.first()?.0.range.start;
     let targets = words::list(distinct(found.iter().map(|(_, target)| target)), "or", 3);
-    let message = format!("Codex does not expand imports, so {} gives it none of {targets}", choice.path);
+    let message =
+        format!("{} does not expand imports, so {} gives it none of {targets}", view.harness.title, choice.path);
     let finding = choice.finding(message).pointing_at(text, first, "sent as it is written");
     let finding = finding.help("put the text here").help("say in words when to read that file");
     Some(Finding { identity: found.into_iter().map(|(import, _)| import.path).collect(), ..finding })

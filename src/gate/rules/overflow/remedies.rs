@@ -7,8 +7,7 @@ use super::verdict::{Case, Verdict};
 use crate::gate::finding::{Remedy, Trim};
 use crate::gate::rules::ChangeInput;
 use crate::gate::shares::{self, Claim, Giver, Shares};
-use crate::load::codex::{Codex, MAX_BYTES_KEY};
-use crate::load::{ChainFile, Limit, View};
+use crate::load::{ChainFile, Limit, LimitSetting, View};
 use crate::text::{RepoPath, words};
 
 const MOST_OFFERED_FILES: usize = 3;
@@ -106,7 +105,7 @@ impl Advisor {
         }
         if let Some((path, raise)) = self.limits.for_cases(cases) {
             let position = if raise.has_tables { "above the first table of" } else { "in" };
-            help.push(format!("set {MAX_BYTES_KEY} = {} {position} {path} (trusted projects only)", raise.max_bytes));
+            help.push(format!("set {} = {} {position} {path} (trusted projects only)", raise.key, raise.max_bytes));
             remedies.push(Remedy::RaiseLimit { path: path.clone(), max_bytes: raise.max_bytes });
         }
         (remedies, help)
@@ -176,6 +175,7 @@ fn spread_trims(cases: &[&Case<'_>]) -> HashMap<RepoPath, u64> {
 struct Raise {
     max_bytes: u64,
     has_tables: bool,
+    key: &'static str,
 }
 
 /// One value for each config, enough for every finding that it governs.
@@ -188,12 +188,11 @@ impl Limits {
     fn new(view: &View, cases: &[&Case<'_>]) -> Self {
         let mut limits = Self { configs: HashMap::new(), raises: BTreeMap::new() };
         for case in cases {
-            let Some((path, has_tables)) = view.loader_as::<Codex>().and_then(|codex| codex.limit_config(case.chain()))
-            else {
+            let Some(LimitSetting { path, key, has_tables }) = view.loader.limit_setting(case.chain()) else {
                 continue;
             };
             let model = Model::new(case);
-            let raise = limits.raises.entry(path.clone()).or_insert(Raise { max_bytes: 0, has_tables });
+            let raise = limits.raises.entry(path.clone()).or_insert(Raise { max_bytes: 0, has_tables, key });
             let everything = model.files.iter().map(|file| file.file_bytes()).sum::<u64>().max(raise.max_bytes);
             raise.max_bytes = least(raise.max_bytes, everything, |limit| model.passes(Limit::Shared(limit), |_| 0))
                 .unwrap_or(everything);
