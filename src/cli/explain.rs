@@ -16,7 +16,7 @@ pub fn run(args: &show::Args, output: &Output) -> Result<bool> {
     let typed = args.path.as_ref().map(|path| path.to_string_lossy());
     let rule = rules::ALL.iter().find(|rule| Some(rule.name) == typed.as_deref());
     if let (Some(typed), None) = (&typed, rule) {
-        let nearest = words::nearest(typed, rules::names()).unwrap_or_default();
+        let nearest = words::nearest(typed, rules::NAMES.iter().copied()).unwrap_or_default();
         if (strsim::levenshtein(typed, nearest) <= MOST_TYPOS || nearest.starts_with(&**typed)) && !is_path(args) {
             return Err(
                 Error::new(format!("unknown rule or path `{typed}`")).help(format!("did you mean `{nearest}`?"))
@@ -30,9 +30,9 @@ pub fn run(args: &show::Args, output: &Output) -> Result<bool> {
         _ => open(args)?.1.policy,
     };
     output.write(|out| match (output.format, rule) {
-        (Format::Json, _) => json::rules(out, rule.map_or(&rules::ALL[..], std::slice::from_ref), &policy),
+        (Format::Json, _) => json::rules(out, rule.map_or(rules::ALL, std::slice::from_ref), &policy),
         (_, Some(rule)) => human::explain::rule(out, rule, &policy),
-        (_, None) => human::explain::list(out, &rules::ALL, &policy),
+        (_, None) => human::explain::list(out, rules::ALL, &policy),
     })?;
     Ok(true)
 }

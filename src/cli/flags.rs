@@ -5,6 +5,7 @@ use std::path::PathBuf;
 use clap::builder::{PossibleValue, PossibleValuesParser, TypedValueParser};
 use clap::{Args, ValueEnum};
 
+use crate::gate::rules;
 use crate::gate::workspace::{Options, Workspace};
 use crate::load::{HARNESSES, Harness, Imports, Trust};
 use crate::policy::{BlockOn, Overrides, Severity};
@@ -152,7 +153,16 @@ impl Assume {
             ..Overrides::default()
         };
         let Self { project_root, user_config, profile, policy: policy_file, policy_rev, .. } = flags;
-        Options { overrides, project_root, user_config, profile, worktree, policy_file, policy_rev }
+        Options {
+            overrides,
+            project_root,
+            user_config,
+            profile,
+            worktree,
+            policy_file,
+            policy_rev,
+            rule_names: &rules::NAMES,
+        }
     }
 
     pub fn open(&self, worktree: bool) -> Result<Workspace> {

@@ -11,7 +11,7 @@ use crate::commands::Progress;
 use crate::commands::amend;
 use crate::commands::push::{self, Remote, Update};
 use crate::gate::change::Change;
-use crate::gate::judge::Report;
+use crate::gate::verdict::Report;
 use crate::gate::workspace::Workspace;
 use crate::text::Result;
 

@@ -6,7 +6,7 @@ use std::mem::ManuallyDrop;
 use clap::ValueEnum;
 
 use crate::commands::scan::LostText;
-use crate::gate::judge::Report;
+use crate::gate::verdict::Report;
 use crate::report;
 use crate::text::{Context, Error, Result};
 

@@ -1,6 +1,6 @@
 use super::flags::Judging;
 use super::output::{BASIC, Format, Output};
-use crate::gate::waivers;
+use crate::commands::waive;
 use crate::repo::git::FileEdit;
 use crate::report::waiver;
 use crate::text::Result;
@@ -25,7 +25,7 @@ pub struct Args {
 pub fn run(args: &Args, output: &Output) -> Result<bool> {
     output.supports("waive", BASIC)?;
     let workspace = args.judging.open(false)?;
-    let draft = waivers::draft(&workspace, args.base.as_deref(), &args.reason)?;
+    let draft = waive::draft(&workspace, args.base.as_deref(), &args.reason)?;
     if !args.dry_run {
         workspace.repository()?.apply(&[FileEdit {
             path: draft.path.clone(),

@@ -1,7 +1,7 @@
 //! A commit hook cannot tell an amend from a new commit, and so compares both with `HEAD`.
 
 use crate::gate::change::Change;
-use crate::gate::judge::Report;
+use crate::gate::verdict::Report;
 use crate::gate::workspace::Workspace;
 
 /// Adds a hint to the report on a staged change, if that is blocked and would fare better against `HEAD`'s parent.
@@ -32,5 +32,5 @@ fn against_parent(workspace: &Workspace) -> Option<Change> {
 /// By how much the worst findings go too far, in all.
 fn excess(report: &Report) -> u64 {
     let worst = report.findings.iter().filter(|finding| finding.severity == report.findings[0].severity);
-    worst.fold(0, |sum: u64, finding| sum.saturating_add(finding.weight))
+    worst.fold(0, |sum: u64, finding| sum.saturating_add(finding.description.weight))
 }

@@ -28,7 +28,7 @@ pub fn objects(workspace: &Workspace, typed: &[String]) -> Result<Vec<Id>> {
         let snapshot = Rc::new(git::check_out(workspace.snapshot(revision)?, Default::default()));
         for project in &mut projects {
             project.views = project.views.iter().map(|view| view.on(snapshot.clone()).into()).collect();
-            project.examine(&rules::ALL);
+            project.examine(rules::ALL);
         }
     }
     Ok(repository.missing_objects())

@@ -8,6 +8,7 @@ pub mod push;
 pub mod scan;
 pub mod show;
 mod unstaged;
+pub mod waive;
 
 /// Is told how many steps are done, and of how many. That is 0 while it is not known.
 pub type Progress<'a> = &'a dyn Fn(usize, usize);

@@ -5,7 +5,8 @@ use std::path::Path;
 use serde::Serialize;
 
 use super::unstaged;
-use crate::gate::project::{Project, Remarks};
+use crate::gate::project::Project;
+use crate::gate::verdict::Remarks;
 use crate::gate::workspace::Workspace;
 use crate::load::{Chain, Problem, Uncharged, View};
 use crate::repo::snapshot::{Id, Kind, Resolved, Unknown, Why};

@@ -4,11 +4,12 @@ use std::collections::{BTreeSet, HashMap};
 use std::rc::Rc;
 
 use super::asked::Asked;
-use crate::gate::finding::{Finding, Remedy};
-use crate::gate::judge::Report;
+use crate::gate::description::Help;
+use crate::gate::finding::Finding;
 use crate::gate::project::Project;
 use crate::gate::rules;
 use crate::gate::shares::excess;
+use crate::gate::verdict::Report;
 use crate::load::{Chain, ChainFile, Limit};
 use crate::policy::{Cap, Measure, Severity};
 use crate::repo::snapshot::Document;
@@ -57,24 +58,24 @@ pub fn to_pass(project: &Project, asked: &Asked, report: &Report, chains: &[Chai
         pairs.filter_map(|pair| Some(((pair.latest().harness.name, &pair.cwd), pair.before.as_ref()?))).collect();
     let mut demands = Vec::new();
     for finding in report.findings.iter().filter(|finding| project.fails(finding)) {
-        if finding.rule == OVER_BUDGET {
+        if finding.rule.name == OVER_BUDGET {
             let all = of_budgets(project, asked, finding, chains).into_iter();
             demands.extend(all.filter(|(cap, _)| cap.severity >= project.policy.fail_on).filter_map(|(_, demand)| {
                 let mut grown = finding.excesses.iter();
                 let grown =
-                    grown.find(|grown| grown.path == demand.path && grown.measure.contains(demand.measure.name()))?;
+                    grown.find(|grown| grown.path == demand.path && grown.quantity.measure() == demand.measure)?;
                 Some(Demand { excess: demand.excess.min(grown.amount as i64), ..demand })
             }));
             continue;
         }
         let views = project.views.iter().filter(|view| view.harness == finding.harness);
-        let dirs = finding.directories.iter().filter(|dir| asked.covers(dir));
+        let dirs = finding.subject.directories.iter().filter(|dir| asked.covers(dir));
         for chain in views.flat_map(|view| dirs.clone().map(|dir| view.chain(dir))) {
             let before = before.get(&(chain.harness.name, &chain.cwd));
             let had = before.and_then(|before| before.headroom_bytes()).unwrap_or(u64::MAX);
-            let is_margin_binding = project.policy.fail_on <= Severity::Warning || finding.rule == LOW_HEADROOM;
+            let is_margin_binding = project.policy.fail_on <= Severity::Warning || finding.rule.name == LOW_HEADROOM;
             let headroom = if is_margin_binding { wanted_headroom(project, &chain).min(had) } else { 0 };
-            match finding.rule {
+            match finding.rule.name {
                 OVERFLOW => {
                     let grown = finding.excesses.iter().find(|grown| grown.path == chain.cwd);
                     let excess = grown.map_or(0, |grown| grown.amount.min(sure_trim(finding)));
@@ -90,15 +91,15 @@ pub fn to_pass(project: &Project, asked: &Asked, report: &Report, chains: &[Chai
     demands
 }
 
-const OVERFLOW: &str = rules::overflow::RULE.name;
+const OVERFLOW: &str = rules::budget::overflow::RULE.name;
 const OVER_BUDGET: &str = rules::team::over_budget::RULE.name;
-const LOW_HEADROOM: &str = rules::low_headroom::RULE.name;
+const LOW_HEADROOM: &str = rules::budget::low_headroom::RULE.name;
 const PROTECTED_SECTION: &str = rules::team::protected_section::RULE.name;
 
 /// The bytes that clear an overflow by its own account, which knows what a merge allows.
 fn sure_trim(finding: &Finding) -> u64 {
-    let trims = finding.overflow.iter().flat_map(|overflow| &overflow.remedies).filter_map(|remedy| match remedy {
-        Remedy::Trim { files } => Some(files.iter().map(|trim| trim.bytes).sum()),
+    let trims = finding.description.help.iter().filter_map(|remedy| match remedy {
+        Help::Trim(files) => Some(files.iter().map(|trim| trim.bytes).sum()),
         _ => None,
     });
     trims.max().unwrap_or(u64::MAX)
@@ -138,7 +139,7 @@ fn of_chain(chain: &Chain, accepted: u64, headroom: u64) -> Vec<Demand> {
 /// For the protected section that a finding is about to be loaded to its end.
 fn of_protected(project: &Project, chain: &Chain, finding: &Finding) -> Option<Demand> {
     let (files, limit) = (chain.files(), chain.max_bytes()?);
-    let files = &files[..=files.iter().position(|file| file.path == finding.path)?];
+    let files = &files[..=files.iter().position(|file| file.path == finding.subject.path)?];
     let last = files.last()?;
     let protected = project.policy.protect.sections(last.document.outline(), last.file_bytes() as usize);
     let after_them = last.file_bytes() - protected.map(|(_, range)| range.end as u64).max()?;
@@ -151,12 +152,13 @@ fn of_budgets(project: &Project, asked: &Asked, finding: &Finding, chains: &[Cha
     let budgets = &project.policy.budgets;
     let mut subjects = Vec::new();
     let on_asked_chain =
-        |chain: &Chain| asked.covers(&chain.cwd) && chain.files().iter().any(|file| file.path == finding.path);
-    if asked.covers(&finding.path) || chains.iter().any(on_asked_chain) {
-        let caps: Vec<_> = budgets.for_file(&finding.path).collect();
-        subjects.extend(view.document(&finding.path).map(|document| (&finding.path, vec![document], caps)));
+        |chain: &Chain| asked.covers(&chain.cwd) && chain.files().iter().any(|file| file.path == finding.subject.path);
+    if asked.covers(&finding.subject.path) || chains.iter().any(on_asked_chain) {
+        let caps: Vec<_> = budgets.for_file(&finding.subject.path).collect();
+        subjects
+            .extend(view.document(&finding.subject.path).map(|document| (&finding.subject.path, vec![document], caps)));
     }
-    let dirs: BTreeSet<_> = finding.directories.iter().filter(|dir| asked.covers(dir)).collect();
+    let dirs: BTreeSet<_> = finding.subject.directories.iter().filter(|dir| asked.covers(dir)).collect();
     for dir in dirs {
         let documents = view.chain(dir).files().iter().map(|file| file.document.clone()).collect();
         subjects.push((dir, documents, budgets.for_chain(dir).collect()));

@@ -9,8 +9,8 @@ use super::asked::Asked;
 use super::demands::Demand;
 use super::{Mode, Obstacle};
 use crate::gate::finding::Finding;
-use crate::gate::judge::Report;
 use crate::gate::project::Project;
+use crate::gate::verdict::Report;
 use crate::load::{View, WatchedDirs};
 use crate::policy::Severity;
 use crate::text::words;
@@ -70,10 +70,11 @@ pub fn unknown(project: &Project, asked: &Asked, watched: &[(&Rc<View>, WatchedD
         let troubled = chains.iter().filter(|chain| chain.problem.is_some() && asked.covers(&chain.cwd));
         let findings = troubled.flat_map(|chain| project.problems(view, chain));
         let errors =
-            findings.filter(|found| project.policy.severity(found.rule, found.severity) == Some(Severity::Error));
+            findings.filter(|found| project.policy.severity(found.rule.name, found.severity) == Some(Severity::Error));
         let gaps = watched.gaps.iter().filter(|gap| asked.covers(&gap.path));
-        let all =
-            errors.map(|found| (found.path, found.message)).chain(gaps.map(|gap| (gap.path.clone(), gap.to_string())));
+        let all = errors
+            .map(|found| (found.subject.path, found.description.message))
+            .chain(gaps.map(|gap| (gap.path.clone(), gap.to_string())));
         obstacles.extend(all.map(|(path, message)| Obstacle { path, message, reasons: Vec::new(), help: help.into() }));
     }
     let mut seen = HashSet::new();
@@ -83,13 +84,14 @@ pub fn unknown(project: &Project, asked: &Asked, watched: &[(&Rc<View>, WatchedD
 
 /// The findings that fail `check`.
 pub fn failing(project: &Project, asked: &Asked, report: &Report) -> Vec<Obstacle> {
-    let is_asked =
-        |finding: &&Finding| finding.directories.iter().chain([&finding.path]).any(|path| asked.covers(path));
+    let is_asked = |finding: &&Finding| {
+        finding.subject.directories.iter().chain([&finding.subject.path]).any(|path| asked.covers(path))
+    };
     let obstacle = |finding: &Finding| Obstacle {
-        path: finding.path.clone(),
-        message: format!("`check` would still fail with {}: {}", finding.rule, finding.message),
+        path: finding.subject.path.clone(),
+        message: format!("`check` would still fail with {}: {}", finding.rule.name, finding.description.message),
         reasons: Vec::new(),
-        help: format!("moving text does not mend that; see `git codex-budget explain {}`", finding.rule),
+        help: format!("moving text does not mend that; see `git codex-budget explain {}`", finding.rule.name),
     };
     report.findings.iter().filter(|finding| project.fails(finding)).filter(is_asked).map(obstacle).collect()
 }

@@ -4,16 +4,17 @@ use std::collections::HashMap;
 use std::rc::Rc;
 
 use super::compare::{Baseline, Comparison, Pair};
-use super::judge::Report;
-use super::project::{Project, Remarks};
+use super::project::Project;
 use super::ratchet::{Merged, Parents};
 use super::rules;
-use super::waivers::{self, Waivers};
+use super::verdict::Remarks;
+use super::verdict::Report;
+use super::waivers::Waivers;
 use super::workspace::Workspace;
 use crate::policy::{FILE_NAME, PolicyFile};
 use crate::repo::git::Repository;
 use crate::repo::snapshot::{Id, Snapshot, changes};
-use crate::text::{Error, Result};
+use crate::text::{Error, Result, words};
 
 #[derive(Clone)]
 pub struct Change {
@@ -117,7 +118,7 @@ impl OpenChange {
 
     pub fn judge(mut self, workspace: &Workspace) -> Result<Report> {
         // An older file that cannot be read is being repaired, not loosened.
-        let older = self.parents.head.as_ref().and_then(|head| PolicyFile::read(head, &rules::names()).ok());
+        let older = self.parents.head.as_ref().and_then(|head| PolicyFile::read(head, workspace.rule_names).ok());
         let is_pinned = workspace.pinned_policy.is_some();
         self.project.policy_is_new =
             !is_pinned && older.as_ref().is_none_or(|older| older.text != self.project.file.text);
@@ -127,7 +128,7 @@ impl OpenChange {
         }
         report.remarks = self.remarks(workspace, report.pairs.as_deref().unwrap_or_default())?;
         report.notes.extend(report.remarks.untracked_note());
-        report.notes.extend(waivers::advice(workspace, &self.project, &self.change, &report));
+        report.waiver_notes.extend(waiver_advice(workspace, &self.project, &self.change, &report));
         Ok(report)
     }
 
@@ -138,10 +139,10 @@ impl OpenChange {
             self.change.open_in(workspace, Project { policy_is_new: false, ..project })?;
         // A pattern that the change has updated, along with its directory, was not loosened.
         let findings =
-            project.check(&parents).findings.into_iter().filter(|finding| finding.rule != rules::PATTERNS[0].name);
+            project.check(&parents).findings.into_iter().filter(|finding| finding.rule.name != rules::PATTERNS[0].name);
         let worst = findings.into_iter().find(|finding| project.fails(finding));
         Ok(worst.map(|finding| {
-            format!("this change loosened {FILE_NAME}, and would fail without that: {}", finding.message)
+            format!("this change loosened {FILE_NAME}, and would fail without that: {}", finding.description.message)
         }))
     }
 
@@ -161,4 +162,24 @@ impl OpenChange {
         let before = pairs.iter().filter_map(|pair| pair.before.as_ref());
         self.project.remarks(workspace, pairs.iter().filter_map(|pair| pair.after.as_ref()), before)
     }
+}
+
+/// The last word to a change that a waiver would let through.
+fn waiver_advice(workspace: &Workspace, project: &Project, change: &Change, report: &Report) -> Option<String> {
+    let mut failing = report.findings.iter().filter(|finding| project.fails(finding));
+    if report.passed || failing.any(|finding| finding.excesses.is_empty()) {
+        return None;
+    }
+    if !project.policy.allows_waivers {
+        let refused = words::list(project.waivers.iter().map(|(waiver, _)| waiver.path), "and", 2);
+        return (!refused.is_empty()).then(|| format!("waivers are refused here, so {refused} counts for nothing"));
+    }
+    let is_staged = change.after.is_none() && change.parents.head == workspace.repository().ok()?.head().ok()?;
+    Some(match change.parents.head.filter(|_| !is_staged) {
+        None => "to land it as it is, on the record: `git codex-budget waive --reason TEXT`".to_owned(),
+        Some(base) => format!(
+            "to land it as it is, on the record: `git codex-budget waive {} --reason TEXT`, and commit that",
+            base.to_hex_with_len(12)
+        ),
+    })
 }

@@ -1,32 +1,22 @@
 //! Runs the rules on a change or on a whole snapshot, and reaches the verdict.
 
 use std::cmp::Reverse;
-use std::collections::{BTreeSet, HashSet};
+use std::collections::{BTreeSet, HashMap, HashSet};
 use std::rc::Rc;
 
 use super::compare::{Baseline, Comparison, Pair};
-use super::finding::{Age, Finding};
-use super::project::{Project, Remarks};
+use super::description::Detail;
+use super::finding::Finding;
+use super::project::Project;
 use super::ratchet::Parents;
-use super::rules::{self, ChangeInput, Check, EditFinder, Rule, SnapshotInput};
-use super::{overlap, scopes};
+use super::rule::{Age, ChangeInput, Check, EditFinder, Rule, SnapshotInput, Violation};
+use super::verdict::{Remarks, Report};
+use super::workspace::Workspace;
+use super::{overlap, rules, scopes};
 use crate::load::{Chain, View};
 use crate::policy::{BlockOn, Severity};
 use crate::repo::snapshot::{Snapshot, Unknown};
-use crate::text::words;
-
-#[derive(Default)]
-pub struct Report {
-    /// Worst first.
-    pub findings: Vec<Finding>,
-    /// The affected directories, if a change was judged.
-    pub pairs: Option<Vec<Pair>>,
-    /// How many scopes were judged, if a whole snapshot was.
-    pub scopes: usize,
-    pub notes: Vec<String>,
-    pub remarks: Remarks,
-    pub passed: bool,
-}
+use crate::text::{Result, words};
 
 impl Project {
     pub fn check(&self, parents: &Parents<Rc<Snapshot>>) -> Report {
@@ -47,14 +37,45 @@ impl Project {
                 gaps = everything.gaps;
             }
             let input = self.input(SnapshotInput::new(view, &self.policy, &chains, &dirs), &judged, &gaps);
-            findings.extend(self.apply(&rules::ALL, &ChangeInput { parents: Some(&parents), ..input }));
+            findings.extend(self.apply(rules::ALL, &ChangeInput { parents: Some(&parents), ..input }));
             affected.extend(pairs);
         }
         Report { pairs: Some(affected), ..self.report(findings) }
     }
 
+    /// Every rule on the whole snapshot.
+    pub fn doctor(&self, workspace: &Workspace) -> Result<Report> {
+        let mut report = self.examine(rules::ALL);
+        if self.snapshot.is_disk() {
+            let chains = self.views.iter().flat_map(|view| scopes::all(view, &self.policy).chains(view));
+            report.notes.extend(self.remarks(workspace, &chains.collect::<Vec<_>>(), [])?.untracked_note());
+        }
+        Ok(report)
+    }
+
+    /// `older` are chains of another snapshot.
+    pub fn remarks<'a>(
+        &self,
+        workspace: &Workspace,
+        chains: impl IntoIterator<Item = &'a Chain> + Clone,
+        older: impl IntoIterator<Item = &'a Chain>,
+    ) -> Result<Remarks> {
+        let files = chains.clone().into_iter().flat_map(Chain::files).map(|file| file.path.clone());
+        let mut problems = HashMap::new();
+        for chain in chains.into_iter().chain(older).filter(|chain| chain.problem.is_some()) {
+            let views = self.views.iter().filter(|view| view.harness == chain.harness);
+            let found = views.flat_map(|view| self.problems(view, chain)).collect();
+            problems.insert((chain.harness.name, chain.cwd.clone(), chain.problem.clone()), found);
+        }
+        Ok(Remarks {
+            problems,
+            untracked: self.untracked(workspace, files)?,
+            checkout: self.snapshot.describe_checkout(),
+        })
+    }
+
     /// Judges the whole snapshot.
-    pub fn examine(&self, rules: &[&Rule]) -> Report {
+    pub fn examine(&self, rules: &[&'static Rule]) -> Report {
         let (mut findings, mut scopes) = (Vec::new(), 0);
         for view in &self.views {
             let all = scopes::all(view, &self.policy);
@@ -72,33 +93,33 @@ impl Project {
     pub fn problems(&self, view: &View, chain: &Chain) -> Vec<Finding> {
         let (chains, pairs) = ([chain.clone()], [Pair::new(None, chain.clone())]);
         let input = self.input(SnapshotInput::new(view, &self.policy, &chains, &[]), &pairs, &[]);
-        rules::PROBLEMS.iter().flat_map(|rule| run(rule, None, &input)).collect()
+        rules::PROBLEMS.iter().flat_map(|rule| run(rule, None, &input)).map(|(_, finding)| finding).collect()
     }
 
     fn input<'a>(&'a self, after: SnapshotInput<'a>, pairs: &'a [Pair], gaps: &'a [Unknown]) -> ChangeInput<'a> {
         ChangeInput { after, pairs, gaps, parents: None, project: self, edits: EditFinder::default() }
     }
 
-    fn apply(&self, rules: &[&Rule], input: &ChangeInput<'_>) -> Vec<Finding> {
+    fn apply(&self, rules: &[&'static Rule], input: &ChangeInput<'_>) -> Vec<(Age, Finding)> {
         let enabled = rules.iter().filter(|rule| self.policy.severity(rule.name, rule.severity).is_some());
         enabled.flat_map(|rule| run(rule, self.policy.chosen_severity(rule.name), input)).collect()
     }
 
     pub fn fails(&self, finding: &Finding) -> bool {
-        let counts_notes = || {
-            rules::FIRST_RELEASED.iter().any(|rule| rule.name == finding.rule)
-                || self.policy.chosen_severity(finding.rule).is_some()
-        };
+        let counts_notes = || !finding.rule.is_opt_in || self.policy.chosen_severity(finding.rule.name).is_some();
         finding.severity >= self.policy.fail_on
             && finding.waiver.is_none()
             && (finding.severity > Severity::Note || counts_notes())
     }
 
-    fn report(&self, findings: Vec<Finding>) -> Report {
-        let (old, mut findings): (Vec<_>, Vec<_>) = findings.into_iter().partition(|finding| finding.age == Age::Old);
-        let rank = |finding: &Finding| rules::ALL.iter().position(|rule| rule.name == finding.rule);
+    fn report(&self, aged: Vec<(Age, Finding)>) -> Report {
+        let (mut old, mut findings) = (Vec::new(), Vec::new());
+        for (age, finding) in aged {
+            if age == Age::Old { old.push(finding) } else { findings.push(finding) }
+        }
         findings.sort_by_cached_key(|finding| {
-            (Reverse(finding.severity), rank(finding), Reverse(finding.weight), finding.path.clone())
+            let rank = rules::ALL.iter().position(|rule| rule.name == finding.rule.name);
+            (Reverse(finding.severity), rank, Reverse(finding.description.weight), finding.subject.path.clone())
         });
         let passed = !findings.iter().any(|finding| self.fails(finding));
         let (findings, old) = (overlap::merge(findings), overlap::merge(old));
@@ -106,17 +127,34 @@ impl Project {
     }
 }
 
-fn run(rule: &Rule, chosen: Option<Severity>, input: &ChangeInput<'_>) -> Vec<Finding> {
-    let mut findings = match rule.check {
+fn run(rule: &'static Rule, chosen: Option<Severity>, input: &ChangeInput<'_>) -> Vec<(Age, Finding)> {
+    let violations = match rule.check {
         Check::Change(check) => check(input),
         Check::Snapshot(check) => input.aged(check),
     };
-    for finding in &mut findings {
-        (finding.rule, finding.harness) = (rule.name, input.after.view.harness);
-        finding.severity = finding.severity.min(chosen.or(finding.default_severity).unwrap_or(rule.severity));
-        input.waive(finding);
+    let judge = |Violation { subject, description, age, max_severity, default_severity, excesses }| {
+        let severity = max_severity.min(chosen.or(default_severity).unwrap_or(rule.severity));
+        let harness = input.after.view.harness;
+        let mut finding =
+            Finding { rule, harness, severity, subject, description, excesses, waiver: None, reference: None };
+        apply_waivers(input, &mut finding);
+        (age, finding)
+    };
+    violations.into_iter().map(judge).collect()
+}
+
+/// Takes what is waived off the excesses of `finding`, and makes it a note if nothing is left.
+fn apply_waivers(input: &ChangeInput<'_>, finding: &mut Finding) {
+    let first = finding.excesses.iter().find_map(|excess| input.waivers_for(excess).next());
+    let Some((waiver, _)) = first else { return };
+    for excess in &mut finding.excesses {
+        excess.amount = excess.amount.saturating_sub(input.waived(excess));
     }
-    findings
+    finding.excesses.retain(|excess| excess.amount > 0);
+    match finding.excesses.iter().map(|excess| excess.amount).max() {
+        Some(by) => finding.description.details.push(Detail::WaiverTooSmall { waiver: waiver.path, by }),
+        None => (finding.severity, finding.waiver) = (Severity::Note, Some(waiver)),
+    }
 }
 
 /// One line for everything that the change did not introduce. Old notes are not worth a mention.
@@ -124,9 +162,9 @@ fn older_trouble(old: &[Finding]) -> Option<String> {
     let mut worth: Vec<_> = old.iter().filter(|finding| finding.severity > Severity::Note).collect();
     worth.sort_by_key(|finding| Reverse(finding.severity));
     let (worst, rest) = worth.split_first()?;
-    let mut line = format!("older trouble remains: {}", worst.message);
+    let mut line = format!("older trouble remains: {}", worst.description.message);
     if !rest.is_empty() {
-        let rules: BTreeSet<_> = rest.iter().map(|finding| finding.rule).collect();
+        let rules: BTreeSet<_> = rest.iter().map(|finding| finding.rule.name).collect();
         line += &format!("; also {}", words::list(rules, "and", 3));
     }
     Some(line + " (see `git codex-budget doctor`)")

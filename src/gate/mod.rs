@@ -2,16 +2,20 @@
 
 pub mod change;
 pub mod compare;
-pub mod effect;
+pub mod description;
+pub mod excerpt;
 pub mod finding;
-pub mod judge;
+mod judge;
 mod overlap;
 pub mod project;
 pub mod ratchet;
+pub mod rule;
 pub mod rules;
 #[cfg(test)]
 mod schema;
 pub mod scopes;
 pub mod shares;
+pub mod verdict;
+pub mod violation;
 pub mod waivers;
 pub mod workspace;

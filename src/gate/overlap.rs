@@ -3,11 +3,8 @@
 use std::collections::HashMap;
 
 use super::finding::Finding;
+use super::rule::Topic;
 use crate::text::Place;
-
-/// The rules whose findings are the same by whatever name and for whichever harness the file is read.
-const ABOUT_THE_FILE: &[&str] =
-    &["incomplete", "dangling-link", "wrong-case", "invalid-encoding", "empty-file", "duplicate-line"];
 
 #[derive(PartialEq, Eq, Hash)]
 enum Problem {
@@ -20,7 +17,7 @@ enum Problem {
 pub fn merge(mut findings: Vec<Finding>) -> Vec<Finding> {
     let mut reporters = HashMap::new();
     findings.retain(|finding| {
-        let first = *reporters.entry((finding.rule, problem(finding))).or_insert(finding.harness);
+        let first = *reporters.entry((finding.rule.name, problem(finding))).or_insert(finding.harness);
         // A waiver must hold each harness's own amounts.
         first == finding.harness || !finding.excesses.is_empty()
     });
@@ -28,10 +25,12 @@ pub fn merge(mut findings: Vec<Finding>) -> Vec<Finding> {
 }
 
 fn problem(finding: &Finding) -> Problem {
-    match finding.rule {
-        rule if ABOUT_THE_FILE.contains(&rule) => Problem::At(finding.place()),
+    match finding.rule.topic {
+        Topic::File => Problem::At(finding.place()),
         // A link and its target break `max-file-bytes` as one file.
-        "oversized-file" => Problem::Excess(finding.place(), finding.identity.clone(), finding.weight),
-        _ => Problem::Saying(finding.message.clone()),
+        Topic::FileSize => {
+            Problem::Excess(finding.place(), finding.subject.identities.clone(), finding.description.weight)
+        }
+        Topic::Chain => Problem::Saying(finding.description.message.clone()),
     }
 }

@@ -3,12 +3,9 @@
 use std::collections::{BTreeSet, HashMap};
 use std::rc::Rc;
 
-use super::finding::Finding;
-use super::judge::Report;
 use super::waivers::Waivers;
 use super::workspace::Workspace;
-use super::{rules, scopes};
-use crate::load::{Chain, Problem, View};
+use crate::load::View;
 use crate::policy::{self, Policy, PolicyFile};
 use crate::repo::git::{self, Untracked};
 use crate::repo::snapshot::{Id, Snapshot, Unknown};
@@ -21,42 +18,12 @@ pub struct Project {
     pub views: Vec<Rc<View>>,
     /// In a partial clone, the command that fetches every object that is needed.
     pub fetch_command: Option<String>,
+    /// Whether the policy file is to be checked as if it had just been written.
     pub policy_is_new: bool,
+    /// The names that a policy file may give under `[rules]`.
+    pub rule_names: &'static [&'static str],
     /// Those that the change adds.
     pub waivers: Waivers,
-}
-
-/// A harness, a directory, and what is wrong there on one side of a change.
-type ProblemKey = (&'static str, RepoPath, Option<Rc<Problem>>);
-
-/// What a report says of its chains beyond the chains themselves.
-#[derive(Default)]
-pub struct Remarks {
-    problems: HashMap<ProblemKey, Vec<Finding>>,
-    /// On the disk, the files that git does not track.
-    pub untracked: HashMap<RepoPath, Untracked>,
-    checkout: Option<&'static str>,
-}
-
-impl Remarks {
-    pub fn problems(&self, chain: &Chain) -> &[Finding] {
-        self.problems.get(&(chain.harness.name, chain.cwd.clone(), chain.problem.clone())).map_or(&[], Vec::as_slice)
-    }
-
-    pub fn assumptions(&self, chain: &Chain) -> Vec<&'static str> {
-        chain.settings.assumptions.iter().copied().chain(self.checkout).collect()
-    }
-
-    pub fn append(&mut self, other: Self) {
-        self.problems.extend(other.problems);
-        self.checkout = other.checkout;
-    }
-
-    /// A line for the report, if untracked files are among those that were judged.
-    pub fn untracked_note(&self) -> Option<String> {
-        let files: BTreeSet<_> = self.untracked.iter().map(|(path, how)| format!("{path} ({})", how.name())).collect();
-        (!files.is_empty()).then(|| format!("only this worktree has {}", words::list(files, "and", 3)))
-    }
 }
 
 impl Project {
@@ -68,7 +35,7 @@ impl Project {
     /// `revisions` are all the commits that the command reads, for the help in a partial clone.
     pub fn new(workspace: &Workspace, stored: Snapshot, revisions: &[Id]) -> Result<Self> {
         let fetch_command = workspace.fetch_command(revisions);
-        let file = workspace.pinned_policy.clone().map_or_else(|| PolicyFile::read(&stored, &rules::names()), Ok);
+        let file = workspace.pinned_policy.clone().map_or_else(|| PolicyFile::read(&stored, workspace.rule_names), Ok);
         let file = file.map_err(|error| match &fetch_command {
             Some(command) if workspace.repository().is_ok_and(|git| !git.missing_objects().is_empty()) => {
                 error.help(format!("this is a partial clone; fetch what is needed with: {command}"))
@@ -95,6 +62,7 @@ impl Project {
             views: views.collect::<Result<_>>()?,
             fetch_command: None,
             policy_is_new: true,
+            rule_names: workspace.rule_names,
             waivers: Waivers::default(),
             snapshot,
             file,
@@ -105,37 +73,6 @@ impl Project {
     /// Another snapshot under this one's policy.
     pub fn check_out(&self, stored: Snapshot) -> Rc<Snapshot> {
         Rc::new(git::check_out(stored, self.policy.checkout))
-    }
-
-    /// Every rule on the whole snapshot.
-    pub fn doctor(&self, workspace: &Workspace) -> Result<Report> {
-        let mut report = self.examine(&rules::ALL);
-        if self.snapshot.is_disk() {
-            let chains = self.views.iter().flat_map(|view| scopes::all(view, &self.policy).chains(view));
-            report.notes.extend(self.remarks(workspace, &chains.collect::<Vec<_>>(), [])?.untracked_note());
-        }
-        Ok(report)
-    }
-
-    /// `older` are chains of another snapshot.
-    pub fn remarks<'a>(
-        &self,
-        workspace: &Workspace,
-        chains: impl IntoIterator<Item = &'a Chain> + Clone,
-        older: impl IntoIterator<Item = &'a Chain>,
-    ) -> Result<Remarks> {
-        let files = chains.clone().into_iter().flat_map(Chain::files).map(|file| file.path.clone());
-        let mut problems = HashMap::new();
-        for chain in chains.into_iter().chain(older).filter(|chain| chain.problem.is_some()) {
-            let views = self.views.iter().filter(|view| view.harness == chain.harness);
-            let found = views.flat_map(|view| self.problems(view, chain)).collect();
-            problems.insert((chain.harness.name, chain.cwd.clone(), chain.problem.clone()), found);
-        }
-        Ok(Remarks {
-            problems,
-            untracked: self.untracked(workspace, files)?,
-            checkout: self.snapshot.describe_checkout(),
-        })
     }
 
     pub fn untracked(

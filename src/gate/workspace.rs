@@ -5,7 +5,6 @@ use std::fs::File;
 use std::io::Read;
 use std::path::{Component, Path, PathBuf};
 
-use super::rules;
 use crate::load::{Assumptions, UserConfig};
 use crate::policy::{FILE_NAME, Overrides, PolicyFile};
 use crate::repo::git::{CheckoutStyle, Repository};
@@ -24,6 +23,8 @@ pub struct Options {
     /// Where to take the policy from, if not from the snapshot that is judged.
     pub policy_file: Option<PathBuf>,
     pub policy_rev: Option<String>,
+    /// The names that a policy file may give under `[rules]`.
+    pub rule_names: &'static [&'static str],
 }
 
 pub struct Workspace {
@@ -35,11 +36,13 @@ pub struct Workspace {
     pub overrides: Overrides,
     pub assumed: Assumptions,
     pub pinned_policy: Option<PolicyFile>,
+    pub rule_names: &'static [&'static str],
 }
 
 impl Workspace {
     pub fn open(request: Options) -> Result<Self> {
-        let Options { overrides, project_root, user_config, profile, worktree, policy_file, policy_rev } = request;
+        let Options { overrides, project_root, user_config, profile, worktree, policy_file, policy_rev, rule_names } =
+            request;
         let cwd = env::current_dir().context("cannot find the current directory")?;
         let project = project_root.as_ref().map(|dir| existing_dir(dir)).transpose()?;
         let repository = Repository::discover(project.as_deref().unwrap_or(&cwd))?;
@@ -60,9 +63,10 @@ impl Workspace {
             assumed.user_config = Some(UserConfig { profile, worktree: top.clone(), main_worktree });
         }
         let cwd = cwd.canonicalize().unwrap_or(cwd);
-        let mut workspace = Self { repository, top, cwd, worktree, overrides, assumed, pinned_policy: None };
+        let mut workspace =
+            Self { repository, top, cwd, worktree, overrides, assumed, pinned_policy: None, rule_names };
         workspace.pinned_policy = match (policy_file, policy_rev) {
-            (Some(path), _) => Some(policy_in_file(&path)?),
+            (Some(path), _) => Some(policy_in_file(&path, rule_names)?),
             (None, rev) => rev.map(|rev| workspace.policy_at(&rev)).transpose()?,
         };
         if let Some(project) = project {
@@ -76,7 +80,7 @@ impl Workspace {
     fn policy_at(&self, rev: &str) -> Result<PolicyFile> {
         let repository = self.repository()?;
         let commit = if rev == "HEAD" { repository.head()? } else { Some(repository.resolve(rev)?) };
-        let file = PolicyFile::read(&repository.tree(commit)?, &rules::names());
+        let file = PolicyFile::read(&repository.tree(commit)?, self.rule_names);
         file.map_err(|error| Error { message: format!("{rev}:{}", error.message), ..error })
     }
 
@@ -142,14 +146,14 @@ pub fn no_repository() -> Error {
     Error::new("not a git repository, and none is above this directory")
 }
 
-fn policy_in_file(path: &Path) -> Result<PolicyFile> {
+fn policy_in_file(path: &Path, rule_names: &[&str]) -> Result<PolicyFile> {
     let mut bytes = Vec::new();
     let read = File::open(path).and_then(|file| file.take(MAX_CONFIG_BYTES + 1).read_to_end(&mut bytes));
     read.context(format_args!("cannot read the policy {}", path.display()))?;
     let alone = Overlay::snapshot(None, Edits::from([(RepoPath::new(FILE_NAME), Some((Kind::File, bytes.into())))]));
     let named =
         |error: Error| Error { message: error.message.replacen(FILE_NAME, &path.to_string_lossy(), 1), ..error };
-    PolicyFile::read(&alone, &rules::names()).map_err(named)
+    PolicyFile::read(&alone, rule_names).map_err(named)
 }
 
 fn existing_dir(dir: &Path) -> Result<PathBuf> {

@@ -70,7 +70,7 @@ pub struct Setting<T> {
 }
 
 /// Where a project can raise its limit.
-#[derive(Clone)]
+#[derive(Clone, PartialEq, Eq)]
 pub struct LimitSetting {
     /// The real file, which may not exist yet.
     pub path: RepoPath,

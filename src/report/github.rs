@@ -4,7 +4,7 @@ use std::io::{self, Write};
 
 use super::located::locate;
 use super::terminal::{is_control, safe};
-use crate::gate::judge::Report;
+use crate::gate::verdict::Report;
 use crate::policy::Severity;
 
 pub fn report(out: &mut dyn Write, report: &Report) -> io::Result<()> {
@@ -19,10 +19,10 @@ pub fn report(out: &mut dyn Write, report: &Report) -> io::Result<()> {
             properties.push(format!("file={}", property(&located.primary.path.to_string())));
             properties.extend(located.primary.line.map(|line| format!("line={line}")));
         }
-        properties.push(format!("title=codex-budget {}", located.finding.rule));
+        properties.push(format!("title=codex-budget {}", located.finding.rule.name));
         writeln!(out, "::{command} {}::{}", properties.join(","), data(&located.lines().join("\n")))?;
     }
-    report.notes.iter().try_for_each(|note| writeln!(out, "::notice title=codex-budget::{}", data(&safe(note))))
+    report.all_notes().try_for_each(|note| writeln!(out, "::notice title=codex-budget::{}", data(&safe(note))))
 }
 
 fn data(text: &str) -> String {

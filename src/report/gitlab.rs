@@ -6,14 +6,14 @@ use serde_json::json;
 
 use super::located::locate;
 use super::pretty;
-use crate::gate::judge::Report;
+use crate::gate::verdict::Report;
 use crate::policy::Severity;
 
 pub fn report(out: &mut dyn Write, report: &Report) -> io::Result<()> {
     let issues = locate(&report.findings).into_iter().map(|located| {
         json!({
             "description": located.lines().join("; "),
-            "check_name": located.finding.rule,
+            "check_name": located.finding.rule.name,
             "fingerprint": located.fingerprint,
             "severity": match located.finding.severity {
                 Severity::Error => "major",

@@ -7,19 +7,21 @@ use serde::ser::SerializeMap;
 use serde::{Serialize, Serializer};
 use serde_json::json;
 
-use super::patch;
 use super::pretty::Pretty;
+use super::{patch, wording};
 use crate::commands::log::Log;
 use crate::commands::scan::{LostText, Scan};
 use crate::commands::show::Shown;
 use crate::gate::change::Diff;
 use crate::gate::compare::{FilePair, Pair};
+use crate::gate::description::{Cause, Help, Trim};
 use crate::gate::finding::Finding;
-use crate::gate::judge::Report;
-use crate::gate::project::Remarks;
-use crate::gate::rules::Rule;
+use crate::gate::rule::Rule;
+use crate::gate::verdict::Remarks;
+use crate::gate::verdict::Report;
 use crate::load::{Chain, ChainFile, Outcome};
 use crate::policy::{Policy, Severity};
+use crate::text::RepoPath;
 
 const SCHEMA_VERSION: u32 = 1;
 
@@ -93,7 +95,7 @@ pub fn report(out: &mut dyn Write, report: &Report) -> io::Result<()> {
         if let Some(pairs) = &report.pairs {
             entries!(map, "directories": Each(|| pairs.iter().map(|pair| PairJson { pair, remarks, with_patch: false })));
         }
-        entries!(map, "notes": report.notes);
+        entries!(map, "notes": Each(|| report.all_notes()));
         Ok(())
     })
 }
@@ -318,21 +320,21 @@ impl Serialize for FindingJson<'_> {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
         let (finding, mut map) = (self.0, serializer.serialize_map(None)?);
         entries!(map,
-            "rule": finding.rule,
+            "rule": finding.rule.name,
             "severity": finding.severity,
             "harness": finding.harness.name,
-            "message": finding.message,
-            "path": finding.path,
-            "line": finding.line,
-            "directories": finding.directories,
-            "help": finding.help,
+            "message": finding.description.message,
+            "path": finding.subject.path,
+            "line": finding.description.line,
+            "directories": finding.subject.directories,
+            "help": wording::help_of(finding),
         );
-        if let Some(overflow) = &finding.overflow {
+        if let Some(overflow) = &finding.description.overflow {
             entries!(map,
                 "lost_bytes": overflow.lost_bytes,
                 "lost_sections": overflow.lost_sections,
-                "causes": overflow.causes,
-                "remedies": overflow.remedies,
+                "causes": Each(|| overflow.causes.iter().map(CauseJson::of)),
+                "remedies": Each(|| finding.description.help.iter().filter_map(RemedyJson::of)),
             );
         }
         if let Some(waiver) = &finding.waiver {
@@ -342,5 +344,38 @@ impl Serialize for FindingJson<'_> {
             entries!(map, "ref": name);
         }
         map.end()
+    }
+}
+
+#[derive(Serialize)]
+struct CauseJson<'a> {
+    kind: &'static str,
+    path: &'a RepoPath,
+    line: Option<usize>,
+    message: String,
+}
+
+impl<'a> CauseJson<'a> {
+    fn of(cause: &'a Cause) -> Self {
+        Self { kind: cause.kind.name(), path: &cause.path, line: cause.line, message: wording::cause(cause) }
+    }
+}
+
+#[derive(Serialize)]
+#[serde(tag = "kind", rename_all = "kebab-case")]
+enum RemedyJson<'a> {
+    Trim { files: &'a [Trim] },
+    RaiseLimit { path: &'a RepoPath, max_bytes: u64 },
+}
+
+impl<'a> RemedyJson<'a> {
+    fn of(help: &'a Help) -> Option<Self> {
+        match help {
+            Help::Trim(files) => Some(Self::Trim { files }),
+            Help::RaiseLimit { setting, max_bytes } => {
+                Some(Self::RaiseLimit { path: &setting.path, max_bytes: *max_bytes })
+            }
+            _ => None,
+        }
     }
 }

@@ -3,6 +3,7 @@
 use std::collections::HashMap;
 
 use super::terminal::safe;
+use super::wording;
 use crate::gate::finding::Finding;
 use crate::text::Place;
 
@@ -19,10 +20,15 @@ pub struct Located<'a> {
 pub fn locate(findings: &[Finding]) -> Vec<Located<'_>> {
     let mut repeats: HashMap<String, usize> = HashMap::new();
     let located = findings.iter().map(|finding| {
-        let key =
-            format!("{}\0{}\0{}\0{:?}", finding.harness.name, finding.rule, finding.path, finding.identity.first());
+        let key = format!(
+            "{}\0{}\0{}\0{:?}",
+            finding.harness.name,
+            finding.rule.name,
+            finding.subject.path,
+            finding.subject.identities.first()
+        );
         let repeat = repeats.entry(key.clone()).and_modify(|count| *count += 1).or_default();
-        let (primary, related) = match &finding.edit {
+        let (primary, related) = match &finding.description.edit {
             Some(edit) => (edit.clone(), Some(finding.place())),
             None => (finding.place(), None),
         };
@@ -42,11 +48,14 @@ impl Located<'_> {
     /// The message, then each detail and the help, with control characters written out.
     pub fn lines(&self) -> Vec<String> {
         let finding = self.finding;
-        let mut lines = vec![finding.message.clone()];
+        let mut lines = vec![finding.description.message.clone()];
         lines.extend(self.related.as_ref().map(|place| format!("at: {place}")));
-        lines.extend(finding.details.iter().map(|(label, text)| format!("{label}: {text}")));
-        lines.extend(finding.waiver.iter().map(|waiver| format!("waived: {}", waiver.describe())));
-        lines.extend((!finding.help.is_empty()).then(|| format!("help: {}", finding.help.join(", or "))));
+        lines.extend(wording::details_of(finding).iter().map(|(label, text)| format!("{label}: {text}")));
+        lines.extend(finding.waiver.iter().map(|waiver| format!("waived: {}", wording::waiver(waiver))));
+        let help = wording::help_of(finding);
+        if !help.is_empty() {
+            lines.push(format!("help: {}", help.join(", or ")));
+        }
         lines.into_iter().map(safe).collect()
     }
 }

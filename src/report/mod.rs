@@ -13,6 +13,7 @@ pub mod sarif;
 mod summary;
 pub mod terminal;
 pub mod waiver;
+mod wording;
 
 use std::cmp::Reverse;
 

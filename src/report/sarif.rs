@@ -2,14 +2,17 @@
 
 use std::io::{self, Write};
 
+use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, percent_encode};
 use serde_json::{Value, json};
 
 use super::TOOL_NAME;
 use super::located::{Located, locate};
 use super::pretty;
-use crate::gate::judge::Report;
 use crate::gate::rules;
+use crate::gate::verdict::Report;
 use crate::text::place::Place;
+
+const RESERVED_IN_PATH: &AsciiSet = &NON_ALPHANUMERIC.remove(b'/').remove(b'-').remove(b'.').remove(b'_').remove(b'~');
 
 pub fn report(out: &mut dyn Write, report: &Report) -> io::Result<()> {
     let rules = rules::ALL.iter().map(|rule| {
@@ -21,7 +24,7 @@ pub fn report(out: &mut dyn Write, report: &Report) -> io::Result<()> {
             "defaultConfiguration": { "level": rule.severity },
         })
     });
-    let notes = report.notes.iter().map(|note| json!({ "level": "note", "message": { "text": plain(note) } }));
+    let notes = report.all_notes().map(|note| json!({ "level": "note", "message": { "text": plain(note) } }));
     let log = json!({
         "$schema": "https://json.schemastore.org/sarif-2.1.0.json",
         "version": "2.1.0",
@@ -36,7 +39,7 @@ pub fn report(out: &mut dyn Write, report: &Report) -> io::Result<()> {
 
 fn result(located: &Located<'_>) -> Value {
     let finding = located.finding;
-    let label = if finding.overflow.is_some() { "The lost text begins here" } else { "The effect is here" };
+    let label = if finding.description.overflow.is_some() { "The lost text begins here" } else { "The effect is here" };
     let related = located
         .related
         .iter()
@@ -44,7 +47,7 @@ fn result(located: &Located<'_>) -> Value {
     // GitHub shows a related location only through a link to its id.
     let link = located.related.as_ref().map(|_| format!("\n[{label}](1)")).unwrap_or_default();
     json!({
-        "ruleId": finding.rule,
+        "ruleId": finding.rule.name,
         "level": finding.severity,
         "message": { "text": plain(&located.lines().join("\n")) + &link },
         "locations": [{ "physicalLocation": physical(&located.primary) }],
@@ -56,11 +59,8 @@ fn result(located: &Located<'_>) -> Value {
 }
 
 fn physical(place: &Place) -> Value {
-    let encode = |&byte: &u8| match byte {
-        b'/' | b'-' | b'.' | b'_' | b'~' | b'0'..=b'9' | b'A'..=b'Z' | b'a'..=b'z' => char::from(byte).to_string(),
-        _ => format!("%{byte:02X}"),
-    };
-    let uri = if place.path.is_root() { ".".to_owned() } else { place.path.bytes().iter().map(encode).collect() };
+    let encoded = percent_encode(place.path.bytes(), RESERVED_IN_PATH).to_string();
+    let uri = if place.path.is_root() { "." } else { &encoded };
     let line = place.line.unwrap_or(1);
     json!({
         "artifactLocation": { "uri": uri },

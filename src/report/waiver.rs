@@ -6,7 +6,7 @@ use std::io::{self, Write};
 use serde_json::json;
 
 use super::terminal::{DIM, PLAIN, left, right, safe, spanning, table};
-use crate::gate::waivers::NewWaiver;
+use crate::commands::waive::NewWaiver;
 use crate::text::words;
 
 const MOST_ROWS: usize = 5;

@@ -6,7 +6,7 @@ use std::rc::Rc;
 use serde::Serialize;
 
 use super::route::Step;
-use crate::gate::finding::Waiver;
+use crate::gate::waivers::Waiver;
 use crate::load::Harness;
 use crate::repo::git::Commit;
 use crate::repo::snapshot::Id;

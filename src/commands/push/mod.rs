@@ -10,8 +10,8 @@ use self::bases::Bases;
 pub use self::remote::Remote;
 use super::Progress;
 use crate::gate::change::Change;
-use crate::gate::judge::Report;
 use crate::gate::ratchet::Parents;
+use crate::gate::verdict::Report;
 use crate::gate::workspace::Workspace;
 use crate::policy::Severity;
 use crate::repo::git::Repository;
@@ -121,7 +121,9 @@ pub fn judge(workspace: &Workspace, updates: &[Update], remote: &Remote, progres
         report.findings.iter_mut().for_each(|finding| finding.reference = Some(each.name.to_owned()));
         total.passed &= report.passed;
         total.findings.append(&mut report.findings);
-        total.notes.extend(report.notes.iter().map(|note| format!("{}: {note}", each.name)));
+        let on_ref = |note: &String| format!("{}: {note}", each.name);
+        total.notes.extend(report.notes.iter().map(on_ref));
+        total.waiver_notes.extend(report.waiver_notes.iter().map(on_ref));
         total.pairs.get_or_insert_default().extend(report.pairs.into_iter().flatten());
         total.remarks.append(report.remarks);
     }

@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use bstr::ByteSlice;
 
-use crate::gate::project::Remarks;
+use crate::gate::verdict::Remarks;
 use crate::load::{Chain, ChainFile};
 use crate::repo::snapshot::Bytes;
 use crate::text::{RepoPath, Result};
@@ -27,7 +27,7 @@ impl LostText {
     pub fn of<'a>(chains: impl IntoIterator<Item = &'a Chain>, remarks: &Remarks, notes: &[String]) -> Result<Self> {
         let (mut files, mut problems) = (BTreeMap::new(), BTreeSet::new());
         for chain in chains {
-            problems.extend(remarks.problems(chain).iter().map(|problem| problem.message.clone()));
+            problems.extend(remarks.problems(chain).iter().map(|problem| problem.description.message.clone()));
             for file in chain.files().into_iter().filter(|file| file.lost_bytes() > 0) {
                 let earliest = files.entry((file.document.path.dir(), &file.document.path)).or_insert(file);
                 *earliest = if file.read_bytes < earliest.read_bytes { file } else { earliest };

@@ -5,7 +5,8 @@ mod lost;
 use std::collections::{BTreeMap, HashSet};
 
 pub use self::lost::LostText;
-use crate::gate::project::{Project, Remarks};
+use crate::gate::project::Project;
+use crate::gate::verdict::Remarks;
 use crate::gate::workspace::Workspace;
 use crate::gate::{rules, scopes};
 use crate::load::{Chain, FileKind, Harness, View};
@@ -44,7 +45,7 @@ pub fn scan(workspace: &Workspace, revision: Option<Id>) -> Result<Scan> {
     let inventories: Vec<_> = project.views.iter().map(|view| Inventory::new(view, &project.policy)).collect();
     let mut notes: Vec<_> = project.gaps_note(&inventories[0].gaps).into_iter().collect();
     if project.policy.patterns().next().is_some() {
-        notes.extend(project.examine(rules::PATTERNS).findings.into_iter().map(|finding| finding.message));
+        notes.extend(project.examine(rules::PATTERNS).findings.into_iter().map(|finding| finding.description.message));
     }
     let mut remarks = project.remarks(workspace, inventories.iter().flat_map(|inventory| &inventory.chains), [])?;
     let files = inventories.iter().flat_map(|inventory| &inventory.files);

@@ -94,7 +94,7 @@ fn directories(files: &Memory) -> BTreeSet<RepoPath> {
 fn the_shortcut_finds_exactly_the_directories_whose_chain_changed() {
     let policy = Policy::new(&Default::default(), &Default::default());
     let (mut affected, mut by_ordinary_names) = (0, 0);
-    for seed in 0..4000 {
+    for seed in 0..5000 {
         let rng = &mut Rng::with_seed(seed);
         let mut old = Memory::default();
         (0..rng.usize(..30)).for_each(|_| mutate(rng, &mut old));

@@ -5,6 +5,7 @@ use std::fmt::Write;
 
 use serde::Deserialize;
 
+use crate::gate::violation::{Excess, Quantity};
 use crate::text::{Error, RepoPath, Result, lines};
 
 /// By what is measured, then by path.
@@ -23,12 +24,22 @@ pub struct WaiverFile {
 }
 
 impl WaiverFile {
-    pub fn rules(&self) -> [(&'static str, &Amounts); 2] {
+    fn rules(&self) -> [(&'static str, &Amounts); 2] {
         [("overflow", &self.overflow), ("over-budget", &self.over_budget)]
     }
 
-    pub fn of_rule(&mut self, rule: &str) -> &mut Amounts {
-        if rule == "overflow" { &mut self.overflow } else { &mut self.over_budget }
+    /// The amounts of one quantity, by path.
+    pub fn of(&self, quantity: Quantity) -> Option<&BTreeMap<String, u64>> {
+        let table = if matches!(quantity, Quantity::LostBytes(_)) { &self.overflow } else { &self.over_budget };
+        table.get(&quantity.name())
+    }
+
+    /// Raises the amount for the path of `excess`, so that it covers that.
+    pub fn cover(&mut self, excess: &Excess) {
+        let is_loss = matches!(excess.quantity, Quantity::LostBytes(_));
+        let table = if is_loss { &mut self.overflow } else { &mut self.over_budget };
+        let amount = table.entry(excess.quantity.name()).or_default().entry(excess.path.to_string()).or_default();
+        *amount = excess.amount.max(*amount);
     }
 
     /// Each amount with its rule, measure and path.

@@ -1,20 +1,23 @@
 //! Waivers: committed files that let one change exceed `overflow` and `over-budget` by stated amounts.
 
-mod draft;
 mod file;
 
 use std::collections::HashSet;
 
-pub use self::draft::{NewWaiver, advice, draft};
+use serde::Serialize;
+
 pub use self::file::WaiverFile;
 use self::file::malformed;
-use super::finding::{Excess, Finding, Waiver};
-use super::rules::ChangeInput;
-use crate::policy::Severity;
 use crate::repo::snapshot::{Entry, File, Kind, MAX_DOCUMENT_BYTES, Snapshot};
-use crate::text::{RepoPath, Result, words};
+use crate::text::{RepoPath, Result};
 
 pub const DIR: &str = ".codex-budget/waivers";
+
+#[derive(Clone, PartialEq, Eq, Serialize)]
+pub struct Waiver {
+    pub path: RepoPath,
+    pub reason: String,
+}
 
 /// The waivers that one change adds.
 #[derive(Default)]
@@ -61,50 +64,7 @@ impl Waivers {
         Ok(Self(added))
     }
 
-    pub fn iter(&self) -> impl Iterator<Item = Waiver> {
-        self.0.iter().map(|(path, file)| Waiver { path: path.clone(), reason: file.reason.clone() })
-    }
-}
-
-impl ChangeInput<'_> {
-    /// What each waiver that counts holds for `excess`. A scope that the baseline lacks had the chain of a directory
-    /// above it, so it is covered as that is.
-    fn waivers_for<'a>(&'a self, rule: &'a str, excess: &'a Excess) -> impl Iterator<Item = (Waiver, u64)> {
-        let waivers = self.project.waivers.iter().zip(&self.project.waivers.0);
-        waivers.filter(|_| self.project.policy.allows_waivers).filter_map(move |(waiver, (_, file))| {
-            let paths = file.rules().into_iter().find(|&(name, _)| name == rule)?.1.get(&excess.measure)?;
-            let head = self.parents?.head.as_ref();
-            let is_new_scope = |dir: &RepoPath| {
-                self.after.view.snapshot.has_dir(dir) && head.is_some_and(|head| !head.view.is_scope(dir))
-            };
-            let mut path = excess.path.clone();
-            while !paths.contains_key(&path.to_string()) && is_new_scope(&path) {
-                path = path.dir();
-            }
-            Some((waiver, *paths.get(&path.to_string())?))
-        })
-    }
-
-    pub fn waived(&self, rule: &str, excess: &Excess) -> u64 {
-        self.waivers_for(rule, excess).fold(0, |sum, (_, amount)| sum.saturating_add(amount))
-    }
-
-    /// Takes what is waived off the excesses of `finding`, and makes it a note if nothing is left.
-    pub(super) fn waive(&self, finding: &mut Finding) {
-        let rule = finding.rule;
-        let first = finding.excesses.iter().find_map(|excess| self.waivers_for(rule, excess).next());
-        let Some((waiver, _)) = first else { return };
-        for excess in &mut finding.excesses {
-            excess.amount = excess.amount.saturating_sub(self.waived(rule, excess));
-        }
-        finding.excesses.retain(|excess| excess.amount > 0);
-        match finding.excesses.iter().map(|excess| excess.amount).max() {
-            Some(short) => {
-                let text =
-                    format!("{} is too small by {}; waive again for the rest", waiver.path, words::number(short));
-                finding.details.push(("waiver", text));
-            }
-            None => (finding.severity, finding.waiver, finding.help) = (Severity::Note, Some(waiver), Vec::new()),
-        }
+    pub fn iter(&self) -> impl Iterator<Item = (Waiver, &WaiverFile)> {
+        self.0.iter().map(|(path, file)| (Waiver { path: path.clone(), reason: file.reason.clone() }, file))
     }
 }

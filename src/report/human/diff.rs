@@ -4,7 +4,7 @@ use std::io::{self, Write};
 
 use super::{chain_balance, file_loss, marked};
 use crate::gate::compare::{FilePair, Pair};
-use crate::gate::project::Remarks;
+use crate::gate::verdict::Remarks;
 use crate::load::ChainFile;
 use crate::report::terminal::{BOLD, CYAN, Cell, DIM, GREEN, PLAIN, RED, left, paint, right, spanning, table};
 use crate::report::{charged, limit, own_files, patch, provenance, worst_first};
@@ -72,7 +72,9 @@ fn rows_of(pair: &Pair, remarks: &Remarks, all: bool) -> Vec<Vec<Cell>> {
     ]];
     for (side, chain) in [("before", &pair.before), ("after", &pair.after)] {
         let problems = chain.iter().flat_map(|chain| remarks.problems(chain));
-        rows.extend(problems.map(|problem| vec![spanning(RED, format_args!("  {side}: {}", problem.message))]));
+        rows.extend(
+            problems.map(|problem| vec![spanning(RED, format_args!("  {side}: {}", problem.description.message))]),
+        );
     }
     let mut files = if chain.problem.is_none() { own_files(pair) } else { Vec::new() };
     if !all && files.len() > MOST_FILES {

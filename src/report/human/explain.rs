@@ -2,7 +2,7 @@
 
 use std::io::{self, Write};
 
-use crate::gate::rules::Rule;
+use crate::gate::rule::Rule;
 use crate::policy::{Policy, Severity};
 use crate::report::terminal::{BOLD, DIM, PLAIN, left, paint, severity_style, table, wrap};
 

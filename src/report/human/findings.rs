@@ -5,12 +5,14 @@ use std::io::{self, Write};
 
 use unicode_width::UnicodeWidthStr;
 
-use crate::gate::effect::CutText;
-use crate::gate::finding::{Excerpt, Finding};
-use crate::gate::judge::Report;
+use crate::gate::excerpt::CutText;
+use crate::gate::excerpt::Excerpt;
+use crate::gate::finding::Finding;
+use crate::gate::verdict::Report;
 use crate::policy::Severity;
 use crate::report::summary::{Block, Summary};
 use crate::report::terminal::{BOLD, GREEN, GUTTER, paint, safe, severity_style};
+use crate::report::wording;
 use crate::text::words;
 
 /// How many blocks are shown in full, and how many more on a line each.
@@ -43,7 +45,7 @@ pub fn report(out: &mut dyn Write, report: &Report, all: bool, quiet_when_clean:
         more => writeln!(out, "... and {} more", words::number(more as u64))?,
     }
     for waiver in summary.waivers_beyond(shown.len()) {
-        writeln!(out, "{}: {}", paint(BOLD, "waived"), safe(waiver.describe()))?;
+        writeln!(out, "{}: {}", paint(BOLD, "waived"), safe(wording::waiver(waiver)))?;
     }
     match findings.len() {
         0 | 1 => {}
@@ -59,9 +61,9 @@ pub fn report(out: &mut dyn Write, report: &Report, all: bool, quiet_when_clean:
 
 /// Each rule gets a line before any gets a second, so that many of one kind hide no other.
 fn pick_brief<'a, 'b>(shown: &[Block<'_>], rest: &'a [Block<'b>], most: usize) -> Vec<&'a Block<'b>> {
-    let mut seen: HashSet<_> = shown.iter().map(|block| block.worst().rule).collect();
+    let mut seen: HashSet<_> = shown.iter().map(|block| block.worst().rule.name).collect();
     let mut order: Vec<_> = (0..rest.len()).collect();
-    let is_first: Vec<_> = rest.iter().map(|block| seen.insert(block.worst().rule)).collect();
+    let is_first: Vec<_> = rest.iter().map(|block| seen.insert(block.worst().rule.name)).collect();
     order.sort_by_key(|&index| !is_first[index]);
     order.truncate(most);
     order.sort_unstable();
@@ -85,7 +87,7 @@ pub fn tally(findings: &[Finding]) -> String {
 }
 
 fn label(finding: &Finding) -> String {
-    paint(severity_style(finding.severity), format_args!("{}[{}]", finding.severity.name(), finding.rule))
+    paint(severity_style(finding.severity), format_args!("{}[{}]", finding.severity.name(), finding.rule.name))
 }
 
 pub fn diagnostic(out: &mut dyn Write, finding: &Finding) -> io::Result<()> {

@@ -10,6 +10,7 @@ use crate::repo::git::Commit;
 use crate::report::terminal::{
     BOLD, CYAN, Cell, DIM, GREEN, PLAIN, RED, YELLOW, left, paint, right, safe, spanning, table,
 };
+use crate::report::wording;
 use crate::text::words::{self, number, signed};
 
 const MOST_COMMITS: usize = 20;
@@ -63,7 +64,7 @@ fn rows(point: &Point, all: bool) -> Vec<Vec<Cell>> {
     };
     let files =
         words::list(point.files.iter().flatten().map(describe), "and", if all { usize::MAX } else { MOST_FILES });
-    let waivers = point.waivers.iter().map(|waiver| beneath(CYAN, format!("waived: {}", waiver.describe())));
+    let waivers = point.waivers.iter().map(|waiver| beneath(CYAN, format!("waived: {}", wording::waiver(waiver))));
     [row(point)].into_iter().chain((!files.is_empty()).then(|| beneath(DIM, files))).chain(waivers).collect()
 }
 

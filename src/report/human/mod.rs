@@ -14,7 +14,7 @@ use std::io::{self, Write};
 use anstyle::Style;
 
 use super::terminal::{CYAN, GREEN, RED, YELLOW, paint, safe};
-use crate::gate::project::Remarks;
+use crate::gate::verdict::Remarks;
 use crate::load::{Chain, ChainFile};
 use crate::text::{RepoPath, words};
 

@@ -4,7 +4,7 @@ use std::io::{self, Write};
 
 use super::{chain_balance, marked};
 use crate::commands::scan::Inventory;
-use crate::gate::project::Remarks;
+use crate::gate::verdict::Remarks;
 use crate::report::terminal::{BOLD, DIM, PLAIN, YELLOW, bar, left, paint, right, table};
 use crate::text::RepoPath;
 use crate::text::words::{self, number};

@@ -5,7 +5,7 @@ use std::io::{self, Write};
 
 use super::{chain_balance, file_loss, findings, import_tree, marked};
 use crate::commands::show::{Section, Shown};
-use crate::gate::project::Remarks;
+use crate::gate::verdict::Remarks;
 use crate::load::{Chain, Status, Uncharged};
 use crate::report::terminal::{BOLD, Cell, DIM, PLAIN, RED, YELLOW, bar, left, paint, right, safe, spanning, table};
 use crate::text::words::{self, number};

@@ -14,10 +14,11 @@ pub struct Prose {
 
 impl Prose {
     pub fn new(findings: &[Finding], pairs: &[Pair]) -> Self {
-        let overflows = || findings.iter().flat_map(|finding| &finding.overflow);
-        let paths = (findings.iter().flat_map(|finding| finding.directories.iter().chain([&finding.path])))
-            .chain(overflows().flat_map(|overflow| &overflow.causes).map(|cause| &cause.path))
-            .chain(pairs.iter().map(|pair| &pair.cwd));
+        let overflows = || findings.iter().flat_map(|finding| &finding.description.overflow);
+        let paths =
+            (findings.iter().flat_map(|finding| finding.subject.directories.iter().chain([&finding.subject.path])))
+                .chain(overflows().flat_map(|overflow| &overflow.causes).map(|cause| &cause.path))
+                .chain(pairs.iter().map(|pair| &pair.cwd));
         let paths = paths.filter(|path| path.bytes().contains(&b'`')).map(safe);
         let titles = overflows().flat_map(|overflow| &overflow.lost_sections).filter(|title| title.contains('`'));
         Self { names: paths.chain(titles.map(safe)).collect() }

@@ -10,8 +10,9 @@ use super::summary::{Block, Summary};
 use super::{charged, limit, patch, provenance, state, worst_first};
 use crate::gate::change::Diff;
 use crate::gate::compare::Pair;
-use crate::gate::judge::Report;
+use crate::gate::verdict::Report;
 use crate::load::Chain;
+use crate::report::wording;
 use crate::text::words::{self, number, signed};
 
 /// These keep a report well within the 65,536 characters of a GitHub comment.
@@ -33,7 +34,7 @@ pub fn report(out: &mut dyn Write, report: &Report, all: bool) -> io::Result<()>
         let hidden = summary.blocks.iter().skip(MOST_BLOCKS).map(|block| block.findings.len());
         rest(out, hidden.sum(), "more finding")?;
         for waiver in summary.waivers_beyond(MOST_BLOCKS) {
-            writeln!(out, "\nWaived: {}", text(waiver.describe()))?;
+            writeln!(out, "\nWaived: {}", text(wording::waiver(waiver)))?;
         }
     } else if is_grouped {
         blocks(out, &summary.blocks)?;
@@ -53,7 +54,7 @@ pub fn report(out: &mut dyn Write, report: &Report, all: bool) -> io::Result<()>
 
 fn block(out: &mut dyn Write, block: &Block<'_>, prose: &Prose) -> io::Result<()> {
     let finding = block.worst();
-    writeln!(out, "\n**{}** `{}`: {}\n", finding.severity.name(), finding.rule, prose.of(&block.message))?;
+    writeln!(out, "\n**{}** `{}`: {}\n", finding.severity.name(), finding.rule.name, prose.of(&block.message))?;
     block.edit.iter().try_for_each(|edit| writeln!(out, "- edit: {}", text(edit)))?;
     match block.newly_cut() {
         Some(passage) => {

@@ -5,12 +5,12 @@ use std::collections::HashSet;
 use std::hash::Hash;
 
 use super::trims;
-use crate::gate::effect::{CutText, Effect};
-use crate::gate::finding::{Cause, Finding, Waiver};
-use crate::text::{Place, RepoPath, words};
-
-const MOST_NAMED_CAUSES: usize = 3;
-const MOST_NAMED_DIRECTORIES: usize = 3;
+use crate::gate::description::{Cause, CauseKind, Detail, Effect};
+use crate::gate::excerpt::CutText;
+use crate::gate::finding::Finding;
+use crate::gate::waivers::Waiver;
+use crate::report::wording::{self, Length, Line};
+use crate::text::{Place, words};
 
 pub struct Block<'a> {
     /// The worst first. All have one rule, severity, harness and ref.
@@ -21,7 +21,7 @@ pub struct Block<'a> {
     pub passage: Option<CutText>,
     /// Where the worst finding is, or its passage.
     pub place: Place,
-    pub details: Vec<(&'static str, String)>,
+    pub details: Vec<Line>,
     /// Alternatives, each enough for every finding.
     pub help: Vec<String>,
 }
@@ -30,15 +30,19 @@ pub struct Block<'a> {
 pub(super) fn key(finding: &Finding) -> Option<impl Eq + Hash> {
     let (_, cause) = blame(finding)?;
     // Each directory of a moved tree names itself.
-    let path = (cause.kind != "move").then_some(&cause.path);
+    let path = (!matches!(cause.kind, CauseKind::Move { .. })).then_some(&cause.path);
     let outcome = (finding.severity.name(), finding.waiver.is_some());
-    Some((outcome, finding.harness.name, &finding.reference, cause.kind, path))
+    Some((outcome, finding.harness.name, &finding.reference, cause.kind.name(), path))
 }
 
 /// What the change did, and the weightiest edit behind that.
 fn blame(finding: &Finding) -> Option<(&Effect, &Cause)> {
-    let cause = finding.overflow.as_ref()?.causes.iter().find(|cause| !matches!(cause.kind, "merge" | "size"))?;
-    Some((finding.effect.as_ref()?, cause))
+    let is_edit = |cause: &&Cause| !matches!(cause.kind, CauseKind::Merge { .. } | CauseKind::Size { .. });
+    Some((effect(finding)?, finding.causes().iter().find(is_edit)?))
+}
+
+fn effect(finding: &Finding) -> Option<&Effect> {
+    finding.description.overflow.as_ref()?.effect.as_ref()
 }
 
 /// Each once, in order.
@@ -46,12 +50,6 @@ pub(super) fn waivers<'a>(findings: impl IntoIterator<Item = &'a Finding>) -> Ve
     let mut seen = HashSet::new();
     let waivers = findings.into_iter().filter_map(|finding| finding.waiver.as_ref());
     waivers.filter(|waiver| seen.insert((&waiver.path, &waiver.reason))).collect()
-}
-
-impl Waiver {
-    pub fn describe(&self) -> String {
-        format!("{} ({})", self.reason, self.path)
-    }
 }
 
 impl<'a> Block<'a> {
@@ -66,70 +64,68 @@ impl<'a> Block<'a> {
 
     /// `is_only_cause` says that its help clears the whole report of overflow.
     pub(super) fn abridged(mut findings: Vec<&'a Finding>, is_only_cause: bool) -> Self {
-        findings.sort_by_key(|finding| {
-            Reverse(finding.effect.as_ref().map(|effect| (effect.added[0].1, effect.lost_before)))
-        });
-        let mut block = Self::plain(findings);
-        block.lead_with_cause();
-        if block.findings.len() > 1 {
-            block.widen();
-        }
-        // The bulk of an old loss is not what the change did.
-        let has_change = block.details.iter().any(|(label, _)| *label == "change");
-        block.details.retain(|(label, _)| match *label {
-            "lost" => !has_change,
-            "all at once" => !is_only_cause,
+        findings.sort_by_key(|finding| Reverse(effect(finding).map(|effect| (effect.added[0].1, effect.lost_before))));
+        let is_shared = findings.len() > 1;
+        let has_grown = findings[0].description.details.iter().any(|detail| matches!(detail, Detail::LossGrew { .. }));
+        let mut block = Self::led_by_cause(findings, Length::Short, |detail| match detail {
+            // The bulk of an old loss is not what the change did.
+            Detail::Lost { .. } => !has_grown,
+            Detail::ClearsAll { .. } => !is_shared && !is_only_cause,
+            Detail::Directories | Detail::Causes => !is_shared,
             _ => true,
         });
+        if is_shared {
+            block.speak_for_all(is_only_cause);
+        }
         block.name_waivers()
     }
 
     pub(super) fn in_full(finding: &'a Finding) -> Self {
-        let mut block = Self::plain(vec![finding]);
-        for same in finding.full_details.chunk_by(|a, b| a.0 == b.0) {
-            block.replace(same[0].0, same.iter().map(|(_, text)| text.clone()));
-        }
-        if finding.directories.len() > 1 && finding.details.iter().any(|(label, _)| *label == "where") {
-            block.replace("where", [words::list(finding.directories.iter().map(RepoPath::spoken), "and", usize::MAX)]);
-        }
-        block.lead_with_cause();
-        block.help = trims::help(&block.findings, usize::MAX);
-        block.name_waivers()
+        Self::led_by_cause(vec![finding], Length::Full, |_| true).name_waivers()
     }
 
     /// The first finding in its own words.
     pub fn plain(findings: Vec<&'a Finding>) -> Self {
-        let Finding { message, details, help, excerpt, .. } = findings[0];
-        let place = findings[0].place();
-        let passage = excerpt.clone().map(|excerpt| CutText { place: place.clone(), excerpt, further: Vec::new() });
+        let (first, place) = (findings[0], findings[0].place());
+        let excerpt = first.description.excerpt.clone();
         Self {
-            message: message.clone(),
+            message: first.description.message.clone(),
             edit: None,
-            passage,
+            passage: excerpt.map(|excerpt| CutText { place: place.clone(), excerpt, further: Vec::new() }),
             place,
-            details: details.clone(),
-            help: help.clone(),
+            details: wording::details_of(first),
+            help: wording::help_of(first),
             findings,
         }
     }
 
-    fn lead_with_cause(&mut self) {
-        let Some((effect, cause)) = blame(self.worst()) else { return };
-        let conjunction = if cause.message.contains(", so ") { "and" } else { "so" };
-        self.message = format!("{}, {conjunction} {}", cause.message, self.consequence(effect));
-        self.details.retain(|(label, text)| *label != "cause" || *text != cause.message);
+    /// The message begins with the edit that is to blame, if there is one. Of the details, the `wanted` follow.
+    fn led_by_cause(findings: Vec<&'a Finding>, length: Length, wanted: impl Fn(&Detail) -> bool) -> Self {
+        let mut block = Self::plain(findings);
+        let (worst, blamed) = (block.worst(), blame(block.worst()));
+        let other_causes = || worst.causes().iter().filter(|&cause| blamed.is_none_or(|(_, lead)| lead != cause));
+        let word = |detail: &Detail| match detail {
+            Detail::Causes => wording::causes(other_causes(), length),
+            _ => wording::detail(worst, detail, length),
+        };
+        block.details = worst.description.details.iter().filter(|detail| wanted(detail)).flat_map(word).collect();
+        block.help = wording::help(&trims::shared_help(&block.findings), length);
+
+        let Some((effect, cause)) = blamed else { return block };
+        block.message = wording::cause_and_effect(cause, &block.consequence(effect));
         if let Some(passage) = &effect.newly_cut {
-            (self.place, self.passage) = (passage.place.clone(), Some(passage.clone()));
+            (block.place, block.passage) = (passage.place.clone(), Some(passage.clone()));
         }
         let edit = Place { path: cause.path.clone(), line: cause.line };
-        self.edit = (edit.line.is_some() && edit != self.place).then_some(edit);
+        block.edit = (edit.line.is_some() && edit != block.place).then_some(edit);
+        block
     }
 
     fn consequence(&self, worst: &Effect) -> String {
         let added: Vec<_> = self.effects().flat_map(|effect| &effect.added).collect();
         let (dir, most) = &worst.added[0];
         if added.len() == 1 && worst.lost_before == 0 {
-            return self.worst().message.clone();
+            return self.worst().description.message.clone();
         }
         let bound = if added.iter().all(|(_, bytes)| bytes == most) { "" } else { "up to " };
         let more = if self.effects().any(|effect| effect.any_lost_before) { " more" } else { "" };
@@ -141,32 +137,30 @@ impl<'a> Block<'a> {
     }
 
     fn effects(&self) -> impl Iterator<Item = &'a Effect> {
-        self.findings.iter().filter_map(|finding| finding.effect.as_ref())
+        self.findings.iter().filter_map(|finding| effect(finding))
     }
 
-    /// Makes the details and the help of the worst finding speak for all of them.
-    fn widen(&mut self) {
+    /// Adds the directories and the causes of every finding to the details of the worst.
+    fn speak_for_all(&mut self, is_only_cause: bool) {
         let mut added: Vec<_> = self.effects().flat_map(|effect| &effect.added).collect();
         added.sort_by_key(|(_, bytes)| Reverse(*bytes));
-        let others = words::list(added.iter().skip(1).map(|(dir, _)| dir.spoken()), "and", MOST_NAMED_DIRECTORIES);
-        self.details.retain(|(label, _)| !matches!(*label, "where" | "cause" | "all at once"));
         self.details.insert(0, ("worst", added[0].0.spoken()));
-        self.details.push(("also in", others));
+        self.details.push(("also in", wording::list_directories(added[1..].iter().map(|(dir, _)| dir), Length::Short)));
 
-        let mut seen: HashSet<_> = blame(self.worst()).map(|(_, cause)| &cause.message).into_iter().collect();
-        let causes = self.findings.iter().flat_map(|finding| &finding.overflow).flat_map(|overflow| &overflow.causes);
-        // What a merge accepted differs from one directory to the next.
-        let mut has_merge = false;
-        let causes = causes.filter(|cause| cause.kind != "merge" || !std::mem::replace(&mut has_merge, true));
-        let causes: Vec<_> = causes.map(|cause| &cause.message).filter(|message| seen.insert(message)).collect();
-        self.details.extend(causes.iter().take(MOST_NAMED_CAUSES).map(|&message| ("cause", message.clone())));
-        if causes.len() > MOST_NAMED_CAUSES {
-            self.details
-                .push(("cause", format!("and {} more", words::number((causes.len() - MOST_NAMED_CAUSES) as u64))));
+        let mut seen: HashSet<_> = blame(self.worst()).map(|(_, cause)| cause).into_iter().collect();
+        let causes = self.findings.iter().flat_map(|finding| finding.causes());
+        // What a merge accepted differs from one directory to the next, so only the first is named.
+        let merge = causes.clone().find(|cause| cause.kind.is_merge());
+        let causes = causes.filter(|&cause| (!cause.kind.is_merge() || merge == Some(cause)) && seen.insert(cause));
+        self.details.extend(wording::causes(causes, Length::Short));
+
+        for finding in &self.findings {
+            for detail in &finding.description.details {
+                if matches!(detail, Detail::ClearsAll { .. }) && !is_only_cause {
+                    self.details.extend(wording::detail(finding, detail, Length::Short));
+                }
+            }
         }
-        let details = self.findings.iter().flat_map(|finding| &finding.details);
-        self.details.extend(details.filter(|(label, _)| *label == "all at once").cloned());
-        self.help = trims::help(&self.findings, trims::MOST_NAMED);
     }
 
     /// What is waived needs no remedy.
@@ -175,13 +169,7 @@ impl<'a> Block<'a> {
         if !waivers.is_empty() {
             self.help.clear();
         }
-        self.details.extend(waivers.into_iter().map(|waiver| ("waived", waiver.describe())));
+        self.details.extend(waivers.into_iter().map(|waiver| ("waived", wording::waiver(waiver))));
         self
-    }
-
-    fn replace(&mut self, label: &'static str, texts: impl IntoIterator<Item = String>) {
-        let position = self.details.iter().position(|detail| detail.0 == label).unwrap_or(self.details.len());
-        self.details.retain(|detail| detail.0 != label);
-        self.details.splice(position..position, texts.into_iter().map(|text| (label, text)));
     }
 }

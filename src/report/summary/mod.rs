@@ -7,11 +7,9 @@ mod trims;
 use std::collections::HashMap;
 
 pub use self::block::Block;
-use crate::gate::finding::{Finding, Waiver};
-use crate::gate::judge::Report;
-
-/// Advice that holds this is the last resort, and so the last thing to read.
-const WAIVE_COMMAND: &str = "`git codex-budget waive";
+use crate::gate::finding::Finding;
+use crate::gate::verdict::Report;
+use crate::gate::waivers::Waiver;
 
 pub struct Summary<'a> {
     /// Worst first.
@@ -31,7 +29,8 @@ impl<'a> Summary<'a> {
                 None => groups.push(vec![finding]),
             }
         }
-        let overflows = |finding: &Finding| finding.overflow.is_some() && finding.severity == groups[0][0].severity;
+        let overflows =
+            |finding: &Finding| finding.description.overflow.is_some() && finding.severity == groups[0][0].severity;
         let is_one_cause = groups.iter().filter(|group| overflows(group[0])).count() == 1;
         Self::new(report, groups.into_iter().map(|group| Block::abridged(group, is_one_cause)).collect())
     }
@@ -43,8 +42,7 @@ impl<'a> Summary<'a> {
 
     fn new(report: &Report, blocks: Vec<Block<'a>>) -> Self {
         let mut notes = recovery::notes(report.pairs.as_deref().unwrap_or_default());
-        notes.extend(report.notes.iter().cloned());
-        notes.sort_by_key(|note| note.contains(WAIVE_COMMAND));
+        notes.extend(report.all_notes().cloned());
         Self { blocks, notes }
     }
 

@@ -1,9 +1,4 @@
-//! The rules about text that a team wrote and Codex gets none of.
+//! The rules about text that one agent gets and another does not.
 
-mod case_overflow;
-mod other_agents_only;
-mod unexpanded_import;
-
-use super::Rule;
-
-pub const RULES: &[&Rule] = &[&other_agents_only::RULE, &unexpanded_import::RULE, &case_overflow::RULE];
+pub mod hidden_agents_md;
+pub mod other_agents_only;

@@ -3,17 +3,17 @@ use std::rc::Rc;
 
 use bstr::ByteSlice;
 
-use crate::gate::finding::Finding;
-use crate::gate::rules::{ChangeInput, Check, Rule};
+use crate::gate::rule::{ChangeInput, Check, Rule, Severity, Topic, Violation};
 use crate::gate::scopes;
 use crate::load::View;
-use crate::policy::Severity;
 use crate::repo::snapshot::{Document, Query};
 use crate::text::{RepoPath, words};
 
 pub const RULE: Rule = Rule {
     name: "other-agents-only",
     severity: Severity::Note,
+    topic: Topic::Chain,
+    is_opt_in: true,
     summary: "A directory has a `CLAUDE.md`, and no file for Codex",
     harm: "Codex reads neither `CLAUDE.md` nor `.claude/`, so it works there without the team's instructions and \
            does not say so. A link to a file that Codex loads, a copy of one, and a stub that only points to one are \
@@ -29,19 +29,19 @@ const FOLDER: &str = ".claude";
 /// A file this short that names `AGENTS.md` is taken for a pointer to it.
 const MOST_STUB_BYTES: u64 = 256;
 
-fn check(input: &ChangeInput<'_>) -> Vec<Finding> {
+fn check(input: &ChangeInput<'_>) -> Vec<Violation> {
     let view = input.after.view;
     if !view.loader.misses_other_agents_text() {
         return Vec::new();
     }
-    let findings = suspects(input).into_iter().filter_map(|dir| {
+    let violations = suspects(input).into_iter().filter_map(|dir| {
         let (path, document) = unread(view, &dir)?;
         let was_unread = (input.parents)
             .is_some_and(|parents| parents.allowance(|side| unread(&side.view, &dir).is_some().into()) > 0);
         (!was_unread && scopes::is_judged(view, &dir, input.after.policy))
-            .then(|| finding(view, &dir, &path, &document))
+            .then(|| violation(view, &dir, &path, &document))
     });
-    findings.collect()
+    violations.collect()
 }
 
 /// The directories that may have come to hold a `CLAUDE.md` alone.
@@ -51,7 +51,7 @@ fn suspects(input: &ChangeInput<'_>) -> BTreeSet<RepoPath> {
         Some(if dir.name() == FOLDER.as_bytes() { dir.dir() } else { dir })
     };
     let view = input.after.view;
-    match input.parents.and_then(|parents| parents.head.as_ref()).filter(|_| !view.snapshot.is_disk()) {
+    match input.head().filter(|_| !view.snapshot.is_disk()) {
         Some(head) => {
             let changed = head.changes().paths.iter().filter_map(|change| owner(&change.path));
             changed.chain(input.after.dirs.iter().cloned()).collect()
@@ -79,15 +79,15 @@ fn unread(view: &View, dir: &RepoPath) -> Option<(RepoPath, Rc<Document>)> {
     paths.filter_map(|path| Some((path.clone(), view.document(&path)?))).find(|(_, document)| has_own_text(document))
 }
 
-fn finding(view: &View, dir: &RepoPath, path: &RepoPath, document: &Document) -> Finding {
+fn violation(view: &View, dir: &RepoPath, path: &RepoPath, document: &Document) -> Violation {
     let (ours, rules) = (dir.join("AGENTS.md"), dir.join(FOLDER).join("rules"));
     let message =
         format!("{} never reads {path} ({}), and there is no {ours}", view.harness.title, words::bytes(document.len));
-    let mut finding = Finding { real_path: Some(document.path.clone()), ..Finding::new(path, dir, message) };
+    let mut violation = Violation::new(path, dir, message).real_path(document.path.clone());
     if matches!(view.snapshot.list(&rules), Ok(Some(_))) {
-        finding = finding.detail("also", format!("it reads nothing in {rules}"));
+        violation = violation.remark("also", format!("it reads nothing in {rules}"));
     }
     let import = if path.dir() == *dir { "@AGENTS.md" } else { "@../AGENTS.md" };
-    let finding = finding.help(format!("move the text to {ours}, and leave {import} in its place"));
-    finding.help(format!("make {ours} a link to it")).weight(document.len)
+    let violation = violation.help(format!("move the text to {ours}, and leave {import} in its place"));
+    violation.help(format!("make {ours} a link to it")).weight(document.len)
 }

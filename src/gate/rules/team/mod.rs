@@ -5,16 +5,13 @@ pub mod over_budget;
 mod paths;
 pub mod protected_section;
 
-use super::{ChangeInput, Rule};
-use crate::gate::finding::{Age, Finding};
-use crate::policy::Severity;
+use crate::gate::description::{Detail, Excuse};
+use crate::gate::rule::{Age, ChangeInput, Severity, Violation};
 use crate::repo::snapshot::changes::Changes;
-
-pub const RULES: &[&Rule] = &[&over_budget::RULE, &protected_section::RULE, &dead_pointer::RULE];
 
 /// What the change touched, or `None` if every file must be looked at.
 fn changes<'a>(input: &ChangeInput<'a>) -> Option<&'a Changes> {
-    let head = input.parents?.head.as_ref()?;
+    let head = input.head()?;
     (!input.after.view.snapshot.is_disk()).then(|| head.changes())
 }
 
@@ -24,11 +21,11 @@ fn is_first_harness(input: &ChangeInput<'_>) -> bool {
 }
 
 /// As for `overflow`, a history that is all new to the remote may be pushed as it is.
-fn excuse_first_push(input: &ChangeInput<'_>, finding: Finding) -> Finding {
-    let blocks = finding.severity == Severity::Error && finding.age == Age::New;
+fn excuse_first_push(input: &ChangeInput<'_>, violation: Violation) -> Violation {
+    let blocks = violation.max_severity == Severity::Error && violation.age == Age::New;
     if !blocks || !input.parents.is_some_and(|parents| parents.is_first_push) {
-        return finding;
+        return violation;
     }
-    Finding { severity: Severity::Warning, excesses: Vec::new(), ..finding }
-        .detail("not blocked", "the remote has none of this history to compare with")
+    Violation { max_severity: Severity::Warning, excesses: Vec::new(), ..violation }
+        .detail(Detail::NotBlocked(Excuse::FirstPush))
 }

@@ -5,8 +5,7 @@ use std::rc::Rc;
 
 use super::excuse_first_push;
 use crate::gate::compare::{Baseline, Pair};
-use crate::gate::finding::{Age, Finding};
-use crate::gate::rules::{ChangeInput, Check, Rule};
+use crate::gate::rule::{Age, ChangeInput, Check, Rule, Topic, Violation};
 use crate::load::{Chain, ChainFile};
 use crate::policy::{Protected, Severity};
 use crate::text::{RepoPath, words};
@@ -14,6 +13,8 @@ use crate::text::{RepoPath, words};
 pub const RULE: Rule = Rule {
     name: "protected-section",
     severity: Severity::Error,
+    topic: Topic::Chain,
+    is_opt_in: true,
     summary: "A section that `protect` names is cut",
     harm: "The team has said that the agent must always get this section, with its subsections. `check` reports one \
            that is cut in a directory where it was whole, or that is new and cut. No clean-up, `block-on` or waiver \
@@ -23,7 +24,7 @@ pub const RULE: Rule = Rule {
 };
 
 #[derive(Clone)]
-struct Section {
+struct ProtectedSection {
     title: String,
     /// Without the blank lines at its end.
     range: Range<usize>,
@@ -32,7 +33,7 @@ struct Section {
 /// The protected sections of one snapshot, by file. Many chains share a file.
 struct Sections<'a> {
     protect: &'a Protected,
-    known: RefCell<HashMap<RepoPath, Rc<[Section]>>>,
+    known: RefCell<HashMap<RepoPath, Rc<[ProtectedSection]>>>,
 }
 
 impl<'a> Sections<'a> {
@@ -40,7 +41,7 @@ impl<'a> Sections<'a> {
         Self { protect, known: RefCell::default() }
     }
 
-    fn cut<'c>(&self, chain: &'c Chain) -> Vec<(&'c ChainFile, Section)> {
+    fn cut<'c>(&self, chain: &'c Chain) -> Vec<(&'c ChainFile, ProtectedSection)> {
         let mut cut = Vec::new();
         for file in chain.files().into_iter().filter(|file| file.lost_bytes() > 0) {
             let mut known = self.known.borrow_mut();
@@ -51,26 +52,28 @@ impl<'a> Sections<'a> {
         cut
     }
 
-    fn read(&self, file: &ChainFile) -> Rc<[Section]> {
+    fn read(&self, file: &ChainFile) -> Rc<[ProtectedSection]> {
         let Ok(text) = file.document.text() else { return Rc::default() };
         let protected = self.protect.sections(file.document.outline(), text.len());
         let trimmed = |range: Range<usize>| range.start..range.start + text[range].trim_ascii_end().len();
-        protected.map(|(heading, range)| Section { title: heading.title.clone(), range: trimmed(range) }).collect()
+        protected
+            .map(|(heading, range)| ProtectedSection { title: heading.title.clone(), range: trimmed(range) })
+            .collect()
     }
 }
 
 /// By directory, so that a file may take another of the harness's names.
-fn identity(path: &RepoPath, section: &Section) -> (RepoPath, String) {
+fn identity(path: &RepoPath, section: &ProtectedSection) -> (RepoPath, String) {
     (path.dir(), section.title.to_lowercase())
 }
 
-struct Case<'a> {
+struct CutSection<'a> {
     pair: &'a Pair,
     file: &'a ChainFile,
-    section: Section,
+    section: ProtectedSection,
 }
 
-fn check(input: &ChangeInput<'_>) -> Vec<Finding> {
+fn check(input: &ChangeInput<'_>) -> Vec<Violation> {
     let protect = &input.after.policy.protect;
     if protect.is_empty() {
         return Vec::new();
@@ -96,42 +99,44 @@ fn check(input: &ChangeInput<'_>) -> Vec<Finding> {
                 counts.get(&identity(&side.former_path(&file.path), &section)).copied().unwrap_or(0)
             };
             let is_old = older.as_ref().is_some_and(|older| *count <= older.allowance(was_cut));
-            groups.entry((is_old, &file.path, section.range.start)).or_default().push(Case { pair, file, section });
+            groups.entry((is_old, &file.path, section.range.start)).or_default().push(CutSection {
+                pair,
+                file,
+                section,
+            });
         }
     }
-    let findings = groups.iter().filter_map(|(&(is_old, ..), cases)| finding(input, cases, is_old));
-    findings.map(|finding| excuse_first_push(input, finding)).collect()
+    let violations = groups.iter().filter_map(|(&(is_old, ..), cases)| violation(input, cases, is_old));
+    violations.map(|violation| excuse_first_push(input, violation)).collect()
 }
 
 /// `cases` are the directories in which one section is cut.
-fn finding(input: &ChangeInput<'_>, cases: &[Case<'_>], is_old: bool) -> Option<Finding> {
-    let Case { pair, file, section } = cases.iter().min_by_key(|case| case.file.read_bytes)?;
+fn violation(input: &ChangeInput<'_>, cases: &[CutSection<'_>], is_old: bool) -> Option<Violation> {
+    let CutSection { pair, file, section } = cases.iter().min_by_key(|case| case.file.read_bytes)?;
     let (Range { start, end }, read) = (section.range.clone(), file.read_bytes as usize);
     let verb = if input.parents.is_none() || is_old { "loses" } else { "would lose" };
     let part = if read > start { format!("the last {} of ", words::bytes((end - read) as u64)) } else { String::new() };
     let title = words::quoted(&section.title);
     let message = format!("{} {verb} {part}the protected section {title} of {}", input.after.title(), file.path);
-    let mut finding = Finding::new(&file.path, &pair.cwd, message).identity(&section.title);
+    let mut violation = Violation::new(&file.path, &pair.cwd, message).identity(&section.title);
     if let Ok(text) = file.document.text() {
         let label = if read > start { "the budget ends here" } else { "the budget ends before this" };
-        finding = finding.pointing_at(&text, read.max(start), label);
+        violation = violation.pointing_at(&text, read.max(start), label);
     }
     let needed = cases.iter().map(shortfall).max()?;
-    finding = finding.shared_by(cases.iter().map(|case| case.pair.cwd.clone())).weight(needed);
+    violation = violation.shared_by(cases.iter().map(|case| case.pair.cwd.clone())).weight(needed);
     if read > 0 && start > 0 {
-        finding = finding.help("move the section further up");
+        violation = violation.help("move the section further up");
     }
-    finding = finding.help(format!("trim {} from what is read before its end", words::bytes(needed)));
-    Some(match is_old {
-        true => Finding { age: Age::Old, ..finding },
-        false => {
-            Finding { real_path: Some(file.document.path.clone()), edit: input.edits.largest_growth(pair), ..finding }
-        }
-    })
+    violation = violation.help(format!("trim {} from what is read before its end", words::bytes(needed)));
+    if is_old {
+        return Some(Violation { age: Age::Old, ..violation });
+    }
+    Some(violation.real_path(file.document.path.clone()).edit(input.edits.largest_growth(pair)))
 }
 
 /// How many bytes lie between the cut and the end of the section.
-fn shortfall(Case { pair, file, section }: &Case<'_>) -> u64 {
+fn shortfall(CutSection { pair, file, section }: &CutSection<'_>) -> u64 {
     let earlier = pair.latest().files().into_iter().take_while(|earlier| earlier.path != file.path);
     earlier.map(ChainFile::lost_bytes).sum::<u64>() + section.range.end as u64 - file.read_bytes
 }

@@ -7,10 +7,9 @@ use std::collections::HashSet;
 use self::pointers::{DeadPointer, Fault, Follower, is_markdown};
 use super::{excuse_first_push, paths};
 use crate::gate::compare::Baseline;
-use crate::gate::finding::{Age, Excerpt, Finding};
-use crate::gate::rules::{ChangeInput, Check, Rule};
+use crate::gate::excerpt::Excerpt;
+use crate::gate::rule::{Age, ChangeInput, Check, Rule, Severity, Topic, Violation};
 use crate::gate::scopes;
-use crate::policy::Severity;
 use crate::repo::snapshot::Resolved;
 use crate::text::markdown::Target;
 use crate::text::{RepoPath, words};
@@ -18,6 +17,8 @@ use crate::text::{RepoPath, words};
 pub const RULE: Rule = Rule {
     name: "dead-pointer",
     severity: Severity::Note,
+    topic: Topic::Chain,
+    is_opt_in: true,
     summary: "A link in an instruction file leads nowhere",
     harm: "The agent is told to read something that is not there. The rule follows relative links and anchors in \
            instruction files and in `AGENTS.d`. A path in a code span counts only in the change that removes its \
@@ -28,14 +29,14 @@ pub const RULE: Rule = Rule {
 };
 
 /// An older snapshot.
-struct Side<'a> {
+struct OlderPointers<'a> {
     baseline: &'a Baseline,
     follower: Follower<'a>,
     /// The dead targets of the files that text can have moved out of.
     movable: OnceCell<HashSet<(RepoPath, Option<String>)>>,
 }
 
-impl Side<'_> {
+impl OlderPointers<'_> {
     /// Whether it was dead in the same file, or in one that its text may have come from.
     fn had(&self, input: &ChangeInput<'_>, source: &RepoPath, pointer: &DeadPointer) -> bool {
         let older = self.follower.dead_in(&self.baseline.former_path(source));
@@ -78,17 +79,17 @@ fn key(target: &Target) -> (RepoPath, Option<String>) {
     (target.path.clone(), target.anchor.clone())
 }
 
-fn check(input: &ChangeInput<'_>) -> Vec<Finding> {
+fn check(input: &ChangeInput<'_>) -> Vec<Violation> {
     let after = Follower::new(&input.after.view.snapshot);
     let parents = input.parents.map(|parents| {
-        parents.map(|side| Side {
+        parents.map(|side| OlderPointers {
             baseline: side,
             follower: Follower::new(&side.view.snapshot),
             movable: OnceCell::new(),
         })
     });
     let head = parents.as_ref().and_then(|parents| parents.head.as_ref());
-    let mut findings = Vec::new();
+    let mut violations = Vec::new();
     for source in reach::sources(input, head.map(|head| &head.follower), &after) {
         let (dead, mut lines) = (after.dead_in(&source), HashSet::new());
         let text = input.after.view.document(&source).and_then(|document| document.text().ok()).unwrap_or_default();
@@ -102,15 +103,15 @@ fn check(input: &ChangeInput<'_>) -> Vec<Finding> {
             if is_told {
                 continue;
             }
-            let had = |side: &Side<'_>| u64::from(side.had(input, &source, pointer));
+            let had = |side: &OlderPointers<'_>| u64::from(side.had(input, &source, pointer));
             let is_old = parents.as_ref().is_some_and(|parents| parents.allowance(had) > 0);
-            let mut finding = finding(input, &source, pointer, target, &after);
-            finding.excerpt = text.get(pointer.offset).map(|_| excerpt(&text, pointer));
-            findings.push(if is_old { Finding { age: Age::Old, ..finding } } else { finding });
+            let mut violation = violation(input, &source, pointer, target, &after);
+            violation.description.excerpt = text.get(pointer.offset).map(|_| excerpt(&text, pointer));
+            violations.push(if is_old { Violation { age: Age::Old, ..violation } } else { violation });
         }
     }
-    findings.sort_by(|a, b| (&a.path, a.line).cmp(&(&b.path, b.line)));
-    findings
+    violations.sort_by(|a, b| (&a.subject.path, a.description.line).cmp(&(&b.subject.path, b.description.line)));
+    violations
 }
 
 fn excerpt(text: &[u8], pointer: &DeadPointer) -> Excerpt {
@@ -118,13 +119,13 @@ fn excerpt(text: &[u8], pointer: &DeadPointer) -> Excerpt {
     Excerpt::at(text, pointer.offset, label.to_owned())
 }
 
-fn finding(
+fn violation(
     input: &ChangeInput<'_>,
     source: &RepoPath,
     pointer: &DeadPointer,
     target: &Target,
     follower: &Follower<'_>,
-) -> Finding {
+) -> Violation {
     let (path, anchor) = (words::clip(&target.path.to_string(), 200), target.anchor.as_deref().unwrap_or_default());
     let (shown, place) = (words::clip(anchor, 60), if target.path == *source { "its own file" } else { &path });
     let (message, help) = match pointer.fault {
@@ -134,20 +135,20 @@ fn finding(
             (format!("names {path}, which this change removes"), "name its new place, or remove the mention")
         }
     };
-    let mut finding = Finding::new(source, &source.dir(), format!("{source} {message}"));
-    finding = finding.line(Some(pointer.line)).identity(&pointer.written);
+    let mut violation = Violation::new(source, &source.dir(), format!("{source} {message}"));
+    violation = violation.line(Some(pointer.line)).identity(&pointer.written);
     let from_root = Target::resolve(&RepoPath::root(), &pointer.written).filter(|_| pointer.fault == Fault::File);
-    finding = match from_root
+    violation = match from_root
         .filter(|target| paths::file_at(follower.snapshot, &target.path).is_ok_and(|file| file.is_some()))
     {
         Some(meant) => {
-            finding.help(format!("a link is read from its own directory; for the root's, write /{}", meant.path))
+            violation.help(format!("a link is read from its own directory; for the root's, write /{}", meant.path))
         }
-        None => finding.help(help),
+        None => violation.help(help),
     };
     if !reach::is_in_fix_dir(input.after.policy, &target.path) {
-        return finding;
+        return violation;
     }
-    finding.default_severity = Some(Severity::Error);
-    excuse_first_push(input, finding.help("restore it: the agent can find that text in no other way"))
+    violation.default_severity = Some(Severity::Error);
+    excuse_first_push(input, violation.help("restore it: the agent can find that text in no other way"))
 }

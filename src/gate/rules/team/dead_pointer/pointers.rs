@@ -6,7 +6,7 @@ use std::rc::Rc;
 
 use bstr::ByteSlice;
 
-use crate::gate::rules::group;
+use crate::gate::rule::group;
 use crate::gate::rules::team::paths;
 use crate::repo::snapshot::{Bytes, File, MAX_DOCUMENT_BYTES, MAX_PATH_BYTES, Resolved, Snapshot};
 use crate::text::RepoPath;

@@ -6,7 +6,7 @@ use bstr::ByteSlice;
 use bstr::Finder;
 
 use super::pointers::{Follower, is_markdown};
-use crate::gate::rules::ChangeInput;
+use crate::gate::rule::ChangeInput;
 use crate::gate::rules::team::{changes, is_first_harness, paths};
 use crate::gate::scopes;
 use crate::load::View;

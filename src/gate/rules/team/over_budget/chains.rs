@@ -5,9 +5,9 @@ use std::collections::{BTreeMap, HashMap, HashSet};
 
 use super::{Overrun, by_measure, carried_excess, former_policy};
 use crate::gate::compare::{Baseline, Pair};
-use crate::gate::finding::Finding;
-use crate::gate::rules::{ChangeInput, group};
+use crate::gate::rule::{ChangeInput, Violation, group};
 use crate::gate::scopes;
+use crate::gate::violation::Quantity;
 use crate::load::{Chain, ChainFile};
 use crate::policy::{Cap, Measure, Policy};
 use crate::text::{Place, RepoPath, words};
@@ -30,13 +30,13 @@ impl Sizes {
     }
 }
 
-struct Side<'a> {
+struct OlderChains<'a> {
     baseline: &'a Baseline,
     former_policy: Option<Policy>,
     sizes: Sizes,
 }
 
-impl Side<'_> {
+impl OlderChains<'_> {
     fn excess(&self, policy: &Policy, dir: &RepoPath, cap: Cap) -> u64 {
         let older = self.baseline.dir_for(dir);
         let size = self.sizes.of_chain(&self.baseline.view.chain(&older), cap.measure);
@@ -52,7 +52,7 @@ impl Side<'_> {
     }
 }
 
-struct Case<'a> {
+struct ChainOverrun<'a> {
     pair: &'a Pair,
     /// The scope, or a directory below it that has its chain.
     dir: RepoPath,
@@ -60,16 +60,19 @@ struct Case<'a> {
     edit: Option<Place>,
 }
 
-pub fn check(input: &ChangeInput<'_>) -> Vec<Finding> {
+pub fn check(input: &ChangeInput<'_>) -> Vec<Violation> {
     let (policy, sizes) = (input.after.policy, Sizes::default());
     let parents = input.parents.map(|parents| {
-        parents.map(|side| Side { baseline: side, former_policy: former_policy(input, side), sizes: Sizes::default() })
+        parents.map(|side| OlderChains {
+            baseline: side,
+            former_policy: former_policy(input, side),
+            sizes: Sizes::default(),
+        })
     });
     let mut judged: HashSet<_> = input.pairs.iter().map(|pair| pair.cwd.clone()).collect();
     // A new budget is worth a word on what is over it already.
     let mut unaffected = Vec::new();
-    if let Some(head) = input.parents.and_then(|parents| parents.head.as_ref()).filter(|_| input.project.policy_is_new)
-    {
+    if let Some(head) = input.head().filter(|_| input.project.policy_is_new) {
         let all = scopes::all(input.after.view, policy).chains(input.after.view).into_iter();
         unaffected
             .extend(all.filter(|chain| judged.insert(chain.cwd.clone())).map(|chain| Pair::new(Some(head), chain)));
@@ -83,17 +86,17 @@ pub fn check(input: &ChangeInput<'_>) -> Vec<Finding> {
                 let worst = Overrun::worst(&caps, size, parents.as_ref(), |side, cap| side.excess(policy, &dir, cap));
                 cases.extend(worst.map(|overrun| {
                     let edit = overrun.is_new().then(|| input.edits.largest_growth(pair)).flatten();
-                    Case { pair, dir: dir.clone(), overrun, edit }
+                    ChainOverrun { pair, dir: dir.clone(), overrun, edit }
                 }));
             }
         }
     }
     // One edit that puts many chains over one cap is one finding.
-    let groups = group(&cases, |Case { dir, overrun, edit, .. }| {
+    let groups = group(&cases, |ChainOverrun { dir, overrun, edit, .. }| {
         let cause = edit.as_ref().map_or(dir, |edit| &edit.path).clone();
         Some((overrun.cap.offset, overrun.cap.measure, cause))
     });
-    groups.values().filter_map(|cases| finding(input, cases, &sizes)).collect()
+    groups.values().filter_map(|cases| violation(input, cases, &sizes)).collect()
 }
 
 /// The caps that `chain` exceeds, by the first directory with that chain which their budget names.
@@ -123,26 +126,26 @@ fn exceeded(
     found
 }
 
-fn finding(input: &ChangeInput<'_>, cases: &[&Case<'_>], sizes: &Sizes) -> Option<Finding> {
+fn violation(input: &ChangeInput<'_>, cases: &[&ChainOverrun<'_>], sizes: &Sizes) -> Option<Violation> {
     let worst = cases.iter().rev().max_by_key(|case| (case.overrun.surplus(), case.overrun.size))?;
-    let (Case { pair, dir, overrun, edit }, harness) = (worst, input.after.view.harness);
+    let (ChainOverrun { pair, dir, overrun, edit }, harness) = (worst, input.after.view.harness);
     let (files, measure) = (pair.latest().files(), overrun.cap.measure);
     let edited = edit.as_ref().and_then(|edit| files.iter().find(|file| file.document.path == edit.path));
     let blamed = edited.or(files.last())?;
-    let name = format!("{}-chain-{}", harness.name, measure.name());
+    let quantity = Quantity::ChainSize(harness, measure);
 
-    let mut finding = overrun.finding(input, &format!("the chain of {}", dir.spoken()), &blamed.path, dir);
+    let mut violation = overrun.violation(input, &format!("the chain of {}", dir.spoken()), &blamed.path, dir);
     let parts = files.iter().map(|file| format!("{} ({})", file.path, words::number(sizes.of_file(file, measure))));
-    finding = finding.identity(format!("{name} {dir}")).detail("files", words::list(parts, "and", MOST_NAMED_FILES));
+    violation = violation
+        .identity(format!("{} {dir}", quantity.name()))
+        .remark("files", words::list(parts, "and", MOST_NAMED_FILES));
     if cases.len() > 1 {
-        finding = finding.shared_by(cases.iter().map(|case| case.dir.clone()));
+        violation = violation.shared_by(cases.iter().map(|case| case.dir.clone()));
     }
-    let trim = if edited.is_some() { overrun.trim(&blamed.path) } else { overrun.trim("these files") };
-    let new = cases.iter().filter(|case| case.overrun.is_new() && input.parents.is_some());
-    Some(Finding {
-        line: edit.as_ref().and_then(|edit| edit.line),
-        real_path: Some(blamed.document.path.clone()),
-        excesses: new.map(|case| case.overrun.for_waiver(name.clone(), &case.dir)).collect(),
-        ..finding.help(input.fix_help()).help(trim)
-    })
+    if input.parents.is_some() {
+        let new = cases.iter().filter(|case| case.overrun.is_new());
+        violation.excesses = new.map(|case| case.overrun.for_waiver(quantity, &case.dir)).collect();
+    }
+    violation = violation.line(edit.as_ref().and_then(|edit| edit.line)).real_path(blamed.document.path.clone());
+    Some(violation.help(overrun.shorten(edited.map(|file| &file.path))).help(input.fix_help()))
 }

@@ -1,3 +1,4 @@
+mod capped;
 mod chains;
 mod files;
 mod older_files;
@@ -6,15 +7,18 @@ use std::cmp::Reverse;
 
 use super::{excuse_first_push, is_first_harness};
 use crate::gate::compare::Baseline;
-use crate::gate::finding::{Age, Excess, Finding};
+use crate::gate::description::Help;
 use crate::gate::ratchet::Parents;
-use crate::gate::rules::{self, ChangeInput, Check, Rule};
+use crate::gate::rule::{Age, ChangeInput, Check, Rule, Topic, Violation, group};
+use crate::gate::violation::{Excess, Quantity};
 use crate::policy::{Cap, FILE_NAME, Measure, Policy, PolicyFile, Severity};
 use crate::text::{RepoPath, lines, words};
 
 pub const RULE: Rule = Rule {
     name: "over-budget",
     severity: Severity::Error,
+    topic: Topic::Chain,
+    is_opt_in: true,
     summary: "A file or a chain exceeds a `[[budget]]`",
     harm: "The team has set a cap of its own in `.codex-budget.toml`. `check` ratchets on the excess: what is over \
            already may stay, shrink or move, and may not grow. `doctor` reports all that are over.",
@@ -22,16 +26,16 @@ pub const RULE: Rule = Rule {
     check: Check::Change(check),
 };
 
-fn check(input: &ChangeInput<'_>) -> Vec<Finding> {
+fn check(input: &ChangeInput<'_>) -> Vec<Violation> {
     let budgets = &input.after.policy.budgets;
-    let mut findings = Vec::new();
+    let mut violations = Vec::new();
     if !budgets.on_files.is_empty() && is_first_harness(input) {
-        findings.extend(files::check(input));
+        violations.extend(files::check(input));
     }
     if !budgets.on_chains.is_empty() {
-        findings.extend(chains::check(input));
+        violations.extend(chains::check(input));
     }
-    findings.into_iter().map(|finding| excuse_first_push(input, finding)).collect()
+    violations.into_iter().map(|violation| excuse_first_push(input, violation)).collect()
 }
 
 /// One cap that is exceeded.
@@ -74,12 +78,12 @@ impl Overrun {
         self.excess().saturating_sub(self.allowed)
     }
 
-    fn for_waiver(&self, measure: String, path: &RepoPath) -> Excess {
-        Excess { measure, path: path.clone(), amount: self.excess().saturating_sub(self.in_head) }
+    fn for_waiver(&self, quantity: Quantity, path: &RepoPath) -> Excess {
+        Excess { quantity, path: path.clone(), amount: self.excess().saturating_sub(self.in_head) }
     }
 
     /// `subject` is what is measured, as a sentence begins with it.
-    fn finding(&self, input: &ChangeInput<'_>, subject: &str, path: &RepoPath, dir: &RepoPath) -> Finding {
+    fn violation(&self, input: &ChangeInput<'_>, subject: &str, path: &RepoPath, dir: &RepoPath) -> Violation {
         let (size, most) = (self.cap.measure.spoken(self.size), words::number(self.cap.most));
         let message = if self.is_new() && self.in_head > 0 {
             let growth = self.cap.measure.spoken(self.excess() - self.in_head);
@@ -89,26 +93,26 @@ impl Overrun {
             format!("{subject} {verb} {size}, {} over its budget of {most}", words::number(self.excess()))
         };
         let age = if self.is_new() { Age::New } else { Age::Old };
-        let mut finding = Finding { severity: self.cap.severity, age, ..Finding::new(path, dir, message) };
+        let mut violation = Violation { max_severity: self.cap.severity, age, ..Violation::new(path, dir, message) };
         if self.is_new() && self.in_head > 0 {
             let was = words::number(self.cap.most + self.in_head);
-            finding = finding.detail("change", format!("{was} -> {size}; what is over may shrink, but not grow"));
+            violation = violation.remark("change", format!("{was} -> {size}; what is over may shrink, but not grow"));
         }
         if self.is_new() {
             let line = lines::line_at(input.project.file.text.as_bytes(), self.cap.offset);
-            finding = finding
-                .detail("budget", format!("max-{}, in the table at {FILE_NAME}:{line}", self.cap.measure.name()));
+            violation = violation
+                .remark("budget", format!("max-{}, in the table at {FILE_NAME}:{line}", self.cap.measure.name()));
         }
-        finding.weight(self.surplus())
+        violation.weight(self.surplus())
     }
 
-    fn trim(&self, from: impl std::fmt::Display) -> String {
-        format!("trim {} from {from}", self.cap.measure.spoken(self.surplus()))
+    fn shorten(&self, file: Option<&RepoPath>) -> Help {
+        Help::Shorten { amount: self.surplus(), measure: self.cap.measure, file: file.cloned() }
     }
 }
 
 fn by_measure(caps: impl IntoIterator<Item = Cap>) -> impl Iterator<Item = (Measure, Vec<Cap>)> {
-    rules::group(caps, |cap| Some(cap.measure)).into_iter()
+    group(caps, |cap| Some(cap.measure)).into_iter()
 }
 
 /// How much of `size` counts as over `cap` already, for something whose own caps were `own`.
@@ -120,6 +124,6 @@ fn carried_excess(size: u64, cap: Cap, own: impl IntoIterator<Item = Cap>) -> u6
 
 /// A change that moves a capped file may have to rename it in the policy too. Then only this knows the source.
 fn former_policy(input: &ChangeInput<'_>, side: &Baseline) -> Option<Policy> {
-    let file = input.project.policy_is_new.then(|| PolicyFile::read(&side.view.snapshot, &rules::names()))?;
+    let file = input.project.policy_is_new.then(|| PolicyFile::read(&side.view.snapshot, input.project.rule_names))?;
     Some(Policy::new(&file.ok()?, &Default::default()))
 }

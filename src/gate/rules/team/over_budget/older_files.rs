@@ -4,43 +4,43 @@ use std::cell::OnceCell;
 use std::collections::{HashMap, HashSet};
 use std::rc::Rc;
 
-use super::files::{Subject, exceeds, is_capped, open, size};
+use super::capped::{CappedFile, exceeds, is_capped, open, size};
 use super::{carried_excess, former_policy};
 use crate::gate::compare::Baseline;
 use crate::gate::compare::pairing::{self, Text};
-use crate::gate::rules::ChangeInput;
+use crate::gate::rule::ChangeInput;
 use crate::gate::rules::team::paths;
 use crate::policy::Cap;
 use crate::repo::snapshot::Document;
 use crate::text::RepoPath;
 
 /// An older snapshot.
-pub struct Side<'a> {
+pub struct OlderFiles<'a> {
     input: &'a ChangeInput<'a>,
     baseline: &'a Baseline,
-    over: &'a [Subject],
+    over: &'a [CappedFile],
     /// Where each file that is over moved from, with the caps that it had there.
     sources: OnceCell<HashMap<RepoPath, (RepoPath, Vec<Cap>)>>,
 }
 
-impl<'a> Side<'a> {
+impl<'a> OlderFiles<'a> {
     /// `over` are the files that exceed a cap now.
-    pub fn new(input: &'a ChangeInput<'a>, baseline: &'a Baseline, over: &'a [Subject]) -> Self {
+    pub fn new(input: &'a ChangeInput<'a>, baseline: &'a Baseline, over: &'a [CappedFile]) -> Self {
         Self { input, baseline, over, sources: OnceCell::new() }
     }
 
-    pub fn excess(&self, subject: &Subject, size: u64, cap: Cap) -> u64 {
-        let in_place = self.excess_in_place(subject, cap);
+    pub fn excess(&self, capped: &CappedFile, size: u64, cap: Cap) -> u64 {
+        let in_place = self.excess_in_place(capped, cap);
         if in_place >= size - cap.most {
             return in_place;
         }
-        let moved = self.source(subject).map(|(path, caps)| carried_excess(self.size(path, cap), cap, caps.clone()));
+        let moved = self.source(capped).map(|(path, caps)| carried_excess(self.size(path, cap), cap, caps.clone()));
         in_place.max(moved.unwrap_or(0))
     }
 
-    fn excess_in_place(&self, subject: &Subject, cap: Cap) -> u64 {
+    fn excess_in_place(&self, capped: &CappedFile, cap: Cap) -> u64 {
         let budgets = &self.input.after.policy.budgets;
-        let each = subject.names.iter().map(|name| carried_excess(self.size(name, cap), cap, budgets.for_file(name)));
+        let each = capped.names.iter().map(|name| carried_excess(self.size(name, cap), cap, budgets.for_file(name)));
         each.max().unwrap_or(0)
     }
 
@@ -49,8 +49,8 @@ impl<'a> Side<'a> {
         size(&self.baseline.view.snapshot, path, cap.measure).unwrap_or(0)
     }
 
-    fn source(&self, subject: &Subject) -> Option<&(RepoPath, Vec<Cap>)> {
-        self.sources.get_or_init(|| self.find_sources()).get(&subject.path)
+    fn source(&self, capped: &CappedFile) -> Option<&(RepoPath, Vec<Cap>)> {
+        self.sources.get_or_init(|| self.find_sources()).get(&capped.path)
     }
 
     fn find_sources(&self) -> HashMap<RepoPath, (RepoPath, Vec<Cap>)> {
@@ -79,19 +79,19 @@ impl<'a> Side<'a> {
                 sources.extend(text(&path, &document));
             }
         }
-        let needs_one = |subject: &&Subject| {
-            let excess = |cap: Cap| size(after, &subject.path, cap.measure).unwrap_or(0).saturating_sub(cap.most);
-            subject.caps.iter().any(|&cap| excess(cap) > self.excess_in_place(subject, cap))
+        let needs_one = |capped: &&CappedFile| {
+            let excess = |cap: Cap| size(after, &capped.path, cap.measure).unwrap_or(0).saturating_sub(cap.most);
+            capped.caps.iter().any(|&cap| excess(cap) > self.excess_in_place(capped, cap))
         };
         let arrived = self.over.iter().filter(|_| !sources.is_empty()).filter(needs_one);
         let arrived: Vec<_> =
-            arrived.filter_map(|subject| text(&subject.path, &*open(after, &subject.path).ok()??)).collect();
+            arrived.filter_map(|capped| text(&capped.path, &*open(after, &capped.path).ok()??)).collect();
         pairing::pair(&sources, &arrived).into_iter().map(|(to, from)| (to, (from.clone(), caps(&from)))).collect()
     }
 
     /// The file as it was, where it is or where it came from.
-    pub fn document(&self, subject: &Subject) -> Option<Rc<Document>> {
-        let mut paths = self.source(subject).map(|(path, _)| path).into_iter().chain(&subject.names);
+    pub fn document(&self, capped: &CappedFile) -> Option<Rc<Document>> {
+        let mut paths = self.source(capped).map(|(path, _)| path).into_iter().chain(&capped.names);
         paths.find_map(|path| open(&self.baseline.view.snapshot, path).ok()?)
     }
 }

@@ -1,0 +1,123 @@
+//! What rules look at, with what several of them need worked out once.
+
+use std::cell::OnceCell;
+use std::collections::HashSet;
+use std::rc::Rc;
+
+use super::edits::EditFinder;
+use crate::gate::compare::{Baseline, Pair};
+use crate::gate::description::Help;
+use crate::gate::project::Project;
+use crate::gate::ratchet::Parents;
+use crate::gate::violation::Violation;
+use crate::load::{Candidate, Chain, Origin, Pick, View};
+use crate::policy::FILE_NAME;
+use crate::policy::Policy;
+use crate::repo::snapshot::{Document, Unknown};
+use crate::text::{Place, RepoPath};
+
+/// A change, or a whole snapshot as if all of it were new.
+pub struct ChangeInput<'a> {
+    pub after: SnapshotInput<'a>,
+    /// The directories to judge. None of them was deleted.
+    pub pairs: &'a [Pair],
+    pub gaps: &'a [Unknown],
+    /// `None` if a whole snapshot is judged.
+    pub parents: Option<&'a Parents<Rc<Baseline>>>,
+    pub project: &'a Project,
+    pub edits: EditFinder,
+}
+
+impl<'a> ChangeInput<'a> {
+    /// The baseline, unless a whole snapshot or a first commit is judged.
+    pub fn head(&self) -> Option<&'a Rc<Baseline>> {
+        self.parents?.head.as_ref()
+    }
+
+    /// A change gets the same help whether it is staged or committed.
+    pub fn fix_help(&self) -> Help {
+        Help::Fix { is_change: self.parents.is_some() }
+    }
+
+    /// Where our own `key` is set, if that is the `origin`. A flag has no line.
+    pub fn assumed_at(&self, origin: &Origin, key: &str) -> Option<Place> {
+        let Origin::Assumed(source) = origin else { return None };
+        let line = self.project.file.text.lines().position(|line| line.trim_start().starts_with(key));
+        Some(match *source {
+            FILE_NAME => Place { path: RepoPath::new(FILE_NAME), line: Some(line.unwrap_or(0) + 1) },
+            _ => Place { path: RepoPath::root(), line: None },
+        })
+    }
+}
+
+/// The part of one snapshot that a change affects, or all of it.
+pub struct SnapshotInput<'a> {
+    pub view: &'a View,
+    pub policy: &'a Policy,
+    pub chains: &'a [Chain],
+    /// The directories whose own files are looked at.
+    pub dirs: &'a [RepoPath],
+    contents: OnceCell<Vec<Contents>>,
+}
+
+struct Contents {
+    candidates: Vec<Candidate>,
+    chosen: Vec<Pick>,
+}
+
+/// The file that a directory gives, and the candidates that are therefore never tried.
+pub struct Choice<'a> {
+    pub dir: &'a RepoPath,
+    pub path: &'a RepoPath,
+    pub document: &'a Document,
+    pub hidden: &'a [Candidate],
+}
+
+impl Choice<'_> {
+    pub fn violation(&self, message: String) -> Violation {
+        Violation::new(self.path, self.dir, message).real_path(self.document.path.clone())
+    }
+
+    pub fn first_hidden_text(&self, view: &View) -> Option<&Candidate> {
+        self.hidden.iter().find(|hidden| view.document(&hidden.path).is_some_and(|document| !document.is_blank()))
+    }
+}
+
+impl<'a> SnapshotInput<'a> {
+    pub fn new(view: &'a View, policy: &'a Policy, chains: &'a [Chain], dirs: &'a [RepoPath]) -> Self {
+        Self { view, policy, chains, dirs, contents: OnceCell::new() }
+    }
+
+    pub fn title(&self) -> &'static str {
+        self.view.harness.title
+    }
+
+    pub fn candidates(&self) -> impl Iterator<Item = &Candidate> {
+        let mut seen = HashSet::new();
+        self.contents().flat_map(|(_, contents)| &contents.candidates).filter(move |one| seen.insert(&one.path))
+    }
+
+    /// A file that several directories import comes once.
+    pub fn choices(&self) -> impl Iterator<Item = Choice<'_>> {
+        let (takes_one, mut seen) = (self.view.loader.takes_one_file(), HashSet::new());
+        let all = self.contents().flat_map(move |(dir, Contents { candidates, chosen })| {
+            chosen.iter().map(move |Pick { path, document, .. }| {
+                let position = takes_one.then(|| candidates.iter().position(|tried| tried.path == *path)).flatten();
+                Choice { dir, path, document, hidden: position.map_or(&[], |position| &candidates[position + 1..]) }
+            })
+        });
+        all.filter(move |choice| takes_one || seen.insert(choice.path))
+    }
+
+    /// What the loader answers for each directory whose chain is known.
+    pub fn in_each_dir<T>(&self, ask: impl Fn(&RepoPath) -> Vec<T>) -> impl Iterator<Item = (&RepoPath, T)> {
+        let answers = self.dirs.iter().map(move |dir| (dir, ask(dir)));
+        let answers = answers.filter(|(dir, found)| !found.is_empty() && self.view.chain(dir).is_complete());
+        answers.flat_map(|(dir, found)| found.into_iter().map(move |one| (dir, one)))
+    }
+
+    fn contents(&self) -> impl Iterator<Item = (&RepoPath, &Contents)> {
+        let look_at = |dir| Contents { candidates: self.view.candidates(dir), chosen: self.view.loader.own_files(dir) };
+        self.dirs.iter().zip(self.contents.get_or_init(|| self.dirs.iter().map(look_at).collect()))
+    }
+}

@@ -1,0 +1,42 @@
+//! What a rule is, what it looks at, and what it returns.
+
+mod aging;
+mod edits;
+mod grouping;
+mod input;
+mod waiving;
+
+pub use self::edits::EditFinder;
+pub use self::grouping::{directories, distinct, group};
+pub use self::input::{ChangeInput, Choice, SnapshotInput};
+pub use super::violation::{Age, Violation};
+pub use crate::policy::Severity;
+
+pub struct Rule {
+    pub name: &'static str,
+    pub severity: Severity,
+    pub topic: Topic,
+    /// Whether `--fail-on note` counts its notes only once `[rules]` names it. Every new rule sets this.
+    pub is_opt_in: bool,
+    pub summary: &'static str,
+    pub harm: &'static str,
+    pub remedy: &'static str,
+    pub check: Check,
+}
+
+/// What a rule's findings are about, which decides when two harnesses have found the same thing.
+pub enum Topic {
+    /// What one harness loads. Two findings are the same only if they say the same.
+    Chain,
+    /// One file, by whatever name and for whichever harness it is read.
+    File,
+    /// One file, and by how much it is too large.
+    FileSize,
+}
+
+pub enum Check {
+    /// Looks at one snapshot. The gate runs it on the baseline too, and reports what is new.
+    Snapshot(fn(&SnapshotInput<'_>) -> Vec<Violation>),
+    /// Decides for itself what the baseline excuses.
+    Change(fn(&ChangeInput<'_>) -> Vec<Violation>),
+}

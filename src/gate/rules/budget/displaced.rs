@@ -1,0 +1,89 @@
+use bstr::ByteSlice;
+use foldhash::HashMap;
+
+use crate::gate::compare::Pair;
+use crate::gate::rule::{ChangeInput, Check, Rule, Severity, Topic, Violation, group};
+use crate::load::{Chain, ChainFile};
+use crate::text::words;
+
+pub const RULE: Rule = Rule {
+    name: "displaced",
+    severity: Severity::Warning,
+    topic: Topic::Chain,
+    is_opt_in: false,
+    summary: "Lines that were loaded, and were not edited, are now lost, though the total did not rise",
+    harm: "In a chain that overflows already, reordering text, or adding some above the cut and deleting as much below \
+           it, keeps the total level, so `overflow` passes. Rules that the agent was following still fall off the \
+           end. Only `check` and `hook` report this.",
+    remedy: "Move those lines up, above text that matters less, or make room for all of it with `git codex-budget fix`.",
+    check: Check::Change(check),
+};
+
+fn check(input: &ChangeInput<'_>) -> Vec<Violation> {
+    let level = input.pairs.iter().filter(|pair| pair.latest().lost_bytes() > 0 && pair.lost_delta() <= 0);
+    let files = level.flat_map(|pair| displaced(pair).unwrap_or_default().into_iter().map(move |lines| (pair, lines)));
+    let groups = group(files, |(_, (file, offset, lines))| Some((file.path.clone(), *offset, *lines)));
+    let violations = groups.values().filter_map(|members| {
+        let (pair, (after, offset, lines)) = members[0];
+        let verb = if lines == 1 { "was" } else { "were" };
+        let message = format!("{} of {} that {verb} loaded would now be lost", words::count(lines, "line"), after.path);
+        let violation = Violation::new(&after.path, &pair.cwd, message)
+            .real_path(after.document.path.clone())
+            .edit(input.edits.largest_growth(pair));
+        let violation = violation.pointing_at(&after.document.text().ok()?, offset, "no longer loaded in full");
+        let violation = violation.shared_by(members.iter().map(|(pair, ..)| pair.cwd.clone())).weight(lines as u64);
+        let violation = violation.help("move them up, above text that matters less");
+        Some(violation.help("make room for all of it with `git codex-budget fix`"))
+    });
+    violations.collect()
+}
+
+/// Each file that holds displaced lines, with where the first starts and how many there are. A line is displaced if
+/// the chain loads it less often and loses it more often, wherever it stood.
+fn displaced(pair: &Pair) -> Option<Vec<(&ChainFile, usize, usize)>> {
+    let loses_nothing_new = |before: &ChainFile, after: &ChainFile| {
+        before.read_bytes <= after.read_bytes && before.document.same_text(&after.document)
+    };
+    let files = pair.files();
+    let mut cut =
+        files.iter().filter_map(|file| Some((file.before, file.after.filter(|after| after.lost_bytes() > 0)?)));
+    if cut.all(|(before, after)| before.is_some_and(|before| loses_nothing_new(before, after))) {
+        return None;
+    }
+    // Per line that was loaded: how much less often it is loaded, and how much more often it is lost.
+    let mut shifts: HashMap<Vec<u8>, [i64; 2]> = HashMap::default();
+    for (chain, sign) in [(pair.before.as_ref()?, 1), (pair.latest(), -1)] {
+        each_line(chain, |_, _, line, is_loaded| {
+            if is_loaded && sign > 0 {
+                shifts.entry(line.to_vec()).or_default()[0] += 1;
+            } else if let Some(shift) = shifts.get_mut(line) {
+                shift[usize::from(!is_loaded)] += if is_loaded { -1 } else { -sign };
+            }
+        });
+    }
+    let mut found: Vec<(&ChainFile, usize, usize)> = Vec::new();
+    each_line(pair.latest(), |file, offset, line, is_loaded| {
+        if let Some(shift) = shifts.get_mut(line).filter(|[less, more]| !is_loaded && *less > 0 && *more > 0) {
+            *shift = shift.map(|count| count - 1);
+            match found.last_mut().filter(|(last, ..)| last.path == file.path) {
+                Some((.., lines)) => *lines += 1,
+                None => found.push((file, offset, 1)),
+            }
+        }
+    });
+    Some(found)
+}
+
+/// Visits each line that has words, with its file, its offset, and whether all of it is loaded.
+fn each_line<'a>(chain: &'a Chain, mut visit: impl FnMut(&'a ChainFile, usize, &[u8], bool)) {
+    for file in chain.files() {
+        let mut offset = 0;
+        for line in file.document.text().unwrap_or_default().lines_with_terminator() {
+            let words = line.trim_ascii_end();
+            if words.iter().any(|byte| byte.is_ascii_alphanumeric() || !byte.is_ascii()) {
+                visit(file, offset, words, (offset + words.len()) as u64 <= file.read_bytes);
+            }
+            offset += line.len();
+        }
+    }
+}

@@ -1,0 +1,194 @@
+//! Works out remedies that are sure to clear an overflow, each with the least amount that does.
+
+use std::cmp::Reverse;
+use std::collections::{BTreeMap, HashMap, HashSet};
+
+use super::losses::{Loss, Verdict};
+use crate::gate::description::{Help, Trim};
+use crate::gate::rule::ChangeInput;
+use crate::gate::shares::{self, Claim, Giver, Shares};
+use crate::load::{ChainFile, Limit, LimitSetting, View};
+use crate::text::RepoPath;
+
+const MOST_OFFERED_FILES: usize = 3;
+
+/// The real file.
+fn id(file: &ChainFile) -> &RepoPath {
+    &file.document.path
+}
+
+/// One failing chain, for trying out trims and limits.
+struct Model<'a> {
+    files: Vec<&'a ChainFile>,
+    limit: Limit,
+    accepted: u64,
+}
+
+impl<'a> Model<'a> {
+    fn new(loss: &Loss<'a>) -> Self {
+        Self { files: loss.chain().files(), limit: loss.chain().settings.limit, accepted: loss.accepted }
+    }
+
+    /// Counts on no free blank part of a file that has text, since a trim can move the cut past it.
+    fn passes(&self, limit: Limit, trim: impl Fn(&ChainFile) -> u64) -> bool {
+        let (mut spent, mut lost) = (0, 0);
+        for file in &self.files {
+            let len = file.file_bytes() - trim(file);
+            let read = limit.readable(len, spent);
+            lost += len - read;
+            // Half of a wide space is text, so only a whole blank file is sure to be free.
+            spent += if file.document.is_blank() && read == len { 0 } else { read };
+        }
+        lost <= self.accepted
+    }
+}
+
+/// The least value from `low` to `high` that `works`, which must hold for every value above it.
+fn least(mut low: u64, mut high: u64, works: impl Fn(u64) -> bool) -> Option<u64> {
+    if works(low) {
+        return Some(low);
+    }
+    if !works(high) {
+        return None;
+    }
+    while high - low > 1 {
+        let middle = low + (high - low) / 2;
+        if works(middle) { high = middle } else { low = middle }
+    }
+    Some(high)
+}
+
+/// What is worked out once for all the findings of a report, so that no help undoes another.
+pub struct Advisor {
+    fix_help: Help,
+    is_change: bool,
+    /// What `fix` would take from each real file.
+    shares: HashMap<RepoPath, u64>,
+    limits: Limits,
+}
+
+impl Advisor {
+    /// `losses` are sorted with those that block first.
+    pub fn new(input: &ChangeInput<'_>, losses: &[Loss<'_>]) -> Self {
+        let any_blocks = losses.first().is_some_and(|loss| loss.verdict == Verdict::Blocks);
+        let decisive: Vec<_> = losses.iter().filter(|loss| loss.verdict == Verdict::Blocks || !any_blocks).collect();
+        Self {
+            fix_help: input.fix_help(),
+            is_change: input.parents.is_some(),
+            shares: spread_trims(&decisive),
+            limits: Limits::new(input.after.view, &decisive),
+        }
+    }
+
+    /// The remedies for the directories of one cut.
+    pub fn offer(&self, losses: &[&Loss<'_>], suspects: &[RepoPath]) -> Vec<Help> {
+        let (shares, singles) = (self.shares_of(losses), single_trims(losses, suspects));
+        // With no edit to blame, one file should not give what the plan spreads over several.
+        let mut help = if singles.is_empty() || (!self.is_change && shares.len() > 1) {
+            vec![Help::Trim(shares)]
+        } else {
+            singles.into_iter().map(|trim| Help::Trim(vec![trim])).collect()
+        };
+        // Whoever has just added text should first try to say it in fewer words.
+        help.insert(if self.is_change { help.len() } else { 0 }, self.fix_help.clone());
+        if let Some(Raise { setting, max_bytes }) = self.limits.for_losses(losses) {
+            help.push(Help::RaiseLimit { setting: setting.clone(), max_bytes: *max_bytes });
+        }
+        help
+    }
+
+    /// The trims on the chains of `losses`, largest first. A warning beside errors has no part in their plan.
+    fn shares_of(&self, losses: &[&Loss<'_>]) -> Vec<Trim> {
+        let share = |file: &ChainFile| self.shares.get(id(file)).copied().unwrap_or(0);
+        let models: Vec<_> = losses.iter().map(|loss| Model::new(loss)).collect();
+        let shares = match models.iter().all(|model| model.passes(model.limit, share)) {
+            true => models.iter().flat_map(|model| &model.files).map(|file| (id(file).clone(), share(file))).collect(),
+            false => spread_trims(losses),
+        };
+        let mut trims: Vec<_> = shares.into_iter().map(|(path, bytes)| Trim { path, bytes }).collect();
+        trims.retain(|trim| trim.bytes > 0);
+        trims.sort_by(|a, b| b.bytes.cmp(&a.bytes).then(a.path.cmp(&b.path)));
+        trims
+    }
+}
+
+/// Files that are on every chain and large enough alone: the `suspects` first, then the largest.
+pub fn single_trims(losses: &[&Loss<'_>], suspects: &[RepoPath]) -> Vec<Trim> {
+    let models: Vec<_> = losses.iter().map(|loss| Model::new(loss)).collect();
+    let mut common: Vec<_> = models.first().map(|model| model.files.clone()).unwrap_or_default();
+    let mut seen = HashSet::new();
+    common.retain(|file| !file.document.is_blank() && seen.insert(id(file)));
+    for model in models.iter().skip(1) {
+        let on_chain: HashSet<_> = model.files.iter().map(|file| id(file)).collect();
+        common.retain(|file| on_chain.contains(&id(file)));
+    }
+    common.sort_by_key(|file| (!suspects.contains(&file.document.path), Reverse(file.file_bytes())));
+    let trims = common.into_iter().filter_map(|target| {
+        let bytes = models.iter().try_fold(1, |at_least, model| {
+            let works = |bytes| model.passes(model.limit, |file| if id(file) == id(target) { bytes } else { 0 });
+            least(at_least, target.file_bytes(), works)
+        })?;
+        Some(Trim { path: target.document.path.clone(), bytes })
+    });
+    let mut trims: Vec<_> = trims.take(MOST_OFFERED_FILES).collect();
+    trims.sort_by_key(|trim| trim.bytes);
+    trims
+}
+
+/// What each real file gives when, on every chain, the largest are cut down to equal shares.
+fn spread_trims(losses: &[&Loss<'_>]) -> HashMap<RepoPath, u64> {
+    let models: Vec<_> = losses.iter().map(|loss| Model::new(loss)).collect();
+    let files: BTreeMap<_, _> = models.iter().flat_map(|model| &model.files).map(|file| (id(file), *file)).collect();
+    let indices: HashMap<_, _> = files.keys().copied().zip(0..).collect();
+    let givers = files.values().map(|file| file.file_bytes() as i64).map(|size| Giver { size, least: 0, most: size });
+    let claims = models.iter().flat_map(|model| {
+        let (all, index) = (model.files.iter(), |file: &&ChainFile| indices[id(file)]);
+        match model.limit {
+            Limit::Shared(limit) => {
+                let excess = shares::excess(&model.files, limit.saturating_add(model.accepted));
+                vec![Claim { givers: all.map(index).collect(), excess }]
+            }
+            Limit::PerFile(limit) => {
+                all.map(|file| Claim { givers: vec![index(file)], excess: shares::excess(&[file], limit) }).collect()
+            }
+            Limit::None => Vec::new(),
+        }
+    });
+    let trims = Shares::new(&givers.collect::<Vec<_>>(), &claims.collect::<Vec<_>>()).trims;
+    files.into_keys().cloned().zip(trims.into_iter().map(i64::unsigned_abs)).collect()
+}
+
+struct Raise {
+    max_bytes: u64,
+    setting: LimitSetting,
+}
+
+/// One value for each config, enough for every finding that it governs.
+struct Limits {
+    configs: HashMap<RepoPath, RepoPath>,
+    raises: BTreeMap<RepoPath, Raise>,
+}
+
+impl Limits {
+    fn new(view: &View, losses: &[&Loss<'_>]) -> Self {
+        let mut limits = Self { configs: HashMap::new(), raises: BTreeMap::new() };
+        for loss in losses {
+            let Some(setting) = view.loader.limit_setting(loss.chain()) else {
+                continue;
+            };
+            let (model, path) = (Model::new(loss), setting.path.clone());
+            let raise = limits.raises.entry(path.clone()).or_insert(Raise { max_bytes: 0, setting });
+            let everything = model.files.iter().map(|file| file.file_bytes()).sum::<u64>().max(raise.max_bytes);
+            raise.max_bytes = least(raise.max_bytes, everything, |limit| model.passes(Limit::Shared(limit), |_| 0))
+                .unwrap_or(everything);
+            limits.configs.insert(loss.pair.cwd.clone(), path);
+        }
+        limits
+    }
+
+    fn for_losses(&self, losses: &[&Loss<'_>]) -> Option<&Raise> {
+        let mut configs = losses.iter().map(|loss| self.configs.get(&loss.pair.cwd));
+        let config = configs.next()??;
+        configs.all(|other| other == Some(config)).then(|| self.raises.get(config))?
+    }
+}

@@ -1,0 +1,50 @@
+mod characters;
+
+use std::collections::HashSet;
+
+use super::overflow;
+use crate::gate::description::Help;
+use crate::gate::rule::{Age, Check, Rule, Severity, SnapshotInput, Topic, Violation};
+use crate::policy::Measure;
+use crate::text::words;
+
+pub const RULE: Rule = Rule {
+    name: "oversized-file",
+    severity: Severity::Warning,
+    topic: Topic::FileSize,
+    is_opt_in: false,
+    summary: "One file alone exceeds `max-file-bytes`, or is too long for Claude Code",
+    harm: "A large file leaves little room for the directories below it. The default for `max-file-bytes` is the \
+           limit itself, and a file that is cut is reported by `overflow` alone, so this rule mostly serves \
+           repositories that set a smaller size. For Claude Code it also reports a file of more than 40,000 \
+           characters, counted in UTF-16 units, and again each time that the file grows.",
+    remedy: "Trim the file, or move parts of it to the directories that they concern.",
+    check: Check::Snapshot(check),
+};
+
+fn check(input: &SnapshotInput<'_>) -> Vec<Violation> {
+    let overflow_is_on = input.policy.severity(overflow::RULE.name, overflow::RULE.severity).is_some();
+    let too_long = characters::check(input);
+    let reported: HashSet<_> = too_long.iter().map(|violation| violation.subject.path.clone()).collect();
+    let violations = input.choices().filter_map(|choice| {
+        let most = input.policy.max_file_bytes.or(input.view.loader.settings(choice.dir).limit.shared())?;
+        let excess = choice.document.len.checked_sub(most).filter(|&excess| excess > 0)?;
+        let is_cut = overflow_is_on
+            && input.view.loader.takes_one_file()
+            && input.view.chain(choice.dir).files().last()?.lost_bytes() > 0;
+        let (size, most) = (words::bytes(choice.document.len), words::number(most));
+        let violation =
+            choice.violation(format!("{} holds {size}, more than the {most} allowed for one file", choice.path));
+        let file = Some(choice.document.path.clone());
+        let violation =
+            violation.magnitude(excess).help(Help::Shorten { amount: excess, measure: Measure::Bytes, file });
+        // Another finding may speak for the file, but its size still counts in a baseline.
+        let is_reported = is_cut || reported.contains(choice.path);
+        Some(if is_reported {
+            Violation { age: Age::Old, max_severity: Severity::Note, ..violation }
+        } else {
+            violation
+        })
+    });
+    violations.chain(too_long).collect()
+}

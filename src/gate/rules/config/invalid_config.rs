@@ -1,0 +1,36 @@
+use crate::gate::rule::{Age, Check, Rule, Severity, SnapshotInput, Topic, Violation, directories, group};
+use crate::load::{Chain, Problem, Refusal};
+
+pub const RULE: Rule = Rule {
+    name: "invalid-config",
+    severity: Severity::Error,
+    topic: Topic::Chain,
+    is_opt_in: false,
+    summary: "Codex would refuse to start",
+    harm: "Codex does not start in a directory if a `.codex/config.toml` on its path is unreadable, is not UTF-8 or \
+           is not valid TOML, or if a budget setting ends up with the wrong type. Codex also refuses over settings \
+           that have nothing to do with the budget, and those are not checked.",
+    remedy: "Correct the line that is named.",
+    check: Check::Snapshot(check),
+};
+
+fn check(input: &SnapshotInput<'_>) -> Vec<Violation> {
+    let groups =
+        group(input.chains, |chain| refusal(chain).map(|refusal| (refusal.place.to_string(), refusal.reason.clone())));
+    let violations = groups.values().filter_map(|chains| {
+        let Refusal { place, reason, is_personal } = refusal(chains[0])?;
+        let message = format!("{} would refuse to start because of {}: {reason}", input.title(), place.path);
+        let violation = Violation::new(&place.path, &chains[0].cwd, message).line(place.line).identity(reason);
+        let violation = violation.shared_by(directories(chains)).help(format!("correct {place}"));
+        // The user's config is the same on both sides, and would otherwise excuse itself.
+        Some(Violation { age: if *is_personal { Age::Always } else { Age::New }, ..violation })
+    });
+    violations.collect()
+}
+
+fn refusal(chain: &Chain) -> Option<&Refusal> {
+    match chain.problem.as_deref()? {
+        Problem::Refuses(refusal) => Some(refusal),
+        _ => None,
+    }
+}

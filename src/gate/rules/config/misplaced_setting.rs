@@ -1,0 +1,35 @@
+use crate::gate::rule::{Check, Rule, Severity, SnapshotInput, Topic, Violation};
+use crate::load::flaws::StrayKey;
+
+pub const RULE: Rule = Rule {
+    name: "misplaced-setting",
+    severity: Severity::Warning,
+    topic: Topic::Chain,
+    is_opt_in: false,
+    summary: "A `project_doc_*` key sits below a table header, or is misspelt",
+    harm: "In TOML, every key after a `[table]` line belongs to that table, so a limit appended to the end of a \
+           config never applies. Under some tables, such as `[features]`, Codex refuses to start. A misspelt key is \
+           ignored in silence.",
+    remedy: "Move the key above the first table header, and spell it as Codex does.",
+    check: Check::Snapshot(check),
+};
+
+fn check(input: &SnapshotInput<'_>) -> Vec<Violation> {
+    let mut violations = Vec::new();
+    for dir in input.dirs {
+        for StrayKey { place, key, meant, table } in input.view.loader.stray_keys(dir) {
+            let (message, help) = match table {
+                Some(table) => (
+                    format!("{key} has no effect inside the table [{table}]"),
+                    format!("write {meant} above the first table header"),
+                ),
+                None => {
+                    (format!("{} does not know the key {key}, and ignores it", input.title()), format!("write {meant}"))
+                }
+            };
+            let violation = Violation::new(&place.path, dir, message.clone());
+            violations.push(violation.line(place.line).identity(message).help(help));
+        }
+    }
+    violations
+}

@@ -1,0 +1,7 @@
+//! The rules about settings: a harness's config, and our own.
+
+pub mod ignored_fallback;
+pub mod invalid_config;
+pub mod misplaced_setting;
+pub mod needs_trust;
+pub mod unmatched_pattern;

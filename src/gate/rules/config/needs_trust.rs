@@ -1,0 +1,84 @@
+use crate::gate::compare::Pair;
+use crate::gate::rule::{ChangeInput, Check, Rule, Severity, SnapshotInput, Topic, Violation, group};
+use crate::load::{Assumptions, Chain, Origin, Setting, Trust, View};
+use crate::text::{Place, words};
+
+pub const RULE: Rule = Rule {
+    name: "needs-trust",
+    severity: Severity::Warning,
+    topic: Topic::Chain,
+    is_opt_in: false,
+    summary: "It fits only through a project config, which Codex ignores without a trust entry",
+    harm: "Codex applies `.codex/config.toml` only in a project that the user has marked as trusted. A fresh CI job \
+           or container has no such entry, so there the default limit holds and the text is cut. `check` also \
+           reports a change that raises the limit while a run without trust loses more.",
+    remedy: "Trim the chain to the default limit, or make sure that every machine trusts the project and turn this \
+             rule off. `--trust none` shows what is lost without trust.",
+    check: Check::Change(check),
+};
+
+fn check(input: &ChangeInput<'_>) -> Vec<Violation> {
+    let mut violations = raised(input);
+    let mut others = input.aged(dependent);
+    others.retain(|other| violations.iter().all(|violation| violation.subject.path != other.subject.path));
+    violations.extend(others);
+    violations
+}
+
+fn distrusted(view: &View) -> View {
+    let trust = Some(Setting { value: Some(Trust::None), origin: Origin::Default });
+    view.with(view.snapshot.clone(), Assumptions { trust, ..(*view.assumed).clone() }.into())
+}
+
+/// A higher limit passes `overflow`, and does nothing for a run without trust.
+fn raised(input: &ChangeInput<'_>) -> Vec<Violation> {
+    let is_raised =
+        |pair: &&Pair| pair.before.as_ref().is_some_and(|before| before.max_bytes() < pair.latest().max_bytes());
+    let mut pairs = input.pairs.iter().filter(is_raised).peekable();
+    let Some(parents) = input.parents.filter(|_| pairs.peek().is_some()) else { return Vec::new() };
+    let (after, parents) = (distrusted(input.after.view), parents.map(|side| (side, distrusted(&side.view))));
+    let worse = pairs.filter_map(|pair| {
+        let (Origin::Project(place), without) = (&pair.latest().settings.limit_origin, after.chain(&pair.cwd)) else {
+            return None;
+        };
+        let is_old =
+            parents.allows(without.lost_bytes(), |(side, view)| view.chain(&side.dir_for(&pair.cwd)).lost_bytes());
+        (!is_old).then_some((place, without, pair.latest().lost_bytes() == 0))
+    });
+    violations(worse)
+}
+
+fn dependent(input: &SnapshotInput<'_>) -> Vec<Violation> {
+    let (view, distrusted) = (input.view, distrusted(input.view));
+    let fitting = input.chains.iter().filter(|chain| chain.problem.is_none() && chain.lost_bytes() == 0);
+    // Without trust or personal fallbacks, a chain can only lose files, so a small one needs no second look.
+    let base = distrusted.loader.settings(&view.project_root());
+    let may_not_fit = |chain: &&Chain| {
+        !base.names.fallbacks().is_empty()
+            || Some(chain.files().iter().map(|file| file.file_bytes()).sum()) > base.limit.shared()
+    };
+    let dependent = fitting.filter(may_not_fit).filter_map(|chain| {
+        let place = [&chain.settings.limit_origin, &chain.settings.names_origin]
+            .into_iter()
+            .find_map(|origin| origin.place().filter(|_| matches!(origin, Origin::Project(_))))?;
+        Some((place, distrusted.chain(&chain.cwd), true)).filter(|(_, without, _)| without.lost_bytes() > 0)
+    });
+    violations(dependent)
+}
+
+/// Each of `chains` is the config, the chain without trust, and whether it fits with trust.
+fn violations<'a>(chains: impl Iterator<Item = (&'a Place, Chain, bool)>) -> Vec<Violation> {
+    let groups = group(chains, |(place, ..)| Some(place.path.clone()));
+    let violations = groups.values().filter_map(|members| {
+        let (place, worst, fits) = members.iter().min_by_key(|(_, chain, _)| chain.tightness())?;
+        let (cwd, lost) = (worst.cwd.spoken(), words::bytes(worst.lost_bytes()));
+        let verb = if *fits { "fits" } else { "gains room" };
+        let message =
+            format!("{cwd} {verb} only through {}; without trust, {} loses {lost}", place.path, worst.harness.title);
+        let violation = Violation::new(&place.path, &worst.cwd, message).line(place.line).weight(worst.lost_bytes());
+        let violation = violation.shared_by(members.iter().map(|(_, chain, _)| chain.cwd.clone()));
+        let violation = violation.help("see what to trim with `git codex-budget doctor --trust none`");
+        Some(violation.help("trust the project wherever Codex runs, CI included"))
+    });
+    violations.collect()
+}

@@ -1,0 +1,42 @@
+use crate::gate::rule::{Check, Rule, Severity, SnapshotInput, Topic, Violation, directories, group};
+use crate::load::{Chain, Problem};
+use crate::repo::snapshot::MAX_NAME_BYTES;
+use crate::text::RepoPath;
+
+pub const RULE: Rule = Rule {
+    name: "broken-link",
+    severity: Severity::Error,
+    topic: Topic::Chain,
+    is_opt_in: false,
+    summary: "A lookup error makes Codex drop every project file",
+    harm: "If looking up a candidate fails for any reason but a missing file, Codex discards the whole chain, the \
+           good files above it included, and starts anyway. The causes are a loop of links, more than 40 links, a \
+           file used as a directory, and a name over 255 bytes, whether in a link or among the fallbacks.",
+    remedy: "Point the link at a file, or remove it. Shorten or remove the fallback name.",
+    check: Check::Snapshot(check),
+};
+
+fn check(input: &SnapshotInput<'_>) -> Vec<Violation> {
+    let groups = group(input.chains, fault);
+    let violations = groups.into_iter().map(|((path, line, reason, help), chains)| {
+        let message = format!("{} would drop every instruction file: {reason}", input.title());
+        Violation::new(&path, &chains[0].cwd, message).line(line).shared_by(directories(&chains)).help(help)
+    });
+    violations.collect()
+}
+
+fn fault(chain: &&Chain) -> Option<(RepoPath, Option<usize>, String, &'static str)> {
+    match chain.problem.as_deref() {
+        Some(Problem::Broken { path, error }) if path.name().len() <= MAX_NAME_BYTES => {
+            Some((path.clone(), None, format!("{path} {error}"), "point the link at a file, or remove it"))
+        }
+        // Even where the scope itself loads, the name fails in any directory below that has no file.
+        _ if chain.is_complete() && chain.settings.names.too_long.is_some() => {
+            let place = chain.settings.names_origin.place();
+            let reason = format!("a fallback name of more than {MAX_NAME_BYTES} bytes fails wherever it is tried");
+            let path = place.map(|place| place.path.clone()).unwrap_or_default();
+            Some((path, place.and_then(|place| place.line), reason, "shorten the name, or remove it"))
+        }
+        _ => None,
+    }
+}

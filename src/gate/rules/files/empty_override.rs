@@ -1,0 +1,22 @@
+use crate::gate::rule::{Check, Rule, Severity, SnapshotInput, Topic, Violation};
+
+pub const RULE: Rule = Rule {
+    name: "empty-override",
+    severity: Severity::Warning,
+    topic: Topic::Chain,
+    is_opt_in: false,
+    summary: "A blank file hides one that has text",
+    harm: "Codex takes the first name that is a file, even a blank one, and tries no other. The directory then gives \
+           no instructions at all, and Codex does not warn.",
+    remedy: "Delete the blank file, or write the directory's instructions in it.",
+    check: Check::Snapshot(check),
+};
+
+fn check(input: &SnapshotInput<'_>) -> Vec<Violation> {
+    let violations = input.choices().filter(|choice| choice.document.is_blank()).filter_map(|choice| {
+        let hidden = choice.first_hidden_text(input.view)?;
+        let violation = choice.violation(format!("{} is blank, and hides {}", choice.path, hidden.path));
+        Some(violation.help(format!("delete {}, or write instructions in it", choice.path)))
+    });
+    violations.collect()
+}

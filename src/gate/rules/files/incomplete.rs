@@ -1,0 +1,99 @@
+use crate::gate::compare::Pair;
+use crate::gate::rule::{ChangeInput, Check, Rule, Severity, Topic, Violation, directories, group};
+use crate::load::Problem;
+use crate::repo::snapshot::{Kind, Unknown, Why};
+use crate::text::words;
+
+pub const RULE: Rule = Rule {
+    name: "incomplete",
+    severity: Severity::Error,
+    topic: Topic::File,
+    is_opt_in: false,
+    summary: "A chain cannot be determined",
+    harm: "The chain needs something that the snapshot does not hold: the target of a link out of the repository \
+           or into a submodule, a Git LFS file, an unmerged entry, a missing object, or a file too large to read. \
+           Or it depends on a committed setting that this tool does not model. \
+           Any byte count would be a guess. This rule does not ratchet: it fires whenever a change affects such a \
+           chain. In a partial clone, an absent link or config that is off the affected chains is only a note.",
+    remedy: "Commit the text as an ordinary file, resolve the conflict, or fetch the object. To accept the gap, add \
+             the directory to `exclude` or lower this rule in `[rules]`.",
+    check: Check::Change(check),
+};
+
+fn check(input: &ChangeInput<'_>) -> Vec<Violation> {
+    let chains = input.pairs.iter().map(|pair| pair.latest());
+    let groups = group(chains, |chain| unknown_of(chain.problem.as_deref()?).map(ToString::to_string));
+    let mut violations = Vec::new();
+    for chains in groups.values() {
+        let Some(unknown) = chains[0].problem.as_deref().and_then(unknown_of) else { continue };
+        let message = format!("cannot tell what {} loads: {unknown}", input.after.title());
+        violations.push(violation(input, unknown, message).shared_by(directories(chains)));
+    }
+    // A baseline that is unknown for good only excuses loss. One that can be fetched must be.
+    let losing = input.pairs.iter().filter(|pair| pair.latest().lost_bytes() > 0);
+    for pairs in group(losing, |pair| absent_baseline(pair).map(ToString::to_string)).values() {
+        let Some(unknown) = absent_baseline(pairs[0]) else { continue };
+        let message = format!("cannot tell whether the loss is new: in the baseline, {unknown}");
+        violations.push(violation(input, unknown, message).shared_by(pairs.iter().map(|pair| pair.cwd.clone())));
+    }
+    for gap in input.gaps.iter().filter(|gap| !groups.contains_key(&gap.to_string())) {
+        let mut violation = violation(input, gap, format!("cannot tell whether more directories are affected: {gap}"));
+        let is_leaf =
+            input.after.view.snapshot.entry(&gap.path).ok().flatten().is_some_and(|entry| entry.kind != Kind::Dir);
+        let is_lazy = input.project.fetch_command.is_some() && matches!(gap.why, Why::Missing(_));
+        if is_lazy && is_leaf && input.parents.is_some_and(|parents| !parents.is_first_push) {
+            violation.max_severity = Severity::Note;
+        }
+        violations.push(violation);
+    }
+    violations
+}
+
+fn absent_baseline(pair: &Pair) -> Option<&Unknown> {
+    unknown_of(pair.before.as_ref()?.problem.as_deref()?).filter(|unknown| unknown.why.is_absent_object())
+}
+
+fn unknown_of(problem: &Problem) -> Option<&Unknown> {
+    match problem {
+        Problem::Unknown(unknown) => Some(unknown),
+        _ => None,
+    }
+}
+
+fn violation(input: &ChangeInput<'_>, unknown: &Unknown, message: String) -> Violation {
+    let path = words::shell_word(&unknown.path.to_string());
+    let violation = Violation::new(&unknown.path, &unknown.path.dir(), message);
+    let accept = "add the directory to `exclude` in .codex-budget.toml";
+    match (&unknown.why, &input.project.fetch_command) {
+        (Why::Missing(_), Some(command)) => {
+            violation.help(format!("this is a partial clone; fetch what is needed with: {command}"))
+        }
+        (Why::Missing(_) | Why::Corrupt(_), _) => {
+            violation.help("run `git fsck`, then stage the file again or fetch it from another clone")
+        }
+        (Why::Unmerged, _) => violation.help(format!("resolve the conflict, then run: git add -- {path}")),
+        (Why::LfsPointer(_), _) => {
+            let help = format!("take it out of Git LFS: git lfs untrack -- {path} && git add --renormalize -- {path}");
+            violation.help(help).help(accept)
+        }
+        (Why::InSubmodule { submodule, .. }, _) if *submodule == unknown.path => {
+            violation.help("a submodule is its own project: check it out and run this command inside it")
+        }
+        (Why::LinkLeaves { .. } | Why::InSubmodule { .. } | Why::LinkUnwritable(_), _) => {
+            violation.help("replace the link with a file, or point it at one in this repository").help(accept)
+        }
+        (Why::TooLarge { .. }, _) => violation.help("make the file smaller").help(accept),
+        (Why::Unconvertible { .. }, _) => {
+            violation.help("remove its working-tree-encoding from .gitattributes").help(accept)
+        }
+        (Why::Unreadable(_), _) => violation.help("make it readable").help(accept),
+        (Why::Unmodelled { .. }, _) => violation.help("remove the setting").help(accept),
+        (Why::UnmodelledPattern { .. }, _) => violation
+            .help("write it with `*`, `**` and `{a,b}` alone, and without the path of one machine")
+            .help(accept),
+        (Why::TooDeep, _) => violation.help(accept),
+        (Why::NoSuchDirectory, _) => {
+            violation.help("check the path; for a directory that git does not track, add --worktree")
+        }
+    }
+}

@@ -1,0 +1,11 @@
+//! The rules about the instruction files themselves, and the links to them.
+
+pub mod broken_link;
+pub mod dangling_link;
+pub mod empty_file;
+pub mod empty_override;
+pub mod empty_scope;
+pub mod incomplete;
+pub mod invalid_encoding;
+pub mod shadowed;
+pub mod wrong_case;

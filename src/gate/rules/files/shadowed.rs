@@ -1,0 +1,34 @@
+use crate::gate::rule::{Check, Rule, Severity, SnapshotInput, Topic, Violation};
+
+pub const RULE: Rule = Rule {
+    name: "shadowed",
+    severity: Severity::Note,
+    topic: Topic::Chain,
+    is_opt_in: false,
+    summary: "A candidate is never read",
+    harm: "Each directory gives one file, so the text of a later candidate never reaches this harness. A link to the \
+           selected file, a copy of it, and a stub that only points to it are not reported.",
+    remedy: "Move what matters into the selected file. If the hidden file is for another program, leave it.",
+    check: Check::Snapshot(check),
+};
+
+/// A file this short that names the selected one is taken for a pointer to it, such as `@AGENTS.md`.
+const MOST_STUB_BYTES: u64 = 256;
+
+fn check(input: &SnapshotInput<'_>) -> Vec<Violation> {
+    let mut violations = Vec::new();
+    for choice in input.choices().filter(|choice| !choice.document.is_blank()) {
+        for hidden in choice.hidden {
+            let Some(document) = input.view.document(&hidden.path) else { continue };
+            let is_stub = document.len <= MOST_STUB_BYTES
+                && document.text().is_ok_and(|text| bstr::ByteSlice::contains_str(&text[..], choice.path.name()));
+            if !is_stub && !document.same_text(choice.document) {
+                let message =
+                    format!("{} never reads {}, because {} comes first", input.title(), hidden.path, choice.path);
+                let help = format!("move what matters into {}", choice.path);
+                violations.push(Violation::new(&hidden.path, choice.dir, message).help(help));
+            }
+        }
+    }
+    violations
+}

@@ -1,0 +1,43 @@
+use std::rc::Rc;
+
+use crate::gate::rule::{Check, Rule, Severity, SnapshotInput, Topic, Violation};
+use crate::repo::snapshot::{Kind, NameSet};
+
+pub const RULE: Rule = Rule {
+    name: "wrong-case",
+    severity: Severity::Warning,
+    topic: Topic::File,
+    is_opt_in: false,
+    summary: "A name such as `agents.md` loads on macOS and not on Linux",
+    harm: "Names match byte for byte on Linux, which is what this tool counts. On the usual file systems of macOS \
+           and Windows, a name that differs only in case is found as well, so people get different instructions. \
+           That holds for a documentation page that happens to be called `agents.md`, too.",
+    remedy: "If it holds instructions, rename it with `git mv`. If not, give it another name or `exclude` its directory.",
+    check: Check::Snapshot(check),
+};
+
+fn check(input: &SnapshotInput<'_>) -> Vec<Violation> {
+    let view = input.view;
+    let mut violations = Vec::new();
+    let mut similar: Option<(_, NameSet)> = None;
+    for dir in input.dirs {
+        let names = view.loader.settings(dir).names.clone();
+        similar.take_if(|(known, _)| !Rc::ptr_eq(known, &names));
+        let (_, similar) = similar.get_or_insert_with(|| (names.clone(), names.all().iter().collect()));
+        let listing = view.snapshot.list(dir).ok().flatten().unwrap_or_default();
+        let files = listing.iter().filter(|(_, entry)| matches!(entry.kind, Kind::File | Kind::Link));
+        for (name, _) in files.filter(|(name, _)| similar.contains(name) && names.rank(name).is_none()) {
+            let selected = view.own_file(dir).filter(|_| view.loader.takes_one_file());
+            let selected = selected.and_then(|pick| names.rank(pick.path.name()));
+            let mut tried = names.all().iter().take(selected.map_or(usize::MAX, |rank| rank + 1));
+            if let Some(proper) = tried.find(|proper| proper.as_bytes().eq_ignore_ascii_case(name)) {
+                let path = dir.join(name);
+                let message = format!("{path} is taken for {proper} on macOS and Windows, but not on Linux");
+                let violation =
+                    Violation::new(&path, dir, message).help(format!("rename it to {proper} if it holds instructions"));
+                violations.push(violation.help("give it another name if it does not"));
+            }
+        }
+    }
+    violations
+}

@@ -1,0 +1,69 @@
+use bstr::ByteSlice;
+
+use crate::gate::rule::{Check, Choice, Rule, Severity, SnapshotInput, Topic, Violation, distinct};
+use crate::load::{self, View};
+use crate::repo::snapshot::{File, MAX_PATH_BYTES, Resolved};
+use crate::text::words;
+
+pub const RULE: Rule = Rule {
+    name: "unexpanded-import",
+    severity: Severity::Note,
+    topic: Topic::Chain,
+    is_opt_in: true,
+    summary: "A file names another that Codex does not load in its place",
+    harm: "Codex sends a file as it is. Of an `@path` import, the model gets the path and none of the text. The same \
+           goes for a file that holds only a path, as a link does that was committed or checked out as text. A file \
+           that is on the chain anyway is not reported.",
+    remedy: "Put the text in the file itself, or say in words when to read the other one. Commit a link as a link.",
+    check: Check::Snapshot(check),
+};
+
+fn check(input: &SnapshotInput<'_>) -> Vec<Violation> {
+    if !input.view.loader.misses_other_agents_text() {
+        return Vec::new();
+    }
+    let violations = input.choices().filter_map(|choice| {
+        let text = choice.document.text().ok()?;
+        lone_path(input.view, &choice, &text).or_else(|| imports(input.view, &choice, &text))
+    });
+    violations.collect()
+}
+
+/// The file that `written` leads to, unless the harness loads that too.
+fn unloaded(view: &View, choice: &Choice<'_>, written: &[u8]) -> Option<File> {
+    if written.starts_with(b"/") {
+        return None;
+    }
+    let Ok(Resolved::File(file)) = view.snapshot.resolve(&choice.document.path.dir(), written) else { return None };
+    view.chain(choice.dir).files().iter().all(|loaded| loaded.document.path != file.path).then_some(file)
+}
+
+fn lone_path(view: &View, choice: &Choice<'_>, text: &[u8]) -> Option<Violation> {
+    let written = Some(text.trim_ascii()).filter(|path| path.len() <= MAX_PATH_BYTES && !path.contains(&b'\n'))?;
+    let (path, target) = (choice.path, unloaded(view, choice, written)?.path);
+    let (state, help) = match view.snapshot.is_link_as_text(path) {
+        true => ("is a link that is checked out as text", format!("keep the text in {path}, and import it from there")),
+        false => ("holds only a path", format!("make {path} a link to {}", written.to_str_lossy())),
+    };
+    let message = format!(
+        "{path} {state}, so {} gets {} and none of {target}",
+        view.harness.title,
+        words::bytes(text.len() as u64)
+    );
+    Some(choice.violation(message).line(Some(1)).help(help))
+}
+
+fn imports(view: &View, choice: &Choice<'_>, text: &[u8]) -> Option<Violation> {
+    let mut found: Vec<_> = Vec::new();
+    for import in load::imports(text) {
+        found.extend(unloaded(view, choice, import.path.as_bytes()).map(|file| (import, file.path)));
+    }
+    found.sort_by_key(|(import, _)| import.range.start);
+    let first = found.first()?.0.range.start;
+    let targets = words::list(distinct(found.iter().map(|(_, target)| target)), "or", 3);
+    let message =
+        format!("{} does not expand imports, so {} gives it none of {targets}", view.harness.title, choice.path);
+    let violation = choice.violation(message).pointing_at(text, first, "sent as it is written");
+    let violation = violation.help("put the text here").help("say in words when to read that file");
+    Some(violation.identities(found.into_iter().map(|(import, _)| import.path)))
+}

@@ -1,0 +1,150 @@
+//! What a rule returns. The gate makes a finding of it, once it knows the severity and the waivers.
+
+use super::description::{Description, Detail, Help};
+use super::excerpt::Excerpt;
+use crate::load::Harness;
+use crate::policy::{Measure, Severity};
+use crate::text::{Place, RepoPath, lines};
+
+pub struct Violation {
+    pub subject: Subject,
+    pub description: Description,
+    pub age: Age,
+    /// The gate lowers this to the configured severity.
+    pub max_severity: Severity,
+    /// Takes the place of the rule's default severity, though not of what `[rules]` says.
+    pub default_severity: Option<Severity>,
+    /// What a waiver must hold to cover it. Empty if none can.
+    pub excesses: Vec<Excess>,
+}
+
+/// With the rule, what makes a violation the same one in another snapshot.
+#[derive(Clone)]
+pub struct Subject {
+    pub path: RepoPath,
+    pub directories: Vec<RepoPath>,
+    /// Tells apart the violations in one file. One that stands for several has the identity of each.
+    pub identities: Vec<String>,
+    /// It is new where this exceeds what the baseline allows.
+    pub magnitude: u64,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Age {
+    /// Reported unless the baseline has it too.
+    New,
+    /// Only counted in the line about older trouble.
+    Old,
+    /// Reported even if the baseline has it too.
+    Always,
+}
+
+/// By how much one quantity exceeds `HEAD`'s.
+#[derive(Clone)]
+pub struct Excess {
+    pub quantity: Quantity,
+    /// The directory or the file.
+    pub path: RepoPath,
+    pub amount: u64,
+}
+
+/// What a waiver can allow more of.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Quantity {
+    LostBytes(&'static Harness),
+    FileSize(Measure),
+    ChainSize(&'static Harness, Measure),
+}
+
+impl Quantity {
+    /// As waivers store it.
+    pub fn name(self) -> String {
+        match self {
+            Self::LostBytes(harness) => harness.name.to_owned(),
+            Self::FileSize(measure) => measure.name().to_owned(),
+            Self::ChainSize(harness, measure) => format!("{}-chain-{}", harness.name, measure.name()),
+        }
+    }
+
+    pub fn measure(self) -> Measure {
+        match self {
+            Self::LostBytes(_) => Measure::Bytes,
+            Self::FileSize(measure) | Self::ChainSize(_, measure) => measure,
+        }
+    }
+}
+
+impl Violation {
+    pub fn new(path: &RepoPath, directory: &RepoPath, message: String) -> Self {
+        let (directories, identities) = (vec![directory.clone()], vec![String::new()]);
+        Self {
+            subject: Subject { path: path.clone(), directories, identities, magnitude: 1 },
+            description: Description { message, ..Description::default() },
+            age: Age::New,
+            max_severity: Severity::Error,
+            default_severity: None,
+            excesses: Vec::new(),
+        }
+    }
+
+    pub fn identity(self, identity: impl Into<String>) -> Self {
+        self.identities([identity.into()])
+    }
+
+    pub fn identities(mut self, identities: impl IntoIterator<Item = String>) -> Self {
+        self.subject.identities = identities.into_iter().collect();
+        self
+    }
+
+    /// Sets the weight too.
+    pub fn magnitude(mut self, magnitude: u64) -> Self {
+        self.subject.magnitude = magnitude;
+        self.weight(magnitude)
+    }
+
+    /// Sets the directories that share the violation, and says which they are.
+    pub fn shared_by(mut self, directories: impl IntoIterator<Item = RepoPath>) -> Self {
+        self.subject.directories = directories.into_iter().collect();
+        self.subject.directories.sort();
+        self.detail(Detail::Directories)
+    }
+
+    pub fn line(mut self, line: Option<usize>) -> Self {
+        self.description.line = line;
+        self
+    }
+
+    pub fn real_path(mut self, path: RepoPath) -> Self {
+        self.description.real_path = Some(path);
+        self
+    }
+
+    pub fn edit(mut self, edit: Option<Place>) -> Self {
+        self.description.edit = edit;
+        self
+    }
+
+    pub fn pointing_at(mut self, text: &[u8], offset: usize, label: impl Into<String>) -> Self {
+        self.description.excerpt = Some(Excerpt::at(text, offset, label.into()));
+        self.line(Some(lines::line_at(text, offset)))
+    }
+
+    pub fn detail(mut self, detail: Detail) -> Self {
+        self.description.details.push(detail);
+        self
+    }
+
+    pub fn remark(self, label: &'static str, text: impl Into<String>) -> Self {
+        self.detail(Detail::Remark(label, text.into()))
+    }
+
+    pub fn help(mut self, help: impl Into<Help>) -> Self {
+        self.description.help.push(help.into());
+        self
+    }
+
+    pub fn weight(mut self, weight: u64) -> Self {
+        self.description.weight = weight;
+        self
+    }
+}
