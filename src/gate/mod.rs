@@ -5,6 +5,8 @@ pub mod compare;
 pub mod description;
 pub mod excerpt;
 pub mod finding;
+#[allow(dead_code, reason = "its callers come next")]
+pub mod generators;
 mod judge;
 mod overlap;
 pub mod project;
