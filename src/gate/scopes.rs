@@ -2,10 +2,14 @@
 
 use std::collections::VecDeque;
 
+use super::generators;
 use crate::load::{View, WatchedDirs};
-use crate::policy::Policy;
+use crate::policy::{MatchAs, Policy};
 use crate::repo::snapshot::{Kind, Snapshot};
 use crate::text::RepoPath;
+
+/// The file that makes a folder below `skills` a skill's.
+pub const SKILL_FILE: &[u8] = b"SKILL.md";
 
 /// Every judged directory that holds a watched name.
 pub fn all(view: &View, policy: &Policy) -> WatchedDirs {
@@ -22,8 +26,10 @@ pub fn is_judged(view: &View, dir: &RepoPath, policy: &Policy) -> bool {
 
 /// The same, where `is_scope` says which directories below `dir` stand for themselves.
 pub fn is_judged_among(view: &View, dir: &RepoPath, policy: &Policy, is_scope: impl Fn(&RepoPath) -> bool) -> bool {
-    let is_wanted = |dir: &RepoPath| {
-        !policy.exclude.cover(dir) && policy.directories.as_ref().is_none_or(|wanted| wanted.cover(dir))
+    let is_wanted = |dir: &RepoPath| match &policy.directories {
+        _ if policy.exclude.cover(dir) => false,
+        Some(wanted) => wanted.cover(dir),
+        None => !is_never_started_in(view, dir) || is_taken_back(policy, dir),
     };
     let is_excluded_whole = !dir.is_root()
         && policy.exclude.cover(dir)
@@ -31,6 +37,26 @@ pub fn is_judged_among(view: &View, dir: &RepoPath, policy: &Policy, is_scope: i
     dir.is_within(&view.project_root())
         && !is_excluded_whole
         && any_directory(&view.snapshot, dir, |below| !is_scope(below), is_wanted)
+}
+
+/// Whether `dir` is in a generator's or a skill's folder. Only a path with `skills` in it costs a look at the snapshot.
+fn is_never_started_in(view: &View, dir: &RepoPath) -> bool {
+    let is_below_skills =
+        |dir: &RepoPath| dir.bytes().rsplit(|&byte| byte == b'/').skip(1).any(|name| name == b"skills");
+    let is_skill =
+        |dir: &RepoPath| is_below_skills(dir) && matches!(view.snapshot.entry(&dir.join(SKILL_FILE)), Ok(Some(_)));
+    let root = view.project_root();
+    dir.ancestors().take_while(|dir| *dir != root).any(|dir| generators::is_own_folder(dir.name()) || is_skill(&dir))
+}
+
+/// Whether a `!` pattern names `dir`, which is not excluded, or a parent other than the root.
+fn is_taken_back(policy: &Policy, dir: &RepoPath) -> bool {
+    // The nearest match decides, so for a directory that is not excluded any match means a `!` pattern.
+    let mut is_named = false;
+    for dir in dir.ancestors().filter(|dir| !dir.is_root()) {
+        policy.exclude.each_match(&dir, MatchAs::Directory, |_| is_named = true);
+    }
+    is_named
 }
 
 /// Whether `top`, or a directory reached from it through ones that `enter` accepts, passes `test`.

@@ -4,6 +4,7 @@
 mod support;
 
 mod commit;
+mod generators;
 mod layers;
 mod policy;
 mod reported;

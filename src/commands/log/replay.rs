@@ -79,7 +79,15 @@ impl<'a> Replay<'a> {
     /// Brings the watchlist and the directories up to date, and returns those to look below.
     fn follow(&mut self, changes: &Changes) -> Vec<RepoPath> {
         let (view, lost_track) = (&self.view, self.has_gaps || !changes.gaps.is_empty());
-        let tops = if lost_track { vec![RepoPath::root()] } else { self.watchlist.reach(view, &changes.paths) };
+        // Whether a directory is a skill's decides whether it is judged, though it changes no chain.
+        let redefines_skill = changes.paths.iter().any(|change| {
+            change.path.name() == scopes::SKILL_FILE && (change.before.is_none() || change.after.is_none())
+        });
+        let tops = if lost_track || redefines_skill {
+            vec![RepoPath::root()]
+        } else {
+            self.watchlist.reach(view, &changes.paths)
+        };
         if !tops.is_empty() {
             let names = self.watchlist.names.clone();
             match lost_track {
