@@ -62,7 +62,7 @@ impl Workspace {
             let main_worktree = repository.as_ref().and_then(Repository::main_workdir);
             assumed.user_config = Some(UserConfig { profile, worktree: top.clone(), main_worktree });
         }
-        let cwd = cwd.canonicalize().unwrap_or(cwd);
+        let cwd = dunce::canonicalize(&cwd).unwrap_or(cwd);
         let mut workspace =
             Self { repository, top, cwd, worktree, overrides, assumed, pinned_policy: None, rule_names };
         workspace.pinned_policy = match (policy_file, policy_rev) {
@@ -158,7 +158,7 @@ fn policy_in_file(path: &Path, rule_names: &[&str]) -> Result<PolicyFile> {
 
 fn existing_dir(dir: &Path) -> Result<PathBuf> {
     let doing = format!("cannot use --project-root {}", dir.display());
-    let real = dir.canonicalize().context(&doing)?;
+    let real = dunce::canonicalize(dir).context(&doing)?;
     if real.is_dir() { Ok(real) } else { Err("it is not a directory").context(doing) }
 }
 
@@ -170,7 +170,7 @@ fn relative_to(top: &Path, path: &Path) -> Option<RepoPath> {
             other => normal.push(other),
         }
         if !normal.starts_with(top) {
-            normal = normal.canonicalize().unwrap_or(normal);
+            normal = dunce::canonicalize(&normal).unwrap_or(normal);
         }
     }
     let names = normal.strip_prefix(top).ok()?.iter();

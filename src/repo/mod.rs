@@ -1,4 +1,5 @@
 //! Snapshots and git. No other layer uses gix's repository types.
 
 pub mod git;
+pub mod lock;
 pub mod snapshot;

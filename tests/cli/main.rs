@@ -9,6 +9,7 @@ mod layers;
 mod policy;
 mod reported;
 mod usage;
+mod writer;
 
 #[cfg(unix)]
 mod action;

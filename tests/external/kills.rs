@@ -1,6 +1,6 @@
-//! `install` and `uninstall`, killed by strace before each system call that changes a file.
+//! The commands that change files, killed by strace before each system call that does.
 
-use crate::support::{Repo, project_text};
+use crate::support::{Repo, project_text, text};
 
 const CALLS: [&str; 7] = ["flock", "write", "fsync", "/chmod", "/^link", "/^rename", "/^unlink"];
 
@@ -47,5 +47,57 @@ fn no_kill_stops_the_earlier_hook_and_the_next_run_ends_the_job() {
             }
             assert!(kills >= 10, "only {kills} kills of {killed}");
         }
+    }
+}
+
+#[test]
+#[ignore = "needs strace"]
+fn a_killed_fix_leaves_every_file_whole_and_the_next_run_ends_the_job() {
+    let repo = Repo::new();
+    for dir in ["a", "b"] {
+        let guide = format!("# Guide\n\n## Rules\n\n{}\n## Examples\n\n{}", text(dir, 28_000), text("more", 6000));
+        repo.write(format!("{dir}/AGENTS.md"), guide);
+    }
+    repo.commit();
+    let state = || {
+        repo.sh("git ls-files -s; git status --porcelain -uall; git diff; git ls-files -oz --exclude-standard | xargs -0r cksum").stdout
+    };
+    let before = state();
+    repo.run("fix --write").exits(0);
+    let (after, new) = (state(), repo.git("write-tree"));
+
+    for signal in ["TERM", "KILL"] {
+        let mut kills = 0;
+        for call in ["fsync", "/^mkdir", "/^link", "/^rename", "wait4"] {
+            for nth in 1.. {
+                let moment = format!("{signal} at {call} {nth}");
+                repo.sh(&format!(
+                    "git reset -q --hard; git clean -qffdx
+                    # The pipe stays open until any git that was started has ended too.
+                    strace -o ../trace -e inject={call}:signal={signal}:when={nth} git-codex-budget fix --write 9>&1 | cat"
+                ));
+                if !String::from_utf8_lossy(&repo.read("../trace")).contains(&format!("SIG{signal}")) {
+                    break;
+                }
+                kills += 1;
+                if signal == "TERM" {
+                    assert!([&before, &after].contains(&&state()), "{moment}: {}", state());
+                }
+                for dir in ["a", "b"] {
+                    let is_as_in = |tree: &str, paths: &str| {
+                        repo.sh(&format!(
+                            "export GIT_INDEX_FILE=../index; git read-tree {tree}; git diff --quiet -- {paths}"
+                        ))
+                        .code
+                            == 0
+                    };
+                    // Text may leave its file only once it has arrived in the new one.
+                    assert!(is_as_in("HEAD", &format!("{dir}/AGENTS.md")) || is_as_in(&new, dir), "{moment}");
+                }
+                repo.run("fix --write").exits(0);
+                assert_eq!(state(), after, "{moment}");
+            }
+        }
+        assert!(kills >= 15, "only {kills} kills");
     }
 }

@@ -112,7 +112,7 @@ impl Repo {
     /// An empty directory that is no repository.
     pub fn plain() -> Self {
         let temp = TempDir::new().unwrap();
-        let base = if cfg!(unix) { temp.canonicalize().unwrap() } else { temp.to_path_buf() };
+        let base = dunce::canonicalize(&temp).unwrap();
         let repo = Self {
             temp: Rc::new(temp),
             dir: base.join("repo"),

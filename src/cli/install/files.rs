@@ -54,17 +54,17 @@ impl HookFile {
 
     /// Whether the file behind the hook's name is in the hooks directory.
     pub fn holds_target(&self) -> bool {
-        let real = self.path.canonicalize().ok().zip(self.dir.canonicalize().ok());
+        let real = dunce::canonicalize(&self.path).ok().zip(dunce::canonicalize(&self.dir).ok());
         real.is_some_and(|(file, dir)| file.starts_with(dir))
     }
 
     /// Whether another hook is a link to this one's name, and so would run whatever is put there.
     pub fn is_linked_to(&self) -> bool {
-        let dir = self.dir.canonicalize().ok();
+        let dir = dunce::canonicalize(&self.dir).ok();
         let leads_here = |link: PathBuf| {
             let target = link.read_link().map(|target| self.dir.join(target)).unwrap_or_default();
             target.file_name() == self.path.file_name()
-                && target.parent().and_then(|dir| dir.canonicalize().ok()) == dir
+                && target.parent().and_then(|dir| dunce::canonicalize(dir).ok()) == dir
         };
         entries(&self.dir).into_iter().any(leads_here)
     }

@@ -134,6 +134,6 @@ impl HookChange {
 
 /// Short where the path is below the current directory.
 fn shown(path: &Path) -> String {
-    let cwd = std::env::current_dir().and_then(|cwd| cwd.canonicalize()).unwrap_or_default();
+    let cwd = std::env::current_dir().and_then(dunce::canonicalize).unwrap_or_default();
     path.strip_prefix(cwd).unwrap_or(path).display().to_string()
 }

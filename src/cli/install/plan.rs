@@ -151,6 +151,6 @@ fn keeps_our_script(hook: &HookFile) -> Result<bool> {
 
 /// A link stays a link.
 fn edit_in_place(hook: &HookFile, edit: impl FnOnce(Vec<u8>) -> Vec<u8>) -> io::Result<()> {
-    let real = hook.path.canonicalize()?;
+    let real = dunce::canonicalize(&hook.path)?;
     hook.rewrite(&real, &real, edit)
 }

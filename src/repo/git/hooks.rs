@@ -1,12 +1,11 @@
-//! Which hooks git runs here. What depends on its version, or on who owns the repository, is put to git itself.
+//! Which hooks git runs here. What depends on its version is put to git itself.
 
 use std::path::{Path, PathBuf};
-use std::process::{Command, Output, Stdio};
 
 use bstr::ByteSlice;
 
 use super::Repository;
-use crate::text::{Context, Error, Result};
+use crate::text::{Context, Result};
 
 /// A `hook.NAME.command` in git's config.
 pub struct ConfiguredHook {
@@ -17,7 +16,7 @@ pub struct ConfiguredHook {
 impl Repository {
     pub fn hooks_dir(&self) -> Result<PathBuf> {
         let configured = self.inner.config_snapshot().trusted_path("core.hooksPath");
-        let common = self.inner.common_dir().canonicalize().context("cannot find the git directory")?;
+        let common = dunce::canonicalize(self.inner.common_dir()).context("cannot find the git directory")?;
         Ok(match configured.context("cannot read core.hooksPath")? {
             Some(path) => self.workdir().unwrap_or(&common).join(path),
             None => common.join("hooks"),
@@ -32,46 +31,29 @@ impl Repository {
             && config.plumbing().string_filter("core.hooksPath", is_local).is_none()
     }
 
-    /// Reading trusts every repository. Writing must not: another user's config could aim it at any directory.
-    pub fn require_gits_trust(&self) -> Result<()> {
-        let output = git(&["rev-parse", "--git-dir"])?;
-        if output.status.success() {
-            return Ok(());
-        }
-        let said = output.stderr.to_str_lossy();
-        let cause = said.lines().next().unwrap_or_default().trim_start_matches("fatal: ");
-        let error = Error::new(format!("git refuses this repository, so its hooks are left alone: {cause}"));
-        Err(match said.lines().find(|line| line.contains("--add safe.directory")) {
-            Some(command) => error.help(format!("run this as its owner, or if you trust it: {}", command.trim())),
-            None => error,
-        })
-    }
-
     /// The enabled ones for an event. Git before 2.54 has no `hook list`, and runs none.
     pub fn configured_hooks(&self, event: &str) -> Result<Vec<ConfiguredHook>> {
-        let listed = git(&["hook", "list", "-z", event])?.stdout;
+        let listed = self.git("hook")?.args(["list", "-z", event]).run().unwrap_or_default();
         let mut hooks = Vec::new();
         // A disabled hook has its state and a tab before its name.
         for name in listed.to_str_lossy().split_terminator('\0').filter(|name| !name.contains('\t')) {
-            let answer = git(&["config", "--get", &format!("hook.{name}.command")])?;
-            let command = answer.stdout.trim_ascii().to_str_lossy().into_owned();
-            hooks.extend(answer.status.success().then(|| ConfiguredHook { name: name.to_owned(), command }));
+            if let Some(command) = self.git("config")?.args(["--get", &format!("hook.{name}.command")]).lookup()? {
+                let command = command.trim_ascii().to_str_lossy().into_owned();
+                hooks.push(ConfiguredHook { name: name.to_owned(), command });
+            }
         }
         Ok(hooks)
     }
 
     /// Those of `paths`, from the top of the worktree, that are or hold a tracked file.
     pub fn tracked<'a>(&self, paths: &'a [String]) -> Result<Vec<&'a str>> {
-        let anchored: Vec<_> = paths.iter().map(|path| format!(":(top,literal){path}")).collect();
-        let arguments = ["ls-files", "-z", "--full-name", "--"].into_iter().chain(anchored.iter().map(String::as_str));
-        let listed = git(&arguments.collect::<Vec<_>>())?.stdout;
+        if self.workdir().is_none() {
+            return Ok(Vec::new());
+        }
+        let literal = paths.iter().map(|path| format!(":(literal){path}"));
+        let listed = self.git("ls-files")?.args(["-z", "--"]).args(literal).run()?;
         let listed = listed.to_str_lossy();
         let is_tracked = |path: &&str| listed.split('\0').any(|file| Path::new(file).starts_with(path));
         Ok(paths.iter().map(String::as_str).filter(is_tracked).collect())
     }
-}
-
-/// Runs in the current directory, so that git finds the repository, and judges its owner, as it does for the user.
-fn git(arguments: &[&str]) -> Result<Output> {
-    Command::new("git").args(arguments).stdin(Stdio::null()).output().context("cannot run git")
 }

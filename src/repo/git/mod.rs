@@ -9,6 +9,7 @@ mod hooks;
 mod index;
 mod objects;
 mod parallel;
+mod process;
 mod read_ahead;
 mod revisions;
 mod sparse;
@@ -20,12 +21,15 @@ mod tree_search;
 mod untracked;
 mod worktrees;
 
+use std::cell::OnceCell;
 use std::env;
 use std::path::{Path, PathBuf};
 use std::rc::Rc;
 
 use bstr::ByteSlice;
 
+#[allow(unused_imports)]
+pub use self::apply::FileRemoval;
 pub use self::apply::{FileEdit, patch};
 pub use self::attributes::{ATTRIBUTES_FILE, Eol};
 pub use self::checkout::{CheckoutStyle, check_out};
@@ -41,6 +45,10 @@ pub struct Repository {
     objects: Rc<Objects>,
     /// Canonical. `None` in a bare repository.
     workdir: Option<PathBuf>,
+    /// Where the search for the repository began.
+    start: PathBuf,
+    /// Filled when git is first asked whether it accepts the repository.
+    trusted_git_dir: OnceCell<Result<PathBuf>>,
 }
 
 impl Repository {
@@ -55,7 +63,7 @@ impl Repository {
     }
 
     fn open(start: &Path, options: gix::open::Options) -> Result<Option<Self>> {
-        // Nothing that a repository names is ever run, so there is nothing to distrust. Replace
+        // gix runs nothing that a repository names, so there is nothing to distrust. Replace
         // refs are not cloned, and would make the verdict differ between clones.
         let options = options.with_trust(gix::sec::Trust::Full).config_overrides(["core.useReplaceRefs=false"]);
         // To git, a ceiling that is not above the start is no error.
@@ -73,9 +81,15 @@ impl Repository {
             (None, None) => None,
         };
         let workdir = workdir
-            .map(|dir| dir.canonicalize().context(format_args!("cannot find the worktree {}", dir.display())))
+            .map(|dir| dunce::canonicalize(&dir).context(format_args!("cannot find the worktree {}", dir.display())))
             .transpose()?;
-        Ok(Some(Self { objects: Rc::new(Objects::open(&inner)?), inner, workdir }))
+        Ok(Some(Self {
+            objects: Rc::new(Objects::open(&inner)?),
+            inner,
+            workdir,
+            start: start.to_owned(),
+            trusted_git_dir: OnceCell::new(),
+        }))
     }
 
     pub fn workdir(&self) -> Option<&Path> {
@@ -113,14 +127,17 @@ impl Repository {
         Ok(self.read_index()?.map(|file| Snapshot::new(index::Index::new(file, self.objects.clone()))))
     }
 
-    fn read_index(&self) -> Result<Option<gix::index::File>> {
-        let default = self.inner.git_dir().join("index");
+    fn index_path(&self) -> Option<PathBuf> {
         // Git takes a relative GIT_INDEX_FILE from the top of the worktree, wherever the hook runs.
-        let path = match (env::var_os("GIT_INDEX_FILE").filter(|path| !path.is_empty()), self.workdir()) {
-            (Some(path), workdir) => workdir.unwrap_or(Path::new(".")).join(path),
-            (None, Some(_)) => default.clone(),
-            (None, None) => return Ok(None),
-        };
+        match env::var_os("GIT_INDEX_FILE").filter(|path| !path.is_empty()) {
+            Some(path) => Some(self.workdir().unwrap_or(Path::new(".")).join(path)),
+            None => self.workdir().map(|_| self.inner.git_dir().join("index")),
+        }
+    }
+
+    fn read_index(&self) -> Result<Option<gix::index::File>> {
+        let Some(path) = self.index_path() else { return Ok(None) };
+        let default = self.inner.git_dir().join("index");
         let is_default = || path.ends_with("index") && real_parent(&path) == real_parent(&default);
         if !path.exists() && is_default() {
             return Ok(None);
@@ -158,7 +175,7 @@ impl Repository {
 }
 
 fn real_parent(path: &Path) -> Option<PathBuf> {
-    path.parent()?.canonicalize().ok()
+    dunce::canonicalize(path.parent()?).ok()
 }
 
 /// An error with its causes, on one line.

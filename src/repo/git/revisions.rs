@@ -1,7 +1,5 @@
 //! Names for commits: revisions as typed, `HEAD`, the other side of a merge, and refs.
 
-use std::process::{Command, Stdio};
-
 use bstr::ByteSlice;
 use gix::objs::Kind;
 
@@ -102,14 +100,14 @@ impl Repository {
     }
 
     /// gix cannot read a reftable, so questions about one are put to git itself.
-    fn ask_git(&self, command: &str, arguments: &[&str]) -> Result<Vec<String>> {
-        let mut git = Command::new("git");
-        git.arg("--git-dir").arg(self.inner.git_dir()).arg(command).args(arguments);
-        let output = git.env("GIT_NO_LAZY_FETCH", "1").env("GIT_NO_REPLACE_OBJECTS", "1").stdin(Stdio::null()).output();
-        let output = output.context(format_args!("cannot run `git {command}` to read the reftable"))?;
-        if !matches!(output.status.code(), Some(0 | 1)) {
-            return Err(Error::new(format!("cannot read the reftable: {}", output.stderr.trim_ascii().as_bstr())));
-        }
-        Ok(output.stdout.to_str_lossy().lines().map(str::to_owned).collect())
+    fn ask_git(&self, subcommand: &'static str, arguments: &[&str]) -> Result<Vec<String>> {
+        let ask = || {
+            let mut git = self.git(subcommand)?.args(arguments);
+            git.command.env("GIT_NO_LAZY_FETCH", "1").env("GIT_NO_REPLACE_OBJECTS", "1");
+            git.lookup()
+        };
+        let answer = ask()
+            .map_err(|error| Error { message: format!("cannot read the reftable: {}", error.message), ..error })?;
+        Ok(answer.unwrap_or_default().to_str_lossy().lines().map(str::to_owned).collect())
     }
 }

@@ -1,5 +1,6 @@
 //! Edits as a patch that `git apply` takes.
 
+use bstr::{BString, ByteSlice};
 use similar::Algorithm;
 
 use crate::text::{RepoPath, hunks};
@@ -28,15 +29,7 @@ pub fn patch(edits: &[FileEdit]) -> String {
     patch
 }
 
-/// Quoted in C's way if it has to be.
 fn name(side: &str, path: &RepoPath) -> String {
-    let is_plain = |c: char| !(c.is_control() || c == '"' || c == '\\');
-    if let Some(plain) = str::from_utf8(path.bytes()).ok().filter(|text| text.chars().all(is_plain)) {
-        return format!("{side}/{plain}");
-    }
-    let escape = |&byte: &u8| match char::from(byte) {
-        c if c.is_ascii() && is_plain(c) => c.to_string(),
-        _ => format!("\\{byte:03o}"),
-    };
-    format!("\"{side}/{}\"", path.bytes().iter().map(escape).collect::<String>())
+    let name = BString::from([side.as_bytes(), b"/", path.bytes()].concat());
+    gix::quote::ansi_c::quote(name.as_bstr()).to_string()
 }
