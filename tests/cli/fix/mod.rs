@@ -2,6 +2,7 @@
 
 mod budgets;
 mod choices;
+mod formats;
 mod generate;
 mod links;
 mod properties;
