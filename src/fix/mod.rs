@@ -9,6 +9,7 @@ mod choose;
 mod demands;
 mod draft;
 mod library;
+mod links;
 mod managed;
 mod names;
 mod obstacles;

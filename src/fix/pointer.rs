@@ -1,8 +1,8 @@
 //! The line that stays where text was, and says what is there and when to read it.
 
+use super::links::relative;
 use super::page::{Page, within};
 use super::passages::Passage;
-use super::relink::relative;
 use crate::text::RepoPath;
 use crate::text::markdown::Target;
 

@@ -1,11 +1,9 @@
 //! Turns drafts into text, with each link leading where it led before.
 
 use std::collections::HashMap;
-use std::fmt::Write;
-
-use bstr::ByteSlice;
 
 use super::draft::{Draft, Piece};
+use super::links::{self, rebase, relative};
 use super::page::{Page, within};
 use crate::repo::snapshot::{Resolved, Snapshot};
 use crate::text::RepoPath;
@@ -85,12 +83,13 @@ impl<'a> Relinker<'a> {
     /// What to write for a link of `page` that ends up in the file `holder`, unless that is what it has.
     fn destination(&self, page: &Page, link: &Link, holder: &RepoPath) -> Option<String> {
         let written = &page.text[link.written.clone()];
-        let (path, tail) = written.split_at(written.find(['#', '?']).unwrap_or(written.len()));
+        let (path, tail) = links::split(written);
         let Some((old, home)) = self.home(page, link) else {
-            return Some(rebase(path, &page.path, holder).filter(|_| !is_fixed(&link.destination))? + tail);
+            return rebase(written, &page.path, holder);
         };
         let path = match path.starts_with('/') {
             _ if home.path == *holder && page.path != *holder => String::new(),
+            _ if home.path == *old && path.is_empty() && old != holder => relative(&holder.dir(), old),
             _ if home.path == *old => rebase(path, &page.path, holder).unwrap_or_else(|| path.to_owned()),
             _ if home.path == *holder => String::new(),
             true => format!("/{}", relative(&RepoPath::root(), &home.path)),
@@ -118,43 +117,4 @@ pub fn anchored_target(snapshot: &Snapshot, file: &RepoPath, link: &Link) -> Opt
         Ok(Resolved::File(file)) => Some((file.path, anchor)),
         _ => None,
     }
-}
-
-/// Whether a destination means the same in every file.
-fn is_fixed(destination: &str) -> bool {
-    matches!(destination, "" | "#") || markdown::is_url(destination)
-}
-
-/// A path as written in the file `from`, for a file `to` in a folder below it. `None` if it needs no change.
-fn rebase(written: &str, from: &RepoPath, to: &RepoPath) -> Option<String> {
-    if from == to || written.starts_with('/') {
-        return None;
-    }
-    if written.is_empty() {
-        return Some(relative(&to.dir(), from));
-    }
-    let written = written.strip_prefix("./").unwrap_or(written);
-    let folder = relative(&from.dir(), &to.dir()) + "/";
-    Some(match written.strip_prefix(&folder) {
-        Some(sibling) if !sibling.is_empty() && !sibling.contains([':', '/']) => sibling.to_owned(),
-        _ => "../".repeat(folder.matches('/').count()) + written,
-    })
-}
-
-/// The way from the directory `from` to `to`, encoded to be safe in any kind of link.
-pub fn relative(from: &RepoPath, to: &RepoPath) -> String {
-    let (steps_up, common) = from.ancestors().enumerate().find(|(_, dir)| to.is_within(dir)).unwrap_or_default();
-    let mut way = "../".repeat(steps_up);
-    for chunk in to.bytes()[common.bytes().len()..].trim_start_with(|c| c == '/').utf8_chunks() {
-        let encode = |bytes: &[u8], way: &mut String| bytes.iter().try_for_each(|byte| write!(way, "%{byte:02X}"));
-        for c in chunk.valid().chars() {
-            if c.is_alphanumeric() || "/-._+".contains(c) || !(c.is_ascii() || c.is_whitespace() || c.is_control()) {
-                way.push(c);
-            } else {
-                let _ = encode(c.encode_utf8(&mut [0; 4]).as_bytes(), &mut way);
-            }
-        }
-        let _ = encode(chunk.invalid(), &mut way);
-    }
-    way
 }
