@@ -7,8 +7,10 @@ use crate::text::Result;
 
 #[derive(clap::Args)]
 pub struct Args {
-    /// For commits that are made already: waive all since the merge base of this and HEAD
-    base: Option<String>,
+    /// For commits that are made already: waive all since the merge base of this and HEAD. Name after it
+    /// any branches that those commits merge, so that their loss is not waived too
+    #[arg(value_name = "BASE")]
+    bases: Vec<String>,
 
     /// Why the change should land as it is
     #[arg(long, value_name = "TEXT")]
@@ -25,7 +27,7 @@ pub struct Args {
 pub fn run(args: &Args, output: &Output) -> Result<bool> {
     output.supports("waive", BASIC)?;
     let workspace = args.judging.open(false)?;
-    let draft = waive::draft(&workspace, args.base.as_deref(), &args.reason)?;
+    let draft = waive::draft(&workspace, &args.bases, &args.reason)?;
     if !args.dry_run {
         workspace.repository()?.apply(&[FileEdit {
             path: draft.path.clone(),

@@ -9,13 +9,13 @@ pub fn hint(workspace: &Workspace, report: &mut Report) {
     let change = if report.passed { None } else { against_parent(workspace) };
     let Some(Ok(amended)) = change.map(|change| change.judge(workspace)) else { return };
     let outcome = match amended.passed {
-        true => "which passes",
-        false if excess(&amended) < excess(report) => "which asks for less",
+        true => "would pass",
+        false if excess(&amended) < excess(report) => "would need a smaller trim",
         false => return,
     };
     report.notes.push(format!(
-        "if this is an amend, it should be compared with the parent, {outcome}: see `git codex-budget check HEAD~1`; \
-         after `git reset --soft HEAD~1`, a new commit is judged that way"
+        "git does not tell a hook about `--amend`, so this was compared with HEAD. As a replacement for HEAD it \
+         {outcome}, as `git codex-budget check HEAD~1` shows. To amend, run `git reset --soft HEAD~1` and commit again"
     ));
 }
 

@@ -19,12 +19,14 @@ pub struct NewWaiver {
     pub unwaivable: Vec<&'static str>,
 }
 
-/// For the index against `HEAD`, or against the merge base of `base` and `HEAD`.
-pub fn draft(workspace: &Workspace, base: Option<&str>, reason: &str) -> Result<NewWaiver> {
+/// For the index against `HEAD`, or against the merge base of the first of `bases` and `HEAD`. Any further ones are
+/// the other parents, as in a merge.
+pub fn draft(workspace: &Workspace, bases: &[String], reason: &str) -> Result<NewWaiver> {
     if reason.trim().is_empty() {
         return Err(Error::new("the reason is blank").help("say why this change should land as it is"));
     }
     let repository = workspace.repository()?;
+    let base = bases.first();
     let change = match base {
         None => Change::staged(repository, Vec::new())?,
         Some(base) => {
@@ -34,7 +36,8 @@ pub fn draft(workspace: &Workspace, base: Option<&str>, reason: &str) -> Result<
                 Change::since_merge_base(repository, base, head)?;
             }
             // A push of unrelated history is judged against the tip that it replaces.
-            Change::since(common.or(Some(base)))
+            let others = bases[1..].iter().map(|other| repository.resolve(other)).collect::<Result<Vec<_>>>()?;
+            Change::since(common.or(Some(base))).merging(repository, &others)?
         }
     };
     let open = change.open(workspace)?;

@@ -16,7 +16,7 @@ use crate::gate::change::{Change, Diff};
 use crate::gate::project::Project;
 use crate::gate::ratchet::Parents;
 use crate::gate::scopes;
-use crate::gate::waivers::Waivers;
+use crate::gate::waivers;
 use crate::gate::workspace::Workspace;
 use crate::load::Chain;
 use crate::policy::Patterns;
@@ -207,7 +207,7 @@ impl Planner<'_> {
         let before = self.library.project;
         proposal.prove(before)?;
         proposal.after.policy_is_new = false;
-        proposal.after.waivers = Waivers::added(self.parents.head.as_deref(), &proposal.after.snapshot)?;
+        proposal.after.waivers = waivers::added(&self.parents, &proposal.after.snapshot)?;
         let report = proposal.after.check(&self.parents);
         let judged = if self.request.mode == Mode::All { &Asked::default() } else { self.asked };
         let obstacles = obstacles::failing(&proposal.after, judged, &report);

@@ -9,12 +9,12 @@ use super::ratchet::{Merged, Parents};
 use super::rules;
 use super::verdict::Remarks;
 use super::verdict::Report;
-use super::waivers::Waivers;
 use super::workspace::Workspace;
+use super::{waiver_advice, waivers};
 use crate::policy::{FILE_NAME, PolicyFile};
 use crate::repo::git::Repository;
 use crate::repo::snapshot::{Id, Snapshot, changes};
-use crate::text::{Error, Result, words};
+use crate::text::{Error, Result};
 
 #[derive(Clone)]
 pub struct Change {
@@ -28,6 +28,8 @@ pub struct OpenChange {
     change: Change,
     pub project: Project,
     pub parents: Parents<Rc<Snapshot>>,
+    /// `HEAD`'s, if the change edits the policy file.
+    older_policy: Option<PolicyFile>,
 }
 
 /// What `diff` reports.
@@ -84,7 +86,7 @@ impl Change {
         Ok(Self::between(repository.merge_base(from, to)?.ok_or(error.help(help))?, to))
     }
 
-    fn merging(mut self, repository: &Repository, parents: &[Id]) -> Result<Self> {
+    pub fn merging(mut self, repository: &Repository, parents: &[Id]) -> Result<Self> {
         for &parent in parents {
             let base = self.parents.head.map(|head| repository.merge_base(head, parent)).transpose()?.flatten();
             self.parents.merged.push(Merged { parent, base, is_replaced: false });
@@ -95,15 +97,23 @@ impl Change {
     pub fn open(&self, workspace: &Workspace) -> Result<OpenChange> {
         let revisions: Vec<_> = self.parents.iter().chain(&self.after).copied().collect();
         let project = Project::new(workspace, workspace.snapshot(self.after)?, &revisions)?;
-        self.open_in(workspace, project)
+        let mut open = self.open_in(workspace, project)?;
+        // An older file that cannot be read is being repaired, not loosened.
+        let older = open.parents.head.as_ref().and_then(|head| PolicyFile::read(head, workspace.rule_names).ok());
+        let is_same = older.as_ref().is_some_and(|older| older.text == open.project.file.text);
+        open.project.policy_is_new = workspace.pinned_policy.is_none() && !is_same;
+        if open.project.policy_is_new {
+            open.older_policy = older;
+        }
+        Ok(open)
     }
 
     fn open_in(&self, workspace: &Workspace, mut project: Project) -> Result<OpenChange> {
         let snapshots = self.parents.iter().map(|&id| Ok((id, project.check_out(workspace.snapshot(Some(id))?))));
         let snapshots: HashMap<_, _> = snapshots.collect::<Result<_>>()?;
         let parents = self.parents.map(|id| snapshots[id].clone());
-        project.waivers = Waivers::added(parents.head.as_deref(), &project.snapshot)?;
-        Ok(OpenChange { change: self.clone(), project, parents })
+        project.waivers = waivers::added(&parents, &project.snapshot)?;
+        Ok(OpenChange { change: self.clone(), project, parents, older_policy: None })
     }
 
     pub fn judge(&self, workspace: &Workspace) -> Result<Report> {
@@ -117,18 +127,18 @@ impl OpenChange {
     }
 
     pub fn judge(mut self, workspace: &Workspace) -> Result<Report> {
-        // An older file that cannot be read is being repaired, not loosened.
-        let older = self.parents.head.as_ref().and_then(|head| PolicyFile::read(head, workspace.rule_names).ok());
-        let is_pinned = workspace.pinned_policy.is_some();
-        self.project.policy_is_new =
-            !is_pinned && older.as_ref().is_none_or(|older| older.text != self.project.file.text);
         let mut report = self.project.check(&self.parents);
-        if let Some(older) = older.filter(|_| report.passed && self.project.policy_is_new) {
+        if report.passed
+            && let Some(older) = self.older_policy.take()
+        {
             report.notes.extend(self.loosening(workspace, older)?);
         }
         report.remarks = self.remarks(workspace, report.pairs.as_deref().unwrap_or_default())?;
         report.notes.extend(report.remarks.untracked_note());
-        report.waiver_notes.extend(waiver_advice(workspace, &self.project, &self.change, &report));
+        let head = workspace.repository().ok().and_then(|repository| repository.head().ok()?);
+        let is_staged = self.change.after.is_none() && self.change.parents.head == head;
+        let bases = if is_staged { None } else { Some(&self.change.parents) };
+        report.waiver_notes = waiver_advice::notes(&self.project, self.parents.head.as_deref(), bases, &report);
         Ok(report)
     }
 
@@ -162,24 +172,4 @@ impl OpenChange {
         let before = pairs.iter().filter_map(|pair| pair.before.as_ref());
         self.project.remarks(workspace, pairs.iter().filter_map(|pair| pair.after.as_ref()), before)
     }
-}
-
-/// The last word to a change that a waiver would let through.
-fn waiver_advice(workspace: &Workspace, project: &Project, change: &Change, report: &Report) -> Option<String> {
-    let mut failing = report.findings.iter().filter(|finding| project.fails(finding));
-    if report.passed || failing.any(|finding| finding.excesses.is_empty()) {
-        return None;
-    }
-    if !project.policy.allows_waivers {
-        let refused = words::list(project.waivers.iter().map(|(waiver, _)| waiver.path), "and", 2);
-        return (!refused.is_empty()).then(|| format!("waivers are refused here, so {refused} counts for nothing"));
-    }
-    let is_staged = change.after.is_none() && change.parents.head == workspace.repository().ok()?.head().ok()?;
-    Some(match change.parents.head.filter(|_| !is_staged) {
-        None => "to land it as it is, on the record: `git codex-budget waive --reason TEXT`".to_owned(),
-        Some(base) => format!(
-            "to land it as it is, on the record: `git codex-budget waive {} --reason TEXT`, and commit that",
-            base.to_hex_with_len(12)
-        ),
-    })
 }

@@ -1,8 +1,11 @@
 //! How a finding is shown: plain data, with the repository's text unescaped. `report` words and escapes it.
 
+use std::rc::Rc;
+
 use serde::Serialize;
 
 use super::excerpt::{CutText, Excerpt};
+use super::generators::Generated;
 use crate::load::LimitSetting;
 use crate::policy::Measure;
 use crate::text::{Place, RepoPath};
@@ -61,7 +64,7 @@ pub enum Excuse {
     FirstPush,
     UnknownBaseline,
     BlockOnNew,
-    CleanUp { recovered: u64, newly_lost: u64 },
+    CleanUp { recovered: u64, newly_lost: u64, moves_text: bool },
 }
 
 #[derive(Clone, PartialEq, Eq)]
@@ -73,9 +76,11 @@ pub enum Help {
         amount: u64,
         measure: Measure,
         file: Option<RepoPath>,
+        generated: Option<Rc<Generated>>,
     },
     Fix {
         is_change: bool,
+        is_unstaged: bool,
     },
     RaiseLimit {
         setting: LimitSetting,
@@ -105,6 +110,9 @@ impl<Text: Into<String>> From<Text> for Help {
 pub struct Trim {
     pub path: RepoPath,
     pub bytes: u64,
+    /// Set if the file's sources must be trimmed in its place.
+    #[serde(skip)]
+    pub generated: Option<Rc<Generated>>,
 }
 
 #[derive(Clone)]

@@ -1,6 +1,6 @@
 //! A violation once it is judged: by which rule, for which harness, and how severe it is.
 
-use super::description::{Cause, Description};
+use super::description::{Cause, Description, Detail};
 use super::rule::Rule;
 use super::violation::{Excess, Subject};
 use super::waivers::Waiver;
@@ -26,6 +26,13 @@ pub struct Finding {
 impl Finding {
     pub fn causes(&self) -> &[Cause] {
         self.description.overflow.as_ref().map_or(&[], |overflow| &overflow.causes)
+    }
+
+    /// Whether `waiver` covers it, or is too small for it.
+    pub fn names_waiver(&self, waiver: &Waiver) -> bool {
+        let is_too_small =
+            |detail: &Detail| matches!(detail, Detail::WaiverTooSmall { waiver: path, .. } if *path == waiver.path);
+        self.waiver.as_ref() == Some(waiver) || self.description.details.iter().any(is_too_small)
     }
 
     /// Where the finding itself is, behind any link.

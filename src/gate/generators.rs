@@ -141,6 +141,9 @@ fn enclosing_tag(text: &[u8]) -> Option<&str> {
 /// The line near the top on which the file says that it is generated. A block between markers speaks only for itself.
 fn banner(text: &[u8]) -> Option<Range<usize>> {
     let text = &text[..text.len().min(MOST_PARSED_BYTES)];
+    // Most files have neither word at the top, and need not be parsed.
+    let has_hint = |line: &[u8]| ["generated", "edit"].iter().any(|word| line.to_ascii_lowercase().contains_str(word));
+    text_lines(text).take(MOST_HEADER_LINES).find(|line| has_hint(line))?;
     let comments = Structure::parse(text).comments;
     let has_word = |comment: &Range<usize>, wanted: [&str; 2]| {
         let comment = text[comment.clone()].to_str_lossy().to_lowercase();

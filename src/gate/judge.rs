@@ -145,8 +145,8 @@ fn run(rule: &'static Rule, chosen: Option<Severity>, input: &ChangeInput<'_>) -
 
 /// Takes what is waived off the excesses of `finding`, and makes it a note if nothing is left.
 fn apply_waivers(input: &ChangeInput<'_>, finding: &mut Finding) {
-    let first = finding.excesses.iter().find_map(|excess| input.waivers_for(excess).next());
-    let Some((waiver, _)) = first else { return };
+    let first = finding.excesses.iter().find_map(|excess| input.waivers_for(excess).first().copied());
+    let Some(waiver) = first.map(|(added, _)| added.waiver.clone()) else { return };
     for excess in &mut finding.excesses {
         excess.amount = excess.amount.saturating_sub(input.waived(excess));
     }

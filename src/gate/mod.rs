@@ -19,5 +19,6 @@ pub mod scopes;
 pub mod shares;
 pub mod verdict;
 pub mod violation;
+mod waiver_advice;
 pub mod waivers;
 pub mod workspace;

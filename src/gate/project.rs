@@ -3,7 +3,7 @@
 use std::collections::{BTreeSet, HashMap};
 use std::rc::Rc;
 
-use super::waivers::Waivers;
+use super::waivers;
 use super::workspace::Workspace;
 use crate::load::View;
 use crate::policy::{self, Policy, PolicyFile};
@@ -22,8 +22,10 @@ pub struct Project {
     pub policy_is_new: bool,
     /// The names that a policy file may give under `[rules]`.
     pub rule_names: &'static [&'static str],
+    /// As in the workspace.
+    pub is_unstaged: bool,
     /// Those that the change adds.
-    pub waivers: Waivers,
+    pub waivers: Vec<waivers::Added>,
 }
 
 impl Project {
@@ -63,7 +65,8 @@ impl Project {
             fetch_command: None,
             policy_is_new: true,
             rule_names: workspace.rule_names,
-            waivers: Waivers::default(),
+            is_unstaged: workspace.is_unstaged,
+            waivers: Vec::new(),
             snapshot,
             file,
             policy,

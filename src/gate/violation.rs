@@ -39,13 +39,17 @@ pub enum Age {
     Always,
 }
 
-/// By how much one quantity exceeds `HEAD`'s.
+/// By how much one quantity exceeds what the parents of a change allow.
 #[derive(Clone)]
 pub struct Excess {
     pub quantity: Quantity,
     /// The directory or the file.
     pub path: RepoPath,
+    /// What the file was called in `HEAD`, if it was renamed.
+    pub former_path: Option<RepoPath>,
     pub amount: u64,
+    /// How much more than `HEAD` the other parents of a merge allow.
+    pub merge_allowance: u64,
 }
 
 /// What a waiver can allow more of.

@@ -33,6 +33,8 @@ pub struct Workspace {
     top: Option<PathBuf>,
     cwd: PathBuf,
     pub worktree: bool,
+    /// Whether the edits that are judged are only on the disk, so that advice must not count on the index.
+    pub is_unstaged: bool,
     pub overrides: Overrides,
     pub assumed: Assumptions,
     pub pinned_policy: Option<PolicyFile>,
@@ -63,8 +65,17 @@ impl Workspace {
             assumed.user_config = Some(UserConfig { profile, worktree: top.clone(), main_worktree });
         }
         let cwd = dunce::canonicalize(&cwd).unwrap_or(cwd);
-        let mut workspace =
-            Self { repository, top, cwd, worktree, overrides, assumed, pinned_policy: None, rule_names };
+        let mut workspace = Self {
+            repository,
+            top,
+            cwd,
+            worktree,
+            is_unstaged: worktree,
+            overrides,
+            assumed,
+            pinned_policy: None,
+            rule_names,
+        };
         workspace.pinned_policy = match (policy_file, policy_rev) {
             (Some(path), _) => Some(policy_in_file(&path, rule_names)?),
             (None, rev) => rev.map(|rev| workspace.policy_at(&rev)).transpose()?,

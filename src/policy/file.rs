@@ -69,8 +69,8 @@ pub struct PolicyFile {
     #[cfg_attr(test, schemars(with = "Vec<BudgetTable>"))]
     pub budget: Vec<Spanned<BudgetTable>>,
     /// A severity for each rule that should differ from its default.
-    #[cfg_attr(test, schemars(with = "BTreeMap<String, Level>"))]
-    pub rules: BTreeMap<Spanned<String>, Level>,
+    #[cfg_attr(test, schemars(with = "BTreeMap<String, RuleSetting>"))]
+    pub rules: BTreeMap<Spanned<String>, RuleSetting>,
     /// The file as it was read, to turn spans into lines.
     #[serde(skip)]
     pub text: String,
@@ -79,14 +79,14 @@ pub struct PolicyFile {
 #[derive(Clone, Copy, Deserialize)]
 #[cfg_attr(test, derive(schemars::JsonSchema))]
 #[serde(rename_all = "kebab-case")]
-pub enum Level {
+pub enum RuleSetting {
     Error,
     Warning,
     Note,
     Off,
 }
 
-impl Level {
+impl RuleSetting {
     pub fn severity(self) -> Option<Severity> {
         match self {
             Self::Error => Some(Severity::Error),
@@ -125,8 +125,14 @@ impl PolicyFile {
         let text = std::str::from_utf8(bytes)
             .map_err(|error| Mistake::new(error.valid_up_to(), "the file is not valid UTF-8", "save it as UTF-8"))?;
         let document = DeTable::parse(text).map_err(|error| mistakes::in_syntax(text, &error))?;
-        mistakes::check_keys(document.get_ref(), rules)?;
-        let file: Self = toml::from_str(text).map_err(|error| mistakes::in_value(document.get_ref(), &error))?;
+        // Only serde decides whether the file is valid. `mistakes` only finds better words for a refusal.
+        let explain = |mistake| mistakes::in_keys::<Self>(document.get_ref(), rules).unwrap_or(mistake);
+        let file: Self =
+            toml::from_str(text).map_err(|error| explain(mistakes::in_value::<Self>(document.get_ref(), &error)))?;
+        if let Some(rule) = file.rules.keys().find(|rule| !rules.contains(&rule.get_ref().as_str())) {
+            let cause = format!("unknown rule {}", words::quoted(rule.get_ref()));
+            return Err(explain(Mistake::new(rule.span().start, cause, "`git codex-budget explain` lists the rules")));
+        }
         let directories = document.get_ref().keys().find(|key| key.get_ref() == "directories");
         file.flaw(directories.map_or(0, |key| key.span().start)).map_or(Ok(Self { text: text.to_owned(), ..file }), Err)
     }

@@ -4,8 +4,8 @@ use serde::de::DeserializeOwned;
 use toml::Spanned;
 use toml::de::{DeTable, DeValue, Error};
 
-use super::PolicyFile;
 use super::budgets::BudgetTable;
+use super::field_names::field_names;
 use crate::load::codex::CONFIG_PATH;
 use crate::text::words;
 
@@ -113,28 +113,22 @@ fn entries<'a>(document: &'a DeTable<'a>) -> Vec<Entry<'a>> {
     entries
 }
 
-/// Refuses the first key that its table does not have.
-pub fn check_keys(document: &DeTable<'_>, rules: &[&str]) -> Result<(), Mistake> {
-    let known = [
-        (Table::Top, choices::<PolicyFile>("_ = 0")),
-        (Table::Budget, choices::<BudgetTable>("_ = 0")),
-        (Table::Rules, rules.iter().map(|&rule| rule.to_owned()).collect()),
-    ];
-    let keys_of = |table| known.iter().filter(move |known| known.0 == table).flat_map(|known| &known.1);
+/// For the first key that its table does not have, if there is one.
+pub fn in_keys<File: DeserializeOwned>(document: &DeTable<'_>, rules: &[&str]) -> Option<Mistake> {
+    let known =
+        [(Table::Top, field_names::<File>()), (Table::Budget, field_names::<BudgetTable>()), (Table::Rules, rules)];
+    let keys_of = |table| known.iter().filter(move |known| known.0 == table).flat_map(|known| known.1.iter().copied());
     let entries = entries(document);
-    let Some(&Entry { table, key, offset, value }) =
-        entries.iter().find(|entry| !keys_of(entry.table).any(|key| key == entry.key))
-    else {
-        return Ok(());
-    };
+    let &Entry { table, key, offset, value } =
+        entries.iter().find(|entry| !keys_of(entry.table).any(|key| key == entry.key))?;
     let (shown, plain) = (words::clip(key, 60), key.to_lowercase().replace('_', "-"));
     if let Some((_, ours)) = CODEX_KEYS.iter().find(|(theirs, _)| theirs.replace('_', "-") == plain) {
         let config = if *ours == Some("trust") { "your own Codex config" } else { CONFIG_PATH };
         let mut cure = format!("to change what Codex does, set it in {config}");
         cure.extend(ours.map(|ours| format!("; to only assume a value here, set `{ours}` {}", Table::Top.place())));
-        return Err(Mistake::new(offset, format!("`{shown}` is a key of Codex's config, not of this file"), cure));
+        return Some(Mistake::new(offset, format!("`{shown}` is a key of Codex's config, not of this file"), cure));
     }
-    let has = |table| keys_of(table).any(|known| *known == plain);
+    let has = |table| keys_of(table).any(|known| known == plain);
     if let Some(&(home, _)) = known.iter().find(|(home, _)| has(*home) && !has(table)) {
         let cause = format!("`{shown}` stands {}, but belongs {}", table.place(), home.place());
         let cure = match (home, table) {
@@ -145,22 +139,22 @@ pub fn check_keys(document: &DeTable<'_>, rules: &[&str]) -> Result<(), Mistake>
             (Table::Rules, _) => "move it below a line that says [rules]",
             (Table::Budget, _) => "move it below a line that says [[budget]]",
         };
-        return Err(Mistake::new(offset, cause, cure));
+        return Some(Mistake::new(offset, cause, cure));
     }
     let cause = format!("unknown {} `{shown}`", if table == Table::Rules { "rule" } else { "key" });
     let is_like_ours = ["rule", "budget"].iter().any(|name| strsim::jaro_winkler(&plain, name) > 0.85);
     if table == Table::Top && value.get_ref().is_table() && !is_like_ours {
-        return Err(Mistake::new(
+        return Some(Mistake::new(
             offset,
             cause,
             "the only tables are [rules] and [[budget]]; settings stand above them",
         ));
     }
-    Err(Mistake::new(offset, cause, suggest(key, &keys_of(table).cloned().collect::<Vec<_>>())))
+    Some(Mistake::new(offset, cause, suggest(key, &keys_of(table).map(str::to_owned).collect::<Vec<_>>())))
 }
 
 /// For a known key whose value is refused.
-pub fn in_value(document: &DeTable<'_>, error: &Error) -> Mistake {
+pub fn in_value<File: DeserializeOwned>(document: &DeTable<'_>, error: &Error) -> Mistake {
     let mistake = Mistake::reported(error);
     let offset = mistake.offset;
     // A value is refused either where it stands or, in a table of its own, at a key below it.
@@ -174,8 +168,8 @@ pub fn in_value(document: &DeTable<'_>, error: &Error) -> Mistake {
         return Mistake::new(offset, format!("unknown {what} `{}`", words::clip(typed, 60)), suggest(typed, &valid));
     }
     let valid = match table {
-        Table::Top => choices::<PolicyFile>(&format!("{key} = '_'")),
-        Table::Rules => choices::<PolicyFile>("rules.any = '_'"),
+        Table::Top => choices::<File>(&format!("{key} = '_'")),
+        Table::Rules => choices::<File>("rules.any = '_'"),
         Table::Budget => choices::<BudgetTable>(&format!("{key} = '_'")),
     };
     let cure = match (table, key, value.get_ref()) {

@@ -1,6 +1,7 @@
 //! What the repository asks of this tool, through `.codex-budget.toml` and flags.
 
 mod budgets;
+mod field_names;
 mod file;
 mod mistakes;
 mod pattern_index;

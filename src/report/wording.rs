@@ -1,7 +1,10 @@
 //! The words for a finding's helps, details and causes. Every format shares them, and escapes them for itself.
 
+use std::rc::Rc;
+
 use crate::gate::description::{Cause, CauseKind, Detail, Excuse, Help, Trim};
 use crate::gate::finding::Finding;
+use crate::gate::generators::Generated;
 use crate::gate::waivers::Waiver;
 use crate::text::RepoPath;
 use crate::text::words::{self, bytes, number};
@@ -10,6 +13,7 @@ const MOST_NAMED_CAUSES: usize = 3;
 const MOST_NAMED_DIRECTORIES: usize = 3;
 const MOST_NAMED_FILES: usize = 4;
 const MOST_NAMED_SECTIONS: usize = 4;
+const MOST_NAMED_SOURCES: usize = 2;
 
 /// A label and its text.
 pub type Line = (&'static str, String);
@@ -35,32 +39,52 @@ pub fn help_of(finding: &Finding) -> Vec<String> {
 /// One line for each alternative. Equal trims from different files share a line.
 pub fn help(alternatives: &[Help], length: Length) -> Vec<String> {
     let most = length.most(MOST_NAMED_FILES);
-    let is_equal = |a: &Help, b: &Help| a.single_trim().zip(b.single_trim()).is_some_and(|(a, b)| a.bytes == b.bytes);
+    let plain_trim = |help: &Help| help.single_trim().filter(|trim| trim.generated.is_none()).map(|trim| trim.bytes);
     let line = |equal: &[Help]| match &equal[0] {
-        Help::Trim(trims) if trims.len() == 1 => {
+        Help::Trim(trims) if equal.len() > 1 => {
             let paths = equal.iter().filter_map(Help::single_trim).map(|trim| &trim.path);
             format!("trim {} from {}", bytes(trims[0].bytes), words::list(paths, "or", most))
         }
         Help::Trim(trims) => {
-            let parts = trims.iter().map(|trim| format!("{} from {}", bytes(trim.bytes), trim.path));
+            let part = |trim: &Trim| format!("{} from {}", bytes(trim.bytes), to_trim(&trim.path, &trim.generated));
             let rest = if trims.len() > most { " (--format json lists them)" } else { "" };
-            format!("trim {}{rest}", words::list(parts, "and", most))
+            format!("trim {}{rest}", words::list(trims.iter().map(part), "and", most))
         }
-        Help::Shorten { amount, measure, file } => {
-            let from = file.as_ref().map_or("the files on its chain".to_owned(), RepoPath::to_string);
+        Help::Shorten { amount, measure, file, generated } => {
+            let from = file.as_ref().map_or("the files on its chain".to_owned(), |file| to_trim(file, generated));
             format!("trim {} from {from}", measure.spoken(*amount))
         }
-        Help::Fix { is_change: true } => {
-            "run `git codex-budget fix --mode change` to put text in linked files (plain `fix` once committed)".into()
+        Help::Fix { is_change, is_unstaged } => {
+            let (flags, aside) = match (is_change, is_unstaged) {
+                (true, true) => (" --worktree --mode change", ""),
+                (true, false) => (" --mode change", " (plain `fix` once committed)"),
+                (false, true) => (" --worktree", ""),
+                (false, false) => ("", ""),
+            };
+            format!("run `git codex-budget fix{flags}` to put text in linked files{aside}")
         }
-        Help::Fix { is_change: false } => "run `git codex-budget fix` to put text in linked files".into(),
         Help::RaiseLimit { setting, max_bytes } => {
             let position = if setting.has_tables { "above the first table of" } else { "in" };
             format!("set {} = {max_bytes} {position} {} (trusted projects only)", setting.key, setting.path)
         }
         Help::Advice(advice) => advice.clone(),
     };
-    alternatives.chunk_by(is_equal).map(line).collect()
+    alternatives.chunk_by(|a, b| plain_trim(a).is_some() && plain_trim(a) == plain_trim(b)).map(line).collect()
+}
+
+/// The file, or its sources if a generator would undo an edit to it.
+pub fn to_trim(path: &RepoPath, generated: &Option<Rc<Generated>>) -> String {
+    let Some(Generated { generator, sources, .. }) = generated.as_deref() else { return path.to_string() };
+    let largest =
+        sources.iter().take(MOST_NAMED_SOURCES).map(|source| format!("{} ({})", source.path, bytes(source.bytes)));
+    let mut text = format!("the sources that {path} is generated from");
+    if !sources.is_empty() {
+        text += &format!(", such as {}", words::list(largest, "and", MOST_NAMED_SOURCES));
+    }
+    match generator {
+        Some(generator) => format!("{text}, then run `{}`", generator.command),
+        None => text,
+    }
 }
 
 pub fn details_of(finding: &Finding) -> Vec<Line> {
@@ -83,7 +107,7 @@ pub fn detail(finding: &Finding, detail: &Detail, length: Length) -> Vec<Line> {
             let text = format!("{} -> {} bytes lost (+{})", number(*before), number(*after), number(after - before));
             ("change", text + &sections(", now also", titles, length))
         }
-        Detail::ClearsAll { trim: Trim { path, bytes: size }, errors } => {
+        Detail::ClearsAll { trim: Trim { path, bytes: size, .. }, errors } => {
             let all = if *errors == 2 { "both".to_owned() } else { format!("all {}", number(*errors as u64)) };
             ("all at once", format!("trimming {} from {path} clears {all} overflow errors", bytes(*size)))
         }
@@ -126,7 +150,12 @@ fn excuse(excuse: Excuse) -> String {
         Excuse::FirstPush => "the remote has none of this history to compare with".into(),
         Excuse::UnknownBaseline => "the chain was broken or unknown before, so there is nothing to compare with".into(),
         Excuse::BlockOnNew => "block-on is \"new\", and it lost bytes before".into(),
-        Excuse::CleanUp { recovered, newly_lost } => {
+        Excuse::CleanUp { recovered, newly_lost, moves_text: true } => format!(
+            "this is a clean-up, which cuts {} less and newly loses {}; the text that it puts behind pointers is moved out of context",
+            bytes(recovered),
+            number(newly_lost)
+        ),
+        Excuse::CleanUp { recovered, newly_lost, .. } => {
             format!("this is a clean-up, which recovers {} and newly loses {}", bytes(recovered), number(newly_lost))
         }
     }

@@ -71,8 +71,8 @@ fn every_layout_of_the_index_and_objects() {
         repo.git("commit -q --no-verify -m grow");
         // The advice for a commit that is made names its base.
         let (mut committed, base) = (expected.clone(), repo.git("rev-parse --short=12 HEAD~1"));
-        let waive = format!("`git codex-budget waive {base} --reason TEXT`, and commit that");
-        committed["notes"] = json!([format!("to land it as it is, on the record: {waive}")]);
+        let waive = format!("`git codex-budget waive {base} --reason TEXT`, and commit the file that it stages");
+        committed["notes"] = json!([format!("to keep the change as it is, record why with {waive}")]);
         assert_eq!(repo.json("check HEAD~1 HEAD"), committed, "{init} {setup}");
         assert_eq!(column(&repo.json("log HEAD~1..")["commits"], "lost_bytes"), json!([1232]), "{init} {setup}");
     }

@@ -101,3 +101,30 @@ fn a_broken_config_that_the_branch_has_already_can_be_merged() {
     branch(&repo, "side", &[("a/.codex/config.toml", 10)]);
     repo.write("notes", "main").commit().try_git("merge side").exits(0).says("older trouble remains");
 }
+
+/// The two merge bases lose different amounts, so the one that is taken decides how much the merge may lose.
+#[test]
+fn a_criss_cross_merge_gets_one_verdict_from_the_commit_hook_and_the_push() {
+    let mut verdicts = std::collections::BTreeSet::new();
+    for salt in 0..6 {
+        let repo = Repo::with(&[("AGENTS.md", 40_000)]);
+        let commit = |size: usize, parents: &[&String]| {
+            let tree = repo.sized(&[("AGENTS.md", size)]).stage().git("write-tree");
+            let parents: String = parents.iter().map(|parent| format!(" -p {parent}")).collect();
+            repo.git(&format!("commit-tree {tree}{parents} -m {salt}"))
+        };
+        let root = repo.git("rev-parse HEAD");
+        let (small, large) = (commit(40_100, &[&root]), commit(40_900, &[&root]));
+        let (ours, theirs) = (commit(40_000, &[&small, &large]), commit(41_000, &[&large, &small]));
+        let merge = commit(40_500, &[&ours, &theirs]);
+        repo.git("init -q --bare -b main ../server.git");
+        repo.git("remote add origin ../server.git");
+        repo.git(&format!("push -q origin {theirs}:refs/heads/main {ours}:refs/heads/topic"));
+        repo.git(&format!("update-ref HEAD {ours}"));
+        let staged = repo.write(".git/MERGE_HEAD", &theirs).run("hook").code;
+        repo.run("install --stage pre-push").exits(0);
+        repo.try_git(&format!("push origin {merge}:refs/heads/topic")).exits(staged);
+        verdicts.insert(staged);
+    }
+    assert_eq!(Vec::from_iter(verdicts), [0, 1]);
+}

@@ -86,7 +86,9 @@ impl<'a> Bases<'a> {
 
         let mut others = Vec::new();
         for &commit in boundary.iter().filter(|&&commit| commit != head) {
-            others.extend((all.reaches(graph, commit)? == Some(commit)).then_some((commit, false)));
+            if all.reaches(graph, commit)? == Some(commit) {
+                others.push((commit, false));
+            }
         }
         // A force push replaces commits whose loss the remote has already.
         if let Some(old) = replaced.filter(|&old| boundary.iter().all(|commit| commit.id != old)) {
@@ -94,7 +96,7 @@ impl<'a> Bases<'a> {
         }
         let (mut parents, mut heads) = (Parents::only(Some(head.id)), graph.ancestry(&[head.id])?);
         for (parent, is_replaced) in others {
-            let base = graph.merge_base(parent, &mut heads)?.map(|base| base.id);
+            let base = graph.merge_base(parent, &mut heads)?;
             parents.merged.push(Merged { parent: parent.id, base, is_replaced });
         }
         Ok(Some(parents))

@@ -89,7 +89,9 @@ fn moves<'a>(repository: &Repository, updates: &'a [Update], remote: &Remote) ->
                 format!("{name} is at {} on the remote, and this clone lacks that commit", named.to_hex_with_len(12));
             return Err(Error::new(message).help("run `git fetch`, then push again"));
         }
-        moves.extend(seen.insert((tip, old, is_default)).then_some(RefMove { name, tip, old, is_default }));
+        if seen.insert((tip, old, is_default)) {
+            moves.push(RefMove { name, tip, old, is_default });
+        }
     }
     Ok(moves)
 }

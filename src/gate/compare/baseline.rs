@@ -1,15 +1,15 @@
 //! An older snapshot, and what each directory of the newer one is compared with in it.
 
-use std::cell::OnceCell;
+use std::cell::{OnceCell, RefCell};
 use std::rc::Rc;
 
 use foldhash::HashMap;
 
-use super::affected;
 use super::pairing::{self, Text};
+use super::{affected, moved_text};
 use crate::load::{Chain, Problem, View, WatchedDirs};
 use crate::repo::snapshot::changes::{self, Changes};
-use crate::repo::snapshot::{File, Snapshot};
+use crate::repo::snapshot::{Document, File, Snapshot};
 use crate::text::RepoPath;
 
 pub struct Baseline {
@@ -19,6 +19,7 @@ pub struct Baseline {
     affected: OnceCell<WatchedDirs>,
     /// The source of each new directory that has one.
     moves: OnceCell<HashMap<RepoPath, RepoPath>>,
+    moved_text: RefCell<HashMap<RepoPath, bool>>,
 }
 
 /// What a directory is recognised by, if it has none of what comes before.
@@ -26,8 +27,8 @@ const TRAITS: [fn(&View, &RepoPath) -> Option<Text>; 3] = [instructions, config,
 
 impl Baseline {
     pub fn new(before: Rc<Snapshot>, after: &Rc<View>) -> Rc<Self> {
-        let (changes, affected, moves) = Default::default();
-        Rc::new(Self { view: after.on(before), after: after.clone(), changes, affected, moves })
+        let (changes, affected, moves, moved_text) = Default::default();
+        Rc::new(Self { view: after.on(before), after: after.clone(), changes, affected, moves, moved_text })
     }
 
     /// The paths that differ in the newer snapshot. On the disk, that is every file.
@@ -64,12 +65,24 @@ impl Baseline {
         if self.after.chain(dir).lost_bytes() > cap { lost.min(cap) } else { lost }
     }
 
-    /// What a path was called before a directory above it moved.
+    /// What a file was called before a directory above it moved.
     pub fn former_path(&self, path: &RepoPath) -> RepoPath {
-        match self.anchor(&path.dir()) {
-            (now, before) if now == before => path.clone(),
-            (now, before) => before.join(&path.bytes()[now.bytes().len() + 1..]),
+        if path.is_root() { path.clone() } else { self.former_dir(&path.dir()).join(path.name()) }
+    }
+
+    /// What a directory was called before it moved, by itself or inside another.
+    pub fn former_dir(&self, dir: &RepoPath) -> RepoPath {
+        match self.anchor(dir) {
+            (now, before) if now == before => dir.clone(),
+            (now, before) if now == *dir => before,
+            (now, before) => before.join(&dir.bytes()[now.bytes().len() + 1..]),
         }
+    }
+
+    /// Whether lines that the file `old` had, and `new` lacks, are in a file that `new` links to.
+    pub fn has_moved_text(&self, old: &Document, new: &Document) -> bool {
+        let find = || moved_text::is_behind_link(&self.after, old, new).unwrap_or(false);
+        *self.moved_text.borrow_mut().entry(new.path.clone()).or_insert_with(find)
     }
 
     pub fn moved_from(&self, dir: &RepoPath) -> Option<RepoPath> {

@@ -2,6 +2,7 @@
 
 mod affected;
 mod baseline;
+mod moved_text;
 pub mod pairing;
 #[cfg(test)]
 mod tests;
@@ -109,6 +110,11 @@ impl Pair {
         self.baseline.as_ref()?.moved_from(&self.cwd)
     }
 
+    /// What the directory was called before it moved, by itself or inside another.
+    pub fn former_dir(&self) -> RepoPath {
+        self.baseline.as_ref().map_or_else(|| self.cwd.clone(), |baseline| baseline.former_dir(&self.cwd))
+    }
+
     /// What a file of the newer chain was called before its directory moved.
     pub fn former_path(&self, path: &RepoPath) -> RepoPath {
         self.baseline.as_ref().map_or_else(|| path.clone(), |baseline| baseline.former_path(path))
@@ -132,6 +138,15 @@ impl Pair {
         let depth = |pair: &FilePair<'_>| pair.latest().path.bytes().iter().filter(|&&byte| byte == b'/').count();
         pairs[shared..].sort_by_key(|pair| (depth(pair), pair.after.is_some()));
         pairs
+    }
+
+    /// The files of this chain from which the change moved text out of context, behind a pointer.
+    pub fn files_with_moved_text(&self) -> Vec<&RepoPath> {
+        let Some(baseline) = &self.baseline else { return Vec::new() };
+        let versions =
+            self.files().into_iter().filter_map(|file| Some((&file.before?.document, &file.after?.document)));
+        let moved = versions.filter(|(old, new)| new.len < old.len && baseline.has_moved_text(old, new));
+        moved.map(|(_, new)| &new.path).collect()
     }
 
     pub fn lost_delta(&self) -> i64 {

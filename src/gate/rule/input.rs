@@ -1,18 +1,18 @@
 //! What rules look at, with what several of them need worked out once.
 
-use std::cell::OnceCell;
-use std::collections::HashSet;
+use std::cell::{OnceCell, RefCell};
+use std::collections::{HashMap, HashSet};
 use std::rc::Rc;
 
 use super::edits::EditFinder;
 use crate::gate::compare::{Baseline, Pair};
 use crate::gate::description::Help;
+use crate::gate::generators::{self, Generated};
 use crate::gate::project::Project;
 use crate::gate::ratchet::Parents;
 use crate::gate::violation::Violation;
 use crate::load::{Candidate, Chain, Origin, Pick, View};
-use crate::policy::FILE_NAME;
-use crate::policy::Policy;
+use crate::policy::{FILE_NAME, Measure, Policy};
 use crate::repo::snapshot::{Document, Unknown};
 use crate::text::{Place, RepoPath};
 
@@ -34,9 +34,17 @@ impl<'a> ChangeInput<'a> {
         self.parents?.head.as_ref()
     }
 
-    /// A change gets the same help whether it is staged or committed.
-    pub fn fix_help(&self) -> Help {
-        Help::Fix { is_change: self.parents.is_some() }
+    /// False if generators wrote so much of `files` that `fix` cannot take `excess` bytes from the rest.
+    pub fn can_fix<'d>(&self, files: impl IntoIterator<Item = &'d Rc<Document>>, excess: u64) -> bool {
+        let editable = files.into_iter().filter(|file| self.after.generated(&file.path).is_none());
+        editable.map(|file| file.len).sum::<u64>() >= excess.max(1)
+    }
+
+    /// Adds `fix` to the trims in `help`. Whoever has just added text should first try to say it in fewer words.
+    pub fn offer_fix(&self, help: &mut Vec<Help>) {
+        let is_change = self.parents.is_some();
+        let fix = Help::Fix { is_change, is_unstaged: self.project.is_unstaged };
+        help.insert(if is_change { help.len() } else { 0 }, fix);
     }
 
     /// Where our own `key` is set, if that is the `origin`. A flag has no line.
@@ -58,6 +66,7 @@ pub struct SnapshotInput<'a> {
     /// The directories whose own files are looked at.
     pub dirs: &'a [RepoPath],
     contents: OnceCell<Vec<Contents>>,
+    generated: RefCell<HashMap<RepoPath, Option<Rc<Generated>>>>,
 }
 
 struct Contents {
@@ -85,11 +94,23 @@ impl Choice<'_> {
 
 impl<'a> SnapshotInput<'a> {
     pub fn new(view: &'a View, policy: &'a Policy, chains: &'a [Chain], dirs: &'a [RepoPath]) -> Self {
-        Self { view, policy, chains, dirs, contents: OnceCell::new() }
+        Self { view, policy, chains, dirs, contents: OnceCell::new(), generated: RefCell::default() }
     }
 
     pub fn title(&self) -> &'static str {
         self.view.harness.title
+    }
+
+    /// Set if a generator writes the real file `path`, so that an edit to it would not last.
+    pub fn generated(&self, path: &RepoPath) -> Option<Rc<Generated>> {
+        let find =
+            || generators::generated(&self.view.snapshot, path, &self.view.document(path)?.text().ok()?).map(Rc::new);
+        self.generated.borrow_mut().entry(path.clone()).or_insert_with(find).clone()
+    }
+
+    /// The advice to shorten the real `file`, or else any file on the chain.
+    pub fn shorten(&self, amount: u64, measure: Measure, file: Option<&RepoPath>) -> Help {
+        Help::Shorten { amount, measure, file: file.cloned(), generated: file.and_then(|file| self.generated(file)) }
     }
 
     pub fn candidates(&self) -> impl Iterator<Item = &Candidate> {

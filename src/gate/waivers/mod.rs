@@ -3,11 +3,13 @@
 mod file;
 
 use std::collections::HashSet;
+use std::rc::Rc;
 
 use serde::Serialize;
 
 pub use self::file::WaiverFile;
 use self::file::malformed;
+use super::ratchet::Parents;
 use crate::repo::snapshot::{Entry, File, Kind, MAX_DOCUMENT_BYTES, Snapshot};
 use crate::text::{RepoPath, Result};
 
@@ -19,9 +21,13 @@ pub struct Waiver {
     pub reason: String,
 }
 
-/// The waivers that one change adds.
-#[derive(Default)]
-pub struct Waivers(Vec<(RepoPath, WaiverFile)>);
+/// A waiver that a change adds to `HEAD`.
+pub struct Added {
+    pub waiver: Waiver,
+    pub file: WaiverFile,
+    /// Whether another parent of a merge has it. What it allows is then part of that side's loss.
+    pub is_merged_in: bool,
+}
 
 /// The `*.toml` in the folder.
 fn list(snapshot: &Snapshot) -> Result<Vec<(RepoPath, Entry)>> {
@@ -39,32 +45,40 @@ fn read(snapshot: &Snapshot, (path, entry): &(RepoPath, Entry)) -> Result<Waiver
     WaiverFile::parse(path, &snapshot.open_stored(&file, MAX_DOCUMENT_BYTES)?.text()?)
 }
 
-impl Waivers {
-    /// Those of `after` that `before` has neither under that name nor under another.
-    pub fn added(before: Option<&Snapshot>, after: &Snapshot) -> Result<Self> {
-        let mut new = list(after)?;
-        let older = before.filter(|_| !new.is_empty()).map(list).transpose()?.unwrap_or_default();
-        let names: HashSet<_> = older.iter().map(|(path, _)| path).collect();
+/// Those of `after` that `HEAD` has neither under that name nor under another.
+pub fn added(parents: &Parents<Rc<Snapshot>>, after: &Snapshot) -> Result<Vec<Added>> {
+    let mut new = list(after)?;
+    if let Some(head) = &parents.head
+        && !new.is_empty()
+    {
+        let names: HashSet<_> = list(head)?.into_iter().map(|(path, _)| path).collect();
         new.retain(|(path, _)| !names.contains(path));
-        let mut ids = HashSet::new();
-        for (before, old) in
-            before.filter(|_| !new.is_empty()).iter().flat_map(|before| older.iter().map(move |old| (before, old)))
-        {
-            // An old file that is no waiver is inert, but one that this clone lacks might be any of the new ones.
-            if old.1.kind == Kind::File {
-                before.open_stored(&File { path: old.0.clone(), id: old.1.id }, MAX_DOCUMENT_BYTES)?;
-            }
-            ids.extend(read(before, old).map(|file| file.id));
-        }
-        let mut added = Vec::new();
-        for listed in new {
-            let file = read(after, &listed)?;
-            added.extend(ids.insert(file.id.clone()).then_some((listed.0, file)));
-        }
-        Ok(Self(added))
     }
+    if new.is_empty() {
+        return Ok(Vec::new());
+    }
+    let (mut seen, merged_in) = (ids(parents.head.iter())?, ids(parents.merged.iter().map(|side| &side.parent))?);
+    let mut added = Vec::new();
+    for listed in new {
+        let file = read(after, &listed)?;
+        if seen.insert(file.id.clone()) {
+            let waiver = Waiver { path: listed.0, reason: file.reason.clone() };
+            added.push(Added { waiver, is_merged_in: merged_in.contains(&file.id), file });
+        }
+    }
+    Ok(added)
+}
 
-    pub fn iter(&self) -> impl Iterator<Item = (Waiver, &WaiverFile)> {
-        self.0.iter().map(|(path, file)| (Waiver { path: path.clone(), reason: file.reason.clone() }, file))
+fn ids<'a>(snapshots: impl Iterator<Item = &'a Rc<Snapshot>>) -> Result<HashSet<String>> {
+    let mut ids = HashSet::new();
+    for snapshot in snapshots {
+        for (path, entry) in list(snapshot)? {
+            // An old file that is no waiver is inert, but one that this clone lacks might be any of the new ones.
+            if entry.kind == Kind::File {
+                snapshot.open_stored(&File { path: path.clone(), id: entry.id }, MAX_DOCUMENT_BYTES)?;
+            }
+            ids.extend(read(snapshot, &(path, entry)).map(|file| file.id));
+        }
     }
+    Ok(ids)
 }

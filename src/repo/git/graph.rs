@@ -85,16 +85,30 @@ impl Graph<'_> {
         Ok(new)
     }
 
-    /// The newest commit that both `commit` and `others` reach.
-    pub fn merge_base(&mut self, commit: Vertex, others: &mut Ancestry) -> Result<Option<Vertex>> {
-        let (mut pending, mut seen) = (BinaryHeap::from([commit]), HashSet::default());
+    /// The newest commit that both `commit` and `others` reach. Of several, it takes the one that
+    /// [`Repository::merge_base`] does, so that a push and a commit hook agree.
+    pub fn merge_base(&mut self, commit: Vertex, others: &mut Ancestry) -> Result<Option<Id>> {
+        let (mut pending, mut seen, mut common) = (BinaryHeap::from([commit]), HashSet::default(), Vec::new());
         while let Some(commit) = pending.pop() {
             if others.reaches(self, commit)?.is_some() {
-                return Ok(Some(commit));
+                common.push(commit);
+            } else {
+                pending.extend(self.parents(commit)?.into_iter().filter(|&parent| seen.insert(parent)));
             }
-            pending.extend(self.parents(commit)?.into_iter().filter(|&parent| seen.insert(parent)));
         }
-        Ok(None)
+        Ok(self.newest(&common)?.into_iter().map(|commit| commit.id).min())
+    }
+
+    /// Those of `commits` that are no ancestor of another.
+    fn newest(&mut self, commits: &[Vertex]) -> Result<Vec<Vertex>> {
+        let mut all = self.ancestry(&commits.iter().map(|commit| commit.id).collect::<Vec<_>>())?;
+        let mut newest = Vec::new();
+        for &commit in commits {
+            if all.reaches(self, commit)? == Some(commit) {
+                newest.push(commit);
+            }
+        }
+        Ok(newest)
     }
 
     pub fn ancestry(&mut self, tips: &[Id]) -> Result<Ancestry> {

@@ -1,6 +1,6 @@
 //! Says how much less is lost after a change.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use crate::gate::compare::Pair;
 use crate::text::words;
@@ -25,10 +25,19 @@ fn note(pairs: &[&Pair]) -> Option<String> {
         count => format!("each of {} directories", words::number(count as u64)),
     };
     let (bytes, title) = (words::bytes(best.lost_delta().unsigned_abs()), best.latest().harness.title);
-    let outcome = match pairs.iter().filter(|pair| pair.latest().lost_bytes() == 0).count() {
+    let outcome = |verb: &str| match pairs.iter().filter(|pair| pair.latest().lost_bytes() == 0).count() {
         0 => String::new(),
-        whole if whole == pairs.len() => "; nothing is lost there now".to_owned(),
-        whole => format!("; nothing is lost now in {} of them", words::number(whole as u64)),
+        whole if whole == pairs.len() => format!("; nothing is {verb} there now"),
+        whole => format!("; nothing is {verb} now in {} of them", words::number(whole as u64)),
     };
-    Some(format!("this change recovers {bound}{bytes} that {title} lost in {place}{outcome}"))
+    let sources: BTreeSet<_> = pairs.iter().flat_map(|pair| pair.files_with_moved_text()).collect();
+    if sources.is_empty() {
+        return Some(format!("this change recovers {bound}{bytes} that {title} lost in {place}{}", outcome("lost")));
+    }
+    Some(format!(
+        "text from {} is moved out of context, so {title} reads it only if it follows a pointer; \
+         {title} cuts {bound}{bytes} less in {place}{}",
+        words::list(sources, "and", 3),
+        outcome("cut"),
+    ))
 }

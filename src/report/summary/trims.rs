@@ -26,10 +26,10 @@ pub fn shared_help(findings: &[&Finding]) -> Vec<Help> {
 /// The files that every finding offers alone, the least trim first.
 fn singles<'a>(findings: &[&'a Finding]) -> Vec<Help> {
     let alone = |finding: &'a Finding| finding.description.help.iter().filter_map(Help::single_trim);
-    let enough = |Trim { path, .. }: &Trim| {
-        let needed = |finding| alone(finding).find(|trim| trim.path == *path).map(|trim| trim.bytes);
+    let enough = |first: &Trim| {
+        let needed = |finding| alone(finding).find(|trim| trim.path == first.path).map(|trim| trim.bytes);
         let bytes = findings.iter().try_fold(0, |most: u64, &finding| Some(most.max(needed(finding)?)))?;
-        Some(Trim { path: path.clone(), bytes })
+        Some(Trim { bytes, ..first.clone() })
     };
     let mut singles: Vec<_> = alone(findings[0]).filter_map(enough).collect();
     singles.sort_by_key(|trim| trim.bytes);
@@ -43,11 +43,11 @@ fn spread(findings: &[&Finding]) -> Help {
         let first = finding.description.help.iter().find(|help| matches!(help, Help::Trim(_)));
         let Some(Help::Trim(trims)) = first else { continue };
         for trim in trims {
-            let bytes = by_file.entry(trim.path.clone()).or_default();
-            *bytes = trim.bytes.max(*bytes);
+            let largest = by_file.entry(&trim.path).or_insert_with(|| trim.clone());
+            largest.bytes = trim.bytes.max(largest.bytes);
         }
     }
-    let mut trims: Vec<_> = by_file.into_iter().map(|(path, bytes)| Trim { path, bytes }).collect();
+    let mut trims: Vec<_> = by_file.into_values().collect();
     trims.sort_by_key(|trim| Reverse(trim.bytes));
     Help::Trim(trims)
 }

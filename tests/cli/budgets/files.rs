@@ -33,7 +33,7 @@ fn a_cap_on_the_roots_lines_leaves_nested_files_alone() {
     repo.write("AGENTS.md", "a\n".repeat(200)).write("a/AGENTS.md", "b\n".repeat(300)).write("a/code", "");
     repo.try_commit().passes_in_silence();
     let blocked = repo.write("AGENTS.md", "a\n".repeat(200) + "c").try_commit().exits(1);
-    blocked.says("201 lines, 1 over its budget of 200").says("help: run `git codex-budget fix").omits("characters");
+    blocked.says("201 lines, 1 over its budget of 200").says("or run `git codex-budget fix").omits("characters");
 }
 
 #[test]

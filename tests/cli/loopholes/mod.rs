@@ -2,6 +2,7 @@
 
 mod excuses;
 mod false_blocks;
+mod moved_faults;
 mod policy;
 mod pushes;
 mod quiet_loss;

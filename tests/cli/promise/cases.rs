@@ -5,7 +5,7 @@ use fastrand::Rng;
 use super::gate::Expected;
 use super::history::{Commit, History, Push, Unspecified};
 use super::tree::Tree;
-use super::{edits, situations};
+use super::{edits, extras, situations};
 use crate::support::random::pick;
 
 pub enum Event {
@@ -166,6 +166,10 @@ impl Case {
         loop {
             let mut builder = Builder { has_wrong_clocks: rng.u8(..3) == 0, rng, history: History::default() };
             let event = builder.event();
+            // Waivers make the rarer excuses rarer still, so every other run of seeds goes without.
+            if (seed / 400) % 2 == 1 {
+                extras::add(&mut Rng::with_seed(!seed), &mut builder.history);
+            }
             if let Ok(expected) = expect(&builder.history, &event) {
                 return Self { seed, history: builder.history, event, expected };
             }

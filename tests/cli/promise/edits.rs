@@ -42,6 +42,7 @@ fn policy(rng: &mut Rng) -> Policy {
         },
         exclude: if rng.u8(..4) == 0 { pick(rng, EXCLUDE) } else { &[] },
         directories: if rng.u8(..7) == 0 { pick(rng, DIRECTORIES) } else { &[] },
+        ..Policy::default()
     }
 }
 

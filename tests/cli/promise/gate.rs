@@ -4,7 +4,8 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use super::moves::Baselines;
 use super::policy::BlockOn;
-use super::tree::{Chain, Tree};
+use super::tree::{Chain, Tree, upwards};
+use super::waivers::LOSS;
 
 pub struct Change<'a> {
     pub before: &'a Tree,
@@ -36,6 +37,8 @@ impl Verdict {
 #[derive(Default)]
 pub struct Expected {
     pub verdict: Verdict,
+    /// The rules other than `overflow` that block.
+    pub other_errors: BTreeSet<&'static str>,
     /// The judged directories that lose more than they are allowed. The promise is never to be silent about one.
     pub exceeding: Vec<String>,
     /// The parts of the contract that came into play.
@@ -51,6 +54,8 @@ struct Directory<'a> {
     old: Chain,
     new: Chain,
     allowance: usize,
+    /// The allowance with what is waived.
+    most: usize,
     is_left_by_a_move: bool,
 }
 
@@ -61,8 +66,12 @@ impl Expected {
 
     /// With nothing to compare with, loss only warns.
     pub fn without_baseline(&mut self, tree: &Tree) {
+        let change = Change { before: &Tree::default(), after: tree, merged: Vec::new() };
         for dir in tree.directories() {
-            if tree.policy.judges(dir) && tree.chain(dir, &tree.policy).loss > 0 {
+            let scope = upwards(dir).find(|dir| tree.has_candidate(dir)).unwrap();
+            if tree.policy.judges(dir)
+                && tree.chain(dir, &tree.policy).loss > change.with_waivers(LOSS, &[scope.to_owned()], 0, 0)
+            {
                 self.verdict.add(tree.scope(dir), tree.policy.block_on == BlockOn::Any);
                 self.exceeding.push(dir.to_owned());
                 self.reached.insert("a first push warns");
@@ -74,12 +83,13 @@ impl Expected {
     pub fn judge(&mut self, change: &Change) -> bool {
         let policy = &change.after.policy;
         let judged = self.judged_directories(change);
-        let worse: Vec<_> = judged.iter().filter(|dir| dir.new.loss > dir.allowance).collect();
+        let worse: Vec<_> = judged.iter().filter(|dir| dir.new.loss > dir.most).collect();
         self.exceeding.extend(worse.iter().map(|dir| dir.path.to_owned()));
         let is_clean_up = policy.block_on == BlockOn::Worse && self.is_clean_up(&judged, &worse);
+        self.judge_team(change);
         let mut is_blocked = false;
         for dir in judged.iter().filter(|dir| dir.new.loss > 0) {
-            let is_worse = dir.new.loss > dir.allowance;
+            let is_worse = dir.new.loss > dir.most;
             let (is_error, part) = match policy.block_on {
                 BlockOn::Any if !is_worse => (true, "block-on any blocks old loss"),
                 _ if !is_worse => continue,
@@ -125,6 +135,12 @@ impl Expected {
                     allowance = allowance.max(accepted);
                 }
             }
+            let names = names_for_waivers(change, &baselines, path);
+            let most = change.with_waivers(LOSS, &names, ours, allowance);
+            let is_waived = allowance < new.loss && new.loss <= most;
+            self.note("a waiver excuses", is_waived);
+            self.note("a waiver adds to a merge", is_waived && allowance > ours);
+            self.note("a waiver is too small", allowance < most && most < new.loss);
             self.note("a merge excuses", old.loss < new.loss && new.loss <= allowance);
             self.note("old loss stays", 0 < new.loss && new.loss <= old.loss);
             let unmoved = baselines.nearest_existing(path);
@@ -134,9 +150,10 @@ impl Expected {
             }
             let scopes = (before.scope(baseline), after.scope(path));
             let is_left_by_a_move = baseline == unmoved && baselines.moves.values().any(|&source| source == scopes.0);
-            let figures = format!("lost {}, may lose {allowance}, loses {}", old.loss, new.loss);
+            let figures =
+                format!("lost {}, may lose {allowance}, or {most} with waivers, and loses {}", old.loss, new.loss);
             self.working.push(format!("{path:?} against {baseline:?}: {figures}"));
-            judged.push(Directory { path, scopes, old, new, allowance, is_left_by_a_move });
+            judged.push(Directory { path, scopes, old, new, allowance, most, is_left_by_a_move });
         }
         judged
     }
@@ -156,7 +173,7 @@ impl Expected {
         let net_fall = per_scope(&better, |dir| dir.old.loss - dir.new.loss);
         let recovered = fell.min(net_fall).min(shrank + raised);
 
-        let excess = |dir: &Directory| dir.new.loss - dir.allowance;
+        let excess = |dir: &Directory| dir.new.loss - dir.most;
         let rose = per_file(worse, |dir, path| lost(&dir.new, path).saturating_sub(lost(&dir.old, path)));
         let newly_lost = worse.iter().map(|dir| excess(dir)).fold(rose.min(per_scope(worse, excess)), usize::max);
 
@@ -166,6 +183,20 @@ impl Expected {
         self.note("shared bytes make no clean-up", !passes && net_fall >= 10 * newly_lost);
         passes
     }
+}
+
+/// A directory is waived as its scope, by its name or its former name, and a new scope also as the one above it.
+fn names_for_waivers(change: &Change, baselines: &Baselines, path: &str) -> Vec<String> {
+    let sides = change.merged.iter().flat_map(|&(parent, base)| [Some(parent), base]).flatten();
+    let is_scope = |dir: &&str| sides.clone().chain([change.before, change.after]).any(|tree| tree.has_candidate(dir));
+    let mut names = Vec::new();
+    for dir in upwards(upwards(path).find(is_scope).unwrap()) {
+        names.extend([dir.to_owned(), baselines.former_path(dir)]);
+        if change.before.has_candidate(dir) {
+            break;
+        }
+    }
+    names
 }
 
 fn sum_of_largest<Key: Ord>(amounts: impl Iterator<Item = (Key, usize)>) -> usize {

@@ -8,22 +8,26 @@
 
 mod cases;
 mod edits;
+mod extras;
 mod gate;
 mod history;
 mod moves;
 mod policy;
+mod ranges;
 mod replay;
 mod situations;
+mod team;
 mod tree;
+mod waivers;
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::env;
 
 use crate::support::{Repo, Run};
 use cases::Case;
 use gate::Verdict;
 
-const QUICK_SEEDS: u64 = 400;
+const QUICK_SEEDS: u64 = 700;
 const SEEDS_PER_REPOSITORY: usize = 200;
 
 /// Every directory that is reported stands for its scope, as in the model.
@@ -45,15 +49,25 @@ fn disagreement(case: &Case, run: &Run) -> Option<(&'static str, String)> {
         return Some(("could not run", run.both()));
     }
     let (actual, expected) = (verdict_of(case, run), &case.expected.verdict);
-    let kind = match (run.code, expected.errors.is_empty()) {
+    let report = run.json();
+    let errors = report["findings"].as_array().unwrap().iter().filter(|finding| finding["severity"] == "error");
+    let others: BTreeSet<_> =
+        errors.map(|finding| finding["rule"].as_str().unwrap()).filter(|rule| *rule != "overflow").collect();
+    let kind = match (run.code, expected.errors.is_empty() && case.expected.other_errors.is_empty()) {
         (0, _) if actual.warnings.is_empty() && !case.expected.exceeding.is_empty() => "broken promise",
         (0, false) => "false pass",
         (1, true) => "false block",
-        _ if !actual.fits(expected) => "other findings",
+        _ if !actual.fits(expected) || others != case.expected.other_errors => "other findings",
         _ => return None,
     };
     let (policy, working) = (case.judged_tree().policy.toml(), case.expected.working.join("\n"));
-    Some((kind, format!("binary: {actual:?}\nmodel:  {expected:?}\n{policy}{working}")))
+    Some((
+        kind,
+        format!(
+            "binary: {actual:?} {others:?}\nmodel:  {expected:?} {:?}\n{policy}{working}",
+            case.expected.other_errors
+        ),
+    ))
 }
 
 #[test]
@@ -103,6 +117,14 @@ fn the_quick_seeds_reach_blocks_passes_and_every_excuse() {
         "nothing new passes",
         "a replaced tip excuses",
         "a topic is blocked",
+        "a waiver excuses",
+        "a waiver is too small",
+        "a waiver adds to a merge",
+        "a waiver covers a capped file",
+        "a capped file blocks",
+        "a capped chain blocks",
+        "a protected section is cut",
+        "a protected section was cut already",
     ]
     .map(|part| (part, cases.iter().filter(|case| case.expected.reached.contains(part)).count()));
     println!("{blocked} are blocked; {counts:?}");

@@ -28,7 +28,7 @@ fn shared_bytes(old: &str, new: &str) -> Option<usize> {
 }
 
 /// Both lists hold directories with their texts.
-fn pair<'a>(sources: &[(&'a str, &str)], destinations: &[(&'a str, &str)]) -> BTreeMap<&'a str, &'a str> {
+pub fn pair<'a>(sources: &[(&'a str, &str)], destinations: &[(&'a str, &str)]) -> BTreeMap<&'a str, &'a str> {
     let mut candidates = Vec::new();
     for &(to, new) in destinations {
         for &(from, old) in sources {

@@ -2,6 +2,9 @@
 
 use super::tree::upwards;
 
+pub const CAPPED_DIR: &str = "w";
+pub const PROTECTED_DIGITS: [char; 3] = ['1', '2', '3'];
+
 #[derive(Clone, Copy, Default, PartialEq)]
 pub enum BlockOn {
     New,
@@ -16,6 +19,12 @@ pub struct Policy {
     pub block_on: BlockOn,
     pub exclude: &'static [&'static str],
     pub directories: &'static [&'static str],
+    /// On every `AGENTS.md`.
+    pub file_cap: Option<usize>,
+    /// On the chain of `CAPPED_DIR`.
+    pub chain_cap: Option<usize>,
+    /// Whether the titles that begin with one of `PROTECTED_DIGITS` are protected.
+    pub protects: bool,
 }
 
 /// As much of gitignore as the cases use: a name at any depth, or a path in which `*` is one name.
@@ -51,6 +60,10 @@ impl Policy {
         };
         let max_bytes = self.max_bytes.map(|bytes| format!("max-bytes = {bytes}\n"));
         let lines = [max_bytes, block_on, list("exclude", self.exclude), list("directories", self.directories)];
-        lines.into_iter().flatten().collect()
+        let protect =
+            self.protects.then(|| format!("protect = {:?}\n", PROTECTED_DIGITS.map(|digit| format!("{digit}*"))));
+        let files = self.file_cap.map(|cap| format!("[[budget]]\nfiles = ['AGENTS.md']\nmax-bytes = {cap}\n"));
+        let chains = self.chain_cap.map(|cap| format!("[[budget]]\nchains = ['/{CAPPED_DIR}']\nmax-bytes = {cap}\n"));
+        lines.into_iter().chain([protect, files, chains]).flatten().collect()
     }
 }

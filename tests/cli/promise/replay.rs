@@ -6,6 +6,7 @@ use std::{env, fs};
 use super::cases::{Case, Event};
 use super::history::Push;
 use super::tree::Entry;
+use super::waivers;
 use crate::support::{BINARY, POLICY, Repo, Run};
 
 const NO_COMMIT: &str = "0000000000000000000000000000000000000000";
@@ -24,7 +25,11 @@ pub fn import(repo: &Repo, cases: &[Case]) -> Vec<Vec<String>> {
             }
             stream += "deleteall\n";
             let policy = Some(commit.tree.policy.toml()).filter(|text| !text.is_empty()).map(Entry::Text);
-            let files = commit.tree.files.iter().map(|(path, entry)| (path.as_str(), entry));
+            let waiver =
+                |(&id, amounts)| (format!(".codex-budget/waivers/{id}.toml"), Entry::Text(waivers::toml(id, amounts)));
+            let waivers: Vec<_> = commit.tree.waivers.iter().map(waiver).collect();
+            let files = commit.tree.files.iter().chain(waivers.iter().map(|(path, entry)| (path, entry)));
+            let files = files.map(|(path, entry)| (path.as_str(), entry));
             for (path, entry) in files.chain(policy.iter().map(|entry| (POLICY, entry))) {
                 let (mode, content) = match entry {
                     Entry::Text(text) => ("100644", text),

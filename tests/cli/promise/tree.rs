@@ -4,6 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::iter::successors;
 
 use super::policy::Policy;
+use super::waivers::Waivers;
 use crate::support::{CONFIG, LIMIT};
 
 #[derive(Clone, PartialEq)]
@@ -18,6 +19,7 @@ pub enum Entry {
 pub struct Tree {
     pub files: BTreeMap<String, Entry>,
     pub policy: Policy,
+    pub waivers: Waivers,
 }
 
 pub fn parent(path: &str) -> Option<&str> {
@@ -50,7 +52,7 @@ impl Tree {
     }
 
     /// The real file's path and text.
-    fn follow(&self, path: &str) -> Option<(&str, &str)> {
+    pub fn follow(&self, path: &str) -> Option<(&str, &str)> {
         match self.files.get_key_value(path)? {
             (path, Entry::Text(text)) => Some((path, text)),
             (path, Entry::Link(target)) => match target.strip_prefix("../") {
@@ -70,6 +72,12 @@ impl Tree {
 
     pub fn scope<'a>(&self, dir: &'a str) -> &'a str {
         upwards(dir).find(|dir| self.instructions(dir).is_some() || self.config(dir).is_some()).unwrap_or("")
+    }
+
+    /// Whether it has a name that could make it a scope, even if that leads to nothing.
+    pub fn has_candidate(&self, dir: &str) -> bool {
+        dir.is_empty()
+            || ["AGENTS.override.md", "AGENTS.md", CONFIG].iter().any(|name| self.files.contains_key(&join(dir, name)))
     }
 
     pub fn chain(&self, dir: &str, policy: &Policy) -> Chain {

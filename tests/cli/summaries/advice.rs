@@ -10,11 +10,11 @@ fn an_amend_that_would_pass_is_told_how_to_check_and_to_commit() {
     let repo = overflowing(2).installed();
     repo.sized(&[("AGENTS.md", 29_900)]).try_commit().exits(0);
     repo.sized(&[("AGENTS.md", 29_950)]).stage().try_git("commit -q --amend --no-edit").exits(1).says(HINT);
-    repo.run("check").exits(1).says("which passes").says("git reset --soft HEAD~1");
+    repo.run("check").exits(1).says("it would pass").says("git reset --soft HEAD~1");
     repo.run("check HEAD").exits(1).omits(HINT);
     repo.run("check HEAD~1").exits(0);
 
-    repo.sized(&[("AGENTS.md", 30_010)]).stage().run("check").exits(1).says("which asks for less");
+    repo.sized(&[("AGENTS.md", 30_010)]).stage().run("check").exits(1).says("it would need a smaller trim");
     repo.sized(&[("AGENTS.md", 29_950)]).stage().git("reset -q --soft HEAD~1");
     repo.try_commit().exits(0);
 }
@@ -29,11 +29,11 @@ fn there_is_no_hint_where_the_parent_would_not_help() {
 }
 
 #[test]
-fn a_blocked_commit_names_fix_then_the_trim_and_waiving_last() {
+fn a_blocked_commit_names_the_trim_then_fix_and_waiving_last() {
     let repo = overflowing(3).installed();
     repo.sized(&[("AGENTS.md", 29_990)]).commit();
     let said = repo.sized(&[("AGENTS.md", 30_000)]).try_commit().exits(1).stderr;
-    let order = ["codex-budget fix", "trim 10 bytes", "3 errors", HINT, "codex-budget waive"];
+    let order = ["trim 10 bytes", "codex-budget fix", "3 errors", HINT, "codex-budget waive"];
     assert!(order.map(|part| said.find(part).expect(&said)).is_sorted(), "{said}");
     assert!(said.lines().last().unwrap().contains("waive"), "{said}");
     let managed = repo.sh("PRE_COMMIT=1 git codex-budget hook").exits(1).says("the staged change was judged").stdout;

@@ -3,6 +3,7 @@
 mod advice;
 mod blocks;
 mod lost;
+mod moved_text;
 mod sections;
 
 use crate::support::Repo;

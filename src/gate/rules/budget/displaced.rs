@@ -33,6 +33,10 @@ fn check(input: &ChangeInput<'_>) -> Vec<Violation> {
         let violation = violation.pointing_at(&after.document.text().ok()?, offset, "no longer loaded in full");
         let violation = violation.shared_by(members.iter().map(|(pair, ..)| pair.cwd.clone())).weight(lines as u64);
         let violation = violation.help("move them up, above text that matters less");
+        let files = pair.latest().files().into_iter().map(|file| &file.document);
+        if !input.can_fix(files, pair.latest().lost_bytes()) {
+            return Some(violation);
+        }
         Some(violation.help("make room for all of it with `git codex-budget fix`"))
     });
     violations.collect()

@@ -1,4 +1,3 @@
-use crate::gate::description::Help;
 use crate::gate::rule::{ChangeInput, Check, Rule, Severity, Topic, Violation, group};
 use crate::load::{Chain, ChainFile};
 use crate::policy::Measure;
@@ -40,7 +39,7 @@ fn check(input: &ChangeInput<'_>) -> Vec<Violation> {
             violation = violation.shared_by(pairs.iter().map(|pair| pair.cwd.clone()));
         }
         violation = violation.remark("wanted", format!("a headroom of {}", words::bytes(wanted(tightest))));
-        Some(violation.help(Help::Shorten { amount: short, measure: Measure::Bytes, file: None }))
+        Some(violation.help(input.after.shorten(short, Measure::Bytes, None)))
     });
     violations.collect()
 }

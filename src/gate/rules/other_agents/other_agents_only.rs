@@ -3,6 +3,7 @@ use std::rc::Rc;
 
 use bstr::ByteSlice;
 
+use crate::gate::compare::pairing::{self, Text};
 use crate::gate::rule::{ChangeInput, Check, Rule, Severity, Topic, Violation};
 use crate::gate::scopes;
 use crate::load::View;
@@ -34,33 +35,50 @@ fn check(input: &ChangeInput<'_>) -> Vec<Violation> {
     if !view.loader.misses_other_agents_text() {
         return Vec::new();
     }
-    let violations = suspects(input).into_iter().filter_map(|dir| {
-        let (path, document) = unread(view, &dir)?;
-        let was_unread = (input.parents)
-            .is_some_and(|parents| parents.allowance(|side| unread(&side.view, &dir).is_some().into()) > 0);
-        (!was_unread && scopes::is_judged(view, &dir, input.after.policy))
-            .then(|| violation(view, &dir, &path, &document))
-    });
-    violations.collect()
+    let judged = |dir: &RepoPath| scopes::is_judged(view, dir, input.after.policy);
+    let mut found: Vec<_> = suspects(input).into_iter().filter_map(|dir| Some((unread(view, &dir)?, dir))).collect();
+    found.retain(|(_, dir)| judged(dir));
+    let dirs: Vec<_> = found.iter().map(|(_, dir)| dir.clone()).collect();
+    if let Some(parents) = input.parents {
+        let older = parents.map(|side| already_unread(&side.view, view, &dirs));
+        found.retain(|(_, dir)| !older.allows(1, |known| known.contains(dir).into()));
+    }
+    found.iter().map(|((path, document), dir)| violation(view, dir, path, document)).collect()
+}
+
+/// Those of `dirs` whose text was unread `before` too, in that directory or in one that it moved from.
+fn already_unread(before: &View, after: &View, dirs: &[RepoPath]) -> BTreeSet<RepoPath> {
+    let text = |view: &View, dir: &RepoPath| Text::new(dir.clone(), &unread(view, dir)?.1.text().ok()?);
+    let (mut known, new): (BTreeSet<_>, _) = dirs.iter().cloned().partition(|dir| unread(before, dir).is_some());
+    if !new.is_empty() {
+        let left = every_suspect(before).into_iter().filter(|dir| unread(after, dir).is_none());
+        let sources: Vec<_> = left.filter_map(|dir| text(before, &dir)).collect();
+        let destinations: Vec<_> = new.iter().filter_map(|dir| text(after, dir)).collect();
+        known.extend(pairing::pair(&sources, &destinations).into_keys());
+    }
+    known
 }
 
 /// The directories that may have come to hold a `CLAUDE.md` alone.
 fn suspects(input: &ChangeInput<'_>) -> BTreeSet<RepoPath> {
-    let owner = |path: &RepoPath| {
-        let dir = (path.name() == NAME.as_bytes()).then(|| path.dir())?;
-        Some(if dir.name() == FOLDER.as_bytes() { dir.dir() } else { dir })
-    };
-    let view = input.after.view;
-    match input.head().filter(|_| !view.snapshot.is_disk()) {
-        Some(head) => {
+    match input.head() {
+        Some(head) if !input.after.view.snapshot.is_disk() => {
             let changed = head.changes().paths.iter().filter_map(|change| owner(&change.path));
             changed.chain(input.after.dirs.iter().cloned()).collect()
         }
-        None => {
-            let found = view.snapshot.search(&view.project_root(), Query::Named(&[NAME].iter().collect()));
-            found.paths.iter().filter_map(owner).collect()
-        }
+        _ => every_suspect(input.after.view),
     }
+}
+
+fn every_suspect(view: &View) -> BTreeSet<RepoPath> {
+    let found = view.snapshot.search(&view.project_root(), Query::Named(&[NAME].iter().collect()));
+    found.paths.iter().filter_map(owner).collect()
+}
+
+/// The directory that `path` speaks for, if it is a `CLAUDE.md`.
+fn owner(path: &RepoPath) -> Option<RepoPath> {
+    let dir = (path.name() == NAME.as_bytes()).then(|| path.dir())?;
+    Some(if dir.name() == FOLDER.as_bytes() { dir.dir() } else { dir })
 }
 
 /// The `CLAUDE.md` of `dir`, if Codex gets neither its text nor any other from there.

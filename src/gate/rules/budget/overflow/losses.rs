@@ -26,8 +26,8 @@ pub struct Loss<'a> {
     pub accepted: u64,
     /// Whether it may lose anything without a waiver.
     pub lost_before: bool,
-    /// By how much it loses more than in `HEAD`.
-    pub growth: Excess,
+    /// By how much it loses more than the parents allow.
+    pub before_waivers: Excess,
     pub verdict: Verdict,
 }
 
@@ -44,33 +44,7 @@ impl<'a> Loss<'a> {
 pub fn judge<'a>(input: &ChangeInput<'a>) -> Vec<Loss<'a>> {
     let block_on = input.after.policy.block_on;
     let losing = input.pairs.iter().filter(|pair| pair.latest().lost_bytes() > 0);
-    let losses = losing.map(|pair| {
-        let parents = input.parents.filter(|_| block_on != BlockOn::Any);
-        let lost_in = |side: &Rc<Baseline>| side.loss_for(&pair.cwd);
-        let (lost, before) =
-            (pair.latest().lost_bytes(), parents.and_then(|parents| parents.head.as_ref()).map_or(0, lost_in));
-        let allowed = parents.filter(|_| lost > before).map_or(before, |parents| parents.allowance(lost_in));
-        let growth = Excess {
-            quantity: Quantity::LostBytes(pair.latest().harness),
-            path: pair.cwd.clone(),
-            amount: lost.saturating_sub(before),
-        };
-        let waived = input.waived(&growth);
-        let verdict = match (parents, block_on) {
-            _ if lost <= allowed => Verdict::Accepted,
-            _ if growth.amount <= waived => Verdict::Waived,
-            (None, _) => Verdict::Blocks,
-            (Some(parents), _) if parents.is_first_push => Verdict::Warns(Excuse::FirstPush),
-            _ if pair.before.as_ref().is_some_and(|before| before.problem.is_some()) => {
-                Verdict::Warns(Excuse::UnknownBaseline)
-            }
-            (_, BlockOn::New) if allowed > 0 => Verdict::Warns(Excuse::BlockOnNew),
-            _ => Verdict::Blocks,
-        };
-        let accepted = if verdict == Verdict::Waived { allowed } else { allowed.max(before.saturating_add(waived)) };
-        Loss { pair, accepted, lost_before: allowed > 0, growth, verdict }
-    });
-    let mut losses: Vec<_> = losses.collect();
+    let mut losses: Vec<_> = losing.map(|pair| judge_one(input, pair)).collect();
     let blocking: Vec<_> = losses.iter().filter(|loss| loss.verdict == Verdict::Blocks).collect();
     let excesses: Vec<_> = blocking.iter().map(|loss| (loss.pair, loss.excess())).collect();
     if block_on == BlockOn::Worse
@@ -78,9 +52,42 @@ pub fn judge<'a>(input: &ChangeInput<'a>) -> Vec<Loss<'a>> {
         && let Some(baseline) = input.head()
         && let Some((recovered, newly_lost)) = clean_up::weigh(baseline, input.pairs, &excesses)
     {
+        let mut better = input.pairs.iter().filter(|pair| pair.lost_delta() < 0);
+        let moves_text = better.any(|pair| !pair.files_with_moved_text().is_empty());
         for loss in losses.iter_mut().filter(|loss| loss.verdict == Verdict::Blocks) {
-            loss.verdict = Verdict::Warns(Excuse::CleanUp { recovered, newly_lost });
+            loss.verdict = Verdict::Warns(Excuse::CleanUp { recovered, newly_lost, moves_text });
         }
     }
     losses
+}
+
+fn judge_one<'a>(input: &ChangeInput<'a>, pair: &'a Pair) -> Loss<'a> {
+    let (block_on, lost) = (input.after.policy.block_on, pair.latest().lost_bytes());
+    let parents = if block_on == BlockOn::Any { None } else { input.parents };
+    let lost_in = |side: &Rc<Baseline>| side.loss_for(&pair.cwd);
+    let in_head = parents.and_then(|parents| parents.head.as_ref()).map_or(0, lost_in);
+    let allowed = match parents {
+        Some(parents) if lost > in_head => parents.allowance(lost_in),
+        _ => in_head,
+    };
+    let excess = Excess {
+        quantity: Quantity::LostBytes(pair.latest().harness),
+        path: pair.cwd.clone(),
+        former_path: None,
+        amount: lost.saturating_sub(allowed),
+        merge_allowance: allowed - in_head,
+    };
+    let waived = input.waived(&excess);
+    let was_unknown = pair.before.as_ref().is_some_and(|before| before.problem.is_some());
+    let verdict = match parents {
+        _ if excess.amount == 0 => Verdict::Accepted,
+        _ if excess.amount <= waived => Verdict::Waived,
+        None => Verdict::Blocks,
+        Some(parents) if parents.is_first_push => Verdict::Warns(Excuse::FirstPush),
+        _ if was_unknown => Verdict::Warns(Excuse::UnknownBaseline),
+        _ if block_on == BlockOn::New && allowed > 0 => Verdict::Warns(Excuse::BlockOnNew),
+        _ => Verdict::Blocks,
+    };
+    let accepted = if verdict == Verdict::Waived { allowed } else { allowed.saturating_add(waived) };
+    Loss { pair, accepted, lost_before: allowed > 0, before_waivers: excess, verdict }
 }

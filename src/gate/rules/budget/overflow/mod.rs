@@ -54,7 +54,7 @@ fn check(input: &ChangeInput<'_>) -> Vec<Violation> {
 }
 
 /// `losses` share one cut, and are sorted with the one that needs the most first.
-fn violation(input: &ChangeInput<'_>, losses: &[&Loss<'_>], advisor: &remedies::Advisor) -> Option<Violation> {
+fn violation(input: &ChangeInput<'_>, losses: &[&Loss<'_>], advisor: &remedies::Advisor<'_>) -> Option<Violation> {
     let first = losses.first()?;
     let worst = losses.iter().min_by_key(|loss| loss.chain().tightness())?;
     let (chain, cut) = (worst.chain(), worst.chain().first_cut()?);
@@ -80,7 +80,7 @@ fn violation(input: &ChangeInput<'_>, losses: &[&Loss<'_>], advisor: &remedies::
     let mut effect = None;
     if input.parents.is_some() {
         effect = Effect::of(losses.iter().map(|loss| loss.pair));
-        violation.excesses = losses.iter().map(|loss| loss.growth.clone()).collect();
+        violation.excesses = losses.iter().map(|loss| loss.before_waivers.clone()).collect();
     }
 
     let mut decisive = losses.to_vec();

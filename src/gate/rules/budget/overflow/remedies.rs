@@ -59,38 +59,37 @@ fn least(mut low: u64, mut high: u64, works: impl Fn(u64) -> bool) -> Option<u64
 }
 
 /// What is worked out once for all the findings of a report, so that no help undoes another.
-pub struct Advisor {
-    fix_help: Help,
-    is_change: bool,
+pub struct Advisor<'a> {
+    input: &'a ChangeInput<'a>,
     /// What `fix` would take from each real file.
     shares: HashMap<RepoPath, u64>,
     limits: Limits,
 }
 
-impl Advisor {
+impl<'a> Advisor<'a> {
     /// `losses` are sorted with those that block first.
-    pub fn new(input: &ChangeInput<'_>, losses: &[Loss<'_>]) -> Self {
+    pub fn new(input: &'a ChangeInput<'a>, losses: &[Loss<'_>]) -> Self {
         let any_blocks = losses.first().is_some_and(|loss| loss.verdict == Verdict::Blocks);
         let decisive: Vec<_> = losses.iter().filter(|loss| loss.verdict == Verdict::Blocks || !any_blocks).collect();
-        Self {
-            fix_help: input.fix_help(),
-            is_change: input.parents.is_some(),
-            shares: spread_trims(&decisive),
-            limits: Limits::new(input.after.view, &decisive),
-        }
+        Self { input, shares: spread_trims(&decisive), limits: Limits::new(input.after.view, &decisive) }
     }
 
     /// The remedies for the directories of one cut.
     pub fn offer(&self, losses: &[&Loss<'_>], suspects: &[RepoPath]) -> Vec<Help> {
         let (shares, singles) = (self.shares_of(losses), single_trims(losses, suspects));
+        let is_change = self.input.parents.is_some();
         // With no edit to blame, one file should not give what the plan spreads over several.
-        let mut help = if singles.is_empty() || (!self.is_change && shares.len() > 1) {
-            vec![Help::Trim(shares)]
+        let mut alternatives = if singles.is_empty() || (!is_change && shares.len() > 1) {
+            vec![shares]
         } else {
-            singles.into_iter().map(|trim| Help::Trim(vec![trim])).collect()
+            singles.into_iter().map(|trim| vec![trim]).collect()
         };
-        // Whoever has just added text should first try to say it in fewer words.
-        help.insert(if self.is_change { help.len() } else { 0 }, self.fix_help.clone());
+        alternatives.iter_mut().flatten().for_each(|trim| trim.generated = self.input.after.generated(&trim.path));
+        let mut help: Vec<_> = alternatives.into_iter().map(Help::Trim).collect();
+        let files = losses[0].chain().files().into_iter().map(|file| &file.document);
+        if self.input.can_fix(files, losses[0].excess()) {
+            self.input.offer_fix(&mut help);
+        }
         if let Some(Raise { setting, max_bytes }) = self.limits.for_losses(losses) {
             help.push(Help::RaiseLimit { setting: setting.clone(), max_bytes: *max_bytes });
         }
@@ -105,7 +104,7 @@ impl Advisor {
             true => models.iter().flat_map(|model| &model.files).map(|file| (id(file).clone(), share(file))).collect(),
             false => spread_trims(losses),
         };
-        let mut trims: Vec<_> = shares.into_iter().map(|(path, bytes)| Trim { path, bytes }).collect();
+        let mut trims: Vec<_> = shares.into_iter().map(|(path, bytes)| Trim { path, bytes, generated: None }).collect();
         trims.retain(|trim| trim.bytes > 0);
         trims.sort_by(|a, b| b.bytes.cmp(&a.bytes).then(a.path.cmp(&b.path)));
         trims
@@ -128,7 +127,7 @@ pub fn single_trims(losses: &[&Loss<'_>], suspects: &[RepoPath]) -> Vec<Trim> {
             let works = |bytes| model.passes(model.limit, |file| if id(file) == id(target) { bytes } else { 0 });
             least(at_least, target.file_bytes(), works)
         })?;
-        Some(Trim { path: target.document.path.clone(), bytes })
+        Some(Trim { path: target.document.path.clone(), bytes, generated: None })
     });
     let mut trims: Vec<_> = trims.take(MOST_OFFERED_FILES).collect();
     trims.sort_by_key(|trim| trim.bytes);

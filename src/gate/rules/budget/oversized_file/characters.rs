@@ -2,7 +2,6 @@
 
 use foldhash::HashSet;
 
-use crate::gate::description::Help;
 use crate::gate::rule::{Age, Severity, SnapshotInput, Violation};
 use crate::gate::rules::budget::overflow;
 use crate::load::flaws::LongFile;
@@ -38,5 +37,5 @@ fn violation(input: &SnapshotInput<'_>, dir: &RepoPath, file: &LongFile) -> Opti
         return Some(violation.remark("effect", format!("{harness} skips it whole")).help("split it"));
     }
     let violation = violation.remark("effect", format!("with a 200K context, {harness} {harm}"));
-    Some(violation.help(Help::Shorten { amount: excess, measure: Measure::Chars, file: Some(document.path.clone()) }))
+    Some(violation.help(input.shorten(excess, Measure::Chars, Some(&document.path))))
 }

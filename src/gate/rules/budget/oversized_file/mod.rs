@@ -3,7 +3,6 @@ mod characters;
 use std::collections::HashSet;
 
 use super::overflow;
-use crate::gate::description::Help;
 use crate::gate::rule::{Age, Check, Rule, Severity, SnapshotInput, Topic, Violation};
 use crate::policy::Measure;
 use crate::text::words;
@@ -35,9 +34,8 @@ fn check(input: &SnapshotInput<'_>) -> Vec<Violation> {
         let (size, most) = (words::bytes(choice.document.len), words::number(most));
         let violation =
             choice.violation(format!("{} holds {size}, more than the {most} allowed for one file", choice.path));
-        let file = Some(choice.document.path.clone());
         let violation =
-            violation.magnitude(excess).help(Help::Shorten { amount: excess, measure: Measure::Bytes, file });
+            violation.magnitude(excess).help(input.shorten(excess, Measure::Bytes, Some(&choice.document.path)));
         // Another finding may speak for the file, but its size still counts in a baseline.
         let is_reported = is_cut || reported.contains(choice.path);
         Some(if is_reported {

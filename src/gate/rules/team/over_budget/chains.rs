@@ -147,5 +147,9 @@ fn violation(input: &ChangeInput<'_>, cases: &[&ChainOverrun<'_>], sizes: &Sizes
         violation.excesses = new.map(|case| case.overrun.for_waiver(quantity, &case.dir)).collect();
     }
     violation = violation.line(edit.as_ref().and_then(|edit| edit.line)).real_path(blamed.document.path.clone());
-    Some(violation.help(overrun.shorten(edited.map(|file| &file.path))).help(input.fix_help()))
+    violation = violation.help(input.after.shorten(overrun.surplus(), measure, edited.map(|file| &file.document.path)));
+    if input.can_fix(files.iter().map(|file| &file.document), overrun.surplus()) {
+        input.offer_fix(&mut violation.description.help);
+    }
+    Some(violation)
 }

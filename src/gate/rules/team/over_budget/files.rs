@@ -1,16 +1,14 @@
 //! The caps on files.
 
 use std::collections::{BTreeMap, BTreeSet, HashSet};
-use std::rc::Rc;
 
 use super::capped::{CappedFile, exceeds, is_capped, open, size};
 use super::older_files::OlderFiles;
 use super::{Overrun, by_measure};
-use crate::gate::compare::Baseline;
 use crate::gate::ratchet::Parents;
 use crate::gate::rule::{Age, ChangeInput, Violation};
 use crate::gate::rules::team::{changes, paths};
-use crate::gate::violation::Quantity;
+use crate::gate::violation::{Excess, Quantity};
 use crate::repo::git::ATTRIBUTES_FILE;
 use crate::repo::snapshot::{Kind, Unknown, Why};
 use crate::text::markdown::has_markdown_name;
@@ -19,22 +17,22 @@ use crate::text::{Place, RepoPath};
 pub fn check(input: &ChangeInput<'_>) -> Vec<Violation> {
     let (snapshot, policy) = (&*input.after.view.snapshot, input.after.policy);
     let (names, gaps) = capped_names(input);
-    let mut violations: Vec<_> = gaps.iter().map(|gap| unmeasured(input, &gap.path, gap)).collect();
+    let mut unknown: Vec<_> = gaps.into_iter().map(|gap| (gap.path.clone(), gap)).collect();
     let mut by_file: BTreeMap<_, Vec<_>> = BTreeMap::new();
     for name in names {
         match paths::file_at(snapshot, &name) {
             Ok(Some(file)) => by_file.entry(file.path).or_default().push(name),
             Ok(None) => {}
-            Err(unknown) => violations.push(unmeasured(input, &name, &unknown)),
+            Err(cause) => unknown.push((name, cause)),
         }
     }
-    let mut over = Vec::new();
+    let (mut over, mut violations) = (Vec::new(), Vec::new());
     for (path, names) in by_file {
         let caps: Vec<_> = names.iter().flat_map(|name| policy.budgets.for_file(name)).collect();
         match exceeds(snapshot, &path, &caps) {
             Ok(true) => over.push(CappedFile { path, names, caps }),
             Ok(false) => {}
-            Err(unknown) => violations.push(unmeasured(input, &names[0], &unknown)),
+            Err(cause) => unknown.push((names[0].clone(), cause)),
         }
     }
     let parents = input.parents.map(|parents| parents.map(|baseline| OlderFiles::new(input, baseline, &over)));
@@ -46,10 +44,11 @@ pub fn check(input: &ChangeInput<'_>) -> Vec<Violation> {
                         Overrun::worst(&caps, size, parents.as_ref(), |side, cap| side.excess(capped, size, cap));
                     violations.extend(worst.map(|overrun| violation(input, capped, &overrun, parents.as_ref())));
                 }
-                Err(unknown) => violations.push(unmeasured(input, &capped.names[0], &unknown)),
+                Err(cause) => unknown.push((capped.names[0].clone(), cause)),
             }
         }
     }
+    violations.extend(unknown.iter().map(|(path, cause)| unmeasured(input, path, cause, parents.as_ref())));
     violations
 }
 
@@ -96,29 +95,36 @@ fn violation(
     if !overrun.is_new() {
         return violation;
     }
-    if let Ok(Some(document)) = open(&input.after.view.snapshot, &capped.path) {
-        let older = parents.and_then(|parents| parents.head.as_ref()?.document(capped));
-        let line = older.map(|older| input.edits.line(&older, &document));
-        violation.description.edit = line.map(|line| Place { path: capped.path.clone(), line: Some(line) });
-        violation.description.line = line.or_else(|| Some(cap.first_line_over(&document.text().ok()?)));
+    let head = parents.and_then(|parents| parents.head.as_ref());
+    if parents.is_some() {
+        let former_path = head.and_then(|head| head.former_name(capped));
+        violation.excesses.push(Excess { former_path, ..overrun.for_waiver(Quantity::FileSize(cap.measure), name) });
     }
-    violation.excesses.extend(parents.map(|_| overrun.for_waiver(Quantity::FileSize(cap.measure), name)));
-    violation = violation.help(overrun.shorten(Some(&capped.path)));
+    violation = violation.help(input.after.shorten(overrun.surplus(), cap.measure, Some(&capped.path)));
+    let Ok(Some(document)) = open(&input.after.view.snapshot, &capped.path) else { return violation };
+    let line = head.and_then(|head| head.document(capped)).map(|older| input.edits.line(&older, &document));
+    violation = violation.edit(line.map(|line| Place { path: capped.path.clone(), line: Some(line) }));
+    violation = violation.line(line.or_else(|| Some(cap.first_line_over(&document.text().ok()?))));
     let mut loaded = input.project.views.iter().flat_map(|view| view.loader.own_files(&name.dir()));
-    if has_markdown_name(&capped.path) || loaded.any(|pick| pick.document.path == capped.path) {
-        violation = violation.help(input.fix_help());
+    let is_text = has_markdown_name(&capped.path) || loaded.any(|pick| pick.document.path == capped.path);
+    if is_text && input.can_fix([&document], overrun.surplus()) {
+        input.offer_fix(&mut violation.description.help);
     }
     violation
 }
 
-/// A size that is not known does not pass, unless it was unknown in the same way before.
-fn unmeasured(input: &ChangeInput<'_>, path: &RepoPath, unknown: &Unknown) -> Violation {
+/// A size that is not known does not pass, unless it was unknown in the same way before, here or where it moved from.
+fn unmeasured(
+    input: &ChangeInput<'_>,
+    path: &RepoPath,
+    unknown: &Unknown,
+    parents: Option<&Parents<OlderFiles<'_>>>,
+) -> Violation {
     let mut violation =
         Violation::new(path, &path.dir(), format!("cannot tell whether {path} is within its budget: {unknown}"));
     violation.max_severity =
         input.after.policy.budgets.for_file(path).map(|cap| cap.severity).max().unwrap_or_default();
-    let was_so = |side: &Rc<Baseline>| u64::from(open(&side.view.snapshot, path).err().as_ref() == Some(unknown));
-    if input.parents.is_some_and(|parents| parents.allowance(was_so) > 0) {
+    if parents.is_some_and(|parents| parents.allows(1, |side| side.was_unmeasured(path, unknown).into())) {
         violation.age = Age::Old;
     }
     violation.identity("unknown").help(match (&unknown.why, &input.project.fetch_command) {

@@ -7,7 +7,6 @@ use std::cmp::Reverse;
 
 use super::{excuse_first_push, is_first_harness};
 use crate::gate::compare::Baseline;
-use crate::gate::description::Help;
 use crate::gate::ratchet::Parents;
 use crate::gate::rule::{Age, ChangeInput, Check, Rule, Topic, Violation, group};
 use crate::gate::violation::{Excess, Quantity};
@@ -79,7 +78,13 @@ impl Overrun {
     }
 
     fn for_waiver(&self, quantity: Quantity, path: &RepoPath) -> Excess {
-        Excess { quantity, path: path.clone(), amount: self.excess().saturating_sub(self.in_head) }
+        Excess {
+            quantity,
+            path: path.clone(),
+            former_path: None,
+            amount: self.surplus(),
+            merge_allowance: self.allowed - self.in_head,
+        }
     }
 
     /// `subject` is what is measured, as a sentence begins with it.
@@ -104,10 +109,6 @@ impl Overrun {
                 .remark("budget", format!("max-{}, in the table at {FILE_NAME}:{line}", self.cap.measure.name()));
         }
         violation.weight(self.surplus())
-    }
-
-    fn shorten(&self, file: Option<&RepoPath>) -> Help {
-        Help::Shorten { amount: self.surplus(), measure: self.cap.measure, file: file.cloned() }
     }
 }
 

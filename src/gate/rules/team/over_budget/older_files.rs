@@ -1,8 +1,9 @@
 //! By how much each file was over its cap in an older snapshot, in its place or where it moved from.
 
-use std::cell::OnceCell;
-use std::collections::{HashMap, HashSet};
+use std::cell::{OnceCell, RefCell};
 use std::rc::Rc;
+
+use foldhash::{HashMap, HashSet};
 
 use super::capped::{CappedFile, exceeds, is_capped, open, size};
 use super::{carried_excess, former_policy};
@@ -10,8 +11,8 @@ use crate::gate::compare::Baseline;
 use crate::gate::compare::pairing::{self, Text};
 use crate::gate::rule::ChangeInput;
 use crate::gate::rules::team::paths;
-use crate::policy::Cap;
-use crate::repo::snapshot::Document;
+use crate::policy::{Cap, Policy};
+use crate::repo::snapshot::{Document, Snapshot, Unknown};
 use crate::text::RepoPath;
 
 /// An older snapshot.
@@ -21,12 +22,17 @@ pub struct OlderFiles<'a> {
     over: &'a [CappedFile],
     /// Where each file that is over moved from, with the caps that it had there.
     sources: OnceCell<HashMap<RepoPath, (RepoPath, Vec<Cap>)>>,
+    former_policy: OnceCell<Option<Policy>>,
+    gone: OnceCell<Vec<RepoPath>>,
+    former_names: OnceCell<HashMap<RepoPath, RepoPath>>,
+    used_excuses: RefCell<HashSet<RepoPath>>,
 }
 
 impl<'a> OlderFiles<'a> {
     /// `over` are the files that exceed a cap now.
     pub fn new(input: &'a ChangeInput<'a>, baseline: &'a Baseline, over: &'a [CappedFile]) -> Self {
-        Self { input, baseline, over, sources: OnceCell::new() }
+        let (sources, former_policy, gone, former_names, used_excuses) = Default::default();
+        Self { input, baseline, over, sources, former_policy, gone, former_names, used_excuses }
     }
 
     pub fn excess(&self, capped: &CappedFile, size: u64, cap: Cap) -> u64 {
@@ -53,30 +59,64 @@ impl<'a> OlderFiles<'a> {
         self.sources.get_or_init(|| self.find_sources()).get(&capped.path)
     }
 
+    /// What the file was called, even if it was within its caps then. Only waivers ask.
+    pub fn former_name(&self, capped: &CappedFile) -> Option<RepoPath> {
+        self.input.project.waivers.first()?;
+        let (before, after) = (&*self.baseline.view.snapshot, &*self.input.after.view.snapshot);
+        let find = || {
+            let gone: Vec<_> = self.gone().iter().filter_map(|path| text_at(before, path)).collect();
+            let new = self.over.iter().filter(|file| paths::file_at(before, &file.path) == Ok(None));
+            pairing::pair(&gone, &new.filter_map(|file| text_at(after, &file.path)).collect::<Vec<_>>())
+        };
+        self.former_names.get_or_init(find).get(&capped.path).cloned()
+    }
+
+    /// Whether the file at `path` was just as `unknown`, or else a file that is gone was. Each of those excuses one.
+    pub fn was_unmeasured(&self, path: &RepoPath, unknown: &Unknown) -> bool {
+        let cause = |path: &RepoPath| open(&self.baseline.view.snapshot, path).err();
+        let is_source = |gone: &RepoPath| {
+            cause(gone).is_some_and(|was| was.why == unknown.why) && self.used_excuses.borrow_mut().insert(gone.clone())
+        };
+        cause(path).as_ref() == Some(unknown) || self.gone().iter().any(is_source)
+    }
+
+    fn policies(&self) -> impl Iterator<Item = &Policy> {
+        [self.input.after.policy]
+            .into_iter()
+            .chain(self.former_policy.get_or_init(|| former_policy(self.input, self.baseline)))
+    }
+
+    /// The capped paths that the newer snapshot lacks, in order.
+    fn gone(&self) -> &[RepoPath] {
+        self.gone.get_or_init(|| {
+            let (before, after) = (&*self.baseline.view.snapshot, &*self.input.after.view.snapshot);
+            let mut gone = Vec::new();
+            if after.is_disk() {
+                let enter = |dir: &RepoPath| self.policies().any(|policy| policy.budgets.can_reach_files(dir));
+                paths::each_file(before, &RepoPath::root(), enter, |path| gone.push(path));
+            } else {
+                gone.extend(self.baseline.changes().paths.iter().map(|change| change.path.clone()));
+            }
+            gone.retain(|path| {
+                self.policies().any(|policy| is_capped(policy, path)) && paths::file_at(after, path) == Ok(None)
+            });
+            gone.sort();
+            gone
+        })
+    }
+
     fn find_sources(&self) -> HashMap<RepoPath, (RepoPath, Vec<Cap>)> {
         let (before, after) = (&*self.baseline.view.snapshot, &*self.input.after.view.snapshot);
-        let former = former_policy(self.input, self.baseline);
-        let policies = || [self.input.after.policy].into_iter().chain(&former);
-        let mut gone = Vec::new();
-        if after.is_disk() {
-            let enter = |dir: &RepoPath| policies().any(|policy| policy.budgets.can_reach_files(dir));
-            paths::each_file(before, &RepoPath::root(), enter, |path| gone.push(path));
-        } else {
-            gone.extend(self.baseline.changes().paths.iter().map(|change| change.path.clone()));
-        }
-        gone.retain(|path| policies().any(|policy| is_capped(policy, path)) && paths::file_at(after, path) == Ok(None));
-        gone.sort();
-
-        let text = |path: &RepoPath, document: &Document| Text::new(path.clone(), &document.text().ok()?);
-        let caps = |path: &RepoPath| policies().flat_map(|policy| policy.budgets.for_file(path)).collect::<Vec<_>>();
-        let (mut sources, mut seen) = (Vec::new(), HashSet::new());
-        for path in gone {
-            let Some(document) = open(before, &path).ok().flatten() else { continue };
+        let caps =
+            |path: &RepoPath| self.policies().flat_map(|policy| policy.budgets.for_file(path)).collect::<Vec<_>>();
+        let (mut sources, mut seen) = (Vec::new(), HashSet::default());
+        for path in self.gone() {
+            let Some(document) = open(before, path).ok().flatten() else { continue };
             // A link that is gone gives nothing away while its target is still there, and capped.
             let stays =
                 is_capped(self.input.after.policy, &document.path) && paths::file_at(after, &document.path) != Ok(None);
-            if !stays && exceeds(before, &path, &caps(&path)) == Ok(true) && seen.insert(document.path.clone()) {
-                sources.extend(text(&path, &document));
+            if !stays && exceeds(before, path, &caps(path)) == Ok(true) && seen.insert(document.path.clone()) {
+                sources.extend(text_at(before, path));
             }
         }
         let needs_one = |capped: &&CappedFile| {
@@ -84,8 +124,7 @@ impl<'a> OlderFiles<'a> {
             capped.caps.iter().any(|&cap| excess(cap) > self.excess_in_place(capped, cap))
         };
         let arrived = self.over.iter().filter(|_| !sources.is_empty()).filter(needs_one);
-        let arrived: Vec<_> =
-            arrived.filter_map(|capped| text(&capped.path, &*open(after, &capped.path).ok()??)).collect();
+        let arrived: Vec<_> = arrived.filter_map(|capped| text_at(after, &capped.path)).collect();
         pairing::pair(&sources, &arrived).into_iter().map(|(to, from)| (to, (from.clone(), caps(&from)))).collect()
     }
 
@@ -94,4 +133,8 @@ impl<'a> OlderFiles<'a> {
         let mut paths = self.source(capped).map(|(path, _)| path).into_iter().chain(&capped.names);
         paths.find_map(|path| open(&self.baseline.view.snapshot, path).ok()?)
     }
+}
+
+fn text_at(snapshot: &Snapshot, path: &RepoPath) -> Option<Text> {
+    Text::new(path.clone(), &open(snapshot, path).ok()??.text().ok()?)
 }

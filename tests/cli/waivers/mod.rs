@@ -1,5 +1,8 @@
 //! `waive`, and what its files are worth to each way of judging a change.
 
+mod merges;
+mod renames;
+
 use serde_json::{Value, json};
 
 use crate::support::{BINARY, POLICY, Repo, Run, column, project_text};

@@ -1,0 +1,33 @@
+mod cut;
+mod hidden;
+mod sections;
+
+use self::sections::Sections;
+use super::excuse_first_push;
+use crate::gate::rule::{ChangeInput, Check, Rule, Severity, Topic, Violation};
+
+pub const RULE: Rule = Rule {
+    name: "protected-section",
+    severity: Severity::Error,
+    topic: Topic::Chain,
+    is_opt_in: true,
+    summary: "A section that `protect` names is cut, or its file stops loading",
+    harm: "The team has said that the agent must always get this section, with its subsections. `check` reports one \
+           that is cut in a directory where it was whole, or that is new and cut. It also reports a change that leaves \
+           the section in a file which no longer loads, as when a new `AGENTS.override.md` hides `AGENTS.md`. No \
+           clean-up, `block-on` or waiver excuses that.",
+    remedy: "Move the section up, or trim the text that is read before it. Copy a hidden one into the file that loads.",
+    check: Check::Change(check),
+};
+
+fn check(input: &ChangeInput<'_>) -> Vec<Violation> {
+    let protect = &input.after.policy.protect;
+    if protect.is_empty() {
+        return Vec::new();
+    }
+    let now = Sections::new(protect);
+    let parents = input.parents.map(|parents| parents.map(|side| (&**side, Sections::new(protect))));
+    let mut violations = cut::check(input, &now, parents.as_ref());
+    violations.extend(parents.iter().flat_map(|parents| hidden::check(input, &now, parents)));
+    violations.into_iter().map(|violation| excuse_first_push(input, violation)).collect()
+}
