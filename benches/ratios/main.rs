@@ -3,6 +3,7 @@
 
 mod budgets;
 mod claude_code;
+mod editing;
 mod fix;
 mod history;
 mod measure;
@@ -57,10 +58,11 @@ fn at_size(label: &str, files: usize, rounds: usize) -> Vec<(String, &'static st
 
 fn main() {
     println!("| Work | Ours | Against | Theirs | Ratio | Target |\n|---|--:|---|--:|--:|--:|");
-    let groups: [(&str, fn()); 8] = [
+    let groups: [(&str, fn()); 9] = [
         ("commits", commits),
         ("budgets", budgets::rows),
         ("claude-code", claude_code::rows),
+        ("editing", editing::rows),
         ("moves", moves::rows),
         ("pushes", pushes::rows),
         ("fix", fix::rows),

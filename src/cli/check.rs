@@ -1,7 +1,7 @@
 use super::flags::{ChangeArgs, Judging};
 use super::output::Output;
 use super::progress;
-use crate::commands::amend;
+use crate::commands::{amend, worktree};
 use crate::gate::change::Change;
 use crate::text::Result;
 
@@ -15,8 +15,11 @@ pub struct Args {
 }
 
 pub fn run(args: &Args, output: &Output) -> Result<bool> {
-    let workspace = args.judging.open(args.change.worktree)?;
+    let mut workspace = args.judging.open(args.change.worktree)?;
     let change = Change::parse(&workspace, &args.change.revisions)?;
+    if args.change.worktree {
+        worktree::count_all_edits(&mut workspace)?;
+    }
     let mut report = progress::showing("Judging the change", |_| change.judge(&workspace))?;
     if args.change.revisions.is_empty() && !args.change.worktree {
         amend::hint(&workspace, &mut report);

@@ -4,7 +4,8 @@ use clap::{CommandFactory, Parser, Subcommand};
 
 use super::output::{Format, Output};
 use super::{
-    check, completions, diff, doctor, explain, fix, github_action, hook, install, log, man, missing, scan, show, waive,
+    check, completions, diff, doctor, explain, fix, github_action, hook, install, log, lsp, man, missing, scan, show,
+    waive,
 };
 use crate::text::Result;
 
@@ -50,8 +51,10 @@ pub enum Command {
     Log(log::Args),
     /// Document a rule or list them all; given a path, do what `show` does
     Explain(show::Args),
-    /// Judge the change that git or a hook manager is making
+    /// Judge the change that git, a hook manager or a coding agent is making
     Hook(hook::Args),
+    /// Run a language server, which shows the findings in an editor as you type
+    Lsp(lsp::Args),
     /// Add the git hooks, keeping any that are there
     Install(install::Args),
     /// Remove the git hooks, and put back what was there
@@ -78,6 +81,7 @@ pub fn dispatch(command: Command, output: &Output) -> Result<bool> {
         Command::Log(args) => log::run(&args, output),
         Command::Explain(args) => explain::run(&args, output),
         Command::Hook(args) => hook::run(&args, output),
+        Command::Lsp(args) => lsp::run(&args),
         Command::Install(args) => install::install(&args, output),
         Command::Uninstall(args) => install::uninstall(&args, output),
         Command::GithubAction(args) => github_action::run(&args, output),

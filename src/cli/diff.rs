@@ -1,6 +1,7 @@
 use super::flags::{Assume, ChangeArgs};
 use super::output::{Format, Output};
 use super::progress;
+use crate::commands::worktree;
 use crate::gate::change::Change;
 use crate::report::{human, json, markdown};
 use crate::text::Result;
@@ -28,8 +29,11 @@ pub struct Args {
 
 pub fn run(args: &Args, output: &Output) -> Result<bool> {
     output.supports("diff", &[Format::Human, Format::Json, Format::Markdown])?;
-    let workspace = args.assume.open(args.change.worktree)?;
+    let mut workspace = args.assume.open(args.change.worktree)?;
     let change = Change::parse(&workspace, &args.change.revisions)?;
+    if args.change.worktree {
+        worktree::count_all_edits(&mut workspace)?;
+    }
     let diff = progress::showing("Comparing", |_| change.open(&workspace)?.diff(&workspace))?;
     output.write(|out| match output.format {
         Format::Json => json::diff(out, &diff, args.patch),

@@ -171,11 +171,15 @@ impl Assume {
 }
 
 impl Judging {
-    pub fn open(&self, worktree: bool) -> Result<Workspace> {
+    pub fn request(&self, worktree: bool) -> Options {
         let mut request = self.assume.request(worktree);
         (request.overrides.block_on, request.overrides.fail_on) = (self.block_on, self.strictness.severity());
         request.overrides.no_waivers = self.no_waivers;
-        Workspace::open(request)
+        request
+    }
+
+    pub fn open(&self, worktree: bool) -> Result<Workspace> {
+        Workspace::open(self.request(worktree))
     }
 }
 

@@ -1,8 +1,11 @@
 //! Works out the change from what git, pre-commit or prek passes to a hook.
 
+pub mod agent;
+
 use std::env;
 
 use clap::ValueEnum;
+use clap::builder::PossibleValue;
 
 use super::flags::Judging;
 use super::output::Output;
@@ -40,6 +43,28 @@ impl Stage {
     }
 }
 
+#[derive(Clone, Copy)]
+enum Caller {
+    Git(Stage),
+    Agent,
+}
+
+impl ValueEnum for Caller {
+    fn value_variants<'a>() -> &'a [Self] {
+        use Stage::{PreCommit, PreMergeCommit, PrePush, PreReceive};
+        &[Self::Git(PreCommit), Self::Git(PreMergeCommit), Self::Git(PrePush), Self::Git(PreReceive), Self::Agent]
+    }
+
+    fn to_possible_value(&self) -> Option<PossibleValue> {
+        Some(match self {
+            Self::Git(stage) => PossibleValue::new(stage.name()),
+            Self::Agent => {
+                PossibleValue::new("agent").help("After a tool call of Codex or Claude Code; always exits 0")
+            }
+        })
+    }
+}
+
 #[derive(Clone, Copy, Default, PartialEq, Eq, ValueEnum)]
 enum Extent {
     /// Under `pre-commit run`, the staged change if there is one, else the whole snapshot
@@ -54,8 +79,8 @@ enum Extent {
 #[derive(clap::Args)]
 pub struct Args {
     /// The hook that is running
-    #[arg(value_enum, default_value_t)]
-    stage: Stage,
+    #[arg(value_enum, value_name = "STAGE", default_value_t = Caller::Git(Stage::PreCommit))]
+    caller: Caller,
 
     /// What git passed to the hook
     #[arg(value_name = "ARGS")]
@@ -73,19 +98,33 @@ fn variable(name: &str) -> Option<String> {
     env::var(name).ok().filter(|value| !value.is_empty())
 }
 
-pub fn run(args: &Args, output: &Output) -> Result<bool> {
-    let workspace = args.judging.open(false)?;
-    let doing = if args.stage.reads_stdin() { "Judging the push" } else { "Judging the change" };
-    output.report(progress::showing(doing, |progress| judge(args, &workspace, progress))?, args.judging.all, true)
+/// `git commit -a` and `git commit FILE` stage into a `.lock` file, which git throws away if the commit is blocked.
+fn has_temporary_index() -> bool {
+    env::var_os("GIT_INDEX_FILE").is_some_and(|path| path.as_encoded_bytes().ends_with(b".lock"))
 }
 
-fn judge(args: &Args, workspace: &Workspace, progress: Progress<'_>) -> Result<Report> {
+pub fn run(args: &Args, output: &Output) -> Result<bool> {
+    let Caller::Git(stage) = args.caller else {
+        agent::run(Ok(&args.judging));
+        return Ok(true);
+    };
+    let mut workspace = args.judging.open(false)?;
+    workspace.is_unstaged = stage == Stage::PreCommit && has_temporary_index();
+    let doing = if stage.reads_stdin() { "Judging the push" } else { "Judging the change" };
+    output.report(
+        progress::showing(doing, |progress| judge(stage, args, &workspace, progress))?,
+        args.judging.all,
+        true,
+    )
+}
+
+fn judge(stage: Stage, args: &Args, workspace: &Workspace, progress: Progress<'_>) -> Result<Report> {
     let repository = workspace.repository()?;
     let (from, to) = (variable("PRE_COMMIT_FROM_REF"), variable("PRE_COMMIT_TO_REF"));
     let local_branch = variable("PRE_COMMIT_LOCAL_BRANCH");
     let remote = args.arguments.first().map(|remote| remote.to_string_lossy());
     let judge_push = |updates: &[Update], remote: Remote| push::judge(workspace, updates, &remote, progress);
-    match args.stage {
+    match stage {
         Stage::PreReceive => return judge_push(&ref_lines::of_pre_receive(repository)?, Remote::server(repository)),
         // Git passes the remote and the refs. A hook manager passes neither, and sets variables.
         Stage::PrePush if remote.is_some() || (to.is_none() && local_branch.is_none()) => {

@@ -12,9 +12,11 @@ mod github_action;
 mod hook;
 mod install;
 mod log;
+mod lsp;
 mod man;
 mod missing;
 mod output;
+mod panics;
 mod progress;
 mod ref_lines;
 mod scan;
@@ -23,9 +25,7 @@ mod waive;
 
 use std::ffi::OsString;
 use std::io::Write;
-use std::panic;
 use std::process::ExitCode;
-use std::sync::{Mutex, PoisonError};
 
 use clap::error::{ContextKind, ErrorKind};
 use clap::{CommandFactory, Parser};
@@ -33,25 +33,26 @@ use clap::{CommandFactory, Parser};
 use self::commands::{Cli, dispatch};
 use self::output::Output;
 use crate::report::terminal::{BOLD, RED, paint, safe};
-use crate::text::{Error, Result};
+use crate::text::Error;
 
 const DID_NOT_PASS: u8 = 1;
 const COULD_NOT_RUN: u8 = 2;
 
-static LAST_PANIC: Mutex<String> = Mutex::new(String::new());
-
 /// Runs the command that the process's arguments name. Exits 0 if it passed, 1 if not, 2 if it could not run.
 pub fn run() -> ExitCode {
-    let cli = parse(std::env::args_os().collect()).unwrap_or_else(|error| error.exit());
+    panics::silence();
+    let arguments: Vec<_> = std::env::args_os().collect();
+    let is_for_agent = arguments.windows(2).any(|pair| pair == ["hook", "agent"]);
+    let cli = match parse(arguments) {
+        Ok(cli) => cli,
+        Err(error) if is_for_agent && error.use_stderr() => {
+            hook::agent::run(Err(usage_error(&error)));
+            return ExitCode::SUCCESS;
+        }
+        Err(error) => error.exit(),
+    };
     let output = Output::new(cli.format, cli.color);
-    // A panic in a parser of damaged data must read as "could not run", with no backtrace.
-    panic::set_hook(Box::new(|panic| {
-        let place = panic.location().map_or(String::new(), |place| format!(" at {}:{}", place.file(), place.line()));
-        let cause = panic.payload_as_str().unwrap_or("unknown cause");
-        *LAST_PANIC.lock().unwrap_or_else(PoisonError::into_inner) = format!("internal error{place}: {cause}");
-    }));
-    let outcome = panic::catch_unwind(panic::AssertUnwindSafe(|| dispatch(cli.command, &output)));
-    match outcome.unwrap_or_else(|_| Err(internal_error())) {
+    match panics::catching(|| dispatch(cli.command, &output)) {
         Ok(true) => ExitCode::SUCCESS,
         Ok(false) => ExitCode::from(DID_NOT_PASS),
         Err(Error { message, help }) => {
@@ -100,7 +101,8 @@ fn first_word<'a>(definition: &clap::Command, arguments: &'a [OsString]) -> Opti
     }
 }
 
-fn internal_error() -> Error {
-    Error::new(LAST_PANIC.lock().unwrap_or_else(PoisonError::into_inner).as_str())
-        .help("run `git fsck`; if the repository is sound, this is a bug in git-codex-budget")
+/// What clap would print first, without its label.
+fn usage_error(error: &clap::Error) -> Error {
+    let text = error.to_string();
+    Error::new(text.lines().next().unwrap_or_default().trim_start_matches("error: "))
 }

@@ -16,6 +16,7 @@ const BUFFER_BYTES: usize = 64 << 10;
 pub enum Format {
     #[default]
     Human,
+    Short,
     Json,
     Markdown,
     Sarif,
@@ -74,12 +75,17 @@ impl Output {
         let report = &*ManuallyDrop::new(report);
         self.write(|out| match self.format {
             Format::Human => report::human::findings::report(out, report, all, quiet_when_clean),
+            Format::Short => report::short::report(out, report),
             Format::Json => report::json::report(out, report),
             Format::Markdown => report::markdown::report(out, report, all),
             Format::Sarif => report::sarif::report(out, report),
             Format::Github => report::github::report(out, report),
             Format::Gitlab => report::gitlab::report(out, report),
         })?;
+        if self.format == Format::Short {
+            let notes: Vec<_> = report.all_notes().cloned().collect();
+            send(anstream::stderr(), |out| report::human::notes(out, &notes))?;
+        }
         Ok(report.passed)
     }
 }

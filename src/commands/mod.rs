@@ -1,6 +1,8 @@
 //! What each command other than `check` and `fix` works out, as plain values.
 
+pub mod agent;
 pub mod amend;
+pub mod editor;
 pub mod log;
 pub mod missing;
 pub mod overview;
@@ -9,6 +11,7 @@ pub mod scan;
 pub mod show;
 mod unstaged;
 pub mod waive;
+pub mod worktree;
 
 /// Is told how many steps are done, and of how many. That is 0 while it is not known.
 pub type Progress<'a> = &'a dyn Fn(usize, usize);

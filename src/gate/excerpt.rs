@@ -23,6 +23,8 @@ pub struct Excerpt {
     pub before: String,
     pub after: String,
     pub label: String,
+    /// Of the mark, in characters from 1.
+    pub column: usize,
 }
 
 impl Excerpt {
@@ -34,6 +36,7 @@ impl Excerpt {
             .find(|&first| matches!(bstr::decode_utf8(&text[first..end]), (Some(_), width) if first + width > offset))
             .unwrap_or(offset);
 
+        let column = text[start..mark].to_str_lossy().trim_start_matches('\u{feff}').chars().count() + 1;
         let reach = EXCERPT_CHARS * 4 + 4;
         let before = text[start.max(mark.saturating_sub(reach))..mark].to_str_lossy();
         let before = before.trim_start_matches('\u{feff}');
@@ -44,6 +47,6 @@ impl Excerpt {
         let after = text[mark..end.min(mark + reach)].to_str_lossy();
         let after =
             crate::text::words::clip(after.trim_start_matches('\u{feff}').trim_end_matches('\r'), EXCERPT_CHARS);
-        Self { before: before.trim_end_matches('\r').to_owned(), after, label }
+        Self { before: before.trim_end_matches('\r').to_owned(), after, label, column }
     }
 }

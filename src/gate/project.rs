@@ -84,7 +84,7 @@ impl Project {
         paths: impl Iterator<Item = RepoPath>,
     ) -> Result<HashMap<RepoPath, Untracked>> {
         match workspace.repository() {
-            Ok(repository) if self.snapshot.is_disk() => repository.untracked(paths.collect::<BTreeSet<_>>()),
+            Ok(repository) if workspace.worktree => repository.untracked(paths.collect::<BTreeSet<_>>()),
             _ => Ok(HashMap::new()),
         }
     }

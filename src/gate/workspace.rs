@@ -7,7 +7,7 @@ use std::path::{Component, Path, PathBuf};
 
 use crate::load::{Assumptions, UserConfig};
 use crate::policy::{FILE_NAME, Overrides, PolicyFile};
-use crate::repo::git::{CheckoutStyle, Repository};
+use crate::repo::git::{CheckoutStyle, Repository, Unstaged};
 use crate::repo::snapshot::disk::Disk;
 use crate::repo::snapshot::{Edits, Id, Kind, MAX_CONFIG_BYTES, Overlay, Snapshot};
 use crate::text::{Context, Error, RepoPath, Result, words};
@@ -38,14 +38,19 @@ pub struct Workspace {
     pub overrides: Overrides,
     pub assumed: Assumptions,
     pub pinned_policy: Option<PolicyFile>,
+    /// Edits that count as if they were staged.
+    pub unstaged: Option<Unstaged>,
     pub rule_names: &'static [&'static str],
 }
 
 impl Workspace {
     pub fn open(request: Options) -> Result<Self> {
+        Self::open_in(env::current_dir().context("cannot find the current directory")?, request)
+    }
+
+    pub fn open_in(cwd: PathBuf, request: Options) -> Result<Self> {
         let Options { overrides, project_root, user_config, profile, worktree, policy_file, policy_rev, rule_names } =
             request;
-        let cwd = env::current_dir().context("cannot find the current directory")?;
         let project = project_root.as_ref().map(|dir| existing_dir(dir)).transpose()?;
         let repository = Repository::discover(project.as_deref().unwrap_or(&cwd))?;
         let top = match &repository {
@@ -74,6 +79,7 @@ impl Workspace {
             overrides,
             assumed,
             pinned_policy: None,
+            unstaged: None,
             rule_names,
         };
         workspace.pinned_policy = match (policy_file, policy_rev) {
@@ -106,6 +112,9 @@ impl Workspace {
 
     /// A commit's files, or with `None` the disk or the index. `HEAD` stands in for a missing index.
     pub fn snapshot(&self, revision: Option<Id>) -> Result<Snapshot> {
+        if let (Some(unstaged), None) = (&self.unstaged, revision) {
+            return Ok(unstaged.snapshot());
+        }
         if self.worktree && revision.is_none() {
             return self.worktree_as(CheckoutStyle::default());
         }

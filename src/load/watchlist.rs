@@ -129,6 +129,20 @@ impl Watchlist {
         dirs
     }
 
+    /// The paths that a chain reads or looks for, beyond the watched names.
+    pub fn paths(&self) -> impl Iterator<Item = &RepoPath> {
+        self.by_path.keys()
+    }
+
+    /// The directories in which any entry may matter.
+    pub fn listings(&self) -> impl Iterator<Item = &RepoPath> {
+        self.by_listing.keys()
+    }
+
+    pub fn watches_everything(&self) -> bool {
+        self.watches_everything
+    }
+
     /// The directory for which `path` is a candidate, a config or a marker.
     pub fn dir_of(&self, view: &View, path: &RepoPath) -> Option<RepoPath> {
         view.loader.owner_of(path).or_else(|| self.names.contains(path.name()).then(|| path.dir()))

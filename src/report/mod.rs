@@ -1,15 +1,18 @@
 //! The output formats, one to a file, all from the same report data.
 
+pub mod agent;
 pub mod fix;
 pub mod github;
 pub mod gitlab;
 pub mod human;
 pub mod json;
 mod located;
+pub mod lsp;
 pub mod markdown;
 mod patch;
 mod pretty;
 pub mod sarif;
+pub mod short;
 mod summary;
 pub mod terminal;
 pub mod waiver;

@@ -3,11 +3,14 @@
 #[path = "../support/mod.rs"]
 mod support;
 
+mod agent_hook;
 mod commit;
 mod generators;
 mod layers;
+mod lsp;
 mod policy;
 mod reported;
+mod short;
 mod usage;
 mod writer;
 

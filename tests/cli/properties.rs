@@ -34,7 +34,14 @@ fn the_index_a_tree_and_a_clean_checkout_give_the_same_chains() {
     }
 }
 
-/// The disk has no ids and no cache tree, so `--worktree` recomputes every scope on both sides.
+/// Stages other text at every path. The worktree stays as it is.
+pub fn make_every_file_differ(repo: &Repo) {
+    let script = r#"id=$(echo other | git hash-object -w --stdin)
+        git ls-files -s | sed "s/ [0-9a-f]* / $id /" | git update-index --index-info"#;
+    repo.sh(script).exits(0);
+}
+
+/// A file that differs from the index has no id, so here `--worktree` recomputes every scope on both sides.
 #[test]
 fn the_shortcuts_of_the_index_and_of_trees_equal_recomputing_everything() {
     let mut affected = 0;
@@ -50,7 +57,9 @@ fn the_shortcuts_of_the_index_and_of_trees_equal_recomputing_everything() {
                 |directory: &&Value| directory["cwd"] == directory["baseline_cwd"] && !directory["after"].is_null();
             list(&all["directories"]).iter().filter(stayed).cloned().collect::<Vec<_>>()
         };
-        let (everything, index) = (diff("--worktree"), diff(""));
+        let index = diff("");
+        make_every_file_differ(&repo);
+        let everything = diff("--worktree");
         repo.commit();
         assert_eq!(index, everything, "seed {seed}");
         assert_eq!(diff("HEAD~1"), everything, "seed {seed}");

@@ -82,3 +82,36 @@ fn a_plain_directory_needs_a_project_root() {
     plain.run("check --worktree --project-root p").exits(1);
     plain.run("doctor --worktree --project-root gone").exits(2).says("gone");
 }
+
+#[test]
+fn a_checkouts_line_ends_are_no_edit() {
+    let repo = Repo::with(&[("AGENTS.md", 20_000), ("web/AGENTS.md", 12_720)]);
+    repo.git("config --global core.autocrlf true");
+    repo.git("clone -q . ../windows");
+    let clone = repo.at("../windows");
+    assert_eq!(clone.json("show web --worktree")["lost_bytes"], 770);
+    for flags in ["", "--eol crlf"] {
+        clone.run(&format!("check --worktree {flags}")).exits(0).says("affects no instruction chain");
+    }
+    clone.write("AGENTS.md", crate::support::text("AGENTS.md", 20_080).replace('\n', "\r\n"));
+    clone.run("check --worktree").exits(1).says("AGENTS.md grew by 80 bytes");
+    clone.run("check --worktree --eol crlf").exits(1).says("AGENTS.md grew by 82 bytes");
+}
+
+#[test]
+fn a_change_counts_ignored_files_and_leaves_out_nested_repositories() {
+    let repo = Repo::with(&[("AGENTS.md", 30_000)]);
+    repo.write(".gitignore", "build").commit().git("init -q nested");
+    repo.sized(&[("build/deep/AGENTS.md", 5000), ("build/deep/code", 1), ("nested/a/AGENTS.md", 40_000)]);
+    assert_eq!(repo.findings("check --worktree"), ["error overflow build/deep/AGENTS.md"]);
+    repo.run("check --worktree").says("only this worktree has build/deep/AGENTS.md (ignored)");
+}
+
+#[test]
+fn no_filter_program_is_run() {
+    let repo = Repo::with(&[("AGENTS.md", 100)]);
+    repo.write(".gitattributes", "*.md filter=mark").commit();
+    repo.write(".git/config", [&repo.read(".git/config")[..], b"[filter \"mark\"]\nclean = touch ran\n"].concat());
+    repo.sized(&[("AGENTS.md", 40_000)]).run("check --worktree").exits(1).says("grew by 39,900 bytes");
+    assert!(!repo.dir.join("ran").exists());
+}

@@ -4,8 +4,10 @@
 #[path = "../support/mod.rs"]
 mod support;
 
+mod agent_hook;
 mod claude_code;
 mod codex;
+mod editors;
 mod fix;
 mod formats;
 mod hosts;

@@ -1,6 +1,5 @@
 //! The index as a snapshot. Its entries are sorted, so a directory is a range of them.
 
-use std::mem::ManuallyDrop;
 use std::panic;
 use std::path::Path;
 use std::rc::Rc;
@@ -39,14 +38,21 @@ pub fn read(path: &Path, hash: gix::hash::Kind) -> Result<gix::index::File> {
 }
 
 pub struct Index {
-    /// Lives until the process ends: freeing it piece by piece would only cost time.
-    file: ManuallyDrop<gix::index::File>,
+    file: Rc<gix::index::File>,
     objects: Rc<Objects>,
 }
 
 impl Index {
+    /// The file lives until the process ends: freeing it piece by piece would only cost time.
     pub fn new(file: gix::index::File, objects: Rc<Objects>) -> Self {
-        Self { file: ManuallyDrop::new(file), objects }
+        let file = Rc::new(file);
+        std::mem::forget(file.clone());
+        Self::shared(file, objects)
+    }
+
+    /// For a process that reads the index more than once.
+    pub fn shared(file: Rc<gix::index::File>, objects: Rc<Objects>) -> Self {
+        Self { file, objects }
     }
 
     fn path(&self, entry: &IndexEntry) -> &[u8] {

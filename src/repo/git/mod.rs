@@ -18,6 +18,7 @@ mod tree;
 mod tree_diff;
 mod tree_memo;
 mod tree_search;
+mod unstaged;
 mod untracked;
 mod worktrees;
 
@@ -36,6 +37,7 @@ pub use self::checkout::{CheckoutStyle, check_out};
 pub use self::commits::Commit;
 pub use self::graph::{Graph, Vertex};
 use self::objects::Objects;
+pub use self::unstaged::{Buffers, Unstaged, Worktree};
 pub use self::untracked::Untracked;
 use crate::repo::snapshot::{Id, Snapshot};
 use crate::text::{Context, Error, Result};

@@ -29,7 +29,9 @@ impl Repository {
             let path = entry.path(&file);
             let path = RepoPath::new(path.strip_suffix(b"/").unwrap_or(path));
             path.ancestors().find(|path| !skipped.insert(path.clone()));
-            collapsed.extend((entry.mode == Mode::DIR).then_some(path));
+            if entry.mode == Mode::DIR {
+                collapsed.insert(path);
+            }
         }
         if skipped.is_empty() {
             return Ok(Snapshot::new(disk));

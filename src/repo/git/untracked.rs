@@ -25,6 +25,10 @@ impl Untracked {
 
 impl Repository {
     pub fn untracked(&self, paths: impl IntoIterator<Item = RepoPath>) -> Result<HashMap<RepoPath, Untracked>> {
+        let mut paths = paths.into_iter().peekable();
+        if paths.peek().is_none() {
+            return Ok(HashMap::new());
+        }
         let staged = self.index()?;
         let no_index = gix::index::State::new(self.inner.object_hash());
         let excludes = self.inner.excludes(&no_index, None, Source::WorktreeThenIdMappingIfNotSkipped);

@@ -14,6 +14,7 @@ use crate::text::RepoPath;
 const CHUNK_BYTES: u64 = 8192;
 const LONGEST_CHARACTER: usize = 4;
 
+#[derive(Clone)]
 pub struct Disk {
     root: PathBuf,
 }
@@ -28,7 +29,21 @@ impl Disk {
         self.locate(path).is_ok_and(|path| path.symlink_metadata().is_err())
     }
 
-    fn locate(&self, path: &RepoPath) -> Result<PathBuf, Why> {
+    pub fn list(&self, dir: &RepoPath) -> Result<Listing, Why> {
+        let entries = fs::read_dir(self.locate(dir)?).map_err(unreadable)?.map(|entry| {
+            let entry = entry?;
+            let kind = match entry.file_type()? {
+                kind if kind.is_symlink() => Kind::Link,
+                kind if kind.is_dir() => Kind::Dir,
+                kind if kind.is_file() => Kind::File,
+                _ => Kind::Special,
+            };
+            Ok((entry.file_name().into_encoded_bytes(), Entry { kind, id: None }))
+        });
+        entries.collect::<io::Result<Listing>>().map_err(unreadable)
+    }
+
+    pub fn locate(&self, path: &RepoPath) -> Result<PathBuf, Why> {
         let mut located = self.root.clone();
         for name in path.bytes().split_str("/") {
             located.push(name.to_path().map_err(|cause| Why::Unreadable(cause.to_string()))?);
@@ -43,17 +58,7 @@ impl Source for Disk {
     }
 
     fn read_dir(&self, dir: &RepoPath, _: Option<Id>) -> Result<Rc<Listing>, Why> {
-        let entries = fs::read_dir(self.locate(dir)?).map_err(unreadable)?.map(|entry| {
-            let entry = entry?;
-            let kind = match entry.file_type()? {
-                kind if kind.is_symlink() => Kind::Link,
-                kind if kind.is_dir() => Kind::Dir,
-                kind if kind.is_file() => Kind::File,
-                _ => Kind::Special,
-            };
-            Ok((entry.file_name().into_encoded_bytes(), Entry { kind, id: None }))
-        });
-        entries.collect::<io::Result<Listing>>().map(Rc::new).map_err(unreadable)
+        self.list(dir).map(Rc::new)
     }
 
     fn read_link(&self, link: &File) -> Result<Bytes, Why> {

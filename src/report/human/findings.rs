@@ -124,7 +124,7 @@ fn block(out: &mut dyn Write, block: &Block<'_>) -> io::Result<()> {
 }
 
 fn passage(out: &mut dyn Write, passage: &CutText, margin: &str, severity: Severity) -> io::Result<()> {
-    let Excerpt { before, after, label } = &passage.excerpt;
+    let Excerpt { before, after, label, .. } = &passage.excerpt;
     let (pipe, shown) = (paint(GUTTER, "|"), |text: &str| safe(text.replace('\t', "    ")));
     let numbered = |number: Option<usize>, text: String| {
         let number = number.map(|number| number.to_string()).unwrap_or_default();

@@ -7,6 +7,7 @@ mod trims;
 use std::collections::HashMap;
 
 pub use self::block::Block;
+pub use self::trims::shared_help;
 use crate::gate::finding::Finding;
 use crate::gate::verdict::Report;
 use crate::gate::waivers::Waiver;

@@ -3,10 +3,10 @@
 use fastrand::Rng;
 use serde_json::Value;
 
-use crate::properties::without_assumptions;
+use crate::properties::{make_every_file_differ, without_assumptions};
 use crate::support::{claude_layouts, column, random};
 
-/// The disk has no ids, so `--worktree` recomputes every scope on both sides.
+/// A file that differs from the index has no id, so here `--worktree` recomputes every scope on both sides.
 #[test]
 fn no_change_to_a_chain_or_a_finding_is_missed() {
     let mut affected = 0;
@@ -24,8 +24,10 @@ fn no_change_to_a_chain_or_a_finding_is_missed() {
                 report["directories"].as_array().unwrap().iter().filter(stayed).cloned().collect();
             (directories, ["severity", "rule", "path"].map(|key| column(&report["findings"], key)))
         };
+        let index = judge("");
+        make_every_file_differ(&repo);
         let everything = judge("--worktree");
-        assert_eq!(judge(""), everything, "seed {seed}");
+        assert_eq!(index, everything, "seed {seed}");
         repo.commit();
         assert_eq!(judge("HEAD~1"), everything, "seed {seed}");
         affected += everything.0.len();

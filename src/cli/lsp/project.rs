@@ -1,0 +1,112 @@
+//! The files that the editor has open in one worktree, and the diagnostics that it was sent for them.
+
+use std::collections::BTreeMap;
+use std::path::{Path, PathBuf};
+
+use bstr::ByteSlice;
+use serde_json::{Value, json};
+
+use super::uri;
+use crate::cli::flags::Judging;
+use crate::cli::panics;
+use crate::commands::editor::{Judged, Session};
+use crate::repo::git::Repository;
+use crate::report;
+use crate::text::{RepoPath, Result};
+
+pub struct OpenFile {
+    /// The real file, behind any link.
+    pub path: RepoPath,
+    pub text: String,
+}
+
+pub struct OpenProject {
+    root: PathBuf,
+    /// By URI.
+    pub files: BTreeMap<String, OpenFile>,
+    pub needs_judging: bool,
+    /// `None` until the repository has been read.
+    session: Option<Session>,
+    published: BTreeMap<String, Vec<Value>>,
+}
+
+/// The top of the worktree that holds a file, and the file's path in it. The file need not exist yet.
+pub fn locate(file: &Path) -> Result<Option<(PathBuf, RepoPath)>> {
+    let real = file.ancestors().find_map(|above| {
+        let rest = file.strip_prefix(above).ok()?.components();
+        Some(dunce::canonicalize(above).ok()?.components().chain(rest).collect::<PathBuf>())
+    });
+    let Some(real) = real else { return Ok(None) };
+    let Some(dir) = real.ancestors().skip(1).find(|dir| dir.is_dir()) else { return Ok(None) };
+    let repository = Repository::discover(dir)?;
+    Ok(repository.as_ref().and_then(Repository::workdir).and_then(|root| {
+        let names = real.strip_prefix(root).ok()?.iter();
+        Some((root.to_owned(), names.fold(RepoPath::root(), |path, name| path.join(name.as_encoded_bytes()))))
+    }))
+}
+
+impl OpenProject {
+    pub fn new(root: PathBuf) -> Self {
+        Self { root, files: BTreeMap::new(), needs_judging: true, session: None, published: BTreeMap::new() }
+    }
+
+    /// Notices a commit, a checkout or an edit that was made outside the editor.
+    pub fn poll(&mut self) {
+        self.needs_judging |=
+            self.session.as_ref().is_none_or(|session| session.is_outdated() || session.has_edited_sources());
+    }
+
+    /// Judges again, and returns the parameters of `publishDiagnostics` for each file whose diagnostics changed.
+    pub fn update(&mut self, flags: &Judging) -> Vec<Value> {
+        self.needs_judging = false;
+        let current = self.diagnostics(flags);
+        let cleared = self.published.keys().filter(|uri| !current.contains_key(*uri));
+        let mut updates: Vec<_> = cleared.map(|uri| json!({ "uri": uri, "diagnostics": [] })).collect();
+        let changed = current.iter().filter(|(uri, diagnostics)| self.published.get(*uri) != Some(diagnostics));
+        updates.extend(changed.map(|(uri, diagnostics)| json!({ "uri": uri, "diagnostics": diagnostics })));
+        self.published = current;
+        updates
+    }
+
+    /// Makes the next update send this file's diagnostics, even if they are the same. An edit moves their marks.
+    pub fn resend(&mut self, uri: &str) {
+        self.published.insert(uri.to_owned(), Vec::new());
+    }
+
+    fn diagnostics(&mut self, flags: &Judging) -> BTreeMap<String, Vec<Value>> {
+        let mut by_uri = BTreeMap::new();
+        if self.files.is_empty() {
+            return by_uri;
+        }
+        match panics::catching(|| Ok(report::lsp::diagnostics(&self.judge(flags)?))) {
+            Ok(by_path) => {
+                for (path, diagnostics) in by_path {
+                    by_uri.extend(self.uris_of(&path).into_iter().map(|uri| (uri, diagnostics.clone())));
+                }
+            }
+            Err(error) => {
+                by_uri.extend(self.files.keys().map(|uri| (uri.clone(), vec![report::lsp::of_error(&error)])))
+            }
+        }
+        by_uri
+    }
+
+    fn judge(&mut self, flags: &Judging) -> Result<Judged> {
+        self.session.take_if(|session| session.is_outdated());
+        let session = match &mut self.session {
+            Some(session) => session,
+            empty => empty.insert(Session::open(&self.root, flags.request(false))?),
+        };
+        session.judge(&self.files.values().map(|file| (&file.path, file.text.as_str())).collect::<Vec<_>>())
+    }
+
+    /// An open file goes by the names that the editor gave it, which may be those of links.
+    fn uris_of(&self, path: &RepoPath) -> Vec<String> {
+        let open = self.files.iter().filter(|(_, file)| file.path == *path);
+        let mut uris: Vec<_> = open.map(|(uri, _)| uri.clone()).collect();
+        if uris.is_empty() {
+            uris.push(uri::from_path(&self.root.join(path.bytes().to_path_lossy())));
+        }
+        uris
+    }
+}
