@@ -99,3 +99,10 @@ fn a_section_that_was_cut_may_be_retitled_but_not_replaced_or_copied() {
     assert_eq!(cut(repo.write("a/AGENTS.md", format!("{GUIDE}{retitled}"))), ["error a/AGENTS.md:9"]);
     assert_eq!(cut(repo.sized(&[("AGENTS.md", 360)])), ["error a/AGENTS.md:9"]);
 }
+
+#[test]
+fn a_directory_may_move_out_from_under_a_protected_section() {
+    let repo = repo(40);
+    repo.sized(&[("a/b/AGENTS.md", 80)]).commit().git("mv a/b c");
+    assert_eq!(cut(&repo), NOTHING);
+}

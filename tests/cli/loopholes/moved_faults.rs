@@ -24,3 +24,12 @@ fn a_capped_file_that_cannot_be_measured_may_move_but_not_multiply() {
     repo.write("c/big.md", &pointer).stage();
     assert_eq!(repo.findings("check"), ["error over-budget c/big.md"]);
 }
+
+#[cfg(unix)]
+#[test]
+fn the_target_of_a_capped_link_may_move_away_from_it() {
+    let repo = Repo::new();
+    repo.write(POLICY, "[[budget]]\nfiles = ['AGENTS.md']\nmax-bytes = 100").sized(&[("guide.md", 400), ("a/code", 1)]);
+    repo.link("AGENTS.md", "guide.md").commit().git("mv guide.md a/AGENTS.md");
+    repo.run("check").exits(0);
+}

@@ -2,6 +2,7 @@
 
 use fastrand::Rng;
 
+use super::edits::rewrite;
 use super::history::History;
 use super::moves::Baselines;
 use super::policy::{BlockOn, CAPPED_DIR};
@@ -20,9 +21,12 @@ pub fn add(rng: &mut Rng, history: &mut History) {
         let (parents, tree) = (&rest[0].parents.clone(), &mut rest[0].tree);
         (tree.policy.file_cap, tree.policy.chain_cap, tree.policy.protects) = (file_cap, chain_cap, protects);
         let mut waivers: Waivers = parents.iter().flat_map(|&parent| earlier[parent].tree.waivers.clone()).collect();
-        // In a merge, what the last parent lacks is often near what exceeds the allowance.
         if has_waivers && let Some(&parent) = parents.last() {
-            // A side whose own growth is waived would leave little to the merge's allowance.
+            if parents.len() > 1 {
+                // The merge adds to what its other side brings in.
+                let paths: Vec<_> = tree.files.keys().filter(|path| path.ends_with(".md")).cloned().collect();
+                paths.iter().for_each(|path| rewrite(tree, path, |text| format!("{text}y\n")));
+            }
             if parents.len() > 1 || rng.bool() {
                 waivers.insert(index, near_the_growth(rng, &earlier[parent].tree, tree));
             }

@@ -96,11 +96,14 @@ impl<'a> OlderFiles<'a> {
                 paths::each_file(before, &RepoPath::root(), enter, |path| gone.push(path));
             } else {
                 gone.extend(self.baseline.changes().paths.iter().map(|change| change.path.clone()));
+                // A link that stays is as good as gone once its target is.
+                gone.extend(paths::links(after));
             }
             gone.retain(|path| {
                 self.policies().any(|policy| is_capped(policy, path)) && paths::file_at(after, path) == Ok(None)
             });
             gone.sort();
+            gone.dedup();
             gone
         })
     }
@@ -119,11 +122,14 @@ impl<'a> OlderFiles<'a> {
                 sources.extend(text_at(before, path));
             }
         }
+        if sources.is_empty() {
+            return HashMap::default();
+        }
         let needs_one = |capped: &&CappedFile| {
             let excess = |cap: Cap| size(after, &capped.path, cap.measure).unwrap_or(0).saturating_sub(cap.most);
             capped.caps.iter().any(|&cap| excess(cap) > self.excess_in_place(capped, cap))
         };
-        let arrived = self.over.iter().filter(|_| !sources.is_empty()).filter(needs_one);
+        let arrived = self.over.iter().filter(needs_one);
         let arrived: Vec<_> = arrived.filter_map(|capped| text_at(after, &capped.path)).collect();
         pairing::pair(&sources, &arrived).into_iter().map(|(to, from)| (to, (from.clone(), caps(&from)))).collect()
     }

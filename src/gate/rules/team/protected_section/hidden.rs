@@ -39,9 +39,10 @@ fn unloaded(pair: &Pair) -> Vec<RepoPath> {
     let gone = files.iter().filter(|file| file.after.is_none()).map(|file| &file.latest().path);
     let place = |old: &RepoPath| {
         let mut on_path = pair.cwd.ancestors().map(|dir| dir.join(old.name()));
-        on_path.find(|path| pair.former_path(path) == *old).unwrap_or_else(|| old.clone())
+        on_path.find(|path| pair.former_path(path) == *old)
     };
-    gone.map(place).collect()
+    // A directory that moves leaves the files above it behind, and that hides nothing.
+    if pair.former_dir() == pair.cwd { gone.cloned().collect() } else { gone.filter_map(place).collect() }
 }
 
 /// How many sections with this title are on the chain.
