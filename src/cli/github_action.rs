@@ -128,12 +128,12 @@ impl Event<'_> {
     /// A fork's commits are on none of this repository's branches, so no depth of checkout brings them.
     fn with_fork_advice(&self, error: Error) -> Error {
         let [head, base] = ["head", "base"].map(|side| self.text(&format!("/pull_request/{side}/repo/full_name")).ok());
-        match self.payload["number"].as_u64().filter(|_| head != base) {
-            Some(number) => {
+        match self.payload["number"].as_u64() {
+            Some(number) if head != base => {
                 let deepen = if self.repository.is_shallow() { format!(", and {FETCH_ALL}") } else { String::new() };
                 error.help(format!("it is in a fork: run `git fetch origin pull/{number}/head` first{deepen}"))
             }
-            None => error,
+            _ => error,
         }
     }
 

@@ -164,7 +164,9 @@ pub fn in_value<File: DeserializeOwned>(document: &DeTable<'_>, error: &Error) -
     else {
         return mistake;
     };
-    if let Some((what, typed, valid)) = unknown_name(&mistake.cause).filter(|_| !value.get_ref().is_table()) {
+    if let Some((what, typed, valid)) = unknown_name(&mistake.cause)
+        && !value.get_ref().is_table()
+    {
         return Mistake::new(offset, format!("unknown {what} `{}`", words::clip(typed, 60)), suggest(typed, &valid));
     }
     let valid = match table {

@@ -79,7 +79,9 @@ fn literals(glob: &[u8]) -> Vec<(Position, &[u8])> {
                 (false, true) => Position::End,
                 (false, false) => Position::Inside,
             };
-            literals.extend((start < end).then(|| (position, &glob[start..end])));
+            if start < end {
+                literals.push((position, &glob[start..end]));
+            }
             start = end + 1;
         }
     }

@@ -215,7 +215,7 @@ impl ChainJson<'_> {
             "outcome": outcome,
             "complete": chain.is_complete(),
             "root": chain.settings.root,
-            "max_bytes": chain.max_bytes().filter(|_| chain.settings.problem.is_none()),
+            "max_bytes": if chain.settings.problem.is_none() { chain.max_bytes() } else { None },
             "fallback_filenames": chain.settings.names.fallbacks(),
             "settings_from": origins.collect::<std::collections::BTreeMap<_, _>>(),
             "files": Each(|| chain.files().into_iter().map(|file| FileJson(file, chain, remarks))),

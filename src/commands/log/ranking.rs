@@ -28,7 +28,9 @@ impl Ranking {
         }
         if let Some(chain) = chain {
             self.problems += usize::from(chain.problem.is_some());
-            self.ranked.extend(chain.is_complete().then(|| (rank(&chain), chain.clone())));
+            if chain.is_complete() {
+                self.ranked.insert(rank(&chain), chain.clone());
+            }
             self.chains.insert(dir.clone(), chain);
         }
     }

@@ -141,7 +141,9 @@ impl Recorder {
                 }
                 let is_listed = self.merged.is_empty() || point.discount(&self.merged);
                 self.history.points.append(&mut self.merged);
-                self.history.points.extend(is_listed.then_some(point));
+                if is_listed {
+                    self.history.points.push(point);
+                }
             }
             _ => {}
         }

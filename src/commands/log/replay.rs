@@ -130,7 +130,9 @@ impl<'a> Replay<'a> {
                     (None, None) => false,
                 };
             self.ranking.set(dir, after);
-            gone.extend((is_gone && *dir != self.view.project_root()).then(|| dir.clone()));
+            if is_gone && *dir != self.view.project_root() {
+                gone.push(dir.clone());
+            }
         }
         gone.iter().for_each(|dir| _ = self.dirs.remove(dir));
         changed
@@ -140,5 +142,6 @@ impl<'a> Replay<'a> {
 /// `top` and what lies below it. A sibling such as `a-b` sorts between `a` and `a/b`, so they are two ranges.
 fn within<'a>(dirs: &'a BTreeSet<RepoPath>, top: &'a RepoPath) -> impl Iterator<Item = &'a RepoPath> {
     let below = dirs.range(top.join("")..).take_while(|dir| dir.is_within(top));
-    dirs.get(top).filter(|_| !top.is_root()).into_iter().chain(below)
+    let itself = if top.is_root() { None } else { dirs.get(top) };
+    itself.into_iter().chain(below)
 }

@@ -25,7 +25,9 @@ impl Folder {
             self.ids.insert(change.path.clone(), file.id.clone());
             let copies = self.copies.entry(file.id.clone()).or_default();
             *copies += 1;
-            added.extend((*copies == 1 && change.before.is_none()).then(|| (change.path.clone(), file)));
+            if *copies == 1 && change.before.is_none() {
+                added.push((change.path.clone(), file));
+            }
         }
         removed.into_iter().for_each(|id| _ = self.copies.entry(id).and_modify(|copies| *copies -= 1));
         added

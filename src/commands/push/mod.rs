@@ -37,9 +37,9 @@ struct RefMove<'a> {
 }
 
 impl RefMove<'_> {
-    /// With such a base, nothing else that the remote has matters.
+    /// The default branch is compared with the tip that it replaces, whatever else the remote has.
     fn sole_base(&self) -> Option<Id> {
-        self.old.filter(|_| self.is_default)
+        if self.is_default { self.old } else { None }
     }
 
     /// `None` if there is nothing to judge.

@@ -22,8 +22,8 @@ pub struct Baseline {
     moved_text: RefCell<HashMap<RepoPath, bool>>,
 }
 
-/// What a directory is recognised by, if it has none of what comes before.
-const TRAITS: [fn(&View, &RepoPath) -> Option<Text>; 3] = [instructions, config, broken_link];
+/// The texts by which a renamed directory is recognised. Only the first that a directory has counts.
+const RECOGNISERS: [fn(&View, &RepoPath) -> Option<Text>; 3] = [instructions, config, broken_link];
 
 impl Baseline {
     pub fn new(before: Rc<Snapshot>, after: &Rc<View>) -> Rc<Self> {
@@ -101,7 +101,7 @@ impl Baseline {
             let (mut older, mut new): (Vec<_>, Vec<_>) =
                 self.affected().dirs.iter().partition(|dir| self.view.snapshot.has_dir(dir));
             let mut moves = HashMap::default();
-            for text_of in TRAITS {
+            for text_of in RECOGNISERS {
                 let (mut sources, mut destinations) = (Vec::new(), Vec::new());
                 new.retain(|dir| text_of(&self.after, dir).map(|text| destinations.push(text)).is_none());
                 if destinations.is_empty() && new.is_empty() {
@@ -109,7 +109,9 @@ impl Baseline {
                 }
                 older.retain(|dir| {
                     let Some(text) = text_of(&self.view, dir) else { return true };
-                    sources.extend(text_of(&self.after, dir).is_none().then_some(text));
+                    if text_of(&self.after, dir).is_none() {
+                        sources.push(text);
+                    }
                     false
                 });
                 moves.extend(pairing::pair(&sources, &destinations));
@@ -132,5 +134,5 @@ fn config(view: &View, dir: &RepoPath) -> Option<Text> {
 fn broken_link(view: &View, dir: &RepoPath) -> Option<Text> {
     let Problem::Broken { path, .. } = &*view.chain(dir).problem? else { return None };
     let link = File { path: path.clone(), id: view.snapshot.entry(path).ok()??.id };
-    Text::new(dir.clone(), view.snapshot.link_target(&link).ok().filter(|_| path.dir() == *dir)?.bytes())
+    if path.dir() == *dir { Text::new(dir.clone(), view.snapshot.link_target(&link).ok()?.bytes()) } else { None }
 }

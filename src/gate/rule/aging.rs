@@ -15,7 +15,7 @@ impl ChangeInput<'_> {
     /// Marks as old each finding that, in every one of its directories, stays within what the parents allow.
     pub fn aged(&self, check: SnapshotCheck) -> Vec<Violation> {
         let mut violations = check(&self.after);
-        let Some(parents) = self.parents.filter(|_| !violations.is_empty()) else { return violations };
+        let (Some(parents), false) = (self.parents, violations.is_empty()) else { return violations };
         let dirs: BTreeSet<_> = violations.iter().flat_map(|violation| violation.subject.directories.clone()).collect();
         let older =
             parents.map(|side| (side, std::cell::LazyCell::new(|| magnitudes(check, side, &dirs, &self.after))));

@@ -58,12 +58,13 @@ impl WaiverFile {
             let cause = error.message().trim_end().replace("u64", "a whole number, zero or more");
             at(error.span().map_or(0, |span| span.start), &cause)
         })?;
-        match () {
-            () if file.reason.trim().is_empty() => Err(malformed(path, "its reason is blank")),
-            () if file.id.trim().is_empty() => Err(malformed(path, "its id is blank")),
-            () if file.amounts().next().is_none() => Err(malformed(path, "it holds no amount")),
-            () => Ok(file),
+        if file.reason.trim().is_empty() {
+            return Err(malformed(path, "its reason is blank"));
         }
+        if file.id.trim().is_empty() {
+            return Err(malformed(path, "its id is blank"));
+        }
+        if file.amounts().next().is_none() { Err(malformed(path, "it holds no amount")) } else { Ok(file) }
     }
 
     pub fn to_toml(&self) -> String {

@@ -26,7 +26,9 @@ pub fn table_of(out: &mut dyn Write, pairs: &[Pair], remarks: &Remarks, all: boo
         if !all && shown > 0 && rows.len() + more.len() > MOST_ROWS {
             break;
         }
-        rows.extend((shown > 0).then(Vec::new));
+        if shown > 0 {
+            rows.push(Vec::new());
+        }
         rows.extend(more);
         shown += 1;
         if rows.len() >= ROWS_PER_TABLE {
@@ -82,7 +84,9 @@ fn rows_of(pair: &Pair, remarks: &Remarks, all: bool) -> Vec<Vec<Cell>> {
     }
     let hidden = if all { 0 } else { files.len().saturating_sub(MOST_FILES) };
     rows.extend(files[..files.len() - hidden].iter().map(|file| file_row(file, remarks)));
-    rows.extend((hidden > 0).then(|| vec![left(DIM, format_args!("  ... and {}", words::count(hidden, "more file")))]));
+    if hidden > 0 {
+        rows.push(vec![left(DIM, format_args!("  ... and {}", words::count(hidden, "more file")))]);
+    }
     rows
 }
 

@@ -114,7 +114,7 @@ fn authors(out: &mut dyn Write, points: &[Point], all: bool) -> io::Result<()> {
 
 /// The size of the tightest chain over time. Each column is the peak of its commits.
 fn trend(out: &mut dyn Write, History { trend: sizes, points, .. }: &History, is_one_chain: bool) -> io::Result<()> {
-    let Some(peak) = sizes.iter().map(|size| size.bytes).max().filter(|_| sizes.len() > 1) else {
+    let (Some(peak), 2..) = (sizes.iter().map(|size| size.bytes).max(), sizes.len()) else {
         return Ok(());
     };
     let (mut picture, mut marks) = (String::new(), String::new());

@@ -16,8 +16,9 @@ pub const RULE: Rule = Rule {
     topic: Topic::Chain,
     is_opt_in: true,
     summary: "A chain overflows only where the case of directory names is ignored",
-    harm: "On the usual file systems of macOS and Windows, `Web` and `web` are one directory. There `Web/AGENTS.md` \
-           and `web/ui/AGENTS.md` are on one chain, and it is cut although each fits on Linux.",
+    harm: "On the usual file systems of macOS and Windows, `Web` and `web` are one directory. So a `Web/AGENTS.md` and \
+           a `web/ui/AGENTS.md` of 20,000 bytes each both fit on Linux, but form one chain there, which loses 7,232 \
+           bytes.",
     remedy: "Give the directories one spelling with `git mv`, or names that differ by more than case.",
     check: Check::Snapshot(check),
 };

@@ -12,9 +12,9 @@ pub const RULE: Rule = Rule {
     topic: Topic::Chain,
     is_opt_in: false,
     summary: "Lines that were loaded, and were not edited, are now lost, though the total did not rise",
-    harm: "In a chain that overflows already, reordering text, or adding some above the cut and deleting as much below \
-           it, keeps the total level, so `overflow` passes. Rules that the agent was following still fall off the \
-           end. Only `check` and `hook` report this.",
+    harm: "In a chain that overflows already, you can add 500 bytes above the cut and delete 500 below it. The total \
+           stays level, so `overflow` passes, but 500 bytes of rules that the agent was following fall off the end. \
+           Reordering text does the same. Only `check` and `hook` report this.",
     remedy: "Move those lines up, above text that matters less, or make room for all of it with `git codex-budget fix`.",
     check: Check::Change(check),
 };

@@ -17,10 +17,10 @@ pub const RULE: Rule = Rule {
     topic: Topic::File,
     is_opt_in: false,
     summary: "A chain pays for one line twice",
-    harm: "The agent has the files above a directory already, so a rule that is said again only spends the budget. \
-           Headings, code blocks, table heads and lines of fewer than five words are not compared, nor is text \
-           that is lost anyway.",
-    remedy: "Keep the first copy and delete the later one.",
+    harm: "The agent has the files above a directory already, so a rule of 80 bytes that stands in both `AGENTS.md` \
+           and `web/AGENTS.md` costs `web` 160. Headings, code blocks, the heads of tables and lines of fewer than \
+           five words are not compared, nor is text that is lost anyway.",
+    remedy: "Keep the first copy and delete the later one. This seldom wins much room.",
     check: Check::Snapshot(check),
 };
 
@@ -54,7 +54,11 @@ fn check(input: &SnapshotInput<'_>) -> Vec<Violation> {
                 FileKind::Import | FileKind::Rule => chain.cwd.clone(),
                 _ => input.view.loader.owner_of(&file.path).unwrap_or_else(|| file.path.dir()),
             };
-            violations.extend(repeats(&index, &dir).filter(|_| reported.insert(file.path.clone())));
+            if let Some(violation) = repeats(&index, &dir)
+                && reported.insert(file.path.clone())
+            {
+                violations.push(violation);
+            }
         }
     }
     violations

@@ -9,8 +9,9 @@ pub const RULE: Rule = Rule {
     topic: Topic::Chain,
     is_opt_in: false,
     summary: "Less than `headroom` is left",
-    harm: "The chain fits, but a small edit to any file on it will cut its end. Directories that become tight at \
-           the same file share one finding. `check` reports it only if the change took some of the room.",
+    harm: "The chain fits, but a small edit to any file on it will cut its end. By default 10% of the limit should \
+           stay free, which is 3,277 bytes, so a chain of 31,000 bytes is reported. Directories that become tight at \
+           the same file share one finding. `check` reports it only if the change used some of the room.",
     remedy: "Trim any file on the chain, or move a section into a linked file with \
              `git codex-budget fix --move 'FILE#Title'`. `headroom` in `.codex-budget.toml` sets the margin.",
     check: Check::Change(check),

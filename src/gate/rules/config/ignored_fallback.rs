@@ -8,8 +8,9 @@ pub const RULE: Rule = Rule {
     topic: Topic::Chain,
     is_opt_in: false,
     summary: "Codex drops a fallback name",
-    harm: "A fallback is a plain file name that is tried in each directory. Codex drops, in silence, a name that is \
-           empty, is `.` or `..`, or holds a slash or a NUL, so a path such as `docs/GUIDE.md` never loads.",
+    harm: "A fallback is a plain file name that Codex tries in each directory that has no `AGENTS.md`. It drops, \
+           without a word, a name that is empty, is `.` or `..`, or holds a slash or a NUL. So with `docs/GUIDE.md` as \
+           a fallback, the agent gets 0 bytes of that file.",
     remedy: "Use a plain file name. To load a file from elsewhere, make `AGENTS.md` a link to it.",
     check: Check::Change(check),
 };

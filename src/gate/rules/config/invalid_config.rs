@@ -7,9 +7,10 @@ pub const RULE: Rule = Rule {
     topic: Topic::Chain,
     is_opt_in: false,
     summary: "Codex would refuse to start",
-    harm: "Codex does not start in a directory if a `.codex/config.toml` on its path is unreadable, is not UTF-8 or \
-           is not valid TOML, or if a budget setting ends up with the wrong type. Codex also refuses over settings \
-           that have nothing to do with the budget, and those are not checked.",
+    harm: "Codex does not start in a directory if a `.codex/config.toml` on its path is unreadable, is not UTF-8 or is \
+           not valid TOML. The same goes for a budget setting of the wrong type, such as `project_doc_max_bytes = \
+           \"65536\"` with its quotes. Codex also refuses to start over settings that have nothing to do with the \
+           budget, and those are not checked.",
     remedy: "Correct the line that is named.",
     check: Check::Snapshot(check),
 };

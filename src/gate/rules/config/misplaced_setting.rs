@@ -7,9 +7,9 @@ pub const RULE: Rule = Rule {
     topic: Topic::Chain,
     is_opt_in: false,
     summary: "A `project_doc_*` key sits below a table header, or is misspelt",
-    harm: "In TOML, every key after a `[table]` line belongs to that table, so a limit appended to the end of a \
-           config never applies. Under some tables, such as `[features]`, Codex refuses to start. A misspelt key is \
-           ignored in silence.",
+    harm: "In TOML, every key after a `[table]` line belongs to that table. So `project_doc_max_bytes = 65536` at the \
+           end of a config that has tables does nothing, and the limit stays 32,768. Under some tables, such as \
+           `[features]`, Codex refuses to start. A misspelt key is ignored without a word.",
     remedy: "Move the key above the first table header, and spell it as Codex does.",
     check: Check::Snapshot(check),
 };

@@ -8,10 +8,11 @@ pub const RULE: Rule = Rule {
     severity: Severity::Warning,
     topic: Topic::Chain,
     is_opt_in: false,
-    summary: "It fits only through a project config, which Codex ignores without a trust entry",
-    harm: "Codex applies `.codex/config.toml` only in a project that the user has marked as trusted. A fresh CI job \
-           or container has no such entry, so there the default limit holds and the text is cut. `check` also \
-           reports a change that raises the limit while a run without trust loses more.",
+    summary: "A chain fits only through a project config, which Codex ignores unless the project is trusted",
+    harm: "Codex applies `.codex/config.toml` only in a project that the user has marked as trusted. A fresh CI job or \
+           container has no such entry. So a chain of 40,000 bytes that fits under a raised limit of 65,536 still \
+           loses 7,232 bytes there. `check` also reports a change that raises the limit while a run without trust \
+           loses more.",
     remedy: "Trim the chain to the default limit, or make sure that every machine trusts the project and turn this \
              rule off. `--trust none` shows what is lost without trust.",
     check: Check::Change(check),
@@ -35,7 +36,7 @@ fn raised(input: &ChangeInput<'_>) -> Vec<Violation> {
     let is_raised =
         |pair: &&Pair| pair.before.as_ref().is_some_and(|before| before.max_bytes() < pair.latest().max_bytes());
     let mut pairs = input.pairs.iter().filter(is_raised).peekable();
-    let Some(parents) = input.parents.filter(|_| pairs.peek().is_some()) else { return Vec::new() };
+    let (Some(parents), Some(_)) = (input.parents, pairs.peek()) else { return Vec::new() };
     let (after, parents) = (distrusted(input.after.view), parents.map(|side| (side, distrusted(&side.view))));
     let worse = pairs.filter_map(|pair| {
         let (Origin::Project(place), without) = (&pair.latest().settings.limit_origin, after.chain(&pair.cwd)) else {
@@ -60,7 +61,7 @@ fn dependent(input: &SnapshotInput<'_>) -> Vec<Violation> {
     let dependent = fitting.filter(may_not_fit).filter_map(|chain| {
         let place = [&chain.settings.limit_origin, &chain.settings.names_origin]
             .into_iter()
-            .find_map(|origin| origin.place().filter(|_| matches!(origin, Origin::Project(_))))?;
+            .find_map(|origin| if let Origin::Project(place) = origin { Some(place) } else { None })?;
         Some((place, distrusted.chain(&chain.cwd), true)).filter(|(_, without, _)| without.lost_bytes() > 0)
     });
     violations(dependent)

@@ -9,9 +9,10 @@ pub const RULE: Rule = Rule {
     topic: Topic::Chain,
     is_opt_in: false,
     summary: "A lookup error makes Codex drop every project file",
-    harm: "If looking up a candidate fails for any reason but a missing file, Codex discards the whole chain, the \
-           good files above it included, and starts anyway. The causes are a loop of links, more than 40 links, a \
-           file used as a directory, and a name over 255 bytes, whether in a link or among the fallbacks.",
+    harm: "If looking up an instruction file fails for any reason other than that it is missing, Codex drops the whole \
+           chain and starts anyway. So a `web/AGENTS.md` that links to itself also costs `web` all 12,000 bytes of a \
+           good root file. The causes are a loop of links, a run of more than 40 links, a file used as a directory, \
+           and a name of more than 255 bytes in a link or among the fallback names.",
     remedy: "Point the link at a file, or remove it. Shorten or remove the fallback name.",
     check: Check::Snapshot(check),
 };

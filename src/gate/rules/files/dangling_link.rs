@@ -6,9 +6,9 @@ pub const RULE: Rule = Rule {
     severity: Severity::Warning,
     topic: Topic::File,
     is_opt_in: false,
-    summary: "A candidate points at nothing",
-    harm: "A link to a missing file or to a directory counts as absent, so the next name is tried, or the directory \
-           gives nothing. A target that is not committed is missing from every other clone.",
+    summary: "An instruction file is a link that leads nowhere",
+    harm: "Codex treats a link to a missing file, or to a directory, as if it were not there. If `AGENTS.md` links to \
+           a 5,000-byte file that you never committed, you get those 5,000 bytes and every other clone gets none.",
     remedy: "Commit the target, point the link at a file, or remove it.",
     check: Check::Snapshot(check),
 };

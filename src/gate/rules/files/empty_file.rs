@@ -5,9 +5,9 @@ pub const RULE: Rule = Rule {
     severity: Severity::Note,
     topic: Topic::File,
     is_opt_in: false,
-    summary: "A selected file is blank",
-    harm: "The file costs nothing and says nothing. It may be a placeholder that was never filled in. If it hides a \
-           file with text, `empty-override` reports it instead.",
+    summary: "The instruction file of a directory is blank",
+    harm: "An `AGENTS.md` of 0 bytes, or of white space alone, costs nothing and says nothing. It may be a placeholder \
+           that was never filled in. If it hides a file with text, `empty-override` reports it instead.",
     remedy: "Write the directory's instructions in it, or delete it.",
     check: Check::Snapshot(check),
 };

@@ -6,8 +6,8 @@ pub const RULE: Rule = Rule {
     topic: Topic::Chain,
     is_opt_in: false,
     summary: "A blank file hides one that has text",
-    harm: "Codex takes the first name that is a file, even a blank one, and tries no other. The directory then gives \
-           no instructions at all, and Codex does not warn.",
+    harm: "Codex takes the first name that it finds in a directory, even if that file is blank. So an \
+           `AGENTS.override.md` of 0 bytes keeps all 8,000 bytes of the `AGENTS.md` beside it from loading.",
     remedy: "Delete the blank file, or write the directory's instructions in it.",
     check: Check::Snapshot(check),
 };

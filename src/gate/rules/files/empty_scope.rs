@@ -7,9 +7,9 @@ pub const RULE: Rule = Rule {
     severity: Severity::Note,
     topic: Topic::Chain,
     is_opt_in: false,
-    summary: "A scope holds only instruction files",
-    harm: "There is nothing in the directory to work on, so an agent is unlikely to start there. The code may have \
-           moved and left its instructions behind.",
+    summary: "A directory holds only instruction files",
+    harm: "A directory holds an instruction file and 0 other files, so an agent is unlikely to start there. The code \
+           may have moved and left its instructions behind.",
     remedy: "Move the file to where the code is, or delete it.",
     check: Check::Snapshot(check),
 };

@@ -10,11 +10,12 @@ pub const RULE: Rule = Rule {
     topic: Topic::File,
     is_opt_in: false,
     summary: "A chain cannot be determined",
-    harm: "The chain needs something that the snapshot does not hold: the target of a link out of the repository \
-           or into a submodule, a Git LFS file, an unmerged entry, a missing object, or a file too large to read. \
-           Or it depends on a committed setting that this tool does not model. \
-           Any byte count would be a guess. This rule does not ratchet: it fires whenever a change affects such a \
-           chain. In a partial clone, an absent link or config that is off the affected chains is only a note.",
+    harm: "The chain needs something that the repository does not hold, so any count of bytes would be a guess. That \
+           can be the target of a link out of the repository or into a submodule, a Git LFS file, an unmerged file, a \
+           missing object, or a file too large to read. An `AGENTS.md` in Git LFS, for example, is stored as a pointer \
+           of about 130 bytes, whatever its real size. The cause can also be a committed setting that this tool does \
+           not model. Unlike other rules, this one fires whenever a change affects such a chain, even if the trouble \
+           is old. In a partial clone, a missing link or config that is on none of the affected chains is only a note.",
     remedy: "Commit the text as an ordinary file, resolve the conflict, or fetch the object. To accept the gap, add \
              the directory to `exclude` or lower this rule in `[rules]`.",
     check: Check::Change(check),

@@ -7,8 +7,8 @@ pub const RULE: Rule = Rule {
     topic: Topic::File,
     is_opt_in: false,
     summary: "The file is not UTF-8",
-    harm: "Every file is decoded as UTF-8, and each invalid sequence becomes U+FFFD. A UTF-16 file arrives with a \
-           NUL between its letters, and costs twice the bytes.",
+    harm: "Codex decodes every file as UTF-8, and each invalid sequence becomes U+FFFD. A text of 5,000 letters that \
+           is saved as UTF-16 costs 10,002 bytes, and arrives with a NUL between its letters.",
     remedy: "Save the file as UTF-8, and remove any `working-tree-encoding` that applies to it.",
     check: Check::Snapshot(check),
 };

@@ -5,9 +5,10 @@ pub const RULE: Rule = Rule {
     severity: Severity::Note,
     topic: Topic::Chain,
     is_opt_in: false,
-    summary: "A candidate is never read",
-    harm: "Each directory gives one file, so the text of a later candidate never reaches this harness. A link to the \
-           selected file, a copy of it, and a stub that only points to it are not reported.",
+    summary: "An instruction file is never read, because another comes first",
+    harm: "Codex takes one file from each directory. With a 200-byte `AGENTS.override.md` beside an `AGENTS.md` of \
+           8,000, it reads the 200 and never the 8,000. A link to the file that loads, a copy of it, and a stub of up \
+           to 256 bytes that only points to it are not reported.",
     remedy: "Move what matters into the selected file. If the hidden file is for another program, leave it.",
     check: Check::Snapshot(check),
 };

@@ -9,9 +9,9 @@ pub const RULE: Rule = Rule {
     topic: Topic::File,
     is_opt_in: false,
     summary: "A name such as `agents.md` loads on macOS and not on Linux",
-    harm: "Names match byte for byte on Linux, which is what this tool counts. On the usual file systems of macOS \
-           and Windows, a name that differs only in case is found as well, so people get different instructions. \
-           That holds for a documentation page that happens to be called `agents.md`, too.",
+    harm: "This tool counts as Linux does, where names must match exactly. On the usual file systems of macOS and \
+           Windows, a name that differs only in case is found as well. So a `docs/agents.md` of 9,000 bytes loads for \
+           some of the team and not for the rest, even if it is only a page of documentation.",
     remedy: "If it holds instructions, rename it with `git mv`. If not, give it another name or `exclude` its directory.",
     check: Check::Snapshot(check),
 };
@@ -27,7 +27,7 @@ fn check(input: &SnapshotInput<'_>) -> Vec<Violation> {
         let listing = view.snapshot.list(dir).ok().flatten().unwrap_or_default();
         let files = listing.iter().filter(|(_, entry)| matches!(entry.kind, Kind::File | Kind::Link));
         for (name, _) in files.filter(|(name, _)| similar.contains(name) && names.rank(name).is_none()) {
-            let selected = view.own_file(dir).filter(|_| view.loader.takes_one_file());
+            let selected = if view.loader.takes_one_file() { view.own_file(dir) } else { None };
             let selected = selected.and_then(|pick| names.rank(pick.path.name()));
             let mut tried = names.all().iter().take(selected.map_or(usize::MAX, |rank| rank + 1));
             if let Some(proper) = tried.find(|proper| proper.as_bytes().eq_ignore_ascii_case(name)) {

@@ -12,8 +12,8 @@ pub const RULE: Rule = Rule {
     is_opt_in: true,
     summary: "An import lies outside the working directory",
     harm: "Claude Code follows such an import only once the user has approved, even within the repository, and an \
-           unattended run skips it in silence. So a root `CLAUDE.md` that holds `@AGENTS.md` delivers only that line \
-           to a run in a subdirectory. Only `claude-code` reports this.",
+           unattended run skips it without a word. So a root `CLAUDE.md` that holds `@AGENTS.md` gives a run in a \
+           subdirectory those 10 characters and none of the rules. Only `claude-code` reports this.",
     remedy: "Make `CLAUDE.md` a link to the file, which needs no approval, or start unattended runs at the root. \
              `--imports unapproved` shows what they get.",
     check: Check::Snapshot(check),

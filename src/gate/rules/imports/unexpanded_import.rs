@@ -11,9 +11,10 @@ pub const RULE: Rule = Rule {
     topic: Topic::Chain,
     is_opt_in: true,
     summary: "A file names another that Codex does not load in its place",
-    harm: "Codex sends a file as it is. Of an `@path` import, the model gets the path and none of the text. The same \
-           goes for a file that holds only a path, as a link does that was committed or checked out as text. A file \
-           that is on the chain anyway is not reported.",
+    harm: "Codex sends a file as it is written. Of the line `@docs/rules.md`, the model gets those 14 characters and \
+           none of that file's text. The same goes for a file that holds only a path, as a link does that was \
+           committed or checked out as text. A file that is on the chain anyway, or that the text also links to, is \
+           not reported.",
     remedy: "Put the text in the file itself, or say in words when to read the other one. Commit a link as a link.",
     check: Check::Snapshot(check),
 };

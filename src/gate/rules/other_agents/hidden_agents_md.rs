@@ -12,9 +12,10 @@ pub const RULE: Rule = Rule {
     topic: Topic::Chain,
     is_opt_in: true,
     summary: "A `CLAUDE.md` keeps Claude Code from loading an `AGENTS.md`",
-    harm: "Claude Code loads `AGENTS.md` files only if no `CLAUDE.md` or `CLAUDE.local.md` loads anywhere on the \
-           path, so one new file can hide them all. A file that is imported, linked to or copied is not reported. \
-           In the change that stops one from loading, this is an error. Only `claude-code` reports it.",
+    harm: "Claude Code loads `AGENTS.md` files only if no `CLAUDE.md` or `CLAUDE.local.md` loads anywhere on the path. \
+           So a new root `CLAUDE.md` of 100 bytes can hide 20,000 bytes of `AGENTS.md` files. A file that is imported, \
+           linked to or copied is not reported. In the change that stops a file from loading, this is an error. Only \
+           `claude-code` reports it.",
     remedy: "Put the line `@AGENTS.md` in a `CLAUDE.md` beside the hidden file, or make that a link to it.",
     check: Check::Change(check),
 };

@@ -16,9 +16,9 @@ pub const RULE: Rule = Rule {
     topic: Topic::Chain,
     is_opt_in: true,
     summary: "A directory has a `CLAUDE.md`, and no file for Codex",
-    harm: "Codex reads neither `CLAUDE.md` nor `.claude/`, so it works there without the team's instructions and \
-           does not say so. A link to a file that Codex loads, a copy of one, and a stub that only points to one are \
-           not reported.",
+    harm: "Codex reads neither `CLAUDE.md` nor `.claude/`. In a directory that has only a `CLAUDE.md` of 6,000 bytes, \
+           it works without those instructions and does not say so. A link to a file that Codex loads, a copy of one, \
+           and a stub that only points to one are not reported.",
     remedy: "Move the text to `AGENTS.md` and leave `@AGENTS.md` in `CLAUDE.md`, or link `AGENTS.md` to it. If the \
              text is for Claude Code alone, leave it.",
     // As a name that Codex's loader watched, every link called `CLAUDE.md` would be followed on every commit.

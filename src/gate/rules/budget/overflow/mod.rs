@@ -18,13 +18,14 @@ pub const RULE: Rule = Rule {
     severity: Severity::Error,
     topic: Topic::Chain,
     is_opt_in: false,
-    summary: "Bytes are lost",
-    harm: "Codex joins one file per directory from the root down, and stops at the limit. The most specific rules are \
-           read last, so they are the first to go. In `check`, `block-on` decides which loss is an error. By default \
-           that is any directory that loses more than it did before, unless the change is a clean-up.",
-    remedy: "Run `git codex-budget fix`, which moves text into linked files. Or trim a file that is on every failing \
-             chain, or raise `project_doc_max_bytes` in the config that governs them, which works only in trusted \
-             projects. Moving text between the files of one chain does not help.",
+    summary: "Instructions lie past the limit, so the agent never gets them",
+    harm: "Codex joins one file from each directory, from the root down, and stops at 32,768 bytes. With 20,000 bytes \
+           at the root and 15,000 in `web`, a start in `web` loses the last 2,232. The most specific rules are read \
+           last, so they are the first to go. `check` blocks a change that makes any directory lose more than it did \
+           before, unless that change is a clean-up or `block-on` says otherwise.",
+    remedy: "Trim a file that is on every failing chain, or run `git codex-budget fix`, which moves text into linked \
+             files. You can also raise `project_doc_max_bytes` in the config that governs those directories, but that \
+             works only in trusted projects. Moving text between the files of one chain does not help.",
     check: Check::Change(check),
 };
 

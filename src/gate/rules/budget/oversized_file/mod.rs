@@ -13,10 +13,10 @@ pub const RULE: Rule = Rule {
     topic: Topic::FileSize,
     is_opt_in: false,
     summary: "One file alone exceeds `max-file-bytes`, or is too long for Claude Code",
-    harm: "A large file leaves little room for the directories below it. The default for `max-file-bytes` is the \
-           limit itself, and a file that is cut is reported by `overflow` alone, so this rule mostly serves \
-           repositories that set a smaller size. For Claude Code it also reports a file of more than 40,000 \
-           characters, counted in UTF-16 units, and again each time that the file grows.",
+    harm: "A large file leaves little room for the directories below it. With `max-file-bytes = 16384`, a file of \
+           20,000 bytes is reported although it fits. The default is the limit itself, and a file that is cut is \
+           reported by `overflow` alone. For Claude Code this rule also reports a file of more than 40,000 characters, \
+           counted in UTF-16 units, and does so again each time that the file grows.",
     remedy: "Trim the file, or move parts of it to the directories that they concern.",
     check: Check::Snapshot(check),
 };

@@ -13,10 +13,13 @@ pub const RULE: Rule = Rule {
     topic: Topic::Chain,
     is_opt_in: false,
     summary: "A pattern, a title in `protect` or a root marker matches nothing",
-    harm: "A typo in `directories` leaves directories unjudged, one in `root-markers` has each directory judged alone, \
-           and one in `exclude`, `protect` or a `[[budget]]` has no effect. `check` looks at a pattern of \
-           `.codex-budget.toml` when that file changes or a path that it matched goes, and at `--exclude` always.",
-    remedy: "Correct the pattern, or remove it. Only those of `files` match files.",
+    harm: "A typo has no effect, and you would not notice. With `directories = [\"pakages\"]`, 0 directories are \
+           judged and every commit passes. A typo in `root-markers` has each directory judged alone, and one in \
+           `exclude`, `protect` or a `[[budget]]` does nothing. `check` looks at a pattern of `.codex-budget.toml` \
+           when that file changes, or when a path that the pattern matched is removed. It always looks at those of \
+           `--exclude`.",
+    remedy: "Correct the pattern, or remove it. Only the patterns under `files` match files; all others match \
+             directories.",
     check: Check::Change(check),
 };
 
@@ -32,7 +35,9 @@ fn check(input: &ChangeInput<'_>) -> Vec<Violation> {
         .chain(policy.budgets.on_chains.iter().map(|budget| (&budget.patterns, MatchAs::Chain)))
         .chain(policy.budgets.on_files.iter().map(|budget| (&budget.patterns, MatchAs::File)));
     let mut searches: Vec<_> = lists.map(|(patterns, target)| Search::new(patterns, target, is_due)).collect();
-    if let Some(head) = input.head().filter(|_| searches.iter().any(|search| !search.is_open.is_empty())) {
+    if let Some(head) = input.head()
+        && searches.iter().any(|search| !search.is_open.is_empty())
+    {
         for gone in head.changes().paths.iter().filter(|change| change.after.is_none()) {
             searches.iter_mut().for_each(|search| search.reopen(&gone.path, gone.before == Some(Kind::Dir)));
         }
@@ -130,7 +135,7 @@ fn search(view: &View, policy: &Policy, searches: &mut [Search<'_>]) {
 
 fn unmatched_titles(input: &ChangeInput<'_>) -> Vec<Violation> {
     let project = input.project;
-    let mut unmatched: Vec<_> = project.policy.protect.iter().filter(|_| project.policy_is_new).collect();
+    let mut unmatched = if project.policy_is_new { project.policy.protect.iter().collect() } else { Vec::new() };
     for view in &project.views {
         let dirs = if unmatched.is_empty() { Default::default() } else { view.all_watched_dirs().dirs };
         for pick in dirs.iter().flat_map(|dir| view.loader.own_files(dir)) {

@@ -19,9 +19,10 @@ pub const RULE: Rule = Rule {
     topic: Topic::Chain,
     is_opt_in: true,
     summary: "A file or a chain exceeds a `[[budget]]`",
-    harm: "The team has set a cap of its own in `.codex-budget.toml`. `check` ratchets on the excess: what is over \
-           already may stay, shrink or move, and may not grow. `doctor` reports all that are over.",
-    remedy: "For a Markdown file, run `git codex-budget fix`. Otherwise trim the file, or raise the cap.",
+    harm: "The team has set a cap of its own in `.codex-budget.toml`. What is over its cap already may stay, shrink or \
+           be renamed, but may not grow: under a cap of 5,000 bytes, a file of 8,000 passes at 7,900 and is blocked at \
+           8,001. `doctor` reports everything that is over.",
+    remedy: "Trim the file, or raise the cap. For a Markdown file, you can also run `git codex-budget fix`.",
     check: Check::Change(check),
 };
 

@@ -12,10 +12,10 @@ pub const RULE: Rule = Rule {
     topic: Topic::Chain,
     is_opt_in: true,
     summary: "A section that `protect` names is cut, or its file stops loading",
-    harm: "The team has said that the agent must always get this section, with its subsections. `check` reports one \
-           that is cut in a directory where it was whole, or that is new and cut. It also reports a change that leaves \
-           the section in a file which no longer loads, as when a new `AGENTS.override.md` hides `AGENTS.md`. No \
-           clean-up, `block-on` or waiver excuses that.",
+    harm: "The team has said that the agent must always get this section, with its subsections. If it ends 32,700 \
+           bytes into the chain, then 69 more bytes above it cut its end, and `check` blocks that. It also blocks a \
+           new protected section that is cut, and a change that leaves one in a file which no longer loads, as when a \
+           new `AGENTS.override.md` hides `AGENTS.md`. No clean-up, `block-on` or waiver excuses any of these.",
     remedy: "Move the section up, or trim the text that is read before it. Copy a hidden one into the file that loads.",
     check: Check::Change(check),
 };
