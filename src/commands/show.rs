@@ -65,7 +65,7 @@ pub fn show(workspace: &Workspace, revision: Option<Id>, typed: Option<&Path>) -
     let mut chain = view.chain(dir.as_ref().unwrap_or(&root));
     let mut uncharged = Uncharged::default();
     match &dir {
-        Ok(_) => uncharged = view.loader.uncharged(&chain)?,
+        Ok(_) => uncharged = view.loader.uncharged(&chain.cwd)?,
         Err(unknown) => {
             chain = chain.with_problem(Problem::Unknown(unknown.clone()));
             chain.cwd = label.clone();

@@ -9,7 +9,7 @@ use super::size::Size;
 use crate::repo::snapshot::{File, MAX_DOCUMENT_BYTES, Snapshot, Unknown};
 use crate::text::RepoPath;
 use crate::text::markdown::{self, MOST_PARSED_BYTES, Structure};
-use crate::text::{lines, words};
+use crate::text::{encoding, lines, words};
 
 pub struct Page {
     /// The real file.
@@ -32,7 +32,7 @@ impl Page {
         let checked_out = snapshot.open(file, MAX_DOCUMENT_BYTES)?.text()?;
         let mut page = Self::new(file.path.clone(), &stored);
         page.adds_cr = checked_out.len() > stored.len() && checked_out.contains_str("\r\n");
-        if !checked_out.is_utf8() || lines::wide_encoding(&checked_out).is_some() {
+        if !checked_out.is_utf8() || encoding::wide_encoding(&checked_out).is_some() {
             page.frozen = Some("is not UTF-8".to_owned());
         }
         Ok(page)

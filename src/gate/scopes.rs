@@ -1,11 +1,9 @@
 //! Which scopes the policy asks to be judged.
 
-use std::collections::VecDeque;
-
 use super::generators;
 use crate::load::{View, WatchedDirs};
 use crate::policy::{MatchAs, Policy};
-use crate::repo::snapshot::{Kind, Snapshot};
+use crate::repo::snapshot::Snapshot;
 use crate::text::RepoPath;
 
 /// The file that makes a folder below `skills` a skill's.
@@ -66,16 +64,5 @@ pub fn any_directory(
     enter: impl Fn(&RepoPath) -> bool,
     mut test: impl FnMut(&RepoPath) -> bool,
 ) -> bool {
-    let mut pending = VecDeque::from([top.clone()]);
-    while let Some(dir) = pending.pop_front() {
-        if test(&dir) {
-            return true;
-        }
-        let listing = snapshot.list(&dir).ok().flatten().unwrap_or_default();
-        let below = listing
-            .iter()
-            .filter(|(name, entry)| matches!(entry.kind, Kind::Dir | Kind::Submodule) && *name != b".git");
-        pending.extend(below.map(|(name, _)| dir.join(name)).filter(&enter));
-    }
-    false
+    snapshot.directories(top, enter).any(|dir| test(&dir))
 }

@@ -16,6 +16,20 @@ pub struct StrayKey {
     pub table: Option<String>,
 }
 
+/// A config that the harness ignores whole.
+pub struct IgnoredConfig {
+    pub path: RepoPath,
+    pub fault: ConfigFault,
+}
+
+pub enum ConfigFault {
+    NotJson {
+        line: usize,
+    },
+    /// The key, with dots between its levels.
+    WrongType(String),
+}
+
 /// An instruction file that does not load because another does.
 pub struct HiddenFile {
     pub path: RepoPath,

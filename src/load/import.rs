@@ -2,7 +2,6 @@
 
 use std::ops::Range;
 
-use crate::repo::snapshot::MAX_PATH_BYTES;
 use crate::text::RepoPath;
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
@@ -19,12 +18,6 @@ impl Import {
         if self.path.starts_with('/') || self.path.starts_with("~/") {
             return None;
         }
-        self.path.split('/').try_fold(dir.clone(), |here, name| match name {
-            "" | "." => Some(here),
-            ".." => (!here.is_root()).then(|| here.dir()),
-            // Longer paths name nothing, and copying them at each step would take long.
-            _ if here.bytes().len() > MAX_PATH_BYTES => Some(here),
-            _ => Some(here.join(name)),
-        })
+        dir.join_normalized(self.path.as_bytes())
     }
 }

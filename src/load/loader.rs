@@ -1,16 +1,16 @@
 //! What each program that loads instruction files must tell us.
 
-use std::borrow::Cow;
 use std::rc::Rc;
 
 use super::assumptions::{Assumptions, UserConfig};
-use super::chain::{Chain, Node, Pick};
-use super::flaws::{DeadImport, HiddenFile, LongFile, Outside, SkippedImport, StrayKey};
+use super::file::{ChainFile, Pick};
+use super::flaws::{DeadImport, HiddenFile, IgnoredConfig, LongFile, Outside, SkippedImport, StrayKey};
 use super::import::Import;
+use super::node::Node;
 use super::select::Candidate;
 use super::settings::{LimitSetting, Settings};
+use super::trail::Trail;
 use super::uncharged::Uncharged;
-use super::watchlist::Trail;
 use crate::repo::snapshot::{Found, NameSet, Query, Snapshot, Unknown};
 use crate::text::{Place, RepoPath, Result};
 
@@ -22,7 +22,7 @@ pub struct Harness {
     /// The built-in names of its instruction files.
     pub file_names: &'static [&'static str],
     /// The text that the model gets from the part of a file that was read.
-    pub decode: fn(part: &[u8], is_cut: bool) -> Cow<'_, str>,
+    pub decode: fn(&ChainFile) -> Result<String, Unknown>,
     /// Finds the imports in a file's text. There are none for a harness that expands none.
     pub imports: fn(&[u8]) -> Vec<Import>,
     /// Reads the user's own settings, once for all the snapshots of a project.
@@ -78,19 +78,19 @@ pub trait Loader {
 
     /// Every path through which a file of any other name can join a chain. More are harmless.
     fn leads(&self, snapshot: &Snapshot, _watched: &NameSet) -> Found {
-        snapshot.search(&RepoPath::root(), Query::LinksAnd(b"/"))
+        snapshot.search(&RepoPath::root(), Query::Links)
     }
 
     /// Reports what `dir` reads or looks for, beyond its watched names and the links that bear them.
     fn trace(&self, _dir: &RepoPath, _trail: &mut Trail) {}
 
-    /// What reaches the model beside `chain`.
-    fn uncharged(&self, _chain: &Chain) -> Result<Uncharged> {
+    /// What reaches the model beside the chain of `dir`.
+    fn uncharged(&self, _dir: &RepoPath) -> Result<Uncharged> {
         Ok(Uncharged::default())
     }
 
-    /// Where a higher limit would take effect for `chain`, if a file of the project can set one.
-    fn limit_setting(&self, _chain: &Chain) -> Option<LimitSetting> {
+    /// Where a higher limit would take effect for the chain of `dir`, if a file of the project can set one.
+    fn limit_setting(&self, _dir: &RepoPath) -> Option<LimitSetting> {
         None
     }
 
@@ -114,6 +114,10 @@ pub trait Loader {
     /// Whether the team should hear of text that was written for other agents and never reaches this one.
     fn misses_other_agents_text(&self) -> bool {
         false
+    }
+
+    fn ignored_configs(&self, _dir: &RepoPath) -> Vec<IgnoredConfig> {
+        Vec::new()
     }
 
     fn stray_keys(&self, _dir: &RepoPath) -> Vec<StrayKey> {

@@ -1,6 +1,6 @@
 //! The entries of a directory that bear a name which is tried, and the files behind them.
 
-use super::chain::Pick;
+use super::file::Pick;
 use super::names::{FileKind, Names};
 use crate::repo::snapshot::{Entry, File, Kind, LookupError, MAX_DOCUMENT_BYTES, Resolved, Snapshot, Unknown};
 use crate::text::RepoPath;

@@ -3,8 +3,7 @@
 use yaml_rust2::parser::{Event, Parser};
 use yaml_rust2::scanner::TScalarStyle;
 
-use super::Chain;
-use crate::repo::snapshot::{Document, Resolved, Snapshot};
+use crate::repo::snapshot::Document;
 use crate::text::{RepoPath, markdown};
 
 pub const SKILL_FILE: &str = "SKILL.md";
@@ -12,22 +11,6 @@ const MOST_FRONT_MATTER_BYTES: u64 = 64 << 10;
 /// No setting that matters lies deeper, or has a longer key.
 const MOST_KEYS: usize = 3;
 const MOST_KEY_BYTES: usize = 64;
-
-/// A directory by the path that a harness takes to it, and by where it really is.
-pub struct Folder {
-    pub path: RepoPath,
-    pub real: RepoPath,
-}
-
-/// Those of `names` that exist in each directory of a chain's path, nearest first.
-pub fn folders(snapshot: &Snapshot, chain: &Chain, names: &[&str]) -> Vec<Folder> {
-    let dirs = chain.cwd.ancestors().take_while(|dir| dir.is_within(&chain.settings.root));
-    let find = |dir: &RepoPath, name: &str| match snapshot.resolve(dir, name.as_bytes()) {
-        Ok(Resolved::Dir(real)) => Some(Folder { path: dir.join(name), real }),
-        _ => None,
-    };
-    dirs.flat_map(|dir| names.iter().filter_map(move |name| find(&dir, name))).collect()
-}
 
 pub fn front_matter(document: &Document) -> Result<String, String> {
     let head = document.len.min(MOST_FRONT_MATTER_BYTES);
@@ -49,7 +32,7 @@ pub struct Field {
 }
 
 /// A collection that is being read.
-enum Level {
+enum Nesting {
     List,
     BeforeKey,
     AfterKey(String),
@@ -58,7 +41,7 @@ enum Level {
 impl Fields {
     /// Reads events and builds no document, so that aliases cannot multiply it.
     pub fn parse(yaml: &str) -> Result<Self, String> {
-        let (mut parser, mut levels, mut fields) = (Parser::new_from_str(yaml), Vec::new(), Vec::new());
+        let (mut parser, mut nesting, mut fields) = (Parser::new_from_str(yaml), Vec::new(), Vec::new());
         loop {
             let (event, _) = parser
                 .next_token()
@@ -67,19 +50,23 @@ impl Fields {
             match event {
                 Event::StreamEnd => return Ok(Self(fields)),
                 Event::MappingStart(..) | Event::SequenceStart(..) => {
-                    levels.push(if matches!(event, Event::MappingStart(..)) { Level::BeforeKey } else { Level::List });
+                    nesting.push(if matches!(event, Event::MappingStart(..)) {
+                        Nesting::BeforeKey
+                    } else {
+                        Nesting::List
+                    });
                     continue;
                 }
-                Event::MappingEnd | Event::SequenceEnd => drop(levels.pop()),
-                Event::Scalar(text, ..) if matches!(levels.last(), Some(Level::BeforeKey)) => key = text,
-                Event::Scalar(text, style, ..) => fields.extend(Field::new(&levels, &text, style)),
+                Event::MappingEnd | Event::SequenceEnd => drop(nesting.pop()),
+                Event::Scalar(text, ..) if matches!(nesting.last(), Some(Nesting::BeforeKey)) => key = text,
+                Event::Scalar(text, style, ..) => fields.extend(Field::new(&nesting, &text, style)),
                 Event::Alias(_) => {}
                 _ => continue,
             }
-            match levels.last_mut() {
-                Some(level @ Level::BeforeKey) => *level = Level::AfterKey(key),
-                Some(level @ Level::AfterKey(_)) => *level = Level::BeforeKey,
-                Some(Level::List) | None => {}
+            match nesting.last_mut() {
+                Some(collection @ Nesting::BeforeKey) => *collection = Nesting::AfterKey(key),
+                Some(collection @ Nesting::AfterKey(_)) => *collection = Nesting::BeforeKey,
+                Some(Nesting::List) | None => {}
             }
         }
     }
@@ -96,14 +83,16 @@ impl Fields {
 }
 
 impl Field {
-    fn new(levels: &[Level], text: &str, style: TScalarStyle) -> Option<Self> {
+    fn new(nesting: &[Nesting], text: &str, style: TScalarStyle) -> Option<Self> {
         let (text, is_plain) = (text.trim(), style == TScalarStyle::Plain);
         let is_null = text.is_empty() || (is_plain && matches!(text, "~" | "null"));
-        let key = |level: &Level| if let Level::AfterKey(key) = level { key.clone() } else { "-".to_owned() };
-        let has_short_keys =
-            || levels.iter().all(|level| !matches!(level, Level::AfterKey(key) if key.len() > MOST_KEY_BYTES));
-        (!is_null && levels.len() <= MOST_KEYS && has_short_keys()).then(|| Self {
-            keys: levels.iter().map(key).collect(),
+        let key =
+            |collection: &Nesting| if let Nesting::AfterKey(key) = collection { key.clone() } else { "-".to_owned() };
+        let has_short_keys = || {
+            nesting.iter().all(|collection| !matches!(collection, Nesting::AfterKey(key) if key.len() > MOST_KEY_BYTES))
+        };
+        (!is_null && nesting.len() <= MOST_KEYS && has_short_keys()).then(|| Self {
+            keys: nesting.iter().map(key).collect(),
             text: text.to_owned(),
             is_plain,
         })

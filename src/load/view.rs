@@ -4,11 +4,11 @@ use std::collections::BTreeSet;
 use std::rc::Rc;
 
 use super::assumptions::Assumptions;
-use super::chain::{Chain, Pick};
+use super::chain::Chain;
+use super::file::Pick;
 use super::loader::{Harness, Loader, LoaderFactory};
 use super::select::{self, Candidate};
-use super::watchlist::Watchlist;
-use crate::repo::snapshot::{Document, Kind, MAX_DOCUMENT_BYTES, Query, Resolved, Snapshot, Unknown};
+use crate::repo::snapshot::{Document, Kind, MAX_DOCUMENT_BYTES, Resolved, Snapshot};
 use crate::text::{RepoPath, Result};
 
 pub struct View {
@@ -17,22 +17,6 @@ pub struct View {
     pub assumed: Rc<Assumptions>,
     pub loader: Box<dyn Loader>,
     factory: LoaderFactory,
-}
-
-/// Directories that hold a watched name: every scope, and the near misses that some rules look at.
-#[derive(Default)]
-pub struct WatchedDirs {
-    pub dirs: BTreeSet<RepoPath>,
-    pub gaps: Vec<Unknown>,
-}
-
-impl WatchedDirs {
-    /// The chain of each that is a scope.
-    pub fn chains(&self, view: &View) -> Vec<Chain> {
-        // Listing every directory first gives the files time to be read ahead.
-        let scopes: Vec<_> = self.dirs.iter().filter(|dir| view.is_scope(dir)).collect();
-        scopes.into_iter().map(|dir| view.chain(dir)).collect()
-    }
 }
 
 impl View {
@@ -97,47 +81,16 @@ impl View {
     }
 
     /// Whether `path` is read for a directory above its own, as `.claude/CLAUDE.md` is.
-    fn belongs_elsewhere(&self, path: &RepoPath) -> bool {
+    pub(super) fn belongs_elsewhere(&self, path: &RepoPath) -> bool {
         self.loader.owner_of(path).is_some_and(|owner| owner != path.dir())
     }
 
     /// The scopes below `dirs` that hold no watched name, and are scopes for what lies above them.
     pub fn scopes_set_apart<'a>(&self, dirs: impl IntoIterator<Item = &'a RepoPath>) -> Vec<RepoPath> {
-        let mut pending: BTreeSet<_> = dirs.into_iter().filter(|dir| self.loader.sets_apart(dir)).cloned().collect();
-        let mut scopes = Vec::new();
-        while let Some(dir) = pending.pop_first() {
-            let listing = self.snapshot.list(&dir).ok().flatten().unwrap_or_default();
-            for (name, _) in listing.iter().filter(|(name, entry)| entry.kind == Kind::Dir && *name != b".git") {
-                let below = dir.join(name);
-                pending.extend(self.loader.sets_apart(&below).then(|| below.clone()));
-                scopes.extend(self.is_scope(&below).then_some(below));
-            }
-        }
-        scopes
-    }
-
-    pub fn all_watched_dirs(&self) -> WatchedDirs {
-        self.watched_dirs(&Watchlist::new(self), &[RepoPath::root()])
-    }
-
-    /// Those at or below `tops`.
-    pub fn watched_dirs(&self, watchlist: &Watchlist, tops: &[RepoPath]) -> WatchedDirs {
-        let (mut watched, mut blobs) = (WatchedDirs::default(), Vec::new());
-        let project = self.project_root();
-        for top in tops {
-            let top = if project.is_within(top) { &project } else { top };
-            if top.is_within(&project) && self.snapshot.has_dir(top) {
-                let found = self.snapshot.search(top, Query::Named(&watchlist.names));
-                let own = found.paths.iter().filter(|path| !self.belongs_elsewhere(path) || self.is_scope(&path.dir()));
-                watched.dirs.extend(own.map(RepoPath::dir).chain([top.clone()]));
-                watched.gaps.extend(found.gaps);
-                blobs.extend(found.blobs.into_iter().map(|(_, id)| id));
-            }
-        }
-        self.snapshot.expect(blobs);
-        let apart = self.scopes_set_apart(&watched.dirs);
-        watched.dirs.extend(apart);
-        watched.gaps.sort_by(|a, b| a.path.cmp(&b.path));
-        watched
+        let tops: BTreeSet<_> = dirs.into_iter().filter(|dir| self.loader.sets_apart(dir)).collect();
+        // One whose parent is among them too is reached from there.
+        let outermost = tops.iter().copied().filter(|top| top.is_root() || !tops.contains(&top.dir()));
+        let below = |top| self.snapshot.directories(top, |dir| self.loader.sets_apart(&dir.dir())).skip(1);
+        outermost.flat_map(below).filter(|dir| self.is_scope(dir)).collect()
     }
 }

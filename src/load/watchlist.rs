@@ -4,30 +4,13 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use foldhash::HashMap;
 
-use super::View;
+use super::chain::Chain;
+use super::trail::Trail;
+use super::view::View;
 use crate::repo::git::ATTRIBUTES_FILE;
 use crate::repo::snapshot::changes::ChangedPath;
-use crate::repo::snapshot::{Kind, NameSet, Snapshot, Unknown};
+use crate::repo::snapshot::{Kind, NameSet, Query, Unknown};
 use crate::text::RepoPath;
-
-/// What one directory's part of a chain depends on, beyond the watched names in it.
-#[derive(Default)]
-pub struct Trail {
-    /// Paths that were read or looked for.
-    pub paths: Vec<RepoPath>,
-    /// Directories in which any entry may matter.
-    pub listings: Vec<RepoPath>,
-    /// Set if no list of paths can say, so that every change counts.
-    pub is_everything: bool,
-    pub gaps: Vec<Unknown>,
-}
-
-impl Trail {
-    /// Notes each step that resolving `path` from `dir` takes.
-    pub fn follow(&mut self, snapshot: &Snapshot, dir: &RepoPath, path: &[u8]) {
-        self.gaps.extend(snapshot.trace(dir, path, &mut |step| self.paths.push(step.clone())).err());
-    }
-}
 
 type Dependents = HashMap<RepoPath, BTreeSet<RepoPath>>;
 
@@ -113,8 +96,13 @@ impl Watchlist {
     fn touched(&self, view: &View, changes: &[ChangedPath]) -> BTreeSet<RepoPath> {
         let mut dirs = BTreeSet::new();
         for ChangedPath { path, after, .. } in changes {
-            dirs.extend((*after == Some(Kind::Dir) && view.loader.sets_apart(&path.dir())).then(|| path.clone()));
-            dirs.extend(self.dir_of(view, path).into_iter().chain(self.watches_everything.then(RepoPath::root)));
+            if *after == Some(Kind::Dir) && view.loader.sets_apart(&path.dir()) {
+                dirs.insert(path.clone());
+            }
+            if self.watches_everything {
+                dirs.insert(RepoPath::root());
+            }
+            dirs.extend(self.dir_of(view, path));
             dirs.extend(self.by_path.get(path).into_iter().flatten().cloned());
             if !self.by_listing.is_empty() {
                 dirs.extend(self.by_listing.get(&path.dir()).into_iter().flatten().cloned());
@@ -146,5 +134,48 @@ impl Watchlist {
     /// The directory for which `path` is a candidate, a config or a marker.
     pub fn dir_of(&self, view: &View, path: &RepoPath) -> Option<RepoPath> {
         view.loader.owner_of(path).or_else(|| self.names.contains(path.name()).then(|| path.dir()))
+    }
+}
+
+/// Directories that hold a watched name: every scope, and the near misses that some rules look at.
+#[derive(Default)]
+pub struct WatchedDirs {
+    pub dirs: BTreeSet<RepoPath>,
+    pub gaps: Vec<Unknown>,
+}
+
+impl WatchedDirs {
+    /// The chain of each that is a scope.
+    pub fn chains(&self, view: &View) -> Vec<Chain> {
+        // Listing every directory first gives the files time to be read ahead.
+        let scopes: Vec<_> = self.dirs.iter().filter(|dir| view.is_scope(dir)).collect();
+        scopes.into_iter().map(|dir| view.chain(dir)).collect()
+    }
+}
+
+impl View {
+    pub fn all_watched_dirs(&self) -> WatchedDirs {
+        self.watched_dirs(&Watchlist::new(self), &[RepoPath::root()])
+    }
+
+    /// Those at or below `tops`.
+    pub fn watched_dirs(&self, watchlist: &Watchlist, tops: &[RepoPath]) -> WatchedDirs {
+        let (mut watched, mut blobs) = (WatchedDirs::default(), Vec::new());
+        let project = self.project_root();
+        for top in tops {
+            let top = if project.is_within(top) { &project } else { top };
+            if top.is_within(&project) && self.snapshot.has_dir(top) {
+                let found = self.snapshot.search(top, Query::Named(&watchlist.names));
+                let own = found.paths.iter().filter(|path| !self.belongs_elsewhere(path) || self.is_scope(&path.dir()));
+                watched.dirs.extend(own.map(RepoPath::dir).chain([top.clone()]));
+                watched.gaps.extend(found.gaps);
+                blobs.extend(found.blobs.into_iter().map(|(_, id)| id));
+            }
+        }
+        self.snapshot.expect(blobs);
+        let apart = self.scopes_set_apart(&watched.dirs);
+        watched.dirs.extend(apart);
+        watched.gaps.sort_by(|a, b| a.path.cmp(&b.path));
+        watched
     }
 }

@@ -13,7 +13,7 @@ use super::{BlockOn, Severity};
 use crate::load::{Harness, Imports, Trust};
 use crate::repo::git::Eol;
 use crate::repo::snapshot::{MAX_CONFIG_BYTES, MAX_NAME_BYTES, Resolved, Snapshot};
-use crate::text::{Error, RepoPath, Result, lines, words};
+use crate::text::{Error, RepoPath, Result, encoding, lines, words};
 
 pub const FILE_NAME: &str = ".codex-budget.toml";
 
@@ -119,7 +119,7 @@ impl PolicyFile {
     }
 
     fn decode(bytes: &[u8], rules: &[&str]) -> Result<Self, Mistake> {
-        if let Some(encoding) = lines::wide_encoding(bytes) {
+        if let Some(encoding) = encoding::wide_encoding(bytes) {
             return Err(Mistake::new(0, format!("the file is {encoding}"), "save it as UTF-8"));
         }
         let text = std::str::from_utf8(bytes)

@@ -25,17 +25,6 @@ fn newlines(text: &[u8]) -> usize {
     text.iter().filter(|&&byte| byte == b'\n').count()
 }
 
-/// Names the encoding of text that starts like UTF-16 or UTF-32.
-pub fn wide_encoding(text: &[u8]) -> Option<&'static str> {
-    match text {
-        [0xff, 0xfe, 0, 0, ..] | [0, 0, 0xfe, 0xff, ..] => Some("UTF-32"),
-        [0xff, 0xfe, ..] | [0xfe, 0xff, ..] | [1..=127, 0, 1..=127, 0, ..] | [0, 1..=127, 0, 1..=127, ..] => {
-            Some("UTF-16")
-        }
-        _ => None,
-    }
-}
-
 pub struct Lines<'a> {
     pub lines: Vec<&'a [u8]>,
     starts: Vec<usize>,

@@ -1,5 +1,6 @@
 //! Paths, lines, wording and Markdown structure. Nothing here knows of git or of any agent.
 
+pub mod encoding;
 pub mod error;
 pub mod hunks;
 pub mod lines;

@@ -39,6 +39,19 @@ impl RepoPath {
         Self::new([self.bytes(), b"/", name.as_ref()].concat())
     }
 
+    /// Joins a relative path and works out its `.` and `..` by names alone. `None` if it leaves the repository.
+    pub fn join_normalized(&self, relative: &[u8]) -> Option<Self> {
+        let mut names = Vec::new();
+        for name in self.0.split_str("/").chain(relative.split_str("/")) {
+            match name {
+                b"" | b"." => {}
+                b".." => _ = names.pop()?,
+                _ => names.push(name),
+            }
+        }
+        Some(Self::new(names.join(&b'/')))
+    }
+
     pub fn name(&self) -> &[u8] {
         self.0.rfind_byte(b'/').map_or(&self.0, |slash| &self.0[slash + 1..])
     }

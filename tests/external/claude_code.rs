@@ -86,3 +86,30 @@ fn we_load_what_claude_code_loads() {
         assert!(count < 50 || (files > count * 2 && unknown < count / 10), "too few files were compared");
     });
 }
+
+#[test]
+#[ignore = "needs Claude Code"]
+fn the_plugins_two_ids_rank_as_in_claude_code() {
+    const IDS: [&str; 2] = ["cc-plugin-agents-md@builtin", "agents-md@builtin"];
+    mock_api::isolated(|api| {
+        let (repo, mut mismatches, mut loads) = (Repo::with(&[("AGENTS.md", 10)]), Vec::new(), 0);
+        let switches = IDS.into_iter().flat_map(|id| [json!({ id: true }), json!({ id: false })]);
+        let mut plugins: Vec<_> = switches.collect();
+        let mut layouts: Vec<_> =
+            plugins.iter().flat_map(|shared| plugins.iter().map(|local| [shared.clone(), local.clone()])).collect();
+        plugins.extend([true, false].map(|is_on| json!({ IDS[0]: is_on, IDS[1]: !is_on })));
+        plugins.push(json!({ IDS[0]: [], IDS[1]: true }));
+        layouts.extend(plugins.into_iter().map(|shared| [shared, json!({})]));
+        for [shared, local] in layouts {
+            repo.write(".claude/settings.json", json!({ "enabledPlugins": shared }).to_string());
+            repo.write(".claude/settings.local.json", json!({ "enabledPlugins": local }).to_string()).stage();
+            let theirs = ask_claude(api, &repo, "", true);
+            loads += theirs.len();
+            if ask_us(&repo, "", true).as_ref() != Some(&theirs) {
+                mismatches.push(format!("{shared} below {local}: {theirs:?}"));
+            }
+        }
+        assert_eq!(mismatches, [""; 0]);
+        assert!((1..23).contains(&loads), "the settings had no effect");
+    });
+}

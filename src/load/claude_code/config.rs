@@ -1,14 +1,18 @@
 //! What a committed `.claude/settings.json` says about instruction files.
 
+use bstr::ByteSlice;
 use serde_json::{Map, Value};
 
 use super::patterns::{Denial, Exclusion};
+use crate::load::flaws::{ConfigFault, IgnoredConfig};
 use crate::repo::snapshot::{Id, MAX_CONFIG_BYTES, Resolved, Snapshot, Unknown};
+use crate::text::encoding::without_bom;
 use crate::text::{RepoPath, words};
 
 const DISABLING_VARIABLE: &str = "CLAUDE_CODE_DISABLE_CLAUDE_MDS";
 const MOST_LISTED: usize = 3;
-const AGENTS_PLUGIN: &str = "agents-md@builtin";
+/// The plugin that loads `AGENTS.md`: its id, then its older id, which counts only where no file sets the newer.
+const AGENTS_PLUGIN_IDS: [&str; 2] = ["cc-plugin-agents-md@builtin", "agents-md@builtin"];
 const PERMISSION_MODES: [&str; 7] =
     ["default", "manual", "acceptEdits", "plan", "auto", "dontAsk", "bypassPermissions"];
 
@@ -34,7 +38,15 @@ pub struct Config {
     pub exclusions: Vec<Exclusion>,
     pub denials: Vec<Denial>,
     pub disables_all: Option<bool>,
-    pub disables_agents: Option<bool>,
+    /// For each id of the plugin.
+    pub disables_agents: [Option<bool>; 2],
+}
+
+/// The settings file at `relative`, if Claude Code ignores it.
+pub fn ignored(snapshot: &Snapshot, dir: &RepoPath, relative: &str) -> Option<IgnoredConfig> {
+    let Ok(Resolved::File(file)) = snapshot.resolve(dir, relative.as_bytes()) else { return None };
+    let bytes = snapshot.open(&file, MAX_CONFIG_BYTES).ok()?.text().ok()?;
+    Some(IgnoredConfig { path: dir.join(relative), fault: parse(&bytes).err()? })
 }
 
 impl Config {
@@ -42,22 +54,16 @@ impl Config {
     pub fn read(snapshot: &Snapshot, dir: &RepoPath, relative: &str) -> Result<Option<Self>, Unknown> {
         let Resolved::File(file) = snapshot.resolve(dir, relative.as_bytes())? else { return Ok(None) };
         let bytes = snapshot.open(&file, MAX_CONFIG_BYTES)?.text()?;
-        let text = String::from_utf8_lossy(&bytes);
-        let Ok(json) = serde_json::from_str::<Map<_, _>>(text.trim_start_matches('\u{feff}')).map(Value::Object) else {
-            return Ok(None);
-        };
-        if is_mistyped(&json) {
-            return Ok(None);
-        }
+        let Ok(json) = parse(&bytes) else { return Ok(None) };
         let config = Self {
             path: dir.join(relative),
             id: file.id,
             exclusions: strings(&json["claudeMdExcludes"]).map(Exclusion::new).collect(),
             denials: strings(&json["permissions"]["deny"]).filter_map(Denial::new).collect(),
             disables_all: json["env"].get(DISABLING_VARIABLE).map(is_on),
-            disables_agents: json["enabledPlugins"].get(AGENTS_PLUGIN).map(|switch| *switch != true),
+            disables_agents: AGENTS_PLUGIN_IDS.map(|id| json["enabledPlugins"].get(id).map(|switch| *switch != true)),
         };
-        let has_switch = config.disables_all.or(config.disables_agents).is_some();
+        let has_switch = config.disables_all.is_some() || config.disables_agents != [None; 2];
         Ok((has_switch || !config.exclusions.is_empty() || !config.denials.is_empty()).then_some(config))
     }
 
@@ -68,16 +74,27 @@ impl Config {
             ("excludes", "excluded", words::list(self.exclusions.iter().map(|one| &one.text), "and", MOST_LISTED)),
             ("denied_reads", "denied", words::list(self.denials.iter().map(|one| &one.text), "and", MOST_LISTED)),
             ("instruction_files", "instruction files", switch(self.disables_all)),
-            ("agents_md", "AGENTS.md", switch(self.disables_agents)),
+            ("agents_md", "AGENTS.md", switch(self.disables_agents[0].or(self.disables_agents[1]))),
         ];
         settings.into_iter().filter(|(.., value)| !value.is_empty())
     }
 }
 
-fn is_mistyped(json: &Value) -> bool {
-    TYPES.iter().any(|(keys, is_right)| {
-        keys.split(' ').filter_map(|key| json.pointer(&format!("/{key}"))).any(|value| !is_right(value))
-    })
+fn parse(bytes: &[u8]) -> Result<Value, ConfigFault> {
+    let text = without_bom(bytes).to_str_lossy();
+    if text.trim().is_empty() {
+        return Ok(Value::Null);
+    }
+    let json =
+        serde_json::from_str::<Map<_, _>>(&text).map_err(|error| ConfigFault::NotJson { line: error.line().max(1) })?;
+    let json = Value::Object(json);
+    for (keys, is_right) in TYPES {
+        let is_wrong = |key: &&str| json.pointer(&format!("/{key}")).is_some_and(|value| !is_right(value));
+        if let Some(key) = keys.split(' ').find(is_wrong) {
+            return Err(ConfigFault::WrongType(key.replace('/', ".")));
+        }
+    }
+    Ok(json)
 }
 
 fn is_string_list(value: &Value) -> bool {

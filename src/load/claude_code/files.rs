@@ -10,7 +10,7 @@ use foldhash::{HashMap, HashSet};
 
 use super::imports::{imports, is_readable};
 use super::{AGENTS_NAME, CLAUDE_NAME, FOLDER, LOCAL_NAME, MAX_FILE_BYTES, RULES_NAME, scoping, text};
-use crate::load::watchlist::Trail;
+use crate::load::trail::Trail;
 use crate::load::{FileKind, Import};
 use crate::repo::snapshot::{Document, File, Kind, Listing, MAX_DOCUMENT_BYTES, Resolved, Snapshot, Unknown, Why};
 use crate::text::RepoPath;
@@ -136,11 +136,15 @@ impl Files {
             let resolved = self.follow(&path, trail.as_deref_mut());
             match resolved {
                 Ok(Some(Resolved::File(file))) if path.name().ends_with(b".md") && is_readable(&file.path) => {
-                    via.extend((file.path != path).then(|| file.path.clone()));
+                    if file.path != path {
+                        via.push(file.path.clone());
+                    }
                     rules.push(Ok(Seed { path: file.path.clone(), kind: FileKind::Rule, file, via }));
                 }
                 Ok(Some(Resolved::Dir(real))) if entered.insert(real.clone()) => {
-                    via.extend((real != path).then(|| real.clone()));
+                    if real != path {
+                        via.push(real.clone());
+                    }
                     trail.iter_mut().for_each(|trail| trail.listings.push(real.clone()));
                     let listing = self.listing(&real).map_err(|unknown| rules.push(Err(unknown))).unwrap_or_default();
                     // Links wait, so that a directory which needs none is reached without one.

@@ -5,9 +5,10 @@ use std::ops::Range;
 
 use pulldown_cmark::{Event, Tag, TagEnd};
 
-use super::markup::{Markup, is_space};
+use super::markup::Markup;
 use crate::load::Import;
 use crate::text::RepoPath;
+use crate::text::encoding::is_js_space;
 
 const TRAILING_PUNCTUATION: [char; 9] = ['.', ',', ';', ':', '!', '?', ')', ']', '}'];
 const EXTENSIONS: &str = "md txt text json yaml yml toml xml csv html htm css scss sass less js jsx ts tsx mjs cjs \
@@ -81,7 +82,7 @@ fn mentions(text: &str, run: Range<usize>) -> Vec<Import> {
     let (mut found, mut from) = (Vec::new(), run.start);
     while let Some(at) = text[from..run.end].find('@').map(|offset| from + offset) {
         from = at + 1;
-        if (at == run.start && !is_escaped(text, at)) || text[..at].ends_with(is_space) {
+        if (at == run.start && !is_escaped(text, at)) || text[..at].ends_with(is_js_space) {
             let word = word(&text[from..run.end]);
             from += word.len();
             found.extend(
@@ -96,7 +97,7 @@ fn mentions(text: &str, run: Range<usize>) -> Vec<Import> {
 fn word(text: &str) -> &str {
     let mut end = 0;
     loop {
-        end += text[end..].find(|next| next == '\\' || is_space(next)).unwrap_or(text.len() - end);
+        end += text[end..].find(|next| next == '\\' || is_js_space(next)).unwrap_or(text.len() - end);
         if !text[end..].starts_with("\\ ") {
             return &text[..end];
         }

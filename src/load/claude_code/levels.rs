@@ -9,8 +9,8 @@ use foldhash::{HashMap, HashSet};
 use super::LIMIT;
 use super::files::Files;
 use super::filter::{Answer, Filter, ReadAttempt};
-use super::reading::{Loaded, Reader, Reading};
-use crate::load::chain::Node;
+use super::reading::{Loaded, Pass, Reading};
+use crate::load::node::Node;
 use crate::repo::snapshot::Unknown;
 use crate::text::RepoPath;
 
@@ -98,7 +98,7 @@ fn build(files: &Files, filter: &Filter, dir: RepoPath, above: &[Rc<Level>]) -> 
         let levels = if seeds.is_empty() { &[] } else { above };
         let passes = levels.iter().map(|level| if is_for_agents { &level.agents } else { &level.claude });
         let above = passes.filter(|reading| !reading.seen.is_empty()).collect();
-        Reader { files, filter, is_for_agents, above, reading: Reading::default(), mentioned: HashSet::default() }
+        Pass { files, filter, is_for_agents, above, reading: Reading::default(), mentioned: HashSet::default() }
             .read(seeds)
     };
     let (claude, agents, parent) = (read(seeds.claude, false), read(seeds.agents, true), above.last());
@@ -116,7 +116,7 @@ fn build(files: &Files, filter: &Filter, dir: RepoPath, above: &[Rc<Level>]) -> 
         fingerprints: OnceCell::new(),
         below: RefCell::default(),
     };
-    level.last = match parent.filter(|_| had_agents) {
+    level.last = match parent.filter(|parent| parent.has_agents) {
         _ if level.hider.is_some() || !level.has_agents => level.last_of_claude.clone(),
         Some(parent) if level.claude.loaded.is_empty() && level.agents.loaded.is_empty() => parent.last.clone(),
         parent => with_agents(&level, parent, above),

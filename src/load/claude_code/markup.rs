@@ -4,6 +4,8 @@ use std::ops::Range;
 
 use pulldown_cmark::{Event, Options, Parser};
 
+use crate::text::encoding::{is_js_space, without_bom};
+
 pub const COMMENT_START: &str = "<!--";
 const COMMENT_END: &str = "-->";
 const FENCE: &str = "---";
@@ -17,11 +19,6 @@ pub struct Markup {
     pub body: usize,
 }
 
-/// Whitespace as JavaScript defines it.
-pub fn is_space(character: char) -> bool {
-    character == '\u{feff}' || (character.is_whitespace() && character != '\u{85}')
-}
-
 impl Markup {
     pub fn new(bytes: &[u8]) -> Self {
         let mut text = String::with_capacity(bytes.len());
@@ -30,7 +27,7 @@ impl Markup {
             text.extend(std::iter::repeat_n(INVALID, chunk.invalid().len()));
         }
         let front_matter = front_matter(&text);
-        let after = |inner: &Range<usize>| text[inner.end + FENCE.len()..].trim_start_matches(is_space).len();
+        let after = |inner: &Range<usize>| text[inner.end + FENCE.len()..].trim_start_matches(is_js_space).len();
         let body = front_matter.as_ref().map_or(0, |inner| text.len() - after(inner));
         if text.contains('\r') {
             let lines: Vec<_> = text.split("\r\n").map(|line| line.replace('\r', "\n")).collect();
@@ -40,7 +37,7 @@ impl Markup {
     }
 
     pub fn may_have_front_matter(bytes: &[u8]) -> bool {
-        bytes.strip_prefix("\u{feff}".as_bytes()).unwrap_or(bytes).starts_with(FENCE.as_bytes())
+        without_bom(bytes).starts_with(FENCE.as_bytes())
     }
 
     pub fn events(&self) -> impl Iterator<Item = (Event<'_>, Range<usize>)> {
@@ -52,7 +49,7 @@ impl Markup {
     /// What is left of an HTML block without its comments, if it begins with one that is closed.
     pub fn around_comments(&self, block: Range<usize>) -> Option<Vec<Range<usize>>> {
         let raw = &self.text[block.clone()];
-        if !raw.trim_start_matches(is_space).starts_with(COMMENT_START) || !raw.contains(COMMENT_END) {
+        if !raw.trim_start_matches(is_js_space).starts_with(COMMENT_START) || !raw.contains(COMMENT_END) {
             return None;
         }
         let (mut left, mut from) = (Vec::new(), block.start);
@@ -69,8 +66,8 @@ impl Markup {
 
 /// It ends at the next three dashes, even in the middle of a line.
 fn front_matter(text: &str) -> Option<Range<usize>> {
-    let rest = text.strip_prefix('\u{feff}').unwrap_or(text).strip_prefix(FENCE)?;
-    let spaces = &rest[..rest.len() - rest.trim_start_matches(is_space).len()];
+    let rest = without_bom(text).strip_prefix(FENCE)?;
+    let spaces = &rest[..rest.len() - rest.trim_start_matches(is_js_space).len()];
     let start = text.len() - rest.len() + spaces.rfind('\n')? + 1;
     Some(start..start + text[start..].find(FENCE)?)
 }

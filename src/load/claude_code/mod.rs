@@ -27,12 +27,13 @@ pub use self::imports::imports;
 use self::levels::Levels;
 use self::reading::Loaded;
 use self::start::Start;
-use super::chain::{Node, Pick};
-use super::flaws::{DeadImport, HiddenFile, LongFile, Outside, SkippedImport};
+use super::file::Pick;
+use super::flaws::{DeadImport, HiddenFile, IgnoredConfig, LongFile, Outside, SkippedImport};
 use super::loader::{Harness, Loader};
 use super::names::Names;
+use super::node::Node;
 use super::settings::{ListedSetting, Settings};
-use super::watchlist::Trail;
+use super::trail::Trail;
 use super::{Assumptions, Candidate, FileKind, Imports, Limit, Origin};
 use crate::repo::snapshot::{Found, Kind, NameSet, Query, Resolved, Snapshot, Unknown};
 use crate::text::{Place, RepoPath};
@@ -52,7 +53,7 @@ pub const HARNESS: Harness = Harness {
     name: "claude-code",
     title: "Claude Code",
     file_names: &[CLAUDE_NAME, AGENTS_NAME],
-    decode: |part, _| text::sent(part),
+    decode: |file| Ok(text::sent(&file.read_part()?).into_owned()),
     imports,
     prepare: |_| Ok(Rc::new(|snapshot, assumed| Box::new(ClaudeCode::new(snapshot, assumed)))),
 };
@@ -162,7 +163,7 @@ impl Loader for ClaudeCode {
         let seeds = self.files.seeds(dir, None);
         let mut paths: Vec<_> = seeds.claude.into_iter().chain(seeds.agents).flatten().map(|seed| seed.path).collect();
         // A link that leads nowhere is no seed.
-        let links = snapshot.search(&rules, Query::LinksAndEndings(&[])).paths.into_iter();
+        let links = snapshot.search(&rules, Query::Links).paths.into_iter();
         let links = links.chain([folder.join(CLAUDE_NAME), folder.join(AGENTS_NAME), rules, folder.clone()]);
         paths.extend(links.filter(|link| snapshot.resolve(&link.dir(), link.name()) == Ok(Resolved::Absent)));
         let candidates = paths.into_iter().filter_map(|path| {
@@ -214,6 +215,11 @@ impl Loader for ClaudeCode {
     /// Front matter and comments are left out.
     fn may_omit_lines(&self, text: &[u8]) -> bool {
         text.starts_with(b"---") || text.contains_str("<!--")
+    }
+
+    fn ignored_configs(&self, dir: &RepoPath) -> Vec<IgnoredConfig> {
+        let paths: &[_] = if self.has_folder(dir) { &[SETTINGS_PATH, LOCAL_SETTINGS_PATH] } else { &[] };
+        paths.iter().filter_map(|path| config::ignored(&self.files.snapshot, dir, path)).collect()
     }
 
     fn hidden_files(&self, dir: &RepoPath) -> Vec<HiddenFile> {

@@ -29,7 +29,9 @@ impl Exclusion {
         for glob in self.globs.as_ref()? {
             let forms = [glob.as_str(), glob.trim_end_matches("/**")];
             if glob.starts_with('/') && !glob.starts_with("/**/") && glob != "/**" {
-                answer = answer.filter(|_| !could_match(glob, path, Mode::empty()));
+                if could_match(glob, path, Mode::empty()) {
+                    answer = None;
+                }
             } else if forms.iter().any(|glob| is_match(glob, &absolute, Mode::empty())) {
                 return Some(true);
             }
@@ -75,7 +77,10 @@ enum Base {
 impl Denial {
     pub fn new(rule: &str) -> Option<Self> {
         let (tool, rest) = rule.split_once('(').unwrap_or((rule, ")"));
-        let written = rest.strip_suffix(')').filter(|_| is_match(tool, b"Read", Mode::empty()))?;
+        let written = rest.strip_suffix(')')?;
+        if !is_match(tool, b"Read", Mode::empty()) {
+            return None;
+        }
         let (is_exception, pattern) = written.strip_prefix('!').map_or((false, written), |rest| (true, rest));
         let (base, glob) = match pattern.strip_prefix("//").or(pattern.strip_prefix("~/")) {
             _ if matches!(written, "" | "*") => (Base::Everything, ""),

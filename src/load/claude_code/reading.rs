@@ -77,7 +77,8 @@ impl Reading {
     }
 }
 
-pub struct Reader<'a> {
+/// One of Claude Code's two passes over a directory: for `CLAUDE.md` files and rules, or for `AGENTS.md` files.
+pub struct Pass<'a> {
     pub files: &'a Files,
     pub filter: &'a Filter,
     pub is_for_agents: bool,
@@ -99,12 +100,14 @@ struct Visit<'a> {
     hops: usize,
 }
 
-impl Reader<'_> {
+impl Pass<'_> {
     pub fn read(mut self, seeds: Vec<Result<Seed, Unknown>>) -> Reading {
         for seed in seeds {
             match seed {
                 Ok(Seed { path, kind, file, via }) => {
-                    self.reading.seeds.extend(via.is_empty().then(|| file.path.clone()));
+                    if via.is_empty() {
+                        self.reading.seeds.insert(file.path.clone());
+                    }
                     self.visit(Visit { path, file, imported: via, importer: None, origin: kind, hops: 0 });
                 }
                 Err(unknown) => self.reading.loaded.push(Err(unknown)),

@@ -7,7 +7,10 @@ use crate::load::skills::{Field, Fields};
 const SPECIAL: [char; 13] = ['{', '}', '[', ']', '*', '&', '#', '!', '|', '>', '%', '@', '`'];
 
 pub fn is_scoped(bytes: &[u8]) -> bool {
-    let Some(markup) = Markup::may_have_front_matter(bytes).then(|| Markup::new(bytes)) else { return false };
+    if !Markup::may_have_front_matter(bytes) {
+        return false;
+    }
+    let markup = Markup::new(bytes);
     let yaml = &markup.text[markup.front_matter.clone().unwrap_or_default()];
     let requoted = || yaml.lines().map(requote).collect::<Vec<_>>().join("\n");
     let Ok(fields) = Fields::parse(yaml).or_else(|_| Fields::parse(&requoted())) else { return false };

@@ -54,11 +54,14 @@ impl Start {
 
     /// Each `AGENTS.md` on the path whose text is hidden, unless only the user's approval is missing.
     pub fn hidden_agents(&self) -> Vec<&Loaded> {
+        if self.hider().is_none() {
+            return Vec::new();
+        }
         let filtered = self.levels.iter().filter(|level| level.is_filtered);
         let answers = filtered.flat_map(|level| &level.claude.answers);
         let unapproved: Vec<_> = answers.filter(|(_, answer)| *answer == Answer::Unapproved).collect();
         let waits = |file: &Loaded| unapproved.iter().any(|(request, _)| request.real == file.memo.document.path);
-        let files = self.levels.iter().filter(|_| self.hider().is_some()).flat_map(|level| level.agents.files());
+        let files = self.levels.iter().flat_map(|level| level.agents.files());
         let mut own: Vec<_> = files.filter(|file| file.imported_by.is_none() && !waits(file)).collect();
         if !own.is_empty() {
             let loaded = self.levels.iter().flat_map(|level| level.claude.files());

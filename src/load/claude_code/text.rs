@@ -5,12 +5,13 @@ use std::borrow::Cow;
 use bstr::ByteSlice;
 use pulldown_cmark::{Event, Tag};
 
-use super::markup::{COMMENT_START, Markup, is_space};
+use super::markup::{COMMENT_START, Markup};
+use crate::text::encoding::is_js_space;
 
 pub fn sent(bytes: &[u8]) -> Cow<'_, str> {
     match untrimmed(bytes) {
-        Cow::Borrowed(text) => text.trim_matches(is_space).into(),
-        Cow::Owned(text) => text.trim_matches(is_space).to_owned().into(),
+        Cow::Borrowed(text) => text.trim_matches(is_js_space).into(),
+        Cow::Owned(text) => text.trim_matches(is_js_space).to_owned().into(),
     }
 }
 
@@ -18,7 +19,7 @@ pub fn sent(bytes: &[u8]) -> Cow<'_, str> {
 pub fn untrimmed(bytes: &[u8]) -> Cow<'_, str> {
     let has_comment = bytes.contains_str(COMMENT_START);
     if !has_comment && !Markup::may_have_front_matter(bytes) {
-        return decode(bytes);
+        return bytes.to_str_lossy();
     }
     let markup = Markup::new(bytes);
     let (mut kept, mut from, mut depth) = (Vec::new(), markup.body, 0);
@@ -28,22 +29,19 @@ pub fn untrimmed(bytes: &[u8]) -> Cow<'_, str> {
             let start = markup.text[..range.start].trim_end_matches(' ').len().max(from);
             let end = markup.text.len() - markup.text[range.end..].trim_start_matches(['\r', '\n']).len();
             if let Some(left) = markup.around_comments(start..end) {
-                let has_text = left.iter().any(|part| !markup.text[part.clone()].chars().all(is_space));
+                let has_text = left.iter().any(|part| !markup.text[part.clone()].chars().all(is_js_space));
                 kept.push(from..start);
-                kept.extend(left.into_iter().filter(|_| has_text));
+                if has_text {
+                    kept.extend(left);
+                }
                 from = end;
             }
         }
         depth += i32::from(matches!(event, Event::Start(_))) - i32::from(matches!(event, Event::End(_)));
     }
     if kept.is_empty() {
-        return decode(&bytes[from..]);
+        return bytes[from..].to_str_lossy();
     }
     kept.push(from..bytes.len());
-    kept.into_iter().map(|part| decode(&bytes[part]).replace("\r\n", "\n").replace('\r', "\n")).collect()
-}
-
-fn decode(bytes: &[u8]) -> Cow<'_, str> {
-    // Checking first is several times quicker for the usual, valid file.
-    str::from_utf8(bytes).map_or_else(|_| String::from_utf8_lossy(bytes), Cow::Borrowed)
+    kept.into_iter().map(|part| bytes[part].to_str_lossy().replace("\r\n", "\n").replace('\r', "\n")).collect()
 }

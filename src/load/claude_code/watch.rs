@@ -8,7 +8,7 @@ use foldhash::HashSet;
 use super::files::Files;
 use super::imports::{imports, is_readable};
 use super::{AGENTS_NAME, CLAUDE_NAME, FOLDER, LOCAL_NAME, LOCAL_SETTINGS_PATH, MOST_HOPS, RULES_NAME, SETTINGS_PATH};
-use crate::load::watchlist::Trail;
+use crate::load::trail::Trail;
 use crate::repo::snapshot::Resolved;
 use crate::text::RepoPath;
 

@@ -1,17 +1,19 @@
 //! What a snapshot cannot say about how Codex is run.
 
+use std::path::PathBuf;
 use std::rc::Rc;
 
+use super::DEFAULT_MARKER;
 use super::trust::TrustEntries;
 use super::values::{List, Values};
-use super::{DEFAULT_MARKER, Home};
 use crate::load::settings::ListedSetting;
 use crate::load::{Origin, Refusal, Setting, Trust};
 use crate::text::{RepoPath, words};
 
 #[derive(Clone, Default)]
 pub struct Assumptions {
-    pub home: Option<Rc<Home>>,
+    /// `$CODEX_HOME`, if the user's own files are read.
+    pub home: Option<PathBuf>,
     /// The system's config and `$CODEX_HOME`, below the project's configs.
     pub user: Values,
     pub user_refusal: Option<Refusal>,

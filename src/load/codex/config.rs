@@ -10,7 +10,8 @@ use super::values::{List, Values};
 use super::{FALLBACKS_KEY, MARKERS_KEY, MAX_BYTES_KEY};
 use crate::load::flaws::StrayKey;
 use crate::load::{Origin, Refusal, Setting, Trust};
-use crate::text::{Place, RepoPath, lines};
+use crate::text::encoding::wide_encoding;
+use crate::text::{Place, RepoPath};
 
 const BUDGET_KEYS: [&str; 2] = [MAX_BYTES_KEY, FALLBACKS_KEY];
 const MOST_TYPOS: usize = 3;
@@ -43,7 +44,7 @@ pub struct Reader<'a> {
 impl<'a> Reader<'a> {
     pub fn new(path: &'a RepoPath, owner: Owner, bytes: &'a [u8]) -> Result<Self, Refusal> {
         let mut reader = Self { path, owner, text: "", line_ends: bytes.find_iter("\n").collect() };
-        reader.text = std::str::from_utf8(bytes).map_err(|error| match lines::wide_encoding(bytes) {
+        reader.text = std::str::from_utf8(bytes).map_err(|error| match wide_encoding(bytes) {
             Some(encoding) => reader.refusal(0, format!("it is {encoding}, not UTF-8")),
             None => reader.refusal(error.valid_up_to(), "it is not valid UTF-8".into()),
         })?;
@@ -52,7 +53,7 @@ impl<'a> Reader<'a> {
 
     pub fn parse(&self) -> Result<Config, Refusal> {
         let table = DeTable::parse(self.text).map_err(|error| {
-            let reason = match lines::wide_encoding(self.text.as_bytes()) {
+            let reason = match wide_encoding(self.text.as_bytes()) {
                 Some(encoding) => format!("it is {encoding}, not UTF-8"),
                 None => format!("it is not valid TOML ({})", error.message().trim_end()),
             };

@@ -82,14 +82,14 @@ impl Home {
             trust_entries: Some(Rc::new(entries)),
             managed: self.managed.clone(),
             forced: Values::default(),
-            home: Some(Rc::new(self)),
+            home: Some(self.dir),
         }
     }
 
     /// The global instruction file and its size once trimmed. Here a blank override falls through.
-    pub fn global_instructions(&self) -> Result<Option<(PathBuf, u64)>> {
+    pub fn global_instructions(home: &Path) -> Result<Option<(PathBuf, u64)>> {
         for name in ["AGENTS.override.md", "AGENTS.md"] {
-            let path = self.dir.join(name);
+            let path = home.join(name);
             let text = read_file(&path, MAX_DOCUMENT_BYTES)?.unwrap_or_default();
             match String::from_utf8_lossy(&text).trim().len() {
                 0 => {}

@@ -6,8 +6,8 @@ use super::assumptions::AppliedTrust;
 use super::config::{Config, Owner, Reader};
 use super::values::Values;
 use super::{CONFIG_DIR, CONFIG_PATH, Codex, DEFAULT_MARKER, DEFAULT_MAX_BYTES, HARNESS};
-use crate::load::chain::{Chain, Descent};
 use crate::load::names::Names;
+use crate::load::node::Descent;
 use crate::load::settings::Settings;
 use crate::load::{Limit, Origin, Problem, Refusal, Trust};
 use crate::repo::snapshot::{Kind, MAX_CONFIG_BYTES, Resolved, Unknown, Why};
@@ -36,13 +36,13 @@ impl Codex {
         let unknown: Vec<_> = dir.ancestors().take_while(|ancestor| !known.contains_key(ancestor)).collect();
         for dir in unknown.into_iter().rev() {
             let parent = known.get(&dir.dir()).cloned();
-            let stack = self.settle(&dir, parent);
+            let stack = self.stack_below(&dir, parent);
             known.insert(dir, stack);
         }
         known[dir].clone()
     }
 
-    fn settle(&self, dir: &RepoPath, parent: Option<Rc<Stack>>) -> Rc<Stack> {
+    fn stack_below(&self, dir: &RepoPath, parent: Option<Rc<Stack>>) -> Rc<Stack> {
         let marker = self.has_marker(dir);
         let inherited = match parent.filter(|parent| parent.is_rooted && marker == Ok(false)) {
             Some(parent) => parent,
@@ -123,15 +123,19 @@ impl Codex {
         self.configs.borrow_mut().entry(dir.clone()).or_insert_with(|| self.load_config(dir)).clone()
     }
 
-    /// The real file in which a higher limit would take effect for `chain`, and whether it has table headers.
-    pub fn limit_config(&self, chain: &Chain) -> Option<(RepoPath, bool)> {
-        let dir = match &chain.settings.limit_origin {
+    /// The real file in which a higher limit would take effect for the chain of `dir`, and whether it has table headers.
+    pub fn limit_config(&self, dir: &RepoPath) -> Option<(RepoPath, bool)> {
+        let settings = self.stack(dir).settings.clone();
+        let dir = match &settings.limit_origin {
             Origin::Assumed(_) => return None,
             _ if self.assumed.managed.max_bytes.is_some() => return None,
             Origin::Project(place) => place.path.dir().dir(),
-            Origin::Default | Origin::User(_) => chain.settings.root.clone(),
+            Origin::Default | Origin::User(_) => settings.root.clone(),
         };
-        let path = Some(dir.join(CONFIG_PATH)).filter(|_| self.trusts_config_in(&dir))?;
+        if !self.trusts_config_in(&dir) {
+            return None;
+        }
+        let path = dir.join(CONFIG_PATH);
         if let Some(config) = self.config(&dir).ok()? {
             let Ok(Resolved::File(file)) = self.snapshot.resolve(&dir, CONFIG_PATH.as_bytes()) else { return None };
             return Some((file.path, config.has_tables));

@@ -12,18 +12,20 @@ mod values;
 use std::cell::RefCell;
 use std::rc::Rc;
 
+use bstr::ByteSlice;
 use foldhash::HashMap;
 
 use self::assumptions::Assumptions;
 use self::home::Home;
 use self::layers::{Loaded, Stack};
 use self::values::List;
-use super::chain::{Chain, Descent, Node, Pick};
+use super::file::Pick;
 use super::flaws::StrayKey;
 use super::loader::{Harness, Loader};
 use super::names::{Names, usable_fallback};
+use super::node::{Descent, Node};
 use super::settings::Settings;
-use super::watchlist::Trail;
+use super::trail::Trail;
 use super::{Limit, LimitSetting, Origin, Problem, Setting, Trust, Uncharged, select};
 use crate::repo::snapshot::{Found, LookupError, NameSet, Query, Snapshot, Unknown};
 use crate::text::{Place, RepoPath, Result};
@@ -41,7 +43,7 @@ pub const HARNESS: Harness = Harness {
     name: "codex",
     title: "Codex",
     file_names: &["AGENTS.override.md", "AGENTS.md"],
-    decode: |part, _| String::from_utf8_lossy(part),
+    decode: |file| Ok(file.read_part()?.to_str_lossy().into_owned()),
     imports: |_| Vec::new(),
     prepare: |user| {
         let machine = match user {
@@ -155,12 +157,12 @@ impl Loader for Codex {
         trail.is_everything = self.markers.iter().any(|name| matches!(&**name, "" | "." | "..") || name.contains('/'));
     }
 
-    fn uncharged(&self, chain: &Chain) -> Result<Uncharged> {
-        uncharged::collect(self, chain)
+    fn uncharged(&self, dir: &RepoPath) -> Result<Uncharged> {
+        uncharged::collect(self, dir)
     }
 
-    fn limit_setting(&self, chain: &Chain) -> Option<LimitSetting> {
-        let (path, has_tables) = self.limit_config(chain)?;
+    fn limit_setting(&self, dir: &RepoPath) -> Option<LimitSetting> {
+        let (path, has_tables) = self.limit_config(dir)?;
         Some(LimitSetting { path, key: MAX_BYTES_KEY, has_tables })
     }
 

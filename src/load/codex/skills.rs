@@ -1,9 +1,9 @@
 //! The skills that Codex lists for the model, and why it leaves out the others.
 
-use std::collections::{HashSet, VecDeque};
+use std::collections::HashSet;
 
-use crate::load::skills::{self, Fields, Folder, SKILL_FILE};
-use crate::load::{Chain, Uncharged};
+use crate::load::skills::{self, Fields, SKILL_FILE};
+use crate::load::{Uncharged, folders};
 use crate::repo::snapshot::{Entry, File, Kind, MAX_CONFIG_BYTES, MAX_DOCUMENT_BYTES, Resolved, Snapshot};
 use crate::text::RepoPath;
 
@@ -13,27 +13,22 @@ const POLICY_FILE: &str = "agents/openai.yaml";
 const MOST_DEPTH: usize = 6;
 const MOST_NAME_CHARS: usize = 64;
 
-pub fn collect(snapshot: &Snapshot, chain: &Chain, uncharged: &mut Uncharged) {
+pub fn collect(snapshot: &Snapshot, root: &RepoPath, dir: &RepoPath, uncharged: &mut Uncharged) {
+    let may_enter = |name: &[u8]| !name.starts_with(b".") && name != SKILL_FILE.as_bytes();
     let mut seen = HashSet::new();
-    for top in skills::folders(snapshot, chain, FOLDERS) {
-        let (mut pending, mut visited) = (VecDeque::from([(top, 0)]), HashSet::new());
-        while let Some((folder, depth)) = pending.pop_front() {
-            if !visited.insert(folder.real.clone()) {
-                continue;
-            }
+    for top in folders::on_path(snapshot, root, dir, FOLDERS) {
+        for folder in top.walk(snapshot, |_, below| below.depth <= MOST_DEPTH && may_enter(below.path.name())) {
             let listing = snapshot.list(&folder.real).ok().flatten().unwrap_or_default();
-            let entry = listing.get(SKILL_FILE.as_bytes()).filter(|entry| entry.kind != Kind::Dir);
-            if let Some(entry) = entry.filter(|_| seen.insert(folder.real.clone())) {
+            if let Some(entry) = listing.get(SKILL_FILE.as_bytes())
+                && entry.kind != Kind::Dir
+                && seen.insert(folder.real.clone())
+            {
                 uncharged.add_skill(folder.path.join(SKILL_FILE), read(snapshot, &folder.real, entry));
             }
-            let is_entered =
-                |name: &[u8]| depth < MOST_DEPTH && !name.starts_with(b".") && name != SKILL_FILE.as_bytes();
-            for (name, _) in listing.iter().filter(|(name, _)| is_entered(name)) {
-                let path = folder.path.join(name);
-                match snapshot.resolve(&folder.real, name) {
-                    Ok(Resolved::Dir(real)) => pending.push_back((Folder { path, real }, depth + 1)),
-                    Err(unknown) if depth == 0 => uncharged.add_skill(path.join(SKILL_FILE), Err(unknown.to_string())),
-                    _ => {}
+            // At the top, what cannot be followed is most likely a skill.
+            for (name, _) in listing.iter().filter(|(name, _)| folder.depth == 0 && may_enter(name)) {
+                if let Err(unknown) = snapshot.resolve(&folder.real, name) {
+                    uncharged.add_skill(folder.path.join(name).join(SKILL_FILE), Err(unknown.to_string()));
                 }
             }
         }

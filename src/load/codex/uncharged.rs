@@ -1,20 +1,22 @@
 //! What Codex gives the model beside the chain.
 
-use std::path::{Component, Path};
+use std::path::Path;
 
 use bstr::ByteSlice;
 
+use super::home::Home;
 use super::{Codex, skills};
-use crate::load::{Chain, Origin, Refusal, Setting, Uncharged};
+use crate::load::{Origin, Refusal, Setting, Uncharged};
 use crate::repo::snapshot::{MAX_DOCUMENT_BYTES, Resolved, Snapshot};
 use crate::text::{Place, RepoPath, Result};
 
-pub fn collect(codex: &Codex, chain: &Chain) -> Result<Uncharged> {
+pub fn collect(codex: &Codex, dir: &RepoPath) -> Result<Uncharged> {
     let (mut uncharged, home) = (Uncharged::default(), codex.assumed.home.as_deref());
-    if let Some((path, bytes)) = home.map(|home| home.global_instructions()).transpose()?.flatten() {
+    if let Some((path, bytes)) = home.map(Home::global_instructions).transpose()?.flatten() {
         uncharged.add("global", RepoPath::label(&path), Some(bytes));
     }
-    let values = &codex.stack(&chain.cwd).values;
+    let stack = codex.stack(dir);
+    let values = &stack.values;
     if let Some(Setting { value: Some(file), origin }) = &values.model_instructions_file
         && let Some(place) = origin.place()
     {
@@ -33,27 +35,19 @@ pub fn collect(codex: &Codex, chain: &Chain) -> Result<Uncharged> {
     {
         uncharged.add("developer_instructions", place.path.clone(), Some(*bytes));
     }
-    skills::collect(&codex.snapshot, chain, &mut uncharged);
+    skills::collect(&codex.snapshot, &stack.settings.root, dir, &mut uncharged);
     Ok(uncharged)
 }
 
 type Found = Result<(RepoPath, Option<u64>), &'static str>;
 
 fn in_snapshot(snapshot: &Snapshot, config: &Place, file: &str) -> Found {
-    let elsewhere = Ok((RepoPath::new(file), None));
-    if file.starts_with('~') {
-        return elsewhere;
-    }
-    let mut path = config.path.dir();
-    // On Windows, a backslash separates too.
-    for component in Path::new(file).components() {
-        path = match component {
-            Component::CurDir => path,
-            Component::ParentDir if !path.is_root() => path.dir(),
-            Component::Normal(name) => path.join(name.as_encoded_bytes()),
-            Component::ParentDir | Component::RootDir | Component::Prefix(_) => return elsewhere,
-        };
-    }
+    let relative = if cfg!(windows) { file.replace('\\', "/") } else { file.to_owned() };
+    let is_relative = !relative.starts_with(['~', '/']) && Path::new(file).is_relative();
+    let path = match config.path.dir().join_normalized(relative.as_bytes()) {
+        Some(path) if is_relative => path,
+        _ => return Ok((RepoPath::new(file), None)),
+    };
     match snapshot.resolve(&RepoPath::root(), path.bytes()) {
         Ok(Resolved::File(file)) => match snapshot.open(&file, MAX_DOCUMENT_BYTES) {
             Ok(document) if document.is_blank() => Err("empty"),

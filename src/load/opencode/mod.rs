@@ -5,22 +5,25 @@ mod config;
 use std::cell::RefCell;
 use std::rc::Rc;
 
+use bstr::ByteSlice;
 use foldhash::HashMap;
 
-use super::chain::{Node, Pick};
+use super::file::Pick;
 use super::loader::{Harness, Loader};
 use super::names::Names;
+use super::node::Node;
 use super::settings::Settings;
-use super::watchlist::Trail;
+use super::trail::Trail;
 use super::{FileKind, Limit, Problem};
 use crate::repo::snapshot::{MAX_DOCUMENT_BYTES, Resolved, Snapshot, Unknown};
 use crate::text::RepoPath;
+use crate::text::encoding::without_bom;
 
 pub const HARNESS: Harness = Harness {
     name: "opencode",
     title: "OpenCode",
     file_names: &["AGENTS.md", "CLAUDE.md", "CONTEXT.md"],
-    decode: |part, _| String::from_utf8_lossy(without_bom(part)),
+    decode: |file| Ok(without_bom(&file.read_part()?[..]).to_str_lossy().into_owned()),
     imports: |_| Vec::new(),
     prepare: |_| {
         Ok(Rc::new(|snapshot, assumed| {
@@ -35,10 +38,6 @@ pub const HARNESS: Harness = Harness {
     },
 };
 
-fn without_bom(text: &[u8]) -> &[u8] {
-    text.strip_prefix("\u{feff}".as_bytes()).unwrap_or(text)
-}
-
 struct OpenCode {
     snapshot: Rc<Snapshot>,
     settings: Rc<Settings>,
@@ -50,19 +49,15 @@ impl OpenCode {
         self.configs.borrow_mut().entry(dir.clone()).or_insert_with(|| config::check(&self.snapshot, dir)).clone()
     }
 
-    fn holds(&self, dir: &RepoPath, name: &str) -> bool {
-        self.snapshot.list(dir).map_or(true, |listing| listing.is_some_and(|all| all.get(name.as_bytes()).is_some()))
-    }
-
     /// The first name that exists anywhere on the path is the only one read, even if it is empty or a directory.
     fn picks(&self, dir: &RepoPath) -> Result<Vec<Pick>, Unknown> {
         let mut dirs: Vec<_> = dir.ancestors().take_while(|above| above.is_within(&self.settings.root)).collect();
-        let repository = dirs.iter().position(|dir| self.snapshot.is_disk() && self.holds(dir, ".git"));
+        let repository = dirs.iter().position(|dir| self.snapshot.is_nested_repository(dir));
         dirs.truncate(repository.map_or(dirs.len(), |nested| nested + 1));
         dirs.iter().try_for_each(|dir| self.check_configs(dir))?;
         for name in HARNESS.file_names {
             let (mut picks, mut exists) = (Vec::new(), false);
-            for dir in dirs.iter().filter(|dir| self.holds(dir, name)) {
+            for dir in dirs.iter().filter(|dir| self.snapshot.may_hold(dir, name)) {
                 let resolved = self.snapshot.resolve(dir, name.as_bytes())?;
                 exists |= !matches!(resolved, Resolved::Absent | Resolved::Failed(_));
                 if let Resolved::File(file) = resolved {
@@ -96,7 +91,7 @@ impl Loader for OpenCode {
     }
 
     fn is_configured(&self, dir: &RepoPath) -> bool {
-        self.check_configs(dir).is_err() || HARNESS.file_names.iter().any(|name| self.holds(dir, name))
+        self.check_configs(dir).is_err() || HARNESS.file_names.iter().any(|name| self.snapshot.may_hold(dir, name))
     }
 
     fn watched_names(&self) -> Vec<String> {
@@ -110,7 +105,7 @@ impl Loader for OpenCode {
     }
 
     fn trace(&self, dir: &RepoPath, trail: &mut Trail) {
-        if self.holds(dir, config::FOLDER) {
+        if self.snapshot.may_hold(dir, config::FOLDER) {
             config::paths().for_each(|path| trail.follow(&self.snapshot, dir, path.bytes()));
         }
     }

@@ -2,22 +2,22 @@
 
 mod skills;
 
-use std::borrow::Cow;
 use std::rc::Rc;
 
 use bstr::ByteSlice;
 
-use super::chain::{Chain, Descent, Node, Pick};
+use super::file::{ChainFile, Pick};
 use super::loader::{Harness, Loader};
 use super::names::Names;
+use super::node::{Descent, Node};
 use super::settings::{ListedSetting, Settings};
 use super::{Assumptions, FileKind, Limit, Origin, Problem, Uncharged, select};
 use crate::repo::snapshot::disk::Disk;
 use crate::repo::snapshot::{Document, File, MAX_DOCUMENT_BYTES, Snapshot, Source, Unknown};
+use crate::text::encoding::{is_js_space, without_bom};
 use crate::text::{RepoPath, Result, words};
 
 const MAX_BYTES: u64 = 65_536;
-const BOM: char = '\u{feff}';
 
 const PI_HOME_FILES: [&str; 4] =
     [".pi/agent/AGENTS.md", ".codex/AGENTS.md", ".config/opencode/AGENTS.md", ".claude/CLAUDE.md"];
@@ -44,18 +44,21 @@ pub const CLAUDE: Harness = Harness {
 };
 
 /// A file that is cut loses its BOM, and a character that the cut splits.
-fn decode(part: &[u8], is_cut: bool) -> Cow<'_, str> {
-    let part = part.strip_prefix(BOM.to_string().as_bytes()).filter(|_| is_cut).unwrap_or(part);
+fn decode(file: &ChainFile) -> Result<String, Unknown> {
+    let part = file.read_part()?;
+    if file.lost_bytes() == 0 {
+        return Ok(part.to_str_lossy().into_owned());
+    }
+    let part = without_bom(&part[..]);
     let tail = part.utf8_chunks().last().map_or(&[][..], |chunk| chunk.invalid());
-    let is_split = is_cut && std::str::from_utf8(tail).is_err_and(|error| error.error_len().is_none());
-    String::from_utf8_lossy(&part[..part.len() - if is_split { tail.len() } else { 0 }])
+    let is_split = str::from_utf8(tail).is_err_and(|error| error.error_len().is_none());
+    Ok(part[..part.len() - if is_split { tail.len() } else { 0 }].to_str_lossy().into_owned())
 }
 
-/// By JavaScript's `trim`, for which a BOM is whitespace and U+0085 is not. Shipfox looks no further than its limit.
+/// Shipfox looks no further than its limit.
 fn is_blank(document: &Document) -> Result<bool, Unknown> {
-    let is_space = |character: char| character == BOM || (character.is_whitespace() && character != '\u{85}');
     let head = document.len.min(MAX_BYTES + 1);
-    Ok(document.at_least(head)?[..head as usize].chars().all(is_space))
+    Ok(document.at_least(head)?[..head as usize].chars().all(is_js_space))
 }
 
 /// The first of `paths` in the home directory that has text. Shipfox passes over what it cannot read.
@@ -90,7 +93,7 @@ impl Shipfox {
             assumptions: assumptions.chain((assumed.user_config.is_none()).then_some(home)).collect(),
             ..Settings::fixed(root, Limit::Shared(max_bytes), Names::new(&[], names, &[]))
         };
-        let home_file = assumed.user_config.is_some().then(|| home_file(home_files)).flatten();
+        let home_file = if assumed.user_config.is_some() { home_file(home_files) } else { None };
         Box::new(Self { snapshot, settings: Rc::new(settings), home_file, descent: Descent::default() })
     }
 
@@ -114,7 +117,7 @@ impl Loader for Shipfox {
 
     fn last_node(&self, dir: &RepoPath) -> Option<Rc<Node>> {
         self.descent.last_node(&self.settings, dir, |dir| {
-            let home_file = self.home_file.clone().filter(|_| *dir == self.settings.root);
+            let home_file = if *dir == self.settings.root { self.home_file.clone() } else { None };
             let first = home_file.map(|document| Ok(Pick::new(document.path.clone(), FileKind::Standard, document)));
             first.into_iter().chain(self.pick(dir).transpose())
         })
@@ -124,9 +127,9 @@ impl Loader for Shipfox {
         self.pick(dir).into_iter().flatten().collect()
     }
 
-    fn uncharged(&self, chain: &Chain) -> Result<Uncharged> {
+    fn uncharged(&self, dir: &RepoPath) -> Result<Uncharged> {
         let mut uncharged = Uncharged::default();
-        skills::collect(&self.snapshot, chain, &mut uncharged);
+        skills::collect(&self.snapshot, &self.settings.root, dir, &mut uncharged);
         Ok(uncharged)
     }
 }

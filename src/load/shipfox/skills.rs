@@ -2,17 +2,18 @@
 
 use std::collections::{HashMap, HashSet};
 
-use crate::load::skills::{self, Fields, Folder, SKILL_FILE};
-use crate::load::{Chain, Uncharged};
+use crate::load::Uncharged;
+use crate::load::folders::{self, Folder};
+use crate::load::skills::{self, Fields, SKILL_FILE};
 use crate::repo::snapshot::{MAX_DOCUMENT_BYTES, Resolved, Snapshot};
 use crate::text::RepoPath;
 
 /// Preferred first.
 const FOLDERS: &[&str] = &[".agents/skills", ".claude/skills", ".pi/skills", ".opencode/skills", ".cursor/skills"];
 
-pub fn collect(snapshot: &Snapshot, chain: &Chain, uncharged: &mut Uncharged) {
+pub fn collect(snapshot: &Snapshot, root: &RepoPath, dir: &RepoPath, uncharged: &mut Uncharged) {
     let (mut files, mut names) = (HashSet::new(), HashMap::<String, RepoPath>::new());
-    for Folder { path, real } in skills::folders(snapshot, chain, FOLDERS) {
+    for Folder { path, real, .. } in folders::on_path(snapshot, root, dir, FOLDERS) {
         let listing = snapshot.list(&real).ok().flatten().unwrap_or_default();
         for (folder, _) in listing.iter().filter(|(folder, _)| !folder.starts_with(b".")) {
             let path = path.join(folder).join(SKILL_FILE);

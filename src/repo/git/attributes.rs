@@ -91,13 +91,13 @@ impl Patterns {
             self.search = Search::new_globals(None::<PathBuf>, &mut Vec::new(), &mut self.names)?;
         }
         let (source, may_define_macros) = (path.bytes().to_path_lossy().into_owned(), path.dir().is_root());
-        let text = heeded_lines(text);
+        let text = lines_git_reads(text);
         self.search.add_patterns_buffer(&text, source, Some(Path::new("")), &mut self.names, may_define_macros)
     }
 }
 
 /// A checkout reads the file from the index. There git stops at a NUL, and takes a BOM for part of the first pattern.
-fn heeded_lines(text: &[u8]) -> Vec<u8> {
+fn lines_git_reads(text: &[u8]) -> Vec<u8> {
     let text = &text[..text.find_byte(0).unwrap_or(text.len())];
     let lines = text.split_str("\n").filter(|line| line.len() <= MOST_LINE_BYTES);
     // The empty first line keeps gix from dropping the BOM.
@@ -138,7 +138,7 @@ impl Conversion {
     /// The checked-out text, or `None` if it is the stored one. The order is git's.
     fn apply(&self, stored: &[u8]) -> Result<Option<Vec<u8>>, Why> {
         let failed = |cause: gix::Error| Why::Unreadable(cause.to_string());
-        let mut text = self.id.filter(|_| self.expand_ident).and_then(|id| ident::expand(stored, id));
+        let mut text = if self.expand_ident { self.id.and_then(|id| ident::expand(stored, id)) } else { None };
         let mut next = Vec::new();
         let config = Configuration { auto_crlf: AutoCrlf::Disabled, eol: Some(Mode::Lf) };
         if eol::convert_to_worktree(text.as_deref().unwrap_or(stored), self.line_ends, &mut next, config)

@@ -1,8 +1,12 @@
 //! The index as a snapshot. Its entries are sorted, so a directory is a range of them.
 
+use std::cell::RefCell;
+use std::fs;
+use std::io::{self, Read, Seek, SeekFrom};
 use std::panic;
 use std::path::Path;
 use std::rc::Rc;
+use std::time::SystemTime;
 
 use bstr::ByteSlice;
 use gix::index::entry::{Flags, Mode};
@@ -10,7 +14,7 @@ use gix::index::extension::Tree as CacheTree;
 
 use super::objects::Objects;
 use super::{describe, parallel, tree, tree_search};
-use crate::repo::snapshot::{Bytes, Document, Entry, File, Found, Id, Kind, Listing, Query, Source, Why};
+use crate::repo::snapshot::{Bytes, Document, Entry, File, Found, Id, Kind, Listing, Query, Source, Subtree, Why};
 use crate::text::{Context, Error, RepoPath, Result};
 
 /// Git checks no checksum when it reads an index, and on a large one that would double our time.
@@ -21,8 +25,41 @@ const ENTRIES_PER_THREAD: usize = 20_000;
 
 type IndexEntry = gix::index::Entry;
 
-pub fn read(path: &Path, hash: gix::hash::Kind) -> Result<gix::index::File> {
-    let len = path.metadata().context(format_args!("cannot read the index {}", path.display()))?.len();
+/// Keeps the index until its file changes. It is most of our memory, and a blocked commit is judged more than once.
+#[derive(Default)]
+pub struct Reader(RefCell<Option<(Version, Rc<gix::index::File>)>>);
+
+#[derive(PartialEq)]
+struct Version {
+    len: u64,
+    modified: Option<SystemTime>,
+    /// Tells two versions apart where the file system's clock is too coarse to.
+    checksum: Vec<u8>,
+}
+
+impl Reader {
+    pub fn read(&self, path: &Path, hash: gix::hash::Kind) -> Result<Rc<gix::index::File>> {
+        let version = Version::of(path, hash).context(format_args!("cannot read the index {}", path.display()))?;
+        let file = match self.0.take().filter(|(known, _)| *known == version) {
+            Some((_, file)) => file,
+            None => Rc::new(decode(path, hash, version.len)?),
+        };
+        self.0.replace(Some((version, file.clone())));
+        Ok(file)
+    }
+}
+
+impl Version {
+    fn of(path: &Path, hash: gix::hash::Kind) -> io::Result<Self> {
+        let (mut file, mut checksum) = (fs::File::open(path)?, Vec::new());
+        let metadata = file.metadata()?;
+        file.seek(SeekFrom::Start(metadata.len().saturating_sub(hash.len_in_bytes() as u64)))?;
+        file.take(hash.len_in_bytes() as u64).read_to_end(&mut checksum)?;
+        Ok(Self { len: metadata.len(), modified: metadata.modified().ok(), checksum })
+    }
+}
+
+fn decode(path: &Path, hash: gix::hash::Kind, len: u64) -> Result<gix::index::File> {
     let skip_checksum = len > MOST_CHECKSUMMED_BYTES;
     let threads = parallel::threads_for((len / BYTES_PER_THREAD) as usize);
     let options = gix::index::decode::Options { thread_limit: Some(threads), ..Default::default() };
@@ -43,15 +80,7 @@ pub struct Index {
 }
 
 impl Index {
-    /// The file lives until the process ends: freeing it piece by piece would only cost time.
-    pub fn new(file: gix::index::File, objects: Rc<Objects>) -> Self {
-        let file = Rc::new(file);
-        std::mem::forget(file.clone());
-        Self::shared(file, objects)
-    }
-
-    /// For a process that reads the index more than once.
-    pub fn shared(file: Rc<gix::index::File>, objects: Rc<Objects>) -> Self {
+    pub fn new(file: Rc<gix::index::File>, objects: Rc<Objects>) -> Self {
         Self { file, objects }
     }
 
@@ -130,7 +159,9 @@ impl Source for Index {
 
     fn read_dir(&self, dir: &RepoPath, id: Option<Id>) -> Result<Rc<Listing>, Why> {
         let (mut rest, prefix_len) = self.below(dir);
-        if let Some(id) = id.filter(|_| self.is_collapsed(rest, prefix_len)) {
+        if let Some(id) = id
+            && self.is_collapsed(rest, prefix_len)
+        {
             return self.objects.listing(id);
         }
         let damaged = || Why::Unreadable("the index is corrupt: its entries are out of order".into());
@@ -165,7 +196,9 @@ impl Source for Index {
         }
         let listing: Rc<Listing> = Rc::new(children.into_iter().collect());
         // The baseline mostly has this very tree.
-        if let Some(id) = id.filter(|_| listing.iter().all(|(_, entry)| entry.id.is_some())) {
+        if let Some(id) = id
+            && listing.iter().all(|(_, entry)| entry.id.is_some())
+        {
             self.objects.remember(id, &listing);
         }
         Ok(listing)
@@ -181,7 +214,7 @@ impl Source for Index {
 
     fn search(&self, under: &RepoPath, id: Option<Id>, query: Query<'_>) -> Found {
         let (entries, prefix_len) = self.below(under);
-        if let Some(id) = id.filter(|_| self.is_collapsed(entries, prefix_len)) {
+        if id.is_some() && self.is_collapsed(entries, prefix_len) {
             return tree_search::search(&self.objects.store, vec![(under.clone(), id)], query);
         }
         let shares = parallel::shares(entries, ENTRIES_PER_THREAD);
@@ -202,17 +235,20 @@ impl Source for Index {
 }
 
 /// The matches among `entries`, and the collapsed directories, which are left to search.
-fn scan(entries: &[IndexEntry], paths: &[u8], prefix_len: usize, query: Query<'_>) -> (Found, Vec<(RepoPath, Id)>) {
+fn scan(entries: &[IndexEntry], paths: &[u8], prefix_len: usize, query: Query<'_>) -> (Found, Vec<Subtree>) {
     let (mut found, mut collapsed) = (Found::default(), Vec::new());
     let mut last_dir: &[u8] = &[];
     for entry in entries.iter().filter(|entry| is_staged(entry)) {
         let path: &[u8] = entry.path_in(paths);
         if entry.mode == Mode::DIR {
-            collapsed.push((RepoPath::new(path.strip_suffix(b"/").unwrap_or(path)), entry.id));
+            collapsed.push((RepoPath::new(path.strip_suffix(b"/").unwrap_or(path)), Some(entry.id)));
         }
         // This runs for every entry on every commit, so most must get no further.
-        if matches!(query, Query::LinksAnd(name) if entry.mode != Mode::SYMLINK && !ends_with(path, name)) {
-            continue;
+        match query {
+            _ if entry.mode == Mode::SYMLINK => {}
+            Query::Links => continue,
+            Query::LinksAnd(name) if !ends_with(path, name) => continue,
+            _ => {}
         }
         let (dir, name) = path.split_at(path.rfind_byte(b'/').map_or(0, |slash| slash + 1));
         if dir != last_dir {

@@ -16,7 +16,6 @@ mod sparse;
 mod store;
 mod tree;
 mod tree_diff;
-mod tree_memo;
 mod tree_search;
 mod unstaged;
 mod untracked;
@@ -45,6 +44,7 @@ use crate::text::{Context, Error, Result};
 pub struct Repository {
     inner: gix::Repository,
     objects: Rc<Objects>,
+    index_reader: index::Reader,
     /// Canonical. `None` in a bare repository.
     workdir: Option<PathBuf>,
     /// Where the search for the repository began.
@@ -89,6 +89,7 @@ impl Repository {
             objects: Rc::new(Objects::open(&inner)?),
             inner,
             workdir,
+            index_reader: Default::default(),
             start: start.to_owned(),
             trusted_git_dir: OnceCell::new(),
         }))
@@ -137,14 +138,14 @@ impl Repository {
         }
     }
 
-    fn read_index(&self) -> Result<Option<gix::index::File>> {
+    fn read_index(&self) -> Result<Option<Rc<gix::index::File>>> {
         let Some(path) = self.index_path() else { return Ok(None) };
         let default = self.inner.git_dir().join("index");
         let is_default = || path.ends_with("index") && real_parent(&path) == real_parent(&default);
         if !path.exists() && is_default() {
             return Ok(None);
         }
-        index::read(&path, self.inner.object_hash()).map(Some)
+        self.index_reader.read(&path, self.inner.object_hash()).map(Some)
     }
 
     /// The files of a commit or tree, as stored. `None` gives no files.

@@ -3,21 +3,24 @@
 use std::cell::{OnceCell, RefCell};
 use std::rc::Rc;
 
-use foldhash::HashMap;
+use foldhash::{HashMap, HashSet};
 use gix::objs::Kind;
 
 use super::read_ahead::ReadAhead;
 use super::store::{Store, unusable};
-use super::tree_memo::TreeMemo;
 use crate::repo::snapshot::{Bytes, Id, Listing, Why};
 use crate::text::{Context, Error, Result};
 
 const BLOB_CACHE_BYTES: usize = 96 << 20;
 const LISTING_CACHE_ENTRIES: usize = 500_000;
 
+/// For each query's key, the trees that are known to hold nothing for it.
+type BarrenTrees = HashMap<Vec<Vec<u8>>, HashSet<Id>>;
+
 pub struct Objects {
     pub store: Store,
-    pub memo: OnceCell<TreeMemo>,
+    /// Set when many snapshots that share most of their trees will be searched, as the refs of one push are.
+    pub memo: OnceCell<RefCell<BarrenTrees>>,
     ahead: RefCell<ReadAhead>,
     blobs: RefCell<Cache<Bytes>>,
     listings: RefCell<Cache<Rc<Listing>>>,
@@ -66,7 +69,7 @@ impl Objects {
             return Ok(listing);
         }
         let mut buffer = Vec::new();
-        let entries = super::tree::entries(&self.store, id, &mut buffer)?;
+        let entries = self.store.tree_entries(id, &mut buffer)?;
         let listing: Rc<Listing> = Rc::new(entries.into_iter().collect());
         self.remember(id, &listing);
         Ok(listing)

@@ -6,13 +6,14 @@ use std::path::PathBuf;
 use std::sync::{Arc, Mutex, PoisonError};
 
 use bstr::ByteSlice;
+use gix::objs::tree::{EntryKind, EntryRef};
 use gix::objs::{Data, Find, Kind};
 use gix::odb::Header as _;
 use gix::odb::find::Header;
 use gix::odb::pack::cache::lru::MemoryCappedHashmap;
 
 use super::describe;
-use crate::repo::snapshot::{Id, Why};
+use crate::repo::snapshot::{self, Entry, Id, Why};
 use crate::text::{Context, Error, RepoPath, Result};
 
 const DELTA_CACHE_BYTES: usize = 16 << 20;
@@ -39,9 +40,9 @@ impl Store {
         }
         // A miss makes gix look for new packs, and with several directories most lookups miss once.
         if directories.len() > 1 {
-            let patient = directories.clone();
+            let refreshing = directories.clone();
             directories.iter_mut().for_each(|directory| directory.refresh_never());
-            directories.extend(patient);
+            directories.extend(refreshing);
         }
         for directory in &mut directories {
             directory.set_pack_cache(|| Box::new(MemoryCappedHashmap::new(DELTA_CACHE_BYTES)));
@@ -81,6 +82,20 @@ impl Store {
         self.read(id, Kind::Blob, &mut blob)?;
         blob.shrink_to_fit();
         Ok(blob)
+    }
+
+    pub fn tree_entries<'a>(&self, id: Id, buffer: &'a mut Vec<u8>) -> Result<Vec<(&'a [u8], Entry)>, Why> {
+        let data = self.read(id, Kind::Tree, buffer)?;
+        let mut entries = Vec::with_capacity(data.len() / 32);
+        for entry in gix::objs::TreeRefIter::from_bytes(data, self.hash) {
+            let entry = entry.map_err(|cause| corrupt(id, &describe(&cause)))?;
+            let name: &[u8] = entry.filename;
+            if matches!(name, b"" | b"." | b"..") || name.contains(&b'/') {
+                return Err(corrupt(id, "an entry has a name that git cannot check out"));
+            }
+            entries.push((name, tree_entry(&entry)));
+        }
+        Ok(entries)
     }
 
     /// A store for reading on a guess, whose misses are not reported as missing objects.
@@ -149,6 +164,20 @@ impl Find for Store {
         }
         Ok(None)
     }
+}
+
+pub fn tree_entry(entry: &EntryRef<'_>) -> Entry {
+    let kind = match entry.mode.kind() {
+        EntryKind::Tree => snapshot::Kind::Dir,
+        EntryKind::Blob | EntryKind::BlobExecutable => snapshot::Kind::File,
+        EntryKind::Link => snapshot::Kind::Link,
+        EntryKind::Commit => snapshot::Kind::Submodule,
+    };
+    Entry { kind, id: Some(entry.oid.to_owned()) }
+}
+
+pub fn stored(id: Option<Id>) -> Id {
+    id.expect("git gives every blob and tree an id")
 }
 
 pub fn corrupt(id: Id, cause: &str) -> Why {

@@ -11,8 +11,8 @@ use foldhash::HashMap;
 use gix::objs::TreeRefIter;
 use gix::objs::tree::{EntryRef, name_order};
 
-use super::store::{Store, corrupt};
-use super::{Repository, describe, parallel, tree};
+use super::store::{Store, corrupt, tree_entry};
+use super::{Repository, describe, parallel};
 use crate::repo::snapshot::changes::{ChangedPath, Changes};
 use crate::repo::snapshot::{Id, Kind, MAX_PATH_BYTES, Why};
 use crate::text::RepoPath;
@@ -106,7 +106,7 @@ impl Differ {
             let left = if order.is_le() { old.advance()? } else { None };
             let right = if order.is_ge() { new.advance()? } else { None };
             let path = dir.join(left.or(right).map_or(&[][..], |entry| entry.filename));
-            let [before, after] = [left, right].map(|entry| entry.as_ref().map(tree::convert));
+            let [before, after] = [left, right].map(|entry| entry.as_ref().map(tree_entry));
             let [old_tree, new_tree] =
                 [before, after].map(|entry| entry.filter(|entry| entry.kind == Kind::Dir).and_then(|entry| entry.id));
             if old_tree != new_tree {
@@ -167,7 +167,7 @@ impl<'a> Cursor<'a> {
     }
 }
 
-#[cfg(all(test, unix))]
+#[cfg(test)]
 mod tests {
     use proptest::prelude::*;
     use proptest::test_runner::RngSeed;
@@ -192,9 +192,11 @@ mod tests {
                 stream.extend(shared.iter().chain(&files).map(|(path, mode)| format!("M {mode} inline {}\ndata 1\n{}\n", path.join("/"), path.len())));
             }
             std::fs::write(dir.join("stream"), stream).unwrap();
-            let mut import = std::process::Command::new("sh");
-            import.args(["-c", "git init -q --bare && git fast-import --quiet < stream"]).current_dir(&dir);
-            prop_assert!(import.env_clear().env("PATH", std::env::var_os("PATH").unwrap()).status().unwrap().success());
+            for arguments in [["init", "-q", "--bare"], ["fast-import", "--quiet", "--force"]] {
+                let mut git = std::process::Command::new("git");
+                git.args(arguments).current_dir(&dir).stdin(std::fs::File::open(dir.join("stream")).unwrap());
+                prop_assert!(git.env_clear().env("PATH", std::env::var_os("PATH").unwrap()).status().unwrap().success());
+            }
 
             let repository = Repository::discover(&dir).unwrap().unwrap();
             let trees = ["old", "new"].map(|name| repository.commit(repository.resolve(name).unwrap()).unwrap().tree);

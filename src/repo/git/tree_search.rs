@@ -2,28 +2,35 @@
 
 use foldhash::HashSet;
 
-use super::store::Store;
-use super::{parallel, tree};
-use crate::repo::snapshot::{Found, Id, Kind, MAX_PATH_BYTES, Query, Why};
-use crate::text::RepoPath;
+use super::parallel;
+use super::store::{Store, stored};
+use crate::repo::snapshot::{Found, Id, Query, Subtree, walk};
 
 /// A tree this wide is worth starting threads for, and divides evenly among them.
 const PARALLEL_SUBTREES: usize = 64;
 const BLOBS_PER_THREAD: usize = 32;
 const MOST_SIFTED_BYTES: usize = 1 << 20;
 
-type Subtree = (RepoPath, Id);
-
 pub fn search(store: &Store, mut subtrees: Vec<Subtree>, query: Query<'_>) -> Found {
-    let mut searcher = Searcher::new(store.clone(), query);
+    let open = |store: &Store, buffer: &mut Vec<u8>, (dir, id): &Subtree, found: &mut Found| {
+        Ok(found.add_matches(dir, store.tree_entries(stored(*id), buffer)?, query))
+    };
+    // Goes down one level at a time, until there are enough subtrees to share out.
+    let (mut found, mut buffer) = (Found::default(), Vec::new());
     while (1..PARALLEL_SUBTREES).contains(&subtrees.len()) {
-        subtrees = subtrees.iter().flat_map(|subtree| searcher.open(subtree)).collect();
+        for subtree in std::mem::take(&mut subtrees) {
+            found.append(walk(subtree, &mut HashSet::default(), |subtree, found| {
+                subtrees.extend(open(store, &mut buffer, subtree, found)?);
+                Ok(Vec::new())
+            }));
+        }
     }
-    let start = || Searcher::new(store.clone(), query);
-    for found in parallel::map(&subtrees, start, |searcher, subtree| searcher.descend(subtree.clone())) {
-        searcher.found.append(found);
-    }
-    sift(store, searcher.found, query)
+    let start = || (store.clone(), Vec::new(), HashSet::default());
+    let results = parallel::map(&subtrees, start, |(store, buffer, barren), top| {
+        walk(top.clone(), barren, |subtree, found| open(store, buffer, subtree, found))
+    });
+    results.into_iter().for_each(|more| found.append(more));
+    sift(store, found, query)
 }
 
 /// Leaves out the files that fail the query's test. One that cannot be read stays.
@@ -41,60 +48,4 @@ pub fn sift(store: &Store, mut found: Found, query: Query<'_>) -> Found {
     let dropped: HashSet<_> = found.blobs.extract_if(.., |(_, id)| failed.contains(id)).map(|(path, _)| path).collect();
     found.paths.retain(|path| !dropped.contains(path));
     found
-}
-
-struct Searcher<'a> {
-    store: Store,
-    query: Query<'a>,
-    buffer: Vec<u8>,
-    /// Trees known to hold nothing, at whatever path they appear again.
-    barren: HashSet<Id>,
-    found: Found,
-}
-
-enum Task {
-    Enter(Subtree),
-    Leave { id: Id, results_before: usize },
-}
-
-impl<'a> Searcher<'a> {
-    fn new(store: Store, query: Query<'a>) -> Self {
-        Self { store, query, buffer: Vec::new(), barren: HashSet::default(), found: Found::default() }
-    }
-
-    fn descend(&mut self, top: Subtree) -> Found {
-        let mut tasks = vec![Task::Enter(top)];
-        while let Some(task) = tasks.pop() {
-            let results = self.found.paths.len() + self.found.gaps.len();
-            match task {
-                Task::Enter(subtree) if !self.barren.contains(&subtree.1) => {
-                    tasks.push(Task::Leave { id: subtree.1, results_before: results });
-                    tasks.extend(self.open(&subtree).into_iter().rev().map(Task::Enter));
-                }
-                Task::Leave { id, results_before } if results == results_before => {
-                    self.barren.insert(id);
-                }
-                _ => {}
-            }
-        }
-        std::mem::take(&mut self.found)
-    }
-
-    /// Records the matches in one tree and returns its subtrees.
-    fn open(&mut self, (dir, id): &Subtree) -> Vec<Subtree> {
-        let entries = match dir.bytes().len() {
-            0..=MAX_PATH_BYTES => tree::entries(&self.store, *id, &mut self.buffer),
-            _ => Err(Why::TooDeep),
-        };
-        let mut subtrees = Vec::new();
-        for (name, entry) in entries.map_err(|why| self.found.gaps.push(why.at(dir))).unwrap_or_default() {
-            if self.query.wants(name, entry.kind) {
-                self.found.add(dir.join(name), entry);
-            }
-            if let (Kind::Dir, Some(id)) = (entry.kind, entry.id) {
-                subtrees.push((dir.join(name), id));
-            }
-        }
-        subtrees
-    }
 }

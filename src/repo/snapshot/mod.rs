@@ -11,6 +11,7 @@ mod text_links;
 mod unknown;
 
 use std::cell::RefCell;
+use std::collections::VecDeque;
 use std::path::Path;
 use std::rc::Rc;
 
@@ -20,7 +21,7 @@ pub use self::document::{Bytes, Document};
 pub use self::listing::{Entry, Id, Kind, Listing};
 pub use self::overlay::{Edits, Overlay};
 pub use self::resolve::{File, LookupError, MAX_NAME_BYTES, Resolved};
-pub use self::search::{Found, NameSet, Query};
+pub use self::search::{Found, NameSet, Query, Subtree, walk};
 pub use self::unknown::{Unknown, Why};
 use crate::text::RepoPath;
 
@@ -39,8 +40,15 @@ pub trait Source {
 
     fn open(&self, file: &File, max_bytes: u64) -> Result<Document, Why>;
 
+    /// By default, this lists every directory outside nested repositories.
     fn search(&self, under: &RepoPath, id: Option<Id>, query: Query<'_>) -> Found {
-        search::walk(self, under, id, query)
+        walk((under.clone(), id), &mut Default::default(), |(dir, id), found| {
+            let listing = self.read_dir(dir, *id)?;
+            if dir != under && listing.get(b".git").is_some() {
+                return Ok(Vec::new());
+            }
+            Ok(found.add_matches(dir, listing.iter().filter(|(name, _)| *name != b".git"), query))
+        })
     }
 
     /// A hint that these files are about to be opened.
@@ -127,6 +135,31 @@ impl Snapshot {
         !matches!(self.list(dir), Ok(None))
     }
 
+    /// Whether `dir` has an entry of this name. One that cannot be listed counts as having it.
+    pub fn may_hold(&self, dir: &RepoPath, name: &str) -> bool {
+        self.list(dir).map_or(true, |listing| listing.is_some_and(|listing| listing.get(name.as_bytes()).is_some()))
+    }
+
+    pub fn is_nested_repository(&self, dir: &RepoPath) -> bool {
+        self.is_disk() && !dir.is_root() && matches!(self.entry(&dir.join(".git")), Ok(Some(_)))
+    }
+
+    /// `top`, then each directory or submodule below it that `enter` accepts, nearest first.
+    pub fn directories(&self, top: &RepoPath, enter: impl Fn(&RepoPath) -> bool) -> impl Iterator<Item = RepoPath> {
+        let (mut pending, mut last) = (VecDeque::from([top.clone()]), None);
+        std::iter::from_fn(move || {
+            // A directory is listed only when the next is asked for, since most callers stop at the first.
+            if let Some(dir) = &last {
+                let listing = self.list(dir).ok().flatten().unwrap_or_default();
+                let below = listing.iter().filter(|(_, entry)| matches!(entry.kind, Kind::Dir | Kind::Submodule));
+                let below = below.filter(|(name, _)| *name != b".git").map(|(name, _)| dir.join(name));
+                pending.extend(below.filter(&enter));
+            }
+            last = pending.pop_front();
+            last.clone()
+        })
+    }
+
     pub fn entry(&self, path: &RepoPath) -> Result<Option<Entry>, Unknown> {
         if path.is_root() {
             return Ok(Some(self.root()));
@@ -187,7 +220,7 @@ impl Snapshot {
     }
 }
 
-fn read_dir(source: &(impl Source + ?Sized), dir: &RepoPath, id: Option<Id>) -> Result<Rc<Listing>, Unknown> {
+fn read_dir(source: &dyn Source, dir: &RepoPath, id: Option<Id>) -> Result<Rc<Listing>, Unknown> {
     if dir.bytes().len() > MAX_PATH_BYTES {
         return Err(Why::TooDeep.at(dir));
     }

@@ -2,11 +2,12 @@
 
 use foldhash::HashSet;
 
-use super::{Entry, Id, Kind, Source, Unknown, read_dir};
+use super::{Entry, Id, Kind, MAX_PATH_BYTES, Unknown, Why};
 use crate::text::RepoPath;
 
 #[derive(Clone, Copy)]
 pub enum Query<'a> {
+    Links,
     /// Every link, and every file of this name: what can make an ordinary file matter.
     LinksAnd(&'a [u8]),
     /// Every link, and every file whose name has one of these endings, in any case.
@@ -21,6 +22,7 @@ impl Query<'_> {
     /// Equal for two queries that want the same entries.
     pub fn key(self) -> Vec<Vec<u8>> {
         let (kind, mut words) = match self {
+            Self::Links => (0, Vec::new()),
             Self::LinksAnd(name) => (0, vec![name.to_vec()]),
             Self::LinksAndEndings(endings) => (1, endings.iter().map(|ending| ending.to_vec()).collect()),
             Self::Named(names) | Self::NamedWith(names, _) => (2, names.lowercase.iter().cloned().collect()),
@@ -33,6 +35,7 @@ impl Query<'_> {
     #[inline]
     pub fn wants(self, name: &[u8], kind: Kind) -> bool {
         match self {
+            Self::Links => kind == Kind::Link,
             Self::LinksAnd(wanted) => kind == Kind::Link || (kind != Kind::Dir && name == wanted),
             Self::LinksAndEndings(endings) => {
                 let has = |end: &&[u8]| name[name.len().saturating_sub(end.len())..].eq_ignore_ascii_case(end);
@@ -54,8 +57,29 @@ pub struct Found {
 
 impl Found {
     pub fn add(&mut self, path: RepoPath, entry: Entry) {
-        self.blobs.extend(entry.id.filter(|_| entry.kind == Kind::File).map(|id| (path.clone(), id)));
+        if let Entry { kind: Kind::File, id: Some(id) } = entry {
+            self.blobs.push((path.clone(), id));
+        }
         self.paths.push(path);
+    }
+
+    /// Adds the entries of `dir` that `query` wants, and returns its subdirectories.
+    pub fn add_matches<'a>(
+        &mut self,
+        dir: &RepoPath,
+        entries: impl IntoIterator<Item = (&'a [u8], Entry)>,
+        query: Query<'_>,
+    ) -> Vec<Subtree> {
+        let mut subtrees = Vec::new();
+        for (name, entry) in entries {
+            if query.wants(name, entry.kind) {
+                self.add(dir.join(name), entry);
+            }
+            if entry.kind == Kind::Dir {
+                subtrees.push((dir.join(name), entry.id));
+            }
+        }
+        subtrees
     }
 
     pub fn append(&mut self, mut other: Self) {
@@ -103,27 +127,33 @@ impl NameSet {
     }
 }
 
-/// The search for a source that has no faster way than listing each directory.
-pub(super) fn walk(source: &(impl Source + ?Sized), under: &RepoPath, id: Option<Id>, query: Query<'_>) -> Found {
-    let mut found = Found::default();
-    let mut pending = vec![(under.clone(), id)];
-    while let Some((dir, id)) = pending.pop() {
-        let listing = match read_dir(source, &dir, id) {
-            Ok(listing) => listing,
-            Err(gap) => {
-                found.gaps.push(gap);
-                continue;
-            }
-        };
-        if dir != *under && listing.get(b".git").is_some() {
-            continue;
-        }
-        for (name, entry) in listing.iter().filter(|(name, _)| *name != b".git") {
-            if query.wants(name, entry.kind) {
-                found.add(dir.join(name), entry);
-            }
-            if entry.kind == Kind::Dir {
-                pending.push((dir.join(name), entry.id));
+pub type Subtree = (RepoPath, Option<Id>);
+
+/// Searches depth first. `open` adds one directory's matches and returns the subdirectories to enter.
+/// `barren` collects the trees that hold no match, so that they are skipped wherever they appear again.
+pub fn walk(
+    top: Subtree,
+    barren: &mut HashSet<Id>,
+    mut open: impl FnMut(&Subtree, &mut Found) -> Result<Vec<Subtree>, Why>,
+) -> Found {
+    enum Step {
+        Enter(Subtree),
+        Leave { id: Id, results_before: usize },
+    }
+    let (mut found, mut steps) = (Found::default(), vec![Step::Enter(top)]);
+    while let Some(step) = steps.pop() {
+        let results = found.paths.len() + found.gaps.len();
+        match step {
+            Step::Leave { id, results_before } if results == results_before => _ = barren.insert(id),
+            Step::Leave { .. } => {}
+            Step::Enter((_, Some(id))) if barren.contains(&id) => {}
+            Step::Enter((dir, _)) if dir.bytes().len() > MAX_PATH_BYTES => found.gaps.push(Why::TooDeep.at(&dir)),
+            Step::Enter(subtree) => {
+                steps.extend(subtree.1.map(|id| Step::Leave { id, results_before: results }));
+                match open(&subtree, &mut found) {
+                    Ok(below) => steps.extend(below.into_iter().rev().map(Step::Enter)),
+                    Err(why) => found.gaps.push(why.at(&subtree.0)),
+                }
             }
         }
     }

@@ -18,19 +18,12 @@ impl Target {
         }
         let anchor = destination.split_once('#').map(|(_, anchor)| String::from_utf8_lossy(&decode(anchor)).into());
         let written = destination.split(['#', '?']).next().unwrap_or_default();
-        let mut path = match written.bytes().next() {
+        let base = match written.bytes().next() {
             None => file.clone(),
             Some(b'/') => RepoPath::root(),
             Some(_) => file.dir(),
         };
-        for name in decode(written).split(|&byte| byte == b'/') {
-            match name {
-                b"" | b"." => {}
-                b".." if path.is_root() => return None,
-                b".." => path = path.dir(),
-                _ => path = path.join(name),
-            }
-        }
+        let path = base.join_normalized(&decode(written))?;
         Some(Self { path, anchor })
     }
 }

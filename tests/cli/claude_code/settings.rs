@@ -45,3 +45,21 @@ fn a_mistyped_value_voids_the_file_and_an_unknown_key_does_not() {
     }
     assert_eq!(outcome(r#""enabledPlugins": {"agents-md@builtin": ["1"]}"#), "nothing");
 }
+
+#[test]
+fn the_plugins_newer_id_wins_over_its_older_one() {
+    let repo = repository(&[("AGENTS.md", "Text.")]);
+    let (new, old) = ("cc-plugin-agents-md@builtin", "agents-md@builtin");
+    for (shared, local, outcome) in [
+        (json!({ new: false }), json!({}), "nothing"),
+        (json!({ old: false }), json!({}), "nothing"),
+        (json!({ new: false, old: true }), json!({}), "nothing"),
+        (json!({ new: true, old: false }), json!({}), "loads"),
+        (json!({ new: false }), json!({ new: true }), "loads"),
+        (json!({ new: false }), json!({ old: true }), "nothing"),
+    ] {
+        repo.write(SETTINGS, json!({ "enabledPlugins": shared }).to_string());
+        repo.write(".claude/settings.local.json", json!({ "enabledPlugins": local }).to_string()).stage();
+        assert_eq!(repo.json("show")["outcome"], outcome, "{shared} below {local}");
+    }
+}

@@ -10,18 +10,12 @@ pub fn each_file(
     enter: impl Fn(&RepoPath) -> bool,
     mut visit: impl FnMut(RepoPath),
 ) -> Vec<Unknown> {
-    let (mut pending, mut gaps) = (vec![top.clone()], Vec::new());
-    while let Some(dir) = pending.pop() {
-        let listing = snapshot.list(&dir).unwrap_or_else(|gap| {
-            gaps.push(gap);
-            None
-        });
-        let Some(listing) = listing.filter(|listing| dir.is_root() || listing.get(b".git").is_none()) else { continue };
-        for (name, entry) in listing.iter().filter(|(name, _)| *name != b".git") {
-            match entry.kind {
-                Kind::Dir => pending.extend(Some(dir.join(name)).filter(&enter)),
-                Kind::File | Kind::Link | Kind::Unmerged => visit(dir.join(name)),
-                Kind::Submodule | Kind::Special => {}
+    let mut gaps = Vec::new();
+    for dir in snapshot.directories(top, |dir| enter(dir) && !snapshot.is_nested_repository(dir)) {
+        let listing = snapshot.list(&dir).map_err(|gap| gaps.push(gap)).unwrap_or_default().unwrap_or_default();
+        for (name, entry) in listing.iter() {
+            if matches!(entry.kind, Kind::File | Kind::Link | Kind::Unmerged) && name != b".git" {
+                visit(dir.join(name));
             }
         }
     }
@@ -29,8 +23,7 @@ pub fn each_file(
 }
 
 pub fn links(snapshot: &Snapshot) -> Vec<RepoPath> {
-    // No file has this name.
-    snapshot.search(&RepoPath::root(), Query::LinksAnd(b"/")).paths
+    snapshot.search(&RepoPath::root(), Query::Links).paths
 }
 
 /// Whether any step from `link` to its target passes `test`.

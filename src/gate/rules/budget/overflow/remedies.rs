@@ -172,7 +172,7 @@ impl Limits {
     fn new(view: &View, losses: &[&Loss<'_>]) -> Self {
         let mut limits = Self { configs: HashMap::new(), raises: BTreeMap::new() };
         for loss in losses {
-            let Some(setting) = view.loader.limit_setting(loss.chain()) else {
+            let Some(setting) = view.loader.limit_setting(&loss.chain().cwd) else {
                 continue;
             };
             let (model, path) = (Model::new(loss), setting.path.clone());
