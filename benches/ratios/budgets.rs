@@ -6,6 +6,10 @@ use crate::measure::{milliseconds, output, scratch};
 use crate::monorepo::Monorepo;
 use crate::{HOOK, STAGED, row};
 
+pub fn ten_budgets() -> String {
+    BUDGETS.map(|table| format!("[[budget]]\n{table}\n")).concat()
+}
+
 const BUDGETS: [&str; 10] = [
     "files = ['/AGENTS.md']\nmax-bytes = '24KiB'",
     "files = ['AGENTS.md']\nmax-lines = 400",
@@ -40,7 +44,7 @@ fn exclusions(repo: &Monorepo) -> String {
 }
 
 pub fn rows() {
-    let repo = with_policy("wide", 1_000_000, 5000, |_| BUDGETS.map(|table| format!("[[budget]]\n{table}\n")).concat());
+    let repo = with_policy("wide", 1_000_000, 5000, |_| ten_budgets());
     let compare = |what: &str, theirs: &str, most| {
         let work = format!("`hook` with ten budgets, {what}, 1,000,000 files");
         row(&work, "ms", milliseconds(&repo.dir, 11, [HOOK, theirs]), &format!("`{theirs}`"), most);

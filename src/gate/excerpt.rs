@@ -3,6 +3,7 @@
 use bstr::ByteSlice;
 
 use crate::text::Place;
+use crate::text::encoding::without_bom;
 
 /// How much of a long line is shown on each side of a mark.
 const EXCERPT_CHARS: usize = 48;
@@ -36,17 +37,16 @@ impl Excerpt {
             .find(|&first| matches!(bstr::decode_utf8(&text[first..end]), (Some(_), width) if first + width > offset))
             .unwrap_or(offset);
 
-        let column = text[start..mark].to_str_lossy().trim_start_matches('\u{feff}').chars().count() + 1;
+        let column = without_bom(&text[start..mark]).to_str_lossy().chars().count() + 1;
         let reach = EXCERPT_CHARS * 4 + 4;
         let before = text[start.max(mark.saturating_sub(reach))..mark].to_str_lossy();
-        let before = before.trim_start_matches('\u{feff}');
+        let before = without_bom(&*before);
         let before = match before.char_indices().nth_back(EXCERPT_CHARS) {
             Some((index, hidden)) => format!("...{}", &before[index + hidden.len_utf8()..]),
             None => before.to_owned(),
         };
         let after = text[mark..end.min(mark + reach)].to_str_lossy();
-        let after =
-            crate::text::words::clip(after.trim_start_matches('\u{feff}').trim_end_matches('\r'), EXCERPT_CHARS);
+        let after = crate::text::words::clip(without_bom(&*after).trim_end_matches('\r'), EXCERPT_CHARS);
         Self { before: before.trim_end_matches('\r').to_owned(), after, label, column }
     }
 }

@@ -9,6 +9,7 @@ use crate::repo::snapshot::{Document, Unknown};
 use crate::text::{RepoPath, lines};
 
 /// A file that a loader chose.
+#[derive(Clone)]
 pub struct Pick {
     pub path: RepoPath,
     pub kind: FileKind,
@@ -16,11 +17,13 @@ pub struct Pick {
     pub imported_by: Option<RepoPath>,
     /// Whether the part that fits costs nothing if it is all whitespace.
     pub blank_is_free: bool,
+    /// Where this file is cut, whatever the other files hold.
+    pub max_bytes: Option<u64>,
 }
 
 impl Pick {
     pub fn new(path: RepoPath, kind: FileKind, document: Rc<Document>) -> Self {
-        Self { path, kind, document, imported_by: None, blank_is_free: false }
+        Self { path, kind, document, imported_by: None, blank_is_free: false, max_bytes: None }
     }
 }
 
@@ -49,6 +52,8 @@ pub struct ChainFile {
     pub kind: FileKind,
     pub document: Rc<Document>,
     pub imported_by: Option<RepoPath>,
+    /// The most bytes that this one file can hold without loss, if it has a limit of its own.
+    pub max_bytes: Option<u64>,
     pub read_bytes: u64,
     pub charged_bytes: u64,
     /// Charged from the root down to this file, itself included.
@@ -61,14 +66,15 @@ pub struct ChainFile {
 impl ChainFile {
     /// Cuts `pick` to what `limit` leaves for it, once `spent` bytes are charged.
     pub(super) fn charge(pick: Pick, spent: u64, limit: Limit) -> Result<Self, Unknown> {
-        let Pick { path, kind, document, imported_by, blank_is_free } = pick;
-        let read_bytes = limit.readable(document.len, spent);
+        let Pick { path, kind, document, imported_by, blank_is_free, max_bytes } = pick;
+        let read_bytes = limit.readable(document.len, spent).min(max_bytes.unwrap_or(u64::MAX));
         let charged_bytes = if blank_is_free && document.starts_blank(read_bytes)? { 0 } else { read_bytes };
         Ok(Self {
             path,
             kind,
             document,
             imported_by,
+            max_bytes: if let Limit::PerFile(most) = limit { Some(most) } else { max_bytes },
             read_bytes,
             charged_bytes,
             cumulative_bytes: spent + charged_bytes,

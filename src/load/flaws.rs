@@ -69,3 +69,66 @@ pub struct LongFile {
     /// Whether it is so large that none of it is read.
     pub is_skipped: bool,
 }
+
+/// A file that was plainly written for the harness, and that it never sends.
+#[derive(Clone)]
+pub struct UnsentFile {
+    pub path: RepoPath,
+    pub why: Unsent,
+}
+
+/// A `header` is the lines of a front matter that works.
+#[derive(Clone, PartialEq)]
+pub enum Unsent {
+    /// It would be sent from the path `working`, and with the `header` if there is one.
+    Misplaced {
+        working: RepoPath,
+        header: Option<&'static [&'static str]>,
+    },
+    NoFrontMatter {
+        header: &'static [&'static str],
+    },
+    InSkippedDirectory(RepoPath),
+    /// The pattern at `place` matches `path`: the file, its link's target, or a directory above either.
+    Ignored {
+        path: RepoPath,
+        pattern: String,
+        place: Place,
+    },
+    LinkLeaves,
+    Binary,
+}
+
+pub struct MisreadFile {
+    pub path: RepoPath,
+    pub document: Rc<Document>,
+    pub misreadings: Vec<Misreading>,
+}
+
+/// A part of a front matter that the harness does not read as YAML would.
+pub struct Misreading {
+    pub line: usize,
+    pub mistaken: Mistaken,
+    /// The line that says what was meant.
+    pub working: Option<String>,
+    /// False if another key decides when the file applies.
+    pub has_effect: bool,
+}
+
+/// What the harness reads.
+pub enum Mistaken {
+    Switch {
+        key: &'static str,
+        read: bool,
+    },
+    List {
+        key: &'static str,
+        read: Vec<String>,
+    },
+    Text {
+        key: &'static str,
+        read: String,
+    },
+    /// It takes dashes inside a line for the end of the front matter.
+    End,
+}

@@ -4,11 +4,11 @@ use serde::{Deserialize, Deserializer};
 
 use super::import::Import;
 use super::loader::Harness;
-use super::{claude_code, codex, opencode, shipfox};
+use super::{claude_code, codex, cursor, opencode, shipfox};
 
 /// The first is the default.
 pub const HARNESSES: &[&Harness] =
-    &[&codex::HARNESS, &shipfox::PI, &shipfox::CLAUDE, &claude_code::HARNESS, &opencode::HARNESS];
+    &[&codex::HARNESS, &shipfox::PI, &shipfox::CLAUDE, &claude_code::HARNESS, &opencode::HARNESS, &cursor::HARNESS];
 
 /// The imports in a file's text, for any harness that expands them.
 pub fn imports(text: &[u8]) -> Vec<Import> {
@@ -32,7 +32,9 @@ impl<'de> Deserialize<'de> for &'static Harness {
             let known: Vec<_> = HARNESSES.iter().map(|harness| format!("`{}`", harness.name)).collect();
             let mut message = format!("unknown harness `{name}`, expected one of {}", known.join(", "));
             let longer = HARNESSES.iter().find(|harness| harness.name.split('-').next() == Some(&name.to_lowercase()));
-            message.extend(longer.map(|harness| format!("; did you mean `{}`?", harness.name)));
+            if let Some(harness) = longer {
+                message += &format!("; did you mean `{}`?", harness.name);
+            }
             serde::de::Error::custom(message)
         })
     }

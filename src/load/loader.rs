@@ -4,7 +4,9 @@ use std::rc::Rc;
 
 use super::assumptions::{Assumptions, UserConfig};
 use super::file::{ChainFile, Pick};
-use super::flaws::{DeadImport, HiddenFile, IgnoredConfig, LongFile, Outside, SkippedImport, StrayKey};
+use super::flaws::{
+    DeadImport, HiddenFile, IgnoredConfig, LongFile, MisreadFile, Outside, SkippedImport, StrayKey, UnsentFile,
+};
 use super::import::Import;
 use super::node::Node;
 use super::select::Candidate;
@@ -149,6 +151,14 @@ pub trait Loader {
 
     /// The first `most` imports that a start in `dir` follows only with the user's approval.
     fn imports_needing_approval(&self, _dir: &RepoPath, _most: usize) -> Vec<SkippedImport<Outside>> {
+        Vec::new()
+    }
+
+    fn unsent_files(&self, _dir: &RepoPath) -> Vec<UnsentFile> {
+        Vec::new()
+    }
+
+    fn misread_files(&self, _dir: &RepoPath) -> Vec<MisreadFile> {
         Vec::new()
     }
 

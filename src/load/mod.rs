@@ -4,6 +4,7 @@ mod assumptions;
 mod chain;
 pub mod claude_code;
 pub mod codex;
+mod cursor;
 mod file;
 pub mod flaws;
 mod folders;

@@ -1,4 +1,4 @@
-//! What reaches the model without being charged, by size and origin and never by content.
+//! What reaches the model without being charged, by its size and origin.
 
 use serde::Serialize;
 
@@ -14,7 +14,24 @@ pub struct UnchargedText {
     /// A skill's name.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub name: Option<String>,
+    #[serde(flatten)]
+    pub trigger: Option<Trigger>,
 }
+
+/// What brings a rule that does not always apply into a conversation.
+#[derive(Clone, Serialize)]
+#[serde(untagged)]
+pub enum Trigger {
+    /// A file that one of these matches.
+    Glob { globs: Vec<String> },
+    /// The model asks for it, going by this.
+    Request { description: String },
+    /// The user names it.
+    Manual {},
+}
+
+/// A skill's name and size, or why it is left out.
+pub type ListedSkill = Result<(String, u64), String>;
 
 #[derive(Serialize)]
 pub struct SkippedSkill {
@@ -32,14 +49,28 @@ pub struct Uncharged {
 
 impl Uncharged {
     pub(super) fn add(&mut self, kind: &'static str, path: RepoPath, bytes: Option<u64>) {
-        self.texts.push(UnchargedText { kind, path, bytes, name: None });
+        self.texts.push(UnchargedText { kind, path, bytes, name: None, trigger: None });
     }
 
-    /// `skill` is its name and size, or why it is left out.
-    pub(super) fn add_skill(&mut self, path: RepoPath, skill: Result<(String, u64), String>) {
+    pub(super) fn add_rule(&mut self, path: RepoPath, bytes: u64, trigger: Trigger) {
+        let kind = match trigger {
+            Trigger::Glob { .. } => "glob",
+            Trigger::Request { .. } => "request",
+            Trigger::Manual {} => "manual",
+        };
+        self.texts.push(UnchargedText { kind, path, bytes: Some(bytes), name: None, trigger: Some(trigger) });
+    }
+
+    pub(super) fn add_skill(&mut self, path: RepoPath, skill: ListedSkill) {
         match skill {
             Ok((name, bytes)) => {
-                self.texts.push(UnchargedText { kind: "skill", path, bytes: Some(bytes), name: Some(name) });
+                self.texts.push(UnchargedText {
+                    kind: "skill",
+                    path,
+                    bytes: Some(bytes),
+                    name: Some(name),
+                    trigger: None,
+                });
             }
             Err(reason) => self.skipped_skills.push(SkippedSkill { path, reason }),
         }

@@ -141,6 +141,8 @@ impl Watchlist {
 #[derive(Default)]
 pub struct WatchedDirs {
     pub dirs: BTreeSet<RepoPath>,
+    /// Folders such as `.claude` that are no scope, since what they hold is read for a directory above them.
+    pub folders: Vec<RepoPath>,
     pub gaps: Vec<Unknown>,
 }
 
@@ -166,8 +168,14 @@ impl View {
             let top = if project.is_within(top) { &project } else { top };
             if top.is_within(&project) && self.snapshot.has_dir(top) {
                 let found = self.snapshot.search(top, Query::Named(&watchlist.names));
-                let own = found.paths.iter().filter(|path| !self.belongs_elsewhere(path) || self.is_scope(&path.dir()));
-                watched.dirs.extend(own.map(RepoPath::dir).chain([top.clone()]));
+                watched.dirs.insert(top.clone());
+                for path in &found.paths {
+                    if self.belongs_elsewhere(path) && !self.is_scope(&path.dir()) {
+                        watched.folders.push(path.dir());
+                    } else {
+                        watched.dirs.insert(path.dir());
+                    }
+                }
                 watched.gaps.extend(found.gaps);
                 blobs.extend(found.blobs.into_iter().map(|(_, id)| id));
             }

@@ -5,6 +5,7 @@ mod support;
 
 mod agent_hook;
 mod commit;
+mod cursor;
 mod examples;
 mod generators;
 mod layers;

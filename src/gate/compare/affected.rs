@@ -23,13 +23,19 @@ pub fn below_changes(before: &View, after: &View, changes: &Changes) -> WatchedD
     let tops = watchlist.reach(after, &changes.paths);
     let mut watched = after.watched_dirs(&watchlist, &tops);
 
-    // The older side's scopes are these, the ones that changed, and any that its own fallback names made.
+    // The older side's scopes are these, the ones that changed, any that its own fallback names made,
+    // and any that only its settings made.
     let changed = changes.paths.iter().filter_map(|change| watchlist.dir_of(after, &change.path));
     watched.dirs.extend(changed);
     if !watched.dirs.iter().all(|dir| same_fallbacks(before, after, dir)) {
         let older = Watchlist::new(before);
         watched.dirs.extend(before.watched_dirs(&older, &tops).dirs);
     }
+    let named = changes.paths.iter().filter(|change| watchlist.names.contains(change.path.name()));
+    let folders = named.map(|change| change.path.dir()).chain(std::mem::take(&mut watched.folders));
+    let folders: Vec<_> = folders.filter(|dir| !watched.dirs.contains(dir) && before.is_scope(dir)).collect();
+    watched.dirs.extend(folders);
+    watched.dirs.extend(before.scopes_set_apart(&watched.dirs));
     watched.dirs.extend(emptied(after, &watchlist, &changes.paths));
     for gap in changes.gaps.iter().cloned().chain(watchlist.gaps) {
         if !watched.gaps.contains(&gap) {

@@ -41,6 +41,9 @@ pub const ALL: &[&Rule] = &[
     &other_agents::other_agents_only::RULE,
     &imports::unexpanded_import::RULE,
     &budget::case_overflow::RULE,
+    &config::ignored_config::RULE,
+    &files::unsent_file::RULE,
+    &files::misread_front_matter::RULE,
 ];
 
 pub static NAMES: LazyLock<Vec<&str>> = LazyLock::new(|| ALL.iter().map(|rule| rule.name).collect());

@@ -67,6 +67,12 @@ impl Config {
         Ok((has_switch || !config.exclusions.is_empty() || !config.denials.is_empty()).then_some(config))
     }
 
+    /// The patterns that can match a file outside the working directory.
+    pub fn patterns_reaching_up(&self) -> impl Iterator<Item = String> {
+        let denials = self.denials.iter().filter(|denial| !denial.is_relative()).map(|denial| &denial.text);
+        self.exclusions.iter().map(|exclusion| &exclusion.text).chain(denials).cloned()
+    }
+
     /// The JSON key, the label and the value of each setting that is in use.
     pub fn listed(&self) -> impl Iterator<Item = (&'static str, &'static str, String)> {
         let switch = |is_off: Option<bool>| is_off.map_or("", |is_off| if is_off { "off" } else { "on" }).to_owned();

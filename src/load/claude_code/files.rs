@@ -12,7 +12,7 @@ use super::imports::{imports, is_readable};
 use super::{AGENTS_NAME, CLAUDE_NAME, FOLDER, LOCAL_NAME, MAX_FILE_BYTES, RULES_NAME, scoping, text};
 use crate::load::trail::Trail;
 use crate::load::{FileKind, Import};
-use crate::repo::snapshot::{Document, File, Kind, Listing, MAX_DOCUMENT_BYTES, Resolved, Snapshot, Unknown, Why};
+use crate::repo::snapshot::{Document, File, Kind, MAX_DOCUMENT_BYTES, Resolved, Snapshot, Unknown, Why};
 use crate::text::RepoPath;
 
 /// One real file.
@@ -146,7 +146,8 @@ impl Files {
                         via.push(real.clone());
                     }
                     trail.iter_mut().for_each(|trail| trail.listings.push(real.clone()));
-                    let listing = self.listing(&real).map_err(|unknown| rules.push(Err(unknown))).unwrap_or_default();
+                    let listing =
+                        self.snapshot.contents(&real).map_err(|unknown| rules.push(Err(unknown))).unwrap_or_default();
                     // Links wait, so that a directory which needs none is reached without one.
                     for (name, entry) in listing.iter().filter(|(name, _)| *name != b".git") {
                         match entry.kind {
@@ -162,15 +163,5 @@ impl Files {
         let path = |rule: &Result<Seed, Unknown>| rule.as_ref().map_or_else(|gap| &gap.path, |seed| &seed.path).clone();
         rules.sort_by_cached_key(path);
         rules
-    }
-
-    fn listing(&self, dir: &RepoPath) -> Result<Rc<Listing>, Unknown> {
-        match self.snapshot.list(dir)? {
-            Some(listing) => Ok(listing),
-            None => {
-                let commit = self.snapshot.entry(dir)?.and_then(|entry| entry.id);
-                Err(Why::InSubmodule { submodule: dir.clone(), commit }.at(dir))
-            }
-        }
     }
 }

@@ -12,6 +12,7 @@ mod reading;
 mod scoping;
 mod start;
 mod text;
+mod variants;
 mod watch;
 
 use std::cell::{OnceCell, RefCell};
@@ -68,6 +69,9 @@ pub struct ClaudeCode {
     plain: Rc<Settings>,
     configs: RefCell<HashMap<(RepoPath, &'static str), Configs>>,
     levels: RefCell<Levels>,
+    /// Finding the levels that suit a filter tries it on every file, so each answer is kept.
+    filtered_starts: RefCell<HashMap<RepoPath, Start>>,
+    variants: OnceCell<Result<(), Unknown>>,
     /// Known once the whole snapshot was searched: every file with a watched name that may import from elsewhere.
     leads: OnceCell<HashSet<RepoPath>>,
 }
@@ -82,17 +86,29 @@ impl ClaudeCode {
             imports: assumed.imports,
             configs: RefCell::default(),
             levels: RefCell::default(),
+            filtered_starts: RefCell::default(),
+            variants: OnceCell::new(),
             leads: OnceCell::new(),
         }
     }
 
     fn start(&self, dir: &RepoPath) -> Start {
         let filter = Filter { cwd: dir.clone(), imports: self.imports, configs: self.configs(dir).unwrap_or_default() };
-        Start { levels: self.levels.borrow_mut().path(&self.files, &self.root, &filter) }
+        let start = || Start { levels: self.levels.borrow_mut().path(&self.files, &self.root, &filter) };
+        if filter.reads_everything() {
+            return start();
+        }
+        self.filtered_starts.borrow_mut().entry(dir.clone()).or_insert_with(start).clone()
+    }
+
+    fn configs(&self, dir: &RepoPath) -> Configs {
+        let configs = self.read_configs(dir)?;
+        self.check_variants(dir, &configs)?;
+        Ok(configs)
     }
 
     /// The working directory's own, and the local settings of the root.
-    fn configs(&self, dir: &RepoPath) -> Configs {
+    fn read_configs(&self, dir: &RepoPath) -> Configs {
         let mut configs = self.config(dir, SETTINGS_PATH)?;
         if *dir != self.root {
             configs.extend(self.config(dir, LOCAL_SETTINGS_PATH)?);

@@ -91,6 +91,10 @@ impl Denial {
         Some(Self { text: rule.to_owned(), is_exception, base, glob: glob.to_owned() })
     }
 
+    pub fn is_relative(&self) -> bool {
+        matches!(self.base, Base::WorkingDirectory)
+    }
+
     /// Whether it names `path` itself, which is a directory unless `is_file`.
     pub fn names(&self, cwd: &RepoPath, path: &RepoPath, is_file: bool) -> Option<bool> {
         let relative = match self.base {

@@ -9,6 +9,7 @@ use super::levels::Level;
 use super::reading::{Loaded, Mention, Reading};
 use crate::text::RepoPath;
 
+#[derive(Clone)]
 pub struct Start {
     /// From the root down to the working directory.
     pub(super) levels: Vec<Rc<Level>>,

@@ -130,6 +130,17 @@ impl Snapshot {
         Ok(listing)
     }
 
+    /// The entries of what `resolve` found to be a directory. Those of a submodule are unknown.
+    pub fn contents(&self, dir: &RepoPath) -> Result<Rc<Listing>, Unknown> {
+        match self.list(dir)? {
+            Some(listing) => Ok(listing),
+            None => {
+                let commit = self.entry(dir)?.and_then(|entry| entry.id);
+                Err(Why::InSubmodule { submodule: dir.clone(), commit }.at(dir))
+            }
+        }
+    }
+
     /// A directory that cannot be read counts as present, so that its chain is reported as unknown.
     pub fn has_dir(&self, dir: &RepoPath) -> bool {
         !matches!(self.list(dir), Ok(None))

@@ -25,6 +25,8 @@ pub enum Why {
     TooLarge { bytes: u64, limit: u64, id: Option<Id> },
     TooDeep,
     Unconvertible { encoding: String, id: Option<Id> },
+    NotUtf8(Option<Id>),
+    TooManyVariants { lists: usize, files: usize, most: usize },
     Unmodelled { setting: &'static str, id: Option<Id> },
     UnmodelledPattern { setting: String, id: Option<Id> },
     NoSuchDirectory,
@@ -65,6 +67,14 @@ impl fmt::Display for Unknown {
             Why::Unconvertible { encoding, .. } => {
                 write!(f, "cannot be converted to its working-tree-encoding, {encoding}")
             }
+            Why::NotUtf8(_) => write!(f, "is not UTF-8, and this tool does not guess at other encodings"),
+            Why::TooManyVariants { lists, files, most } => write!(
+                f,
+                "has one of {} different lists of exclusions, which apply to {} in all; this tool handles {}",
+                words::number(*lists as u64),
+                words::count(*files, "file"),
+                words::number(*most as u64)
+            ),
             Why::Unmodelled { setting, .. } => write!(f, "sets `{setting}`, whose effect this tool does not model"),
             Why::UnmodelledPattern { setting, .. } => write!(f, "has {setting}, which this tool cannot evaluate"),
             Why::NoSuchDirectory => write!(f, "is not a directory of the project"),

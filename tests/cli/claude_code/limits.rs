@@ -44,3 +44,24 @@ fn hundreds_of_nested_scopes_that_each_import() {
     }
     assert_eq!(loaded_after_edit(&repo, "AGENTS.md", &"d/".repeat(299)), 600);
 }
+
+#[test]
+fn different_exclusions_below_many_rules_are_refused_past_a_limit() {
+    let repo = repository(&[]);
+    for number in 0..5000 {
+        repo.write(format!(".claude/rules/{number}.md"), format!("Rule {number}"));
+    }
+    let exclude = |lists: usize| {
+        for dir in 0..200 {
+            let settings = format!(r#"{{"claudeMdExcludes": ["**/{}.md"]}}"#, dir % lists);
+            repo.write(format!("p{dir}/.claude/settings.json"), settings);
+        }
+    };
+    repo.commit();
+    exclude(200);
+    for arguments in ["check", "show p7"] {
+        capped(repo.stage(), arguments).exits(1).says("one of 200 different lists").says("handles 150,000");
+    }
+    exclude(2);
+    assert_eq!(capped(repo.stage(), "show p7 --format json").json()["files"].as_array().unwrap().len(), 4999);
+}

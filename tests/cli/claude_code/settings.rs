@@ -63,3 +63,23 @@ fn the_plugins_newer_id_wins_over_its_older_one() {
         assert_eq!(repo.json("show")["outcome"], outcome, "{shared} below {local}");
     }
 }
+
+#[test]
+fn a_file_that_claude_code_ignores_gets_a_note_that_fails_nobody() {
+    let repo = repository(&[("AGENTS.md", "Text."), ("a/code", "")]);
+    for (settings, cause) in
+        [("{} // why", "not a valid JSON"), ("[]", "not a valid JSON"), (r#"{"env": 1}"#, "of env")]
+    {
+        repo.write("a/.claude/settings.local.json", settings).stage();
+        repo.run("check --fail-on note").exits(0).says("note[ignored-config]").says(cause);
+        repo.run("hook --harness codex").passes_in_silence();
+    }
+}
+
+#[test]
+fn a_directory_that_only_the_older_settings_set_apart_is_compared_too() {
+    let repo = repository(&[("AGENTS.md", "Text."), ("a/b/code", "")]);
+    repo.write("a/.claude/settings.json", r#"{"claudeMdExcludes": ["**/AGENTS.md"]}"#).commit();
+    repo.write("AGENTS.md", "").stage();
+    assert!(column(&repo.json("diff")["directories"], "cwd").as_array().unwrap().contains(&json!("a/b")));
+}

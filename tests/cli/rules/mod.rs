@@ -40,12 +40,13 @@ macro_rules! rules {
 }
 
 mod claude_code;
+mod ignored;
 mod other_agents;
 mod team;
 
 #[test]
 fn every_rule_is_tested() {
-    let tested = [TESTED, team::TESTED, claude_code::TESTED, other_agents::TESTED].concat();
+    let tested = [TESTED, team::TESTED, claude_code::TESTED, other_agents::TESTED, ignored::TESTED].concat();
     let tested: Vec<_> = tested.iter().map(|name| name.replace('_', "-")).collect();
     assert_eq!(crate::support::column(&Repo::plain().json("explain")["rules"], "rule"), serde_json::json!(tested));
 }

@@ -9,6 +9,7 @@ use foldhash::{HashMap, HashSet};
 
 use crate::gate::rule::{Check, Rule, Severity, SnapshotInput, Topic, Violation};
 use crate::load::{ChainFile, FileKind, View};
+use crate::text::encoding::without_bom;
 use crate::text::{RepoPath, lines, markdown, words};
 
 pub const RULE: Rule = Rule {
@@ -94,7 +95,7 @@ fn loaded_lines(file: &ChainFile, view: &View, hasher: &RandomState) -> Lines {
     for line in text[..text.len().min(loaded as usize)].lines_with_terminator() {
         let start = end;
         end += line.len();
-        let words = line.strip_prefix("\u{feff}".as_bytes()).unwrap_or(line).trim_ascii();
+        let words = without_bom(line).trim_ascii();
         let is_whole = line.ends_with(b"\n") || end as u64 == file.file_bytes();
         if is_whole && !words.starts_with(b"#") && words.len() >= FEWEST_WORDS * 2 {
             lines.push((hasher.hash_one(words), start..end));

@@ -87,6 +87,8 @@ fn violation(input: &ChangeInput<'_>, unknown: &Unknown, message: String) -> Vio
         (Why::Unconvertible { .. }, _) => {
             violation.help("remove its working-tree-encoding from .gitattributes").help(accept)
         }
+        (Why::NotUtf8(_), _) => violation.help("save it as UTF-8").help(accept),
+        (Why::TooManyVariants { .. }, _) => violation.help("give these directories the same exclusions").help(accept),
         (Why::Unreadable(_), _) => violation.help("make it readable").help(accept),
         (Why::Unmodelled { .. }, _) => violation.help("remove the setting").help(accept),
         (Why::UnmodelledPattern { .. }, _) => violation

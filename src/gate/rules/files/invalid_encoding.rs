@@ -1,5 +1,5 @@
 use crate::gate::rule::{Check, Rule, Severity, SnapshotInput, Topic, Violation};
-use crate::text::encoding;
+use crate::text::encoding::wide_encoding;
 
 pub const RULE: Rule = Rule {
     name: "invalid-encoding",
@@ -16,7 +16,7 @@ pub const RULE: Rule = Rule {
 fn check(input: &SnapshotInput<'_>) -> Vec<Violation> {
     let violations = input.choices().filter_map(|choice| {
         let text = choice.document.text().ok()?;
-        let violation = match encoding::wide_encoding(&text) {
+        let violation = match wide_encoding(&text) {
             Some(encoding) => choice.violation(format!("{} is {encoding}, not UTF-8", choice.path)).line(Some(1)),
             None => {
                 let offset = std::str::from_utf8(&text).err()?.valid_up_to();

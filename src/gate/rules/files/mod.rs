@@ -7,5 +7,7 @@ pub mod empty_override;
 pub mod empty_scope;
 pub mod incomplete;
 pub mod invalid_encoding;
+pub mod misread_front_matter;
 pub mod shadowed;
+pub mod unsent_file;
 pub mod wrong_case;

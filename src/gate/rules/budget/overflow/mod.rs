@@ -64,6 +64,8 @@ fn violation(input: &ChangeInput<'_>, losses: &[&Loss<'_>], advisor: &remedies::
     if let (Ok(text), Some(limit)) = (cut.document.text(), chain.max_bytes()) {
         let label = format!("the {}-byte budget ends here", words::number(limit));
         violation = violation.pointing_at(&text, cut.read_bytes as usize, label);
+    } else if let (Ok(text), 1..) = (cut.document.text(), cut.read_bytes) {
+        violation = violation.pointing_at(&text, cut.read_bytes as usize, "the limit for one file is reached here");
     }
 
     violation = violation.detail(Detail::Lost { lines: lost_lines(chain), files: cut_files(chain).count() });

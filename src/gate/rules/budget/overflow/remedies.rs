@@ -34,7 +34,7 @@ impl<'a> Model<'a> {
         let (mut spent, mut lost) = (0, 0);
         for file in &self.files {
             let len = file.file_bytes() - trim(file);
-            let read = limit.readable(len, spent);
+            let read = limit.readable(len, spent).min(file.max_bytes.unwrap_or(len));
             lost += len - read;
             // Half of a wide space is text, so only a whole blank file is sure to be free.
             spent += if file.document.is_blank() && read == len { 0 } else { read };
@@ -147,10 +147,11 @@ fn spread_trims(losses: &[&Loss<'_>]) -> HashMap<RepoPath, u64> {
                 let excess = shares::excess(&model.files, limit.saturating_add(model.accepted));
                 vec![Claim { givers: all.map(index).collect(), excess }]
             }
-            Limit::PerFile(limit) => {
-                all.map(|file| Claim { givers: vec![index(file)], excess: shares::excess(&[file], limit) }).collect()
+            Limit::PerFile(_) | Limit::None => {
+                let claim =
+                    |file| Some(Claim { givers: vec![index(file)], excess: shares::excess(&[file], file.max_bytes?) });
+                all.filter_map(claim).collect()
             }
-            Limit::None => Vec::new(),
         }
     });
     let trims = Shares::new(&givers.collect::<Vec<_>>(), &claims.collect::<Vec<_>>()).trims;

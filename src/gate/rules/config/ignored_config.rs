@@ -1,0 +1,33 @@
+use crate::gate::rule::{Check, Rule, Severity, SnapshotInput, Topic, Violation};
+use crate::load::flaws::{ConfigFault, IgnoredConfig};
+
+pub const RULE: Rule = Rule {
+    name: "ignored-config",
+    severity: Severity::Note,
+    topic: Topic::Chain,
+    is_opt_in: true,
+    summary: "Claude Code ignores a whole settings file",
+    harm: "One trailing comma in `.claude/settings.json`, or one value of the wrong type, turns off every setting in \
+           the file. A `claudeMdExcludes` that kept 30,000 characters out of each conversation then keeps out none. \
+           Only `claude-code` reports this.",
+    remedy: "Correct the line or the value. The file must be plain JSON, with no comments and no trailing commas.",
+    check: Check::Snapshot(check),
+};
+
+fn check(input: &SnapshotInput<'_>) -> Vec<Violation> {
+    let configs = input.in_each_dir(|dir| input.view.loader.ignored_configs(dir));
+    let violations = configs.map(|(dir, IgnoredConfig { path, fault })| {
+        let because = |cause: &str| {
+            Violation::new(&path, dir, format!("{} ignores every setting in {path}, because {cause}", input.title()))
+        };
+        match fault {
+            ConfigFault::NotJson { line } => because("it is not a valid JSON object")
+                .line(Some(line))
+                .help("correct it; JSON allows no comments and no trailing commas"),
+            ConfigFault::WrongType(key) => {
+                because(&format!("it does not accept the value of {key}")).help(format!("correct {key}, or remove it"))
+            }
+        }
+    });
+    violations.collect()
+}
