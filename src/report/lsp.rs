@@ -108,6 +108,6 @@ fn position(text: &[u8], offset: usize) -> Value {
 /// An editor hides the byte order mark of the first line.
 fn width(text: &[u8], line: usize) -> usize {
     let text = text.to_str_lossy();
-    let shown = if line == 0 { text.trim_start_matches('\u{feff}') } else { &text };
+    let shown = if line == 0 { crate::text::encoding::without_bom(&*text) } else { &text };
     shown.encode_utf16().count()
 }

@@ -37,10 +37,10 @@ impl Worktree {
         let root = repository.workdir().ok_or_else(|| Error::new("this repository is bare, so it has no worktree"))?;
         let git = &repository.inner;
         let empty = || gix::index::File::from_state(gix::index::State::new(git.object_hash()), git.index_path());
-        let index = Rc::new(repository.read_index()?.unwrap_or_else(empty));
+        let index = repository.read_index()?.unwrap_or_else(|| Rc::new(empty()));
         Ok(Rc::new(Self {
             disk: Disk::new(root.to_owned()),
-            staged: Rc::new(Snapshot::new(Index::shared(index.clone(), repository.objects.clone()))),
+            staged: Rc::new(Snapshot::new(Index::new(index.clone(), repository.objects.clone()))),
             has_symlinks: git.config_snapshot().boolean("core.symlinks") != Some(false),
             root: root.to_owned(),
             objects: repository.objects.clone(),
