@@ -2,6 +2,7 @@
 
 pub mod change;
 pub mod compare;
+pub mod copies;
 pub mod description;
 pub mod excerpt;
 pub mod finding;
@@ -9,6 +10,7 @@ pub mod finding;
 pub mod generators;
 mod judge;
 mod overlap;
+pub mod pointers;
 pub mod project;
 pub mod ratchet;
 pub mod rule;

@@ -35,6 +35,8 @@ pub const ALL: &[&Rule] = &[
     &team::over_budget::RULE,
     &team::protected_section::RULE,
     &team::dead_pointer::RULE,
+    &team::orphaned_file::RULE,
+    &team::diverged_copy::RULE,
     &other_agents::hidden_agents_md::RULE,
     &imports::dead_import::RULE,
     &imports::needs_approval::RULE,

@@ -17,7 +17,7 @@ fn rule(name: &str, quiet: fn(&Repo) -> &Repo, fires: fn(&Repo) -> &Repo) {
     fires(&repo).stage();
     assert!(is_reported(&repo, "check"), "{name} does not fire");
     snapshot(&format!("rule-{name}"), &repo.run("check").stdout);
-    assert_eq!(is_reported(&repo, "doctor"), name != "displaced");
+    assert_eq!(is_reported(&repo, "doctor"), !["displaced", "diverged-copy"].contains(&name));
 
     // An edit of the same size affects every scope and introduces nothing.
     repo.commit();

@@ -1,6 +1,8 @@
 //! The rules that hold a repository to a team's own caps, protected sections and pointers.
 
 pub mod dead_pointer;
+pub mod diverged_copy;
+pub mod orphaned_file;
 pub mod over_budget;
 mod paths;
 pub mod protected_section;

@@ -8,6 +8,7 @@ use self::pointers::{DeadPointer, Fault, Follower, is_markdown};
 use super::{excuse_first_push, paths};
 use crate::gate::compare::Baseline;
 use crate::gate::excerpt::Excerpt;
+use crate::gate::pointers::Pointers;
 use crate::gate::rule::{Age, ChangeInput, Check, Rule, Severity, Topic, Violation};
 use crate::gate::scopes;
 use crate::repo::snapshot::Resolved;
@@ -22,9 +23,10 @@ pub const RULE: Rule = Rule {
     summary: "A link in an instruction file leads nowhere",
     harm: "The agent is told to read something that is not there. The rule follows relative links and anchors in \
            instruction files and in `AGENTS.d`. A path in a code span counts only in the change that removes its \
-           file. It is an error where the target is in an `AGENTS.d`, since that text was moved out of the \
+           file, unless it is the text of a pointer to moved text, which a renamed directory leaves stale. It is an \
+           error where the target is in an `AGENTS.d`, since that text was moved out of the \
            instructions and has no other way back.",
-    remedy: "Correct the link or remove it, or restore its target.",
+    remedy: "Correct the link or remove it, or restore its target. After a rename, run `git codex-budget fix`.",
     check: Check::Change(check),
 };
 
@@ -80,11 +82,12 @@ fn key(target: &Target) -> (RepoPath, Option<String>) {
 }
 
 fn check(input: &ChangeInput<'_>) -> Vec<Violation> {
-    let after = Follower::new(&input.after.view.snapshot);
+    let fix_dir = &input.after.policy.fix_dir;
+    let after = Follower::new(&input.after.view.snapshot, fix_dir);
     let parents = input.parents.map(|parents| {
         parents.map(|side| OlderPointers {
             baseline: side,
-            follower: Follower::new(&side.view.snapshot),
+            follower: Follower::new(&side.view.snapshot, fix_dir),
             movable: OnceCell::new(),
         })
     });
@@ -95,8 +98,11 @@ fn check(input: &ChangeInput<'_>) -> Vec<Violation> {
         let text = input.after.view.document(&source).and_then(|document| document.text().ok()).unwrap_or_default();
         // Links sort first, so one that shows its own path as code is reported as the link.
         for pointer in dead.values().flatten() {
-            let target =
-                if pointer.is_link() { pointer.targets.first() } else { head.and_then(|head| head.meant_by(pointer)) };
+            let target = if pointer.fault == Fault::Mention {
+                head.and_then(|head| head.meant_by(pointer))
+            } else {
+                pointer.targets.first()
+            };
             let Some(target) = target else { continue };
             let is_told = lines.contains(&(pointer.line, target.path.clone())) && !pointer.is_link();
             lines.insert((pointer.line, target.path.clone()));
@@ -105,7 +111,7 @@ fn check(input: &ChangeInput<'_>) -> Vec<Violation> {
             }
             let had = |side: &OlderPointers<'_>| u64::from(side.had(input, &source, pointer));
             let is_old = parents.as_ref().is_some_and(|parents| parents.allowance(had) > 0);
-            let mut violation = violation(input, &source, pointer, target, &after);
+            let mut violation = violation(input, &source, pointer, target);
             violation.description.excerpt = text.get(pointer.offset).map(|_| excerpt(&text, pointer));
             violations.push(if is_old { Violation { age: Age::Old, ..violation } } else { violation });
         }
@@ -119,36 +125,47 @@ fn excerpt(text: &[u8], pointer: &DeadPointer) -> Excerpt {
     Excerpt::at(text, pointer.offset, label.to_owned())
 }
 
-fn violation(
-    input: &ChangeInput<'_>,
-    source: &RepoPath,
-    pointer: &DeadPointer,
-    target: &Target,
-    follower: &Follower<'_>,
-) -> Violation {
+fn violation(input: &ChangeInput<'_>, source: &RepoPath, pointer: &DeadPointer, target: &Target) -> Violation {
+    let pointers = Pointers { snapshot: &input.after.view.snapshot, fix_dir: &input.after.policy.fix_dir };
     let (path, anchor) = (words::clip(&target.path.to_string(), 200), target.anchor.as_deref().unwrap_or_default());
-    let (shown, place) = (words::clip(anchor, 60), if target.path == *source { "its own file" } else { &path });
     let (message, help) = match pointer.fault {
-        Fault::File => (format!("links to {path}, which does not exist"), "correct the link, or remove it"),
-        Fault::Anchor => (format!("links to #{shown} in {place}, which has no such heading"), "correct the anchor"),
-        Fault::Mention => {
-            (format!("names {path}, which this change removes"), "name its new place, or remove the mention")
+        Fault::File => {
+            let from_root = Target::resolve(&RepoPath::root(), &pointer.written);
+            let help = match from_root
+                .filter(|meant| matches!(paths::file_at(pointers.snapshot, &meant.path), Ok(Some(_))))
+            {
+                Some(meant) => format!("a link is read from its own directory; for the root's, write /{}", meant.path),
+                None => "correct the link, or remove it".to_owned(),
+            };
+            (format!("links to {path}, which does not exist"), help)
         }
+        Fault::Anchor => {
+            let place = if target.path == *source { "its own file" } else { &path };
+            let help = match pointers.new_home_of(&target.path, anchor) {
+                Some(home) => format!("that heading has moved to {home}; link to it there"),
+                None => "correct the anchor".to_owned(),
+            };
+            (format!("links to #{} in {place}, which has no such heading", words::clip(anchor, 60)), help)
+        }
+        Fault::Mention => {
+            (format!("names {path}, which this change removes"), "name its new place, or remove the mention".to_owned())
+        }
+        Fault::StalePath => (
+            format!("tells the agent to read {}, but that file is now {path}", words::clip(&pointer.written, 200)),
+            "write the new path in the text of the link, since the agent goes by that".to_owned(),
+        ),
     };
     let mut violation = Violation::new(source, &source.dir(), format!("{source} {message}"));
     violation = violation.line(Some(pointer.line)).identity(&pointer.written);
-    let from_root = Target::resolve(&RepoPath::root(), &pointer.written).filter(|_| pointer.fault == Fault::File);
-    violation = match from_root
-        .filter(|target| paths::file_at(follower.snapshot, &target.path).is_ok_and(|file| file.is_some()))
-    {
-        Some(meant) => {
-            violation.help(format!("a link is read from its own directory; for the root's, write /{}", meant.path))
-        }
-        None => violation.help(help),
-    };
-    if !reach::is_in_fix_dir(input.after.policy, &target.path) {
+    if pointer.fault == Fault::StalePath {
+        violation = violation.help(input.fix_help());
+    }
+    violation = violation.help(help);
+    if !pointers.is_in_fix_dir(&target.path) {
         return violation;
     }
-    violation.default_severity = Some(Severity::Error);
-    excuse_first_push(input, violation.help("restore it: the agent can find that text in no other way"))
+    if matches!(pointer.fault, Fault::File | Fault::Mention) {
+        violation = violation.help("restore the file, since the agent can find that text in no other way");
+    }
+    excuse_first_push(input, Violation { default_severity: Some(Severity::Error), ..violation })
 }

@@ -6,9 +6,10 @@ use std::rc::Rc;
 
 use bstr::ByteSlice;
 
+use crate::gate::pointers::readings;
 use crate::gate::rule::group;
 use crate::gate::rules::team::paths;
-use crate::repo::snapshot::{Bytes, File, MAX_DOCUMENT_BYTES, MAX_PATH_BYTES, Resolved, Snapshot};
+use crate::repo::snapshot::{Bytes, File, MAX_DOCUMENT_BYTES, Resolved, Snapshot};
 use crate::text::RepoPath;
 use crate::text::markdown::{Anchors, Link, Structure, Target};
 
@@ -19,6 +20,8 @@ pub enum Fault {
     Anchor,
     /// A code span names nothing, as most do.
     Mention,
+    /// The text of a link gives a path that its file no longer has, as after a directory is renamed.
+    StalePath,
 }
 
 pub struct DeadPointer {
@@ -32,7 +35,7 @@ pub struct DeadPointer {
 
 impl DeadPointer {
     pub fn is_link(&self) -> bool {
-        self.fault != Fault::Mention
+        matches!(self.fault, Fault::File | Fault::Anchor)
     }
 
     /// What makes it the same pointer in another version of its file. Links sort before code spans.
@@ -52,13 +55,14 @@ pub fn is_markdown(path: &RepoPath) -> bool {
 /// Follows pointers in one snapshot. What it cannot read is not held to be dead.
 pub struct Follower<'a> {
     pub snapshot: &'a Snapshot,
+    fix_dir: &'a str,
     anchors: RefCell<HashMap<RepoPath, Option<Rc<Anchors>>>>,
     dead: RefCell<HashMap<RepoPath, Rc<DeadPointers>>>,
 }
 
 impl<'a> Follower<'a> {
-    pub fn new(snapshot: &'a Snapshot) -> Self {
-        Self { snapshot, anchors: RefCell::default(), dead: RefCell::default() }
+    pub fn new(snapshot: &'a Snapshot, fix_dir: &'a str) -> Self {
+        Self { snapshot, fix_dir, anchors: RefCell::default(), dead: RefCell::default() }
     }
 
     /// Those of the file that `path` is or links to.
@@ -105,9 +109,26 @@ impl<'a> Follower<'a> {
         let spans = structure.code_spans.iter().filter_map(|span| {
             let targets = readings(&file.path, &span.text);
             let is_dead = !targets.is_empty() && targets.iter().all(|target| self.fault(file, target).is_some());
-            is_dead.then(|| dead(span.range.start, &span.text, targets, Fault::Mention))
+            if !is_dead {
+                return None;
+            }
+            let next_link =
+                structure.links.get(structure.links.partition_point(|link| link.written.start < span.range.end));
+            let link = next_link.filter(|link| link.range.contains(&span.range.start));
+            let linked = link.and_then(|link| Target::resolve(&file.path, &link.destination));
+            Some(match linked.filter(|linked| self.is_renamed_pointer(&span.text, linked)) {
+                Some(linked) => dead(span.range.start, &span.text, vec![linked], Fault::StalePath),
+                None => dead(span.range.start, &span.text, targets, Fault::Mention),
+            })
         });
         Some(group(links.chain(spans), |pointer| Some(pointer.identity())))
+    }
+
+    /// Whether `shown` ends like the path of `linked`, which is moved text that exists.
+    fn is_renamed_pointer(&self, shown: &str, linked: &Target) -> bool {
+        let ending = RepoPath::new(self.fix_dir).join(linked.path.name());
+        [shown.as_bytes(), linked.path.bytes()].iter().all(|path| path.ends_with(ending.bytes()))
+            && matches!(self.resolve(&linked.path), Some(Resolved::File(_)))
     }
 
     fn fault(&self, source: &File, target: &Target) -> Option<Fault> {
@@ -128,15 +149,4 @@ fn names_lines(anchor: &str) -> bool {
         place.strip_prefix('L').is_some_and(|rest| rest.split('C').all(|number| number.parse::<u32>().is_ok()))
     };
     anchor.split('-').all(is_place)
-}
-
-/// The paths that a code span in `file` may mean. A `:line` or `#anchor` after one is passed over.
-fn readings(file: &RepoPath, span: &str) -> Vec<Target> {
-    let path = span.split([':', '#']).next().unwrap_or_default().trim();
-    if path.is_empty() || path.len() > MAX_PATH_BYTES || span.contains("://") || span.contains("::") {
-        return Vec::new();
-    }
-    let path = path.replace('%', "%25").replace('?', "%3f");
-    let from_root = (!path.starts_with('/') && !file.dir().is_root()).then(|| format!("/{path}"));
-    [Some(path), from_root].iter().flatten().filter_map(|path| Target::resolve(file, path)).collect()
 }

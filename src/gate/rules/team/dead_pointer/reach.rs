@@ -2,10 +2,10 @@
 
 use std::collections::{BTreeSet, HashSet};
 
-use bstr::ByteSlice;
 use bstr::Finder;
 
 use super::pointers::{Follower, is_markdown};
+use crate::gate::pointers::{is_in_fix_dir, plain_part};
 use crate::gate::rule::ChangeInput;
 use crate::gate::rules::team::{changes, is_first_harness, paths};
 use crate::gate::scopes;
@@ -40,12 +40,8 @@ pub fn sources(input: &ChangeInput<'_>, before: Option<&Follower<'_>>, after: &F
     found
 }
 
-pub fn is_in_fix_dir(policy: &Policy, path: &RepoPath) -> bool {
-    path.bytes().split_str("/").any(|name| name == policy.fix_dir.as_bytes())
-}
-
 pub fn is_moved_text(policy: &Policy, path: &RepoPath) -> bool {
-    is_in_fix_dir(policy, path) && is_markdown(path) && !policy.exclude.cover(&path.dir())
+    is_in_fix_dir(&policy.fix_dir, path) && is_markdown(path) && !policy.exclude.cover(&path.dir())
 }
 
 /// The paths that are gone, lead elsewhere or have lost an anchor, and the links to those.
@@ -70,12 +66,6 @@ fn lost_targets(changes: &Changes, before: &Follower<'_>, after: &Follower<'_>) 
         lost.extend(links);
     }
     lost
-}
-
-/// The longest part of a name that a link to it writes without an escape.
-fn plain_part(name: &[u8]) -> &[u8] {
-    let parts = name.split(|&byte| !byte.is_ascii_alphanumeric() && !b"._-".contains(&byte));
-    parts.max_by_key(|part| part.len()).unwrap_or_default()
 }
 
 fn every_source(input: &ChangeInput<'_>) -> BTreeSet<RepoPath> {

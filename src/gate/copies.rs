@@ -1,0 +1,27 @@
+//! Files for other agents that repeat the `AGENTS.md` beside them.
+
+use bstr::ByteSlice;
+
+use crate::text::lines;
+use crate::text::markdown::{BlockKind, Structure};
+
+pub const ORIGINAL: &str = "AGENTS.md";
+pub const NAMES: &[&str] = &["CLAUDE.md", "GEMINI.md"];
+
+/// Whether two files have the same text, apart from their titles, blank lines and line ends.
+pub fn is_copy(text: &[u8], other: &[u8]) -> bool {
+    let [text, other] = [text, other].map(body);
+    !text.is_empty() && text.iter().map(|(_, line)| line).eq(other.iter().map(|(_, line)| line))
+}
+
+/// The lines with text below the title, each with its number.
+pub fn body(text: &[u8]) -> Vec<(usize, &[u8])> {
+    let structure = Structure::parse(text);
+    let first = structure.blocks.iter().find(|block| block.kind != BlockKind::Html);
+    let is_titled = structure.outline.headings.first().is_some_and(|heading| heading.level == 1);
+    let title = first
+        .filter(|block| block.kind == BlockKind::Heading && is_titled)
+        .map_or(0..0, |block| lines::line_at(text, block.range.start)..lines::line_at(text, block.range.end - 1) + 1);
+    let numbered = (1..).zip(text.lines().map(|line| line.trim_start_with(|c| c == '\u{feff}').trim_ascii_end()));
+    numbered.filter(|(number, line)| !line.is_empty() && !title.contains(number)).collect()
+}

@@ -1,0 +1,115 @@
+use std::collections::{BTreeSet, HashMap};
+use std::rc::Rc;
+
+use bstr::ByteSlice;
+
+use super::{changes, is_first_harness};
+use crate::gate::compare::Baseline;
+use crate::gate::copies::{self, ORIGINAL};
+use crate::gate::rule::{ChangeInput, Check, Rule, Severity, Topic, Violation};
+use crate::load::{self, View};
+use crate::repo::snapshot::Bytes;
+use crate::text::{RepoPath, words};
+
+const MOST_NAMED_LINES: usize = 3;
+
+pub const RULE: Rule = Rule {
+    name: "diverged-copy",
+    severity: Severity::Note,
+    topic: Topic::File,
+    is_opt_in: true,
+    summary: "A change makes `AGENTS.md` differ from a copy of it",
+    harm: "A `CLAUDE.md` or `GEMINI.md` had the same text as the `AGENTS.md` beside it, titles aside, and this change \
+           edits only one of them. Each agent now follows different rules. The rule fires only in that change, so \
+           `doctor` never reports it.",
+    remedy: "Make the same edit in both files. To keep one text from now on, replace the copy with the line \
+             `@AGENTS.md`.",
+    check: Check::Change(check),
+};
+
+fn check(input: &ChangeInput<'_>) -> Vec<Violation> {
+    let Some(parents) = input.parents.filter(|parents| parents.head.is_some() && is_first_harness(input)) else {
+        return Vec::new();
+    };
+    let is_named =
+        |path: &&RepoPath| copies::NAMES.iter().chain([&ORIGINAL]).any(|name| name.as_bytes() == path.name());
+    let changed = changes(input).into_iter().flat_map(|changes| &changes.paths).map(|change| &change.path);
+    let dirs: BTreeSet<_> =
+        changed.filter(is_named).map(RepoPath::dir).chain(input.after.dirs.iter().cloned()).collect();
+
+    let mut violations = Vec::new();
+    for dir in dirs.iter().filter(|dir| !input.after.policy.exclude.cover(dir)) {
+        for name in copies::NAMES {
+            let paths = [dir.join(ORIGINAL), dir.join(name)];
+            let is_untouched = |path: &RepoPath| {
+                let before = parents.head.as_ref().and_then(|head| head.view.document(path));
+                before.zip(input.after.view.document(path)).is_some_and(|(before, after)| before.same_text(&after))
+            };
+            if input.after.view.document(&paths[1]).is_none() || paths.iter().all(is_untouched) {
+                continue;
+            }
+            let Some(now) = texts(input.after.view, &paths) else { continue };
+            let differed = |side: &Rc<Baseline>| {
+                let before = texts(&side.view, &paths.each_ref().map(|path| side.former_path(path)));
+                u64::from(before.is_none_or(|[original, copy]| !copies::is_copy(&original, &copy)))
+            };
+            if parents.allowance(differed) == 0 && !copies::is_copy(&now[0], &now[1]) && !imports_other(&paths, &now) {
+                violations.push(violation(&paths, &now));
+            }
+        }
+    }
+    violations
+}
+
+fn texts(view: &View, paths: &[RepoPath; 2]) -> Option<[Bytes; 2]> {
+    let text = |path| view.document(path)?.text().ok();
+    Some([text(&paths[0])?, text(&paths[1])?])
+}
+
+/// A file that imports the other has stopped being a copy on purpose.
+fn imports_other(paths: &[RepoPath; 2], texts: &[Bytes; 2]) -> bool {
+    [(0, 1), (1, 0)].into_iter().any(|(own, other)| {
+        load::imports(&texts[own]).iter().any(|import| import.target(&paths[own].dir()).as_ref() == Some(&paths[other]))
+    })
+}
+
+fn violation(paths: &[RepoPath; 2], texts: &[Bytes; 2]) -> Violation {
+    let [original, copy] = paths;
+    let bodies = texts.each_ref().map(|text| copies::body(text));
+    let only_in = [surplus(&bodies[0], &bodies[1]), surplus(&bodies[1], &bodies[0])];
+    let shown = usize::from(only_in[0].is_empty() && !only_in[1].is_empty());
+    let message = format!("{copy} was a copy of {original}, and this change makes them differ");
+    let mut violation = Violation::new(&paths[shown], &original.dir(), message)
+        .identity(copy.to_string())
+        .line(only_in[shown].first().map(|&(number, _)| number));
+    for (lines, (has, lacks)) in only_in.iter().zip([(original, copy), (copy, original)]) {
+        let named =
+            lines.iter().map(|(number, line)| format!("{} ({has}:{number})", words::quoted(&line.to_str_lossy())));
+        if !lines.is_empty() {
+            violation =
+                violation.remark("missing", format!("{lacks} lacks {}", words::list(named, "and", MOST_NAMED_LINES)));
+        }
+    }
+    if only_in.iter().all(Vec::is_empty) {
+        violation = violation.remark("order", "they have the same lines, in a different order");
+    }
+    violation
+        .help("make the same edit in both files")
+        .help(format!("replace the text of {copy} with the line `@{ORIGINAL}`"))
+}
+
+/// The lines that `own` has more often than `other`.
+fn surplus<'a>(own: &[(usize, &'a [u8])], other: &[(usize, &[u8])]) -> Vec<(usize, &'a [u8])> {
+    let mut unmatched: HashMap<&[u8], usize> = HashMap::new();
+    for (_, line) in other {
+        *unmatched.entry(line).or_default() += 1;
+    }
+    let mut surplus = Vec::new();
+    for &(number, line) in own {
+        match unmatched.get_mut(line) {
+            Some(count @ 1..) => *count -= 1,
+            _ => surplus.push((number, line)),
+        }
+    }
+    surplus
+}
