@@ -3,6 +3,7 @@ use std::mem::ManuallyDrop;
 use super::flags::{Assume, SnapshotArgs, Strictness};
 use super::output::Output;
 use super::progress;
+use crate::commands::unstaged;
 use crate::gate::project::Project;
 use crate::text::Result;
 
@@ -25,9 +26,13 @@ pub struct Args {
 pub fn run(args: &Args, output: &Output) -> Result<bool> {
     let mut workspace = args.assume.open(args.snapshot.worktree)?;
     workspace.overrides.fail_on = args.strictness.severity();
-    let report = progress::showing("Judging the snapshot", |_| {
+    let report = progress::showing("Judging the snapshot", |_| -> Result<_> {
         let project = ManuallyDrop::new(Project::open(&workspace, workspace.revision(args.snapshot.rev.as_deref())?)?);
-        project.doctor(&workspace)
+        let mut report = project.doctor(&workspace)?;
+        if args.snapshot.rev.is_none() && !args.snapshot.worktree {
+            report.notes.extend(unstaged::ignored_note(&workspace, &project)?);
+        }
+        Ok(report)
     })?;
     output.report(report, args.all, false)
 }

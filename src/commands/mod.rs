@@ -9,7 +9,7 @@ pub mod overview;
 pub mod push;
 pub mod scan;
 pub mod show;
-mod unstaged;
+pub mod unstaged;
 pub mod waive;
 pub mod worktree;
 

@@ -1,9 +1,12 @@
 //! Notices when the disk would give the harness another chain than the index does.
 
+use std::collections::BTreeSet;
+
 use crate::gate::project::Project;
 use crate::gate::workspace::Workspace;
 use crate::load::{Chain, View};
-use crate::text::RepoPath;
+use crate::repo::git::Untracked;
+use crate::text::{RepoPath, Result, words};
 
 pub fn note(workspace: &Workspace, project: &Project, view: &View, dir: &RepoPath) -> Option<String> {
     let disk = view.on(project.check_out(workspace.disk()?));
@@ -19,6 +22,25 @@ pub fn note(workspace: &Workspace, project: &Project, view: &View, dir: &RepoPat
         .unwrap_or_else(|| dir.clone());
     let state = if matches!(view.snapshot.entry(&path), Ok(None)) { "is untracked" } else { "differs on the disk" };
     Some(format!("{path} {state}, so {} really sees another chain here; --worktree shows it", view.harness.title))
+}
+
+/// A generator's output is often ignored, so that the index shows nothing of what the agent loads.
+pub fn ignored_note(workspace: &Workspace, project: &Project) -> Result<Option<String>> {
+    let Some(disk) = workspace.disk().map(|disk| project.check_out(disk)) else { return Ok(None) };
+    let views = project.views.iter().map(|view| view.on(disk.clone()));
+    let on_disk = views.flat_map(|view| view.loader.own_files(&view.project_root())).map(|pick| pick.path);
+    let unstaged: BTreeSet<_> = on_disk.filter(|path| matches!(project.snapshot.entry(path), Ok(None))).collect();
+    if unstaged.is_empty() {
+        return Ok(None);
+    }
+    let marks = workspace.repository()?.untracked(unstaged.clone())?;
+    let ignored: Vec<_> = unstaged.iter().filter(|path| marks.get(path) == Some(&Untracked::Ignored)).collect();
+    Ok((!ignored.is_empty()).then(|| {
+        let files = words::list(&ignored, "and", 3);
+        format!(
+            "git ignores {files}, so this report leaves out text that the agent loads; add --worktree to include it"
+        )
+    }))
 }
 
 /// The first file of `chain` that `other` lacks, or has with other text.

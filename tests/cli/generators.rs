@@ -78,3 +78,12 @@ fn history_follows_a_skill_file_that_comes_and_goes() {
     let log = repo.commit().json("log");
     assert_eq!(column(&log["commits"], "lost_bytes"), serde_json::json!([0, 6232, 0, 6232]), "{log}");
 }
+
+#[test]
+fn doctor_mentions_a_root_file_that_git_ignores() {
+    let repo = Repo::new();
+    repo.write(".gitignore", "/AGENTS.md\n").commit().run("doctor").omits("ignores");
+    repo.sized(&[("AGENTS.md", 40_000)]).run("doctor").exits(0).says("git ignores AGENTS.md").says("--worktree");
+    repo.run("doctor --worktree").exits(1).omits("git ignores");
+    repo.write(".gitignore", "").run("doctor").omits("ignores");
+}
