@@ -1,11 +1,14 @@
 //! One directory's chain, with all that `show` says of it.
 
+use std::collections::{BTreeMap, HashSet};
 use std::path::Path;
 
 use serde::Serialize;
 
 use super::unstaged;
+use crate::gate::pointers::Pointers;
 use crate::gate::project::Project;
+use crate::gate::scopes;
 use crate::gate::verdict::Remarks;
 use crate::gate::workspace::Workspace;
 use crate::load::{Chain, Problem, Uncharged, View};
@@ -18,6 +21,10 @@ pub struct Shown {
     pub exists: bool,
     pub chain: Chain,
     pub uncharged: Uncharged,
+    /// The moved files that the chain's files lead to, with their sizes.
+    pub moved: BTreeMap<RepoPath, u64>,
+    /// At the root, how many instruction files in the directories below are not on the chain.
+    pub nested_files: Option<usize>,
     pub remarks: Remarks,
     pub notes: Vec<String>,
 }
@@ -78,7 +85,30 @@ pub fn show(workspace: &Workspace, revision: Option<Id>, typed: Option<&Path>) -
     let notes =
         is_staged.then(|| unstaged::note(workspace, &project, view, &chain.cwd)).flatten().into_iter().collect();
     let remarks = project.remarks(workspace, [&chain], [])?;
-    Ok(Shown { requested: label.to_string(), exists: dir.is_ok(), chain, uncharged, remarks, notes })
+    let pointers = Pointers { snapshot: &project.snapshot, fix_dir: &project.policy.fix_dir };
+    let mut moved: BTreeMap<_, _> =
+        chain.files().iter().flat_map(|file| pointers.moved_from(&file.document.path)).collect();
+    // One that is imported is loaded after all.
+    moved.retain(|path, _| chain.files().iter().all(|file| file.document.path != *path));
+    let nested_files = (dir == Ok(root)).then(|| nested_files(&project, &chain));
+    Ok(Shown {
+        requested: label.to_string(),
+        exists: dir.is_ok(),
+        chain,
+        uncharged,
+        moved,
+        nested_files,
+        remarks,
+        notes,
+    })
+}
+
+fn nested_files(project: &Project, chain: &Chain) -> usize {
+    let view = &project.views[0];
+    let loaded: HashSet<_> = chain.files().into_iter().map(|file| file.document.path.clone()).collect();
+    let below = scopes::all(view, &project.policy).dirs.into_iter().filter(|dir| *dir != chain.cwd);
+    let files = below.flat_map(|dir| view.loader.own_files(&dir)).filter(|pick| !pick.document.is_blank());
+    files.map(|pick| pick.document.path.clone()).collect::<HashSet<_>>().difference(&loaded).count()
 }
 
 /// Changing into a linked directory gives its physical path. A file stands for the directory that lists it.

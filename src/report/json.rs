@@ -66,6 +66,9 @@ pub fn show(out: &mut dyn Write, shown: &Shown) -> io::Result<()> {
         ChainJson(&shown.chain, remarks).write(map)?;
         entries!(map,
             "sections": shown.sections(),
+            "moved_bytes": shown.moved.values().sum::<u64>(),
+            "moved_files": Each(|| shown.moved.iter().map(|(path, bytes)| json!({ "path": path, "bytes": bytes }))),
+            "nested_files": shown.nested_files,
             "outside_budget": shown.uncharged.texts,
             "skipped_skills": shown.uncharged.skipped_skills,
             "notes": shown.notes,
@@ -112,6 +115,7 @@ pub fn scan(out: &mut dyn Write, Scan { inventories, remarks, notes }: &Scan) ->
                     "file_bytes": file.file_bytes,
                     "selected": file.is_selected,
                     "shadowed_by": file.shadowed_by,
+                    "moved_bytes": file.moved_bytes,
                     "mark": remarks.untracked.get(&file.path).map(|mark| mark.name()),
                 })
             })

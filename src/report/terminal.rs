@@ -102,13 +102,6 @@ pub fn table(out: &mut dyn Write, indent: &str, rows: &[Vec<Cell>]) -> io::Resul
     Ok(())
 }
 
-/// `used` out of `limit`. It is full only if nothing is left.
-pub fn bar(used: u64, limit: u64, width: usize) -> String {
-    let filled =
-        (u128::from(used) * width as u128).checked_div(u128::from(limit)).map_or(width, |filled| filled as usize);
-    "█".repeat(filled) + &"░".repeat(width - filled)
-}
-
 /// Breaks our own prose at spaces.
 pub fn wrap(text: &str, width: usize) -> Vec<String> {
     let mut lines: Vec<String> = Vec::new();

@@ -5,6 +5,7 @@ mod lost;
 use std::collections::{BTreeMap, HashSet};
 
 pub use self::lost::LostText;
+use crate::gate::pointers::Pointers;
 use crate::gate::project::Project;
 use crate::gate::verdict::Remarks;
 use crate::gate::workspace::Workspace;
@@ -21,6 +22,8 @@ pub struct Listed {
     pub file_bytes: Option<u64>,
     pub is_selected: bool,
     pub shadowed_by: Option<RepoPath>,
+    /// The size of the moved files that it leads to. Only `scan` fills it in.
+    pub moved_bytes: u64,
 }
 
 pub struct Inventory {
@@ -42,7 +45,16 @@ pub struct Scan {
 
 pub fn scan(workspace: &Workspace, revision: Option<Id>) -> Result<Scan> {
     let project = Project::open(workspace, revision)?;
-    let inventories: Vec<_> = project.views.iter().map(|view| Inventory::new(view, &project.policy)).collect();
+    let mut inventories: Vec<_> = project.views.iter().map(|view| Inventory::new(view, &project.policy)).collect();
+    let pointers = Pointers { snapshot: &project.snapshot, fix_dir: &project.policy.fix_dir };
+    // Without moved text, no file need be read to its end.
+    if !pointers.moved_files().is_empty() {
+        for file in inventories.iter_mut().flat_map(|inventory| &mut inventory.files) {
+            if let Some(document) = project.views[0].document(&file.path) {
+                file.moved_bytes = pointers.moved_from(&document.path).values().sum();
+            }
+        }
+    }
     let mut notes: Vec<_> = project.gaps_note(&inventories[0].gaps).into_iter().collect();
     if project.policy.patterns().next().is_some() {
         notes.extend(project.examine(rules::PATTERNS).findings.into_iter().map(|finding| finding.description.message));
@@ -76,6 +88,7 @@ impl Inventory {
                     file_bytes,
                     is_selected,
                     shadowed_by: winner.clone().filter(|_| !is_selected && view.loader.takes_one_file()),
+                    moved_bytes: 0,
                 };
                 winner = winner.or(is_selected.then(|| listed.path.clone()));
                 by_dir.entry(chain.cwd.clone()).or_default().push(listed);
@@ -89,7 +102,8 @@ impl Inventory {
                 chain.files().into_iter().filter(|file| file.kind == FileKind::Fallback || chain.max_bytes().is_none());
             for file in others.filter(|file| known.insert(file.path.clone())) {
                 let (path, file_bytes) = (file.path.clone(), Some(file.file_bytes()));
-                let listed = Listed { path, kind: file.kind, file_bytes, is_selected: true, shadowed_by: None };
+                let listed =
+                    Listed { path, kind: file.kind, file_bytes, is_selected: true, shadowed_by: None, moved_bytes: 0 };
                 by_dir.entry(file.path.dir()).or_default().push(listed);
             }
         }

@@ -1,5 +1,6 @@
 //! Reports for people, one command to a file.
 
+mod bar;
 pub mod diff;
 pub mod explain;
 pub mod findings;

@@ -2,10 +2,10 @@
 
 use std::io::{self, Write};
 
-use super::{chain_balance, marked};
+use super::{bar, chain_balance, marked};
 use crate::commands::scan::Inventory;
 use crate::gate::verdict::Remarks;
-use crate::report::terminal::{BOLD, DIM, PLAIN, YELLOW, bar, left, paint, right, table};
+use crate::report::terminal::{BOLD, DIM, PLAIN, YELLOW, left, paint, right, table};
 use crate::text::RepoPath;
 use crate::text::words::{self, number};
 
@@ -28,7 +28,11 @@ pub fn scan(out: &mut dyn Write, inventories: &[Inventory], remarks: &Remarks) -
                 (None, false) => (YELLOW, "leads to no readable file".to_owned()),
             };
             let size = file.file_bytes.map_or("-".to_owned(), number);
-            vec![right(PLAIN, size), left(style, role), left(PLAIN, marked(&file.path, remarks))]
+            let moved = match file.moved_bytes {
+                0 => String::new(),
+                bytes => format!("+ {} behind pointers", number(bytes)),
+            };
+            vec![right(PLAIN, size), right(DIM, moved), left(style, role), left(PLAIN, marked(&file.path, remarks))]
         });
         table(out, "  ", &files.collect::<Vec<_>>())?;
 
@@ -40,12 +44,18 @@ pub fn scan(out: &mut dyn Write, inventories: &[Inventory], remarks: &Remarks) -
             let charged = chain.charged_bytes();
             let (picture, usage) = match chain.max_bytes() {
                 _ if chain.problem.is_some() => Default::default(),
-                Some(limit) => (bar(charged, limit, BAR_WIDTH), format!("{} of {}", number(charged), number(limit))),
+                Some(limit) => {
+                    (bar::draw(chain, limit, BAR_WIDTH), format!("{} of {}", number(charged), number(limit)))
+                }
                 None => (String::new(), words::bytes(charged)),
             };
             vec![left(style, picture), right(PLAIN, usage), right(style, balance), left(PLAIN, &chain.cwd)]
         });
         table(out, "  ", &scopes.collect::<Vec<_>>())?;
+        let most_files = inventory.chains.iter().map(|chain| chain.files().len()).max().unwrap_or(0);
+        if has_limit && most_files > 1 {
+            writeln!(out, "  {}", paint(DIM, format_args!("From the root down:  {}", bar::legend(most_files))))?;
+        }
     }
     Ok(())
 }

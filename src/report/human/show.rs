@@ -3,16 +3,17 @@
 use std::cmp::Reverse;
 use std::io::{self, Write};
 
-use super::{chain_balance, file_loss, findings, import_tree, marked};
+use super::{bar, chain_balance, file_loss, findings, import_tree, marked};
 use crate::commands::show::{Section, Shown};
 use crate::gate::verdict::Remarks;
 use crate::load::{Chain, Status, Uncharged};
-use crate::report::terminal::{BOLD, Cell, DIM, PLAIN, RED, YELLOW, bar, left, paint, right, safe, spanning, table};
+use crate::report::terminal::{BOLD, Cell, DIM, PLAIN, RED, YELLOW, left, paint, right, safe, spanning, table};
 use crate::text::words::{self, number};
 
 const BAR_WIDTH: usize = 40;
 const MOST_LARGEST_SECTIONS: usize = 5;
 const MOST_LOST_SECTIONS: usize = 8;
+const MOST_MOVED_FILES: usize = 5;
 const MOST_SKILLS: usize = 10;
 
 pub fn show(out: &mut dyn Write, shown: &Shown, all: bool) -> io::Result<()> {
@@ -20,6 +21,16 @@ pub fn show(out: &mut dyn Write, shown: &Shown, all: bool) -> io::Result<()> {
     if chain.problem.is_none() {
         usage(out, chain)?;
         section(out, "Files, in the order they are read", files(chain, remarks, all))?;
+        if let Some(count @ 1..) = shown.nested_files {
+            let files = words::count(count, "instruction file");
+            writeln!(
+                out,
+                "\nStarted here, {} does not load the {files} in the directories below.",
+                chain.harness.title
+            )?;
+        }
+        let behind = format!("Behind pointers, and read only on demand: {}", words::bytes(shown.moved.values().sum()));
+        section(out, &behind, moved(shown, all))?;
         let mut sections = shown.sections();
         if !all {
             sections.sort_by_key(|section| Reverse(section.bytes));
@@ -56,7 +67,7 @@ fn usage(out: &mut dyn Write, chain: &Chain) -> io::Result<()> {
     };
     let amount = if charged == 0 { "nothing".to_owned() } else { number(charged) };
     writeln!(out, "{} loads {amount} of {}", paint(BOLD, heading), words::bytes(limit))?;
-    writeln!(out, "{} {}", paint(style, bar(charged, limit, BAR_WIDTH)), paint(style, balance))
+    writeln!(out, "{} {}", paint(style, bar::draw(chain, limit, BAR_WIDTH)), paint(style, balance))
 }
 
 fn section(out: &mut dyn Write, title: &str, rows: Vec<Vec<Cell>>) -> io::Result<()> {
@@ -69,7 +80,7 @@ fn section(out: &mut dyn Write, title: &str, rows: Vec<Vec<Cell>>) -> io::Result
 
 fn files(chain: &Chain, remarks: &Remarks, all: bool) -> Vec<Vec<Cell>> {
     let (mut rows, files) = (Vec::new(), chain.files());
-    for (file, branch) in files.iter().zip(import_tree::branches(&files)) {
+    for (position, (file, branch)) in files.iter().zip(import_tree::branches(&files)).enumerate() {
         let mut name = branch + &marked(&file.path, remarks);
         if file.path != file.document.path {
             name += &format!(" -> {}", file.document.path);
@@ -78,7 +89,7 @@ fn files(chain: &Chain, remarks: &Remarks, all: bool) -> Vec<Vec<Cell>> {
         let counts_chars = chain.max_bytes().is_none() && file.charged_bytes > 0;
         let chars = counts_chars.then(|| file.loaded_chars(chain.harness)).flatten();
         rows.push(vec![
-            left(PLAIN, name),
+            left(PLAIN, if chain.max_bytes().is_some() { format!("{} {name}", bar::pattern(position)) } else { name }),
             right(PLAIN, number(file.file_bytes())),
             left(style, file.status().name()),
             right(DIM, chars.map(|chars| words::count(chars as usize, "character")).unwrap_or_default()),
@@ -89,7 +100,20 @@ fn files(chain: &Chain, remarks: &Remarks, all: bool) -> Vec<Vec<Cell>> {
             "and",
             if all { usize::MAX } else { MOST_LOST_SECTIONS },
         );
-        rows.extend((!sections.is_empty()).then(|| vec![spanning(DIM, format_args!("  lost sections: {sections}"))]));
+        rows.extend((!sections.is_empty()).then(|| vec![spanning(DIM, format_args!("    lost sections: {sections}"))]));
+    }
+    rows
+}
+
+fn moved(shown: &Shown, all: bool) -> Vec<Vec<Cell>> {
+    let mut files: Vec<_> = shown.moved.iter().collect();
+    files.sort_by_key(|&(_, bytes)| Reverse(bytes));
+    let hidden = if all { 0 } else { files.len().saturating_sub(MOST_MOVED_FILES) };
+    files.truncate(files.len() - hidden);
+    let mut rows: Vec<_> =
+        files.iter().map(|&(path, &bytes)| vec![right(PLAIN, number(bytes)), left(PLAIN, path)]).collect();
+    if hidden > 0 {
+        rows.push(vec![spanning(DIM, format_args!("... and {}; --all lists them", words::count(hidden, "more file")))]);
     }
     rows
 }
