@@ -10,6 +10,7 @@ mod codex;
 mod editors;
 mod fix;
 mod formats;
+mod generators;
 mod hosts;
 mod kills;
 mod managers;
