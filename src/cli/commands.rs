@@ -4,8 +4,8 @@ use clap::{CommandFactory, Parser, Subcommand};
 
 use super::output::{Format, Output};
 use super::{
-    check, completions, diff, doctor, explain, fix, github_action, hook, install, log, lsp, man, missing, scan, show,
-    waive,
+    check, completions, diff, doctor, explain, fix, github_action, hook, install, log, lsp, man, missing, resolve,
+    scan, show, waive,
 };
 use crate::text::Result;
 
@@ -47,6 +47,8 @@ pub enum Command {
     Waive(waive::Args),
     /// Move text into linked files until every scope fits, deleting nothing
     Fix(fix::Args),
+    /// In a conflicted merge, rebase or cherry-pick, carry edits to where their text has moved
+    Resolve(resolve::Args),
     /// List the commits that changed a chain, and each episode of overflow
     Log(log::Args),
     /// Document a rule or list them all; given a path, do what `show` does
@@ -78,6 +80,7 @@ pub fn dispatch(command: Command, output: &Output) -> Result<bool> {
         Command::Doctor(args) => doctor::run(&args, output),
         Command::Waive(args) => waive::run(&args, output),
         Command::Fix(args) => fix::run(&args, output),
+        Command::Resolve(args) => resolve::run(&args, output),
         Command::Log(args) => log::run(&args, output),
         Command::Explain(args) => explain::run(&args, output),
         Command::Hook(args) => hook::run(&args, output),

@@ -19,6 +19,7 @@ mod output;
 mod panics;
 mod progress;
 mod ref_lines;
+mod resolve;
 mod scan;
 mod show;
 mod waive;

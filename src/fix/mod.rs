@@ -21,6 +21,7 @@ mod proof;
 mod proposal;
 mod readers;
 mod relink;
+pub mod resolve;
 mod size;
 mod split;
 mod stock;

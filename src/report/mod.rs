@@ -11,6 +11,7 @@ pub mod lsp;
 pub mod markdown;
 mod patch;
 mod pretty;
+pub mod resolve;
 pub mod sarif;
 pub mod short;
 mod summary;

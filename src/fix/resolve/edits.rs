@@ -1,0 +1,129 @@
+//! What the editor did to the base: which lines it kept or reworded, and what it deleted and added between those.
+
+use std::collections::HashSet;
+use std::ops::Range;
+
+use similar::{Algorithm, DiffOp};
+
+use super::version::{START, Version};
+
+/// A rewrite of more lines than this, old times new, counts as a deletion and an addition.
+const MOST_COMPARED_PAIRS: usize = 250_000;
+
+/// A line of the base, and the line of the editor's version that it has become.
+#[derive(Clone, Copy)]
+pub struct Pair {
+    pub base: usize,
+    pub editor: usize,
+}
+
+/// What lies between two pairs that follow each other. Usually nothing.
+#[derive(Clone, Copy)]
+pub struct Stretch {
+    pub above: Pair,
+    pub below: Pair,
+}
+
+impl Stretch {
+    pub fn all(pairs: &[Pair]) -> impl Iterator<Item = Self> {
+        pairs.windows(2).map(|pairs| Self { above: pairs[0], below: pairs[1] })
+    }
+
+    /// Lines of the base.
+    pub fn removed(&self) -> Range<usize> {
+        self.above.base + 1..self.below.base
+    }
+
+    /// Lines of the editor's version.
+    pub fn added(&self) -> Range<usize> {
+        self.above.editor + 1..self.below.editor
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.removed().is_empty() && self.added().is_empty()
+    }
+}
+
+/// The lines that the editor left as they were, with the start and the end.
+pub fn kept(base: &Version, editor: &Version) -> Vec<Pair> {
+    let whole =
+        Stretch { above: Pair { base: START, editor: START }, below: Pair { base: base.end(), editor: editor.end() } };
+    // Lines are first matched under the same heading only, so that a repeated one is not taken from a deleted section.
+    let texts = |version: &Version| version.lines.iter().map(|line| line.text.clone()).collect::<Vec<_>>();
+    let mut pairs = vec![whole.above, whole.below];
+    for [old, new] in [[base, editor].map(under_headings), [base, editor].map(texts)] {
+        let mut finer = vec![whole.above];
+        for stretch in Stretch::all(&pairs) {
+            finer.extend(equal_lines(stretch, &old, &new));
+            finer.push(stretch.below);
+        }
+        pairs = finer;
+    }
+    pairs
+}
+
+fn under_headings(version: &Version) -> Vec<String> {
+    let mut heading = "";
+    let mut tokens = Vec::new();
+    for line in &version.lines {
+        if line.is_heading() {
+            heading = &line.text;
+        }
+        tokens.push(format!("{heading}\n{}", line.text));
+    }
+    tokens
+}
+
+fn equal_lines(stretch: Stretch, old: &[String], new: &[String]) -> Vec<Pair> {
+    let (removed, added) = (stretch.removed(), stretch.added());
+    // As bytes, like every other diff here: each type of line compiles all the algorithms again.
+    let [old, new] =
+        [&old[removed.clone()], &new[added.clone()]].map(|lines| Vec::from_iter(lines.iter().map(String::as_bytes)));
+    let ops = similar::capture_diff_slices(Algorithm::Patience, &old, &new);
+    let equal =
+        ops.iter().filter(|op| matches!(op, DiffOp::Equal { .. })).flat_map(|op| op.old_range().zip(op.new_range()));
+    equal.map(|(old, new)| Pair { base: removed.start + old, editor: added.start + new }).collect()
+}
+
+/// Pairs removed lines with the added lines that are most like them, in order. A reworded line goes where the old one is.
+pub fn reworded(base: &Version, editor: &Version, stretch: Stretch) -> Vec<Pair> {
+    let (removed, added) = (stretch.removed(), stretch.added());
+    if removed.len() * added.len() > MOST_COMPARED_PAIRS {
+        return Vec::new();
+    }
+    let [old_words, new_words] = [&base.lines[removed.clone()], &editor.lines[added.clone()]].map(|lines| {
+        let words =
+            lines.iter().map(|line| line.text.split(|c: char| !c.is_alphanumeric()).filter(|word| !word.is_empty()));
+        words.map(Iterator::collect).collect::<Vec<HashSet<_>>>()
+    });
+    let likeness = |old: usize, new: usize| {
+        let (was, is) = (&base.lines[removed.start + old], &editor.lines[added.start + new]);
+        if was.kind() != is.kind() || was.is_copyable != is.is_copyable {
+            return 0;
+        }
+        let shared = old_words[old].intersection(&new_words[new]).count();
+        // A heading goes with the text below it.
+        let heads_the_same_text = was.is_heading() && (old + 1, new + 1) == (removed.len(), added.len());
+        1 + 200 * shared / (old_words[old].len() + new_words[new].len()).max(1) + 100 * usize::from(heads_the_same_text)
+    };
+    // The greatest total likeness of the lines from each pair of positions on.
+    let mut best = vec![vec![0; added.len() + 1]; removed.len() + 1];
+    for old in (0..removed.len()).rev() {
+        for new in (0..added.len()).rev() {
+            best[old][new] =
+                (best[old + 1][new + 1] + likeness(old, new)).max(best[old + 1][new]).max(best[old][new + 1]);
+        }
+    }
+    let (mut pairs, mut old, mut new) = (Vec::new(), 0, 0);
+    while old < removed.len() && new < added.len() {
+        if likeness(old, new) > 0 && best[old][new] == best[old + 1][new + 1] + likeness(old, new) {
+            pairs.push(Pair { base: removed.start + old, editor: added.start + new });
+            (old, new) = (old + 1, new + 1);
+        } else if best[old][new] == best[old + 1][new] {
+            old += 1;
+        } else {
+            new += 1;
+        }
+    }
+    pairs
+}

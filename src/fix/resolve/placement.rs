@@ -1,0 +1,331 @@
+//! Makes each of the editor's changes where its lines are now.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::ops::Range;
+
+use super::alignment::is_same_link;
+use super::draft::{Content, Draft, Gap, wider};
+use super::edits::{self, Pair, Stretch};
+use super::outcome::{StuckEdit, Trouble};
+use super::seam::Seam;
+use super::version::{START, Version};
+use super::whereabouts::{Home, SOURCE, Whereabouts};
+use crate::text::lines;
+
+pub struct Placement<'a> {
+    pub base: &'a Version,
+    pub editor: &'a Version,
+    pub found: &'a Whereabouts,
+    /// One for each of `found.files`.
+    pub drafts: Vec<Draft<'a>>,
+    /// The kept lines and the reworded ones.
+    pairs: Vec<Pair>,
+    /// The lines of the base that the editor has moved away too, in order.
+    moved_by_both: &'a [usize],
+}
+
+impl<'a> Placement<'a> {
+    pub fn new(
+        base: &'a Version,
+        editor: &'a Version,
+        found: &'a Whereabouts,
+        moved_by_both: &'a [usize],
+    ) -> Result<Self, StuckEdit> {
+        let drafts = found.files.iter().map(|file| Draft::new(&file.version)).collect();
+        let kept = edits::kept(base, editor);
+        let mut placement = Self { base, editor, found, drafts, pairs: vec![kept[0]], moved_by_both };
+        let mut stretches = Vec::new();
+        for stretch in Stretch::all(&kept) {
+            if placement.is_made_already(stretch) {
+                placement.pairs.push(stretch.below);
+                continue;
+            }
+            let from = placement.pairs.len() - 1;
+            if !placement.is_editors_move(stretch) {
+                placement.pairs.extend(edits::reworded(base, editor, stretch));
+            }
+            placement.pairs.push(stretch.below);
+            stretches.extend(Stretch::all(&placement.pairs[from..]));
+        }
+        for pair in placement.pairs.clone() {
+            placement.keep_or_reword(pair).map_err(|trouble| placement.stuck(trouble, pair.editor))?;
+        }
+        for stretch in stretches {
+            for line in stretch.removed() {
+                let quote = |stuck| StuckEdit { text: base.lines[line].text.clone(), ..stuck };
+                placement.delete(line).map_err(|trouble| quote(placement.stuck(trouble, stretch.added().start)))?;
+            }
+            placement.insert(stretch).map_err(|trouble| placement.stuck(trouble, stretch.added().start))?;
+        }
+        placement.copy_definitions()?;
+        placement.check_tags()?;
+        placement.drop_emptied_files()?;
+        Ok(placement)
+    }
+
+    /// `line` is the editor's.
+    pub fn stuck(&self, trouble: Trouble, line: usize) -> StuckEdit {
+        let above = self.pairs[..self.pairs.partition_point(|pair| pair.editor <= line)].iter().rev();
+        let home = above.flat_map(|pair| self.found.homes[pair.base].last()).next();
+        let line = &self.editor.lines[line];
+        StuckEdit {
+            trouble,
+            line: lines::line_at(self.editor.text.as_bytes(), line.range.start),
+            text: line.text.clone(),
+            near: home.map(|home| self.found.files[home.file].version.path.clone()),
+        }
+    }
+
+    /// Whether the editor moved the removed lines to another file. What it added then stands in for them, as a pointer does.
+    fn is_editors_move(&self, stretch: Stretch) -> bool {
+        stretch.removed().any(|line| self.moved_by_both.binary_search(&line).is_ok())
+    }
+
+    /// Whether the mover's side has this very edit, as when a commit is picked that was merged before.
+    fn is_made_already(&self, stretch: Stretch) -> bool {
+        let (homes, added) = (&self.found.homes, stretch.added());
+        if stretch.is_empty() || stretch.removed().any(|line| !homes[line].is_empty()) {
+            return false;
+        }
+        let is_at = |file: usize, start: usize| {
+            let holder = &self.found.files[file];
+            added.clone().zip(start..).all(|(own, line)| {
+                let (links, others) = (self.editor.links(own), || holder.version.links(line));
+                holder.is_new.get(line) == Some(&true)
+                    && holder.version.lines[line].key == self.editor.lines[own].key
+                    && links.iter().zip(others()).all(|(a, b)| is_same_link((self.editor, a), (&holder.version, b)))
+            })
+        };
+        let (above, below) = (&homes[stretch.above.base], &homes[stretch.below.base]);
+        if added.is_empty() {
+            let is_followed = |home: &Home| self.found.files[home.file].is_addition(home.line + 1);
+            return !above.is_empty() && !below.is_empty() && !above.iter().any(is_followed);
+        }
+        above.iter().any(|home| is_at(home.file, home.line + 1))
+            || below.iter().any(|home| home.line > added.len() && is_at(home.file, home.line - added.len()))
+    }
+
+    fn keep_or_reword(&mut self, Pair { base, editor }: Pair) -> Result<(), Trouble> {
+        let is_kept =
+            !self.base.inner().contains(&base) || self.base.lines[base].text == self.editor.lines[editor].text;
+        for &Home { file, line } in if is_kept { &self.found.homes[base] } else { self.homes_to_edit(base)? } {
+            self.drafts[file].slots[line].content = Some(match is_kept {
+                true => Content::Own { line, editor: Some(editor) },
+                false => Content::Carried { editor, replaces: Some(line) },
+            });
+        }
+        Ok(())
+    }
+
+    fn delete(&mut self, line: usize) -> Result<(), Trouble> {
+        for &Home { file, line } in self.homes_to_edit(line)? {
+            let holder = &self.found.files[file];
+            // What the mover added to deleted text would be left without it.
+            if holder.is_addition(line + 1) && !holder.version.lines[line + 1].is_heading() {
+                return Err(Trouble::ChangedByBoth);
+            }
+            self.drafts[file].slots[line].content = None;
+        }
+        Ok(())
+    }
+
+    /// Every place of a line of the base, if they are all known and all meant.
+    fn homes_to_edit(&self, line: usize) -> Result<&'a [Home], Trouble> {
+        let (homes, own) = (&self.found.homes[line][..], &self.base.lines[line]);
+        let has_unmatched_copy = || {
+            let mut files = self.found.files.iter();
+            files.any(|file| {
+                file.version.inner().any(|line| file.is_new[line] && file.version.lines[line].text == own.text)
+            })
+        };
+        match homes {
+            [] if has_unmatched_copy() => Err(Trouble::Ambiguous),
+            [] => Err(Trouble::ChangedByBoth),
+            [_, _, ..] if !own.is_copyable => Err(Trouble::Ambiguous),
+            [Home { file, .. }] if *file != SOURCE && own.is_heading() && has_unmatched_copy() => {
+                Err(Trouble::Ambiguous)
+            }
+            _ => Ok(homes),
+        }
+    }
+
+    fn insert(&mut self, stretch: Stretch) -> Result<(), Trouble> {
+        let (above, below) = (&self.found.homes[stretch.above.base], &self.found.homes[stretch.below.base]);
+        let is_intact = |(first, last): &(&Home, &Home)| {
+            let between = self.found.files[first.file].origins.get(first.line + 1..last.line);
+            let is_removed = |origin: &Option<usize>| origin.is_some_and(|origin| stretch.removed().contains(&origin));
+            first.file == last.file && between.is_some_and(|between| between.iter().all(is_removed))
+        };
+        let pairs = above.iter().flat_map(|first| below.iter().map(move |last| (first, last)));
+        let intact: Vec<_> = pairs.filter(is_intact).collect();
+        let gap_below = &self.editor.lines[stretch.below.editor].gap;
+        if stretch.is_empty() && gap_below.lines().eq(self.base.lines[stretch.below.base].gap.lines()) {
+            return self.check_block(stretch);
+        }
+        if intact.len() > 1 && !self.base.lines[stretch.above.base].is_copyable {
+            return Err(Trouble::Ambiguous);
+        }
+        let taken = match intact.first() {
+            Some(&(&first, &last)) => {
+                self.put(last, stretch.added());
+                self.drafts[last.file].slots[last.line].gap = Gap::Exactly(gap_below.clone());
+                [Some(first.file), Some(last.file)]
+            }
+            None => self.insert_at_seam(stretch)?,
+        };
+        self.extend_copies(stretch, taken);
+        Ok(())
+    }
+
+    /// Returns the files in which lines were put next to the line above, and next to the line below.
+    fn insert_at_seam(&mut self, stretch: Stretch) -> Result<[Option<usize>; 2], Trouble> {
+        self.check_block(stretch)?;
+        let mut taken = [None; 2];
+        if stretch.added().is_empty() {
+            return Ok(taken);
+        }
+        let seam = Seam {
+            base: self.base,
+            editor: self.editor,
+            found: self.found,
+            stretch,
+            replaces_removed: !self.is_editors_move(stretch),
+        };
+        let (upper, lower) = seam.divide()?;
+        let gap_at = |line: usize| self.editor.lines[line].gap.as_str();
+        if !upper.is_empty() {
+            let home = seam.after_text_above()?;
+            self.put(home, upper.clone());
+            let draft = &mut self.drafts[home.file];
+            if home.line != draft.mover.end() {
+                draft.slots[home.line].gap =
+                    Gap::AtLeast(wider(&draft.mover.lines[home.line].gap, gap_at(upper.end)).into());
+            }
+            taken[0] = Some(home.file);
+        }
+        if !lower.is_empty() {
+            let home = seam.before_text_below()?;
+            let first = self.drafts[home.file].slots[home.line].inserted.len();
+            self.put(home, lower.clone());
+            let draft = &mut self.drafts[home.file];
+            let (own_gap, slot) = (&draft.mover.lines[home.line].gap, &mut draft.slots[home.line]);
+            slot.inserted[first].0 = Gap::AtLeast(wider(own_gap, gap_at(lower.start)).to_owned());
+            slot.gap = Gap::Exactly(gap_at(lower.end).to_owned());
+            taken[1] = Some(home.file);
+        }
+        Ok(taken)
+    }
+
+    /// A line that is added to a copied lead-in is added to each copy.
+    fn extend_copies(&mut self, stretch: Stretch, [upper_file, lower_file]: [Option<usize>; 2]) {
+        let (Stretch { above, below }, added) = (stretch, stretch.added());
+        let (found, editor) = (self.found, self.editor);
+        let copies = |line: usize, done: Option<usize>| {
+            found.homes[line].iter().filter(move |home| done.is_some_and(|done| done != home.file))
+        };
+        for home in copies(above.base, upper_file) {
+            self.put(
+                Home { line: home.line + 1, ..*home },
+                added.start..editor.block_of(above.editor).end.min(added.end),
+            );
+        }
+        let start = editor.block_of(below.editor).start;
+        for &home in copies(below.base, lower_file).filter(|_| added.contains(&start)) {
+            self.put(home, start..added.end);
+            self.drafts[home.file].slots[home.line].gap = Gap::Exactly(editor.lines[below.editor].gap.clone());
+        }
+    }
+
+    fn put(&mut self, above: Home, lines: Range<usize>) {
+        let lines = lines.map(|line| (Gap::Exactly(self.editor.lines[line].gap.clone()), line));
+        self.drafts[above.file].slots[above.line].inserted.extend(lines);
+    }
+
+    /// An edit can join into one block, such as a code fence, lines that are now in different files.
+    fn check_block(&self, Stretch { above, below }: Stretch) -> Result<(), Trouble> {
+        let is_joined = self.editor.lines[above.editor].is_bound_to(&self.editor.lines[below.editor])
+            && !self.base.lines[above.base].is_bound_to(&self.base.lines[below.base]);
+        let (first, last) = (&self.found.homes[above.base], &self.found.homes[below.base]);
+        let is_parted =
+            !first.is_empty() && !last.is_empty() && !first.iter().any(|a| last.iter().any(|b| a.file == b.file));
+        if is_joined && is_parted { Err(Trouble::SpansFiles) } else { Ok(()) }
+    }
+
+    /// For each line of the editor's version, the files that it ends up in.
+    pub fn files_by_line(&self) -> Vec<BTreeSet<usize>> {
+        let mut files = vec![BTreeSet::new(); self.editor.lines.len()];
+        for (file, draft) in self.drafts.iter().enumerate() {
+            for line in draft.contents().into_iter().filter_map(Content::editor_line) {
+                files[line].insert(file);
+            }
+        }
+        files
+    }
+
+    /// A reference such as `[text][label]` works only in a file that defines the label.
+    fn copy_definitions(&mut self) -> Result<(), StuckEdit> {
+        let (editor, mut files) = (self.editor, self.files_by_line());
+        for used in &editor.structure.references {
+            let (line, definition) = (editor.line_at(used.range.start), &editor.structure.definitions[used.definition]);
+            let lines = editor.line_at(definition.range.start)..editor.line_at(definition.range.end - 1) + 1;
+            for file in &files[line] - &files[lines.start] {
+                let mover = self.drafts[file].mover;
+                if mover.structure.definitions.iter().any(|own| own.label == definition.label) {
+                    continue;
+                }
+                if files[lines.start].is_empty() {
+                    return Err(self.stuck(Trouble::ChangedByBoth, line));
+                }
+                let first = self.drafts[file].slots[mover.end()].inserted.len();
+                self.put(Home { file, line: mover.end() }, lines.clone());
+                self.drafts[file].slots[mover.end()].inserted[first].0 = Gap::Exactly(editor.line_end.to_owned());
+                files[lines.start].insert(file);
+            }
+        }
+        Ok(())
+    }
+
+    /// A new pair of tags on lines of their own, such as `<details>`, must open and close in one file.
+    fn check_tags(&self) -> Result<(), StuckEdit> {
+        let files = self.files_by_line();
+        let mut open: BTreeMap<&str, Vec<usize>> = BTreeMap::new();
+        for line in Stretch::all(&self.pairs).flat_map(|stretch| stretch.added()) {
+            let Some(tag) = self.editor.lines[line].text.trim().strip_prefix('<') else { continue };
+            let name = tag.trim_start_matches('/').split([' ', '>']).next().unwrap_or_default();
+            if !tag.starts_with('/') {
+                open.entry(name).or_default().push(line);
+            } else if let Some(opening) = open.get_mut(name).and_then(Vec::pop)
+                && files[opening] != files[line]
+            {
+                return Err(self.stuck(Trouble::SpansFiles, opening));
+            }
+        }
+        Ok(())
+    }
+
+    /// Deletes each moved file that has nothing left but copies, and the pointers to it.
+    fn drop_emptied_files(&mut self) -> Result<(), StuckEdit> {
+        loop {
+            let files = self.files_by_line();
+            let is_emptied = |&file: &usize| {
+                let is_copy =
+                    |content: &Content| content.editor_line().is_some_and(|line| files[line].contains(&SOURCE));
+                let draft = &self.drafts[file];
+                !draft.is_deleted && draft.lines_removed() > 0 && draft.contents().iter().all(is_copy)
+            };
+            let Some(emptied) = (SOURCE + 1..self.drafts.len()).find(is_emptied) else { return Ok(()) };
+            self.drafts[emptied].is_deleted = true;
+            for (file, holder) in self.found.files.iter().enumerate() {
+                for line in holder.version.inner().filter(|&line| holder.leads_to[line].contains(&emptied)) {
+                    if holder.leads_to[line].len() > 1 || holder.version.block_of(line).any(|line| !holder.is_new[line])
+                    {
+                        let first = self.found.files[emptied].origins.iter().flatten().next();
+                        let above = self.pairs.iter().rfind(|pair| Some(&pair.base) < first);
+                        return Err(self.stuck(Trouble::ChangedByBoth, above.map_or(START, |pair| pair.editor) + 1));
+                    }
+                    self.drafts[file].slots[line].content = None;
+                }
+            }
+        }
+    }
+}

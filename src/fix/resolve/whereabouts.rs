@@ -1,0 +1,210 @@
+//! Where each line of the base is now, on the side that moved text.
+
+use std::collections::{BTreeSet, HashSet};
+
+use bstr::ByteSlice;
+
+use super::alignment::{Aligner, Origins};
+use super::version::Version;
+use crate::gate::pointers::Pointers;
+use crate::repo::snapshot::{Kind, Snapshot, changes};
+use crate::text::{RepoPath, markdown};
+
+/// In a file that nothing points to, less than this could be there by chance.
+const FEWEST_UNANNOUNCED_BYTES: usize = 120;
+
+/// The conflicted file itself, in `Whereabouts::files`.
+pub const SOURCE: usize = 0;
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub struct Home {
+    pub file: usize,
+    pub line: usize,
+}
+
+/// A file that has lines of the base.
+pub struct Holder {
+    pub version: Version,
+    pub origins: Origins,
+    /// The lines that the mover wrote: not from the base, and not in this file on the editor's side.
+    pub is_new: Vec<bool>,
+    /// For each new line, the other holders that its block points to.
+    pub leads_to: Vec<BTreeSet<usize>>,
+}
+
+impl Holder {
+    /// Whether the mover added this line as text of its own, and not as a pointer.
+    pub fn is_addition(&self, line: usize) -> bool {
+        self.is_new[line] && self.leads_to[line].is_empty()
+    }
+}
+
+pub struct Whereabouts {
+    pub files: Vec<Holder>,
+    /// For each line of the base. None if the mover changed or deleted it.
+    pub homes: Vec<Vec<Home>>,
+}
+
+/// The rest of the repository, where moved lines are looked for.
+pub struct Surroundings<'a> {
+    /// On the merged files, with the mover's version of those in conflict.
+    pub pointers: Pointers<'a>,
+    /// The editor's commit, if git has recorded it.
+    pub editor: Option<&'a Snapshot>,
+}
+
+/// A file that may have received lines.
+struct Candidate {
+    version: Version,
+    origins: Origins,
+    /// The lines that it has on the editor's side too.
+    is_older: Vec<bool>,
+    /// Whether its older lines count as moved, since the mover has put a pointer to it in their place.
+    is_new_target: bool,
+}
+
+impl Candidate {
+    fn new(version: Version, is_new_target: bool, older: &[u8]) -> Self {
+        let older: HashSet<_> = older.lines().collect();
+        let is_older = version.lines.iter().map(|line| older.contains(line.text.as_bytes())).collect();
+        Self { version, origins: Origins::new(), is_older, is_new_target }
+    }
+
+    fn may_start(&self, line: usize) -> bool {
+        self.is_new_target || !self.is_older[line]
+    }
+}
+
+impl Whereabouts {
+    pub fn find(base: &Version, mover: Version, around: &Surroundings<'_>) -> Self {
+        let mut aligner = Aligner::new(base);
+        let mut source = Candidate::new(mover, true, b"");
+        source.origins = aligner.match_unique(&source.version, |_| true);
+        aligner.mark_found(&source.origins);
+        let announced = around.targets(&source.version);
+        let known = around.targets(base);
+        // A file that is gone cannot point to where its text is.
+        let fewest_unannounced_bytes = if source.version.text.is_empty() { 1 } else { FEWEST_UNANNOUNCED_BYTES };
+        let mut files = vec![source];
+
+        // Files that the mover points to come first, so that a copy elsewhere does not compete with them.
+        for is_announced in [true, false] {
+            let is_missing = missing(base, &files);
+            let paths = if is_announced { announced.clone() } else { &around.changed_files() - &announced };
+            let wanted: HashSet<_> =
+                base.inner().filter(|&line| is_missing[line]).map(|line| base.lines[line].text.as_bytes()).collect();
+            for path in paths.into_iter().filter(|path| *path != base.path && !wanted.is_empty()) {
+                let Some(text) = text_at(around.pointers.snapshot, &path) else { continue };
+                if !is_announced && !text.as_bytes().lines().any(|line| wanted.contains(line)) {
+                    continue;
+                }
+                let older = around.editor.and_then(|editor| text_at(editor, &path)).unwrap_or_default();
+                let is_new_target = is_announced && !known.contains(&path);
+                let mut file = Candidate::new(Version::new(path, text), is_new_target, older.as_bytes());
+                file.origins = aligner.match_unique(&file.version, |line| file.may_start(line));
+                keep_moved_runs(
+                    base,
+                    &mut file.origins,
+                    &is_missing,
+                    if is_announced { 1 } else { fewest_unannounced_bytes },
+                );
+                if is_new_target || file.origins.iter().any(Option::is_some) {
+                    aligner.mark_found(&file.origins);
+                    files.push(file);
+                }
+            }
+        }
+        for file in &mut files {
+            let mut origins = std::mem::take(&mut file.origins);
+            aligner.match_repeated(&file.version, &mut origins, |line| file.may_start(line));
+            file.origins = origins;
+        }
+        let is_missing = missing(base, &files[..=SOURCE]);
+        files.retain(|file| {
+            file.version.path == base.path || file.origins.iter().flatten().any(|&origin| is_missing[origin])
+        });
+        Self::of(base, files, around)
+    }
+
+    fn of(base: &Version, files: Vec<Candidate>, around: &Surroundings<'_>) -> Self {
+        let paths: Vec<_> = files.iter().map(|file| file.version.path.clone()).collect();
+        let mut found = Self { files: Vec::new(), homes: vec![Vec::new(); base.lines.len()] };
+        for (file, Candidate { version, origins, is_older, .. }) in files.into_iter().enumerate() {
+            let mut is_new = vec![false; version.lines.len()];
+            for (line, origin) in origins.iter().enumerate() {
+                match origin {
+                    Some(origin) => found.homes[*origin].push(Home { file, line }),
+                    None => is_new[line] = version.inner().contains(&line) && !is_older[line],
+                }
+            }
+            let mut leads_to = vec![BTreeSet::new(); version.lines.len()];
+            for pointer in around.pointers.in_text(&version.path, version.text.as_bytes()) {
+                let Some(target) = paths.iter().position(|path| *path == pointer.target.path) else { continue };
+                for line in version.block_of(version.line_at(pointer.offset)).filter(|&line| is_new[line]) {
+                    leads_to[line].insert(target);
+                }
+            }
+            found.files.push(Holder { version, origins, is_new, leads_to });
+        }
+        found
+    }
+
+    /// Whether this line of the base is now only in other files.
+    pub fn has_left(&self, line: usize) -> bool {
+        self.homes[line].first().is_some_and(|home| home.file != SOURCE)
+    }
+
+    /// Whether a link has followed a heading that left some other file.
+    pub fn has_retargeted_links(&self, base: &Version) -> bool {
+        let source = &self.files[SOURCE];
+        let kept = source.version.inner().filter_map(|line| Some((source.origins[line]?, line)));
+        kept.into_iter().any(|(origin, line)| {
+            let mut links = base.links(origin).iter().zip(source.version.links(line));
+            links.any(|(old, new)| old.destination != new.destination)
+        })
+    }
+
+    pub fn destinations(&self) -> Vec<RepoPath> {
+        self.files[SOURCE + 1..].iter().map(|file| file.version.path.clone()).collect()
+    }
+}
+
+impl Surroundings<'_> {
+    /// The files that a version points to, directly or by way of moved files.
+    fn targets(&self, version: &Version) -> BTreeSet<RepoPath> {
+        let direct = self.pointers.in_text(&version.path, version.text.as_bytes());
+        let direct: BTreeSet<_> = direct.into_iter().map(|pointer| pointer.target.path).collect();
+        let moved = direct.iter().filter(|path| self.pointers.is_in_fix_dir(path));
+        moved.flat_map(|path| self.pointers.moved_from(path).into_keys()).chain(direct.iter().cloned()).collect()
+    }
+
+    /// The Markdown files that are not as the editor has them.
+    fn changed_files(&self) -> BTreeSet<RepoPath> {
+        let changes = self.editor.map(|editor| changes::between(editor, self.pointers.snapshot)).unwrap_or_default();
+        let files = changes.paths.into_iter().filter(|change| change.after == Some(Kind::File));
+        files.map(|change| change.path).filter(markdown::has_markdown_name).collect()
+    }
+}
+
+/// The stored text of a regular file that is UTF-8.
+pub fn text_at(snapshot: &Snapshot, path: &RepoPath) -> Option<String> {
+    let (Kind::File, text) = snapshot.content(path)? else { return None };
+    String::from_utf8(text.to_vec()).ok()
+}
+
+/// For each line of the base, whether none of `files` has it.
+fn missing(base: &Version, files: &[Candidate]) -> Vec<bool> {
+    let mut is_missing = vec![true; base.lines.len()];
+    files.iter().flat_map(|file| file.origins.iter().flatten()).for_each(|&origin| is_missing[origin] = false);
+    is_missing
+}
+
+/// Forgets each run of matched lines that has fewer than `fewest_bytes` of missing text: it is a chance likeness or a copy.
+fn keep_moved_runs(base: &Version, origins: &mut Origins, is_missing: &[bool], fewest_bytes: usize) {
+    for run in origins.chunk_by_mut(|a, b| a.is_some() == b.is_some()) {
+        let moved = run.iter().flatten().filter(|&&origin| is_missing[origin]);
+        if moved.map(|&origin| base.lines[origin].text.len()).sum::<usize>() < fewest_bytes {
+            run.fill(None);
+        }
+    }
+}

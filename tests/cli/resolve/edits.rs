@@ -1,0 +1,159 @@
+//! Where each kind of edit goes.
+
+use super::{GUIDE, MOVED, REFUNDS, RELEASES, branches, diverged, edited, merging, text};
+use crate::support::snapshot;
+
+type Edits<'a> = &'a [(&'a str, &'a str)];
+
+/// Holds the three files of `MOVED` to exactly these edits.
+#[track_caller]
+fn resolves(edits: Edits<'_>, expected: [Edits<'_>; 3]) {
+    let repo = merging(diverged(edits));
+    repo.run("resolve").exits(0);
+    for ((path, moved), edits) in MOVED.into_iter().zip(expected) {
+        assert_eq!(text(&repo, path), edited(moved, edits), "{path}");
+    }
+    assert_eq!(repo.git("diff --name-only"), "");
+    assert_eq!(repo.findings("check"), [""; 0]);
+}
+
+#[test]
+fn each_edit_goes_to_the_file_that_has_its_lines() {
+    let (kept, moved) = (("Use tabs.", "Use spaces."), ("twice.\n", "twice.\n- Log each refund.\n"));
+    resolves(&[kept, moved, ("1. `make drop`\n", "")], [&[kept], &[moved], &[("1. `make drop`\n", "")]]);
+    snapshot("resolve", &merging(diverged(&[kept, moved])).run("resolve").stdout);
+}
+
+#[test]
+fn a_repeated_line_is_changed_only_where_it_was_meant() {
+    let edit = ("twice.\n- Run the tests.", "twice.\n- Run all the tests.");
+    resolves(&[edit], [&[], &[edit], &[]]);
+}
+
+#[test]
+fn a_heading_and_a_lead_in_change_in_every_copy() {
+    let (title, lead_in) = (("## Refunds", "## Paying back"), ("Never run these:", "Never run these,\nnot even once:"));
+    let item = ("make drop", "make wipe");
+    resolves(&[title, lead_in, item], [&[title, lead_in], &[title], &[lead_in, item]]);
+}
+
+#[test]
+fn a_number_that_was_written_out_stays() {
+    resolves(&[("make reset", "make wipe")], [&[], &[], &[("make reset", "make wipe")]]);
+}
+
+#[test]
+fn text_at_the_edge_of_a_moved_part_goes_with_what_it_continues() {
+    let (first, last) =
+        (("Refunds follow", "Be careful.\n\nRefunds follow"), ("cent.\n", "cent.\n\n### Fees\n\nKeep them.\n"));
+    let section = ("## Releases", "## Builds\n\nUse make.\n\n## Releases");
+    let item = ("clean`\n", "clean`\n1. `make nuke`\n");
+    resolves(&[first, last, section, item], [&[section, item], &[first, last], &[]]);
+}
+
+#[test]
+fn links_are_rebased_and_follow_their_headings() {
+    let into_moved = "cent. See [a](docs/policy.md#policy), [b](#style), [c](#refunds) and [d](https://example.com/).";
+    let rebased = "cent. See [a](../docs/policy.md#policy), [b](../AGENTS.md#style), [c](#refunds) and [d](https://example.com/).";
+    let edits = [("cent.", into_moved), ("tabs.", "tabs, see [e](#partial-refunds)."), ("Refunds follow", "We follow")];
+    let kept = [("tabs.", "tabs, see [e](AGENTS.d/refunds.md#partial-refunds).")];
+    resolves(&edits, [&kept, &[("cent.", rebased), ("Refunds follow", "We follow")], &[]]);
+}
+
+#[test]
+fn a_definition_goes_where_it_is_used() {
+    let definition = ("tabs.\n- Run the tests.\n", "tabs.\n- Run the tests.\n\n[rules]: docs/policy.md\n");
+    let moved = [("cent.\n", "cent, by the [rules].\n\n[rules]: ../docs/policy.md\n")];
+    resolves(&[("cent.", "cent, by the [rules]."), definition], [&[definition], &moved, &[]]);
+}
+
+#[test]
+fn a_deleted_section_takes_its_file_and_its_pointer_along() {
+    let section = &GUIDE[GUIDE.find("## Refunds").unwrap()..GUIDE.find("## Releases").unwrap()];
+    let repo = merging(diverged(&[(section, "")]));
+    repo.run("resolve").exits(0).says("deleted, since none of its text is left");
+    let pointer = "## Refunds\n\nThis section is in [`AGENTS.d/refunds.md`](AGENTS.d/refunds.md).\n\n";
+    assert_eq!(text(&repo, "AGENTS.md"), edited(MOVED[0].1, &[(pointer, "")]));
+    assert_eq!(repo.git("status --porcelain"), format!("D  {REFUNDS}\nM  AGENTS.md"));
+    repo.git("merge --abort");
+    assert_eq!(text(&repo, REFUNDS), MOVED[1].1);
+}
+
+#[test]
+fn a_new_column_reaches_each_part_of_a_table() {
+    let table = |rows: &[&str]| rows.iter().map(|row| format!("|{row}|\n")).collect::<String>();
+    let base = format!("# Tools\n\n{}", table(&["name", "-", "awk", "sed", "cut"]));
+    let topic =
+        format!("# Tools\n\n{}", table(&["name|use", "-|-", "awk|fields", "sed|streams", "tr|letters", "cut|columns"]));
+    let kept = |rows| format!("# Tools\n\n{}\n[More](AGENTS.d/tools.md)\n", table(rows));
+    let main =
+        [("AGENTS.md", &*kept(&["name", "-", "awk"])), ("AGENTS.d/tools.md", &table(&["name", "-", "sed", "cut"]))];
+    let repo = merging(branches(&[("AGENTS.md", &base)], &[("AGENTS.md", &topic)], &main));
+    repo.run("resolve").exits(0);
+    assert_eq!(text(&repo, "AGENTS.md"), kept(&["name|use", "-|-", "awk|fields"]));
+    assert_eq!(
+        text(&repo, "AGENTS.d/tools.md"),
+        table(&["name|use", "-|-", "sed|streams", "tr|letters", "cut|columns"])
+    );
+}
+
+#[test]
+fn a_split_by_hand_needs_no_pointer_and_may_raise_the_headings() {
+    let section = &GUIDE[GUIDE.find("## Refunds").unwrap()..GUIDE.find("## Releases").unwrap()];
+    let nested = edited(section, &[("## Refunds", "# Refunds"), ("### Partial", "## Partial"), ("(docs", "(../docs")]);
+    let topic = edited(GUIDE, &[("### Partial", "### Fees\n\nKeep them.\n\n### Partial")]);
+    let main = [("AGENTS.md", &*edited(GUIDE, &[(section, "")])), ("payments/AGENTS.md", &nested)];
+    let repo = merging(branches(&[("AGENTS.md", GUIDE)], &[("AGENTS.md", &topic)], &main));
+    repo.run("resolve").exits(0);
+    assert_eq!(
+        text(&repo, "payments/AGENTS.md"),
+        edited(&nested, &[("## Partial", "## Fees\n\nKeep them.\n\n## Partial")])
+    );
+    assert_eq!(text(&repo, "AGENTS.md"), main[0].1);
+}
+
+#[test]
+fn a_move_by_hand_wins_over_the_same_move_by_fix_but_not_over_another_fix() {
+    let section = &GUIDE[GUIDE.find("## Refunds").unwrap()..GUIDE.find("## Releases").unwrap()];
+    let moving_to = |path: &str| {
+        let pointer = format!("## Refunds\n\nRead [the rules]({path}).\n\n");
+        let topic = [("AGENTS.md", &*edited(GUIDE, &[(section, &pointer)])), (path, section)];
+        merging(branches(&[("AGENTS.md", GUIDE)], &topic, &MOVED))
+    };
+    let repo = moving_to("refunds.md");
+    repo.run("resolve").exits(0);
+    let pointer = ("This section is in [`AGENTS.d/refunds.md`](AGENTS.d/refunds.md).", "Read [the rules](refunds.md).");
+    let whole = [text(&repo, "AGENTS.md"), repo.git("ls-files")];
+    assert_eq!(whole, [edited(MOVED[0].1, &[pointer]), format!("{RELEASES}\nAGENTS.md\nrefunds.md")]);
+    moving_to("AGENTS.d/other.md").run("resolve").exits(1).says("both sides moved the same text");
+}
+
+#[test]
+fn the_movers_own_edits_stay_and_an_edit_that_both_made_is_made_once() {
+    let (shared, own) = (("twice.\n", "twice.\n- Log each refund.\n"), ("the cent", "the euro"));
+    let repo = diverged(&[shared, ("Refunds follow", "We follow")]);
+    repo.write(REFUNDS, edited(MOVED[1].1, &[shared, own])).commit();
+    let repo = merging(repo);
+    repo.run("resolve").exits(0);
+    assert_eq!(text(&repo, REFUNDS), edited(MOVED[1].1, &[shared, own, ("Refunds follow", "We follow")]));
+}
+
+#[test]
+fn a_copy_of_the_file_brings_its_edit_only_once() {
+    let edit = ("twice.\n", "twice.\n- Log each refund.\n");
+    let both = |text| [("AGENTS.md", text), ("CLAUDE.md", text)];
+    let topic = edited(GUIDE, &[edit]);
+    let repo = merging(branches(&both(GUIDE), &both(&topic), &[&MOVED[1..], &both(MOVED[0].1)].concat()));
+    repo.run("resolve").exits(0).says("resolved CLAUDE.md");
+    assert_eq!([text(&repo, "CLAUDE.md"), text(&repo, REFUNDS)], [MOVED[0].1.to_owned(), edited(MOVED[1].1, &[edit])]);
+}
+
+#[test]
+fn an_edit_to_moved_text_can_be_picked_onto_a_branch_from_before_the_move() {
+    let (repo, edit) = (diverged(&[("Use tabs.", "Use spaces.")]), ("make drop", "make wipe"));
+    repo.write(RELEASES, edited(MOVED[2].1, &[edit])).commit().git("switch -q topic");
+    repo.try_git("cherry-pick main").exits(1);
+    repo.run("resolve").exits(0);
+    assert_eq!(text(&repo, "AGENTS.md"), edited(GUIDE, &[("Use tabs.", "Use spaces."), edit]));
+    assert_eq!(repo.git("status --porcelain"), "M  AGENTS.md");
+}
