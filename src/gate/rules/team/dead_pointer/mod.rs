@@ -157,8 +157,11 @@ fn violation(input: &ChangeInput<'_>, source: &RepoPath, pointer: &DeadPointer, 
     };
     let mut violation = Violation::new(source, &source.dir(), format!("{source} {message}"));
     violation = violation.line(Some(pointer.line)).identity(&pointer.written);
-    if pointer.fault == Fault::StalePath {
-        violation = violation.help(input.fix_help());
+    if pointer.fault == Fault::StalePath && input.after.generated(source).is_none() {
+        let worktree = if input.project.is_unstaged { " --worktree" } else { "" };
+        let mode = if input.parents.is_some() { " --mode change" } else { "" };
+        violation =
+            violation.help(format!("run `git codex-budget fix{worktree}{mode}`, which corrects its own pointers"));
     }
     violation = violation.help(help);
     if !pointers.is_in_fix_dir(&target.path) {
