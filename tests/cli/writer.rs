@@ -77,7 +77,7 @@ fn a_failure_of_git_is_given_in_its_words() {
     repo.write(".git/info/attributes", "AGENTS.d/* filter=absent\n").git("config filter.absent.required true");
     repo.git("config filter.absent.smudge no-such-program");
     let before = state(&repo);
-    repo.run("fix --write").exits(2).says("git checkout-index failed").says("smudge filter absent failed");
+    repo.run("fix --write").exits(2).says("git checkout-index failed").says("filter 'no-such-program'");
     assert_eq!(state(&repo), before);
 }
 

@@ -66,7 +66,7 @@ fn a_killed_fix_leaves_every_file_whole_and_the_next_run_ends_the_job() {
     repo.run("fix --write").exits(0);
     let (after, new) = (state(), repo.git("write-tree"));
 
-    for signal in ["TERM", "KILL"] {
+    for (signal, sign) in [("TERM", "--- SIGTERM"), ("KILL", "killed by SIGKILL")] {
         let mut kills = 0;
         for call in ["fsync", "/^mkdir", "/^link", "/^rename", "wait4"] {
             for nth in 1.. {
@@ -76,7 +76,7 @@ fn a_killed_fix_leaves_every_file_whole_and_the_next_run_ends_the_job() {
                     # The pipe stays open until any git that was started has ended too.
                     strace -o ../trace -e inject={call}:signal={signal}:when={nth} git-codex-budget fix --write 9>&1 | cat"
                 ));
-                if !String::from_utf8_lossy(&repo.read("../trace")).contains(&format!("SIG{signal}")) {
+                if !String::from_utf8_lossy(&repo.read("../trace")).contains(sign) {
                     break;
                 }
                 kills += 1;
