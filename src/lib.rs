@@ -7,6 +7,7 @@ mod cli;
 mod commands;
 mod fix;
 mod gate;
+mod hooks;
 mod load;
 mod policy;
 mod repo;

@@ -16,32 +16,8 @@ use crate::commands::push::{self, Remote, Update};
 use crate::gate::change::Change;
 use crate::gate::verdict::Report;
 use crate::gate::workspace::Workspace;
+use crate::hooks::Stage;
 use crate::text::Result;
-
-#[derive(Clone, Copy, Default, PartialEq, Eq, ValueEnum)]
-#[expect(clippy::enum_variant_names, reason = "these are git's names")]
-pub enum Stage {
-    #[default]
-    PreCommit,
-    PreMergeCommit,
-    PrePush,
-    PreReceive,
-}
-
-impl Stage {
-    pub fn name(self) -> &'static str {
-        match self {
-            Self::PreCommit => "pre-commit",
-            Self::PreMergeCommit => "pre-merge-commit",
-            Self::PrePush => "pre-push",
-            Self::PreReceive => "pre-receive",
-        }
-    }
-
-    pub fn reads_stdin(self) -> bool {
-        matches!(self, Self::PrePush | Self::PreReceive)
-    }
-}
 
 #[derive(Clone, Copy)]
 enum Caller {

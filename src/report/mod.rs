@@ -5,6 +5,7 @@ pub mod fix;
 pub mod github;
 pub mod gitlab;
 pub mod human;
+pub mod install;
 pub mod json;
 mod located;
 pub mod lsp;

@@ -9,6 +9,7 @@ pub mod path;
 pub mod place;
 pub mod size;
 pub mod words;
+pub mod yaml;
 
 pub use self::error::{Context, Error, Result};
 pub use self::path::RepoPath;

@@ -156,11 +156,11 @@ fn where_nothing_is_sure_nothing_changes() {
         assert_eq!(hooks(&repo), before);
     };
     for (earlier, reason) in [
-        ("#!/usr/bin/env perl\nprint $0;\n", "mentions its own path, and is no shell script"),
-        ("#!/usr/bin/python3\nimport sys; print(sys.argv)\n", "is no shell script"),
+        ("#!/usr/bin/env perl\nprint $0;\n", "renamed, because it mentions its own path"),
+        ("#!/usr/bin/python3\nimport sys; print(sys.argv)\n", "is not a shell script"),
         ("#!/bin/sh\nps -o args= -p $PPID | grep -e --amend\n", "the process that starts it"),
-        ("#!/usr/bin/env run-hooks\n", "may go by its name"),
-        ("\x7fELF\0", "may go by its name"),
+        ("#!/usr/bin/env run-hooks\n", "may act differently under another name"),
+        ("\x7fELF\0", "may act differently under another name"),
         ("#!/bin/sh\ntail -n +3 \"$0\" | sh; exit\necho ran\n", "its own text"),
         ("#!/bin/sh\n''''exec python3 \"$0\" #'''\nprint('ran')\n", "its own text"),
     ] {

@@ -91,7 +91,7 @@ fn an_upgrade_revives_the_checks_that_the_twin_had_disabled() {
 fn a_twin_that_nothing_can_replace_goes_on_working() {
     let (repo, earlier) = (Repo::new(), "#!/usr/bin/env perl\nprint \"ran\\n\" if $0 =~ /pre-commit$/;\n");
     let before = hooks(repo.script(HOOK, &twin_script()).script(KEPT, earlier));
-    repo.run("install").exits(1).says("is no shell script").says("uninstall --stage pre-commit");
+    repo.run("install").exits(1).says("is not a shell script").says("uninstall --stage pre-commit");
     assert_eq!(hooks(&repo), before);
     both_run_once(&repo);
     repo.run("uninstall --stage pre-commit").exits(0);

@@ -55,7 +55,7 @@ fn nothing_that_a_user_wrote_is_overwritten_or_removed() {
     repo.run("install").exits(0).says("left as it is");
     repo.run("uninstall").exits(2).says("was edited");
     assert_eq!(hooks(&repo), before);
-    repo.script(HOOK, "#!/bin/sh\n# second\n").run("install").exits(2).says("holds an earlier one");
+    repo.script(HOOK, "#!/bin/sh\n# second\n").run("install").exits(2).says("holds an earlier hook");
 }
 
 #[test]

@@ -1,10 +1,9 @@
 //! The shell text that `install` writes. Users' repositories hold it, so every released form must stay recognisable.
 
 use bstr::ByteSlice;
-use clap::ValueEnum;
 
 use super::format1;
-use crate::cli::hook::Stage;
+use super::stage::Stage;
 
 const MARKER: &str = "by `git codex-budget install` (format ";
 
@@ -24,10 +23,6 @@ impl Script {
     }
 }
 
-pub fn kept_name(stage: Stage) -> String {
-    format!("{}.before-codex-budget", stage.name())
-}
-
 /// Whether any text that `install` wrote is here, whole or edited.
 pub fn has_marker(text: &[u8]) -> bool {
     text.contains_str(MARKER)
@@ -35,7 +30,7 @@ pub fn has_marker(text: &[u8]) -> bool {
 
 /// A hook of its own, which first runs the one that it replaced.
 pub fn script(stage: Stage) -> String {
-    let kept = kept_name(stage);
+    let kept = stage.kept_name();
     let ((capture, feed), check) = (stdin(stage), check(stage).join("\n"));
     let capture = capture.map(|line| format!("{line}\n")).unwrap_or_default();
     format!(
@@ -110,7 +105,7 @@ pub fn without_block(stage: Stage, hook: &[u8]) -> Option<Vec<u8>> {
 
 /// The hook as its author wrote it.
 pub fn without_blocks(hook: &[u8]) -> Vec<u8> {
-    Stage::value_variants().iter().fold(hook.to_vec(), |hook, &stage| without_block(stage, &hook).unwrap_or(hook))
+    Stage::ALL.iter().fold(hook.to_vec(), |hook, &stage| without_block(stage, &hook).unwrap_or(hook))
 }
 
 /// What a user adds to a shell hook by hand.

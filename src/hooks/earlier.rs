@@ -25,7 +25,7 @@ const OWN_PATH_SIGNS: [&str; 12] = [
     "$_server",
 ];
 const SHELLS: [&str; 7] = ["sh", "bash", "dash", "ash", "ksh", "mksh", "zsh"];
-/// Those that run a script alike under any name. Any other program on a `#!` line may well go by it.
+/// Those that run a script alike under any name. Any other program on a `#!` line may look at the name.
 const INTERPRETERS: [&str; 10] = ["python", "perl", "ruby", "awk", "gawk", "php", "lua", "fish", "node", "tclsh"];
 /// Given a script's own path, these count its lines or bytes.
 const READERS: [&str; 9] = ["tail", "head", "sed", "dd", "cat", "cksum", "md5sum", "shasum", "sha256sum"];
@@ -35,8 +35,29 @@ pub enum Joining {
     Rename,
     /// It stays where it is, and gets our block.
     AddBlock,
-    /// Nothing is sure to be right, for this reason.
-    Unsure(String),
+    Refused(Refusal),
+}
+
+pub enum Refusal {
+    ReadsParentProcess,
+    /// It can be neither renamed nor edited.
+    NeedsPath(PathUse, Obstacle),
+}
+
+/// Why a hook may not survive a new name.
+pub enum PathUse {
+    Mentioned,
+    SourcedCode,
+    LinkedTo,
+    NodeModule,
+    UnknownProgram,
+}
+
+/// Why our block cannot go into a hook.
+pub enum Obstacle {
+    NotShell,
+    SharedTarget,
+    ReadsItself,
 }
 
 /// `earlier` is where that hook is now: at the hook's own path, or kept.
@@ -48,37 +69,37 @@ pub fn joining(hook: &HookFile, earlier: &Path) -> Result<Joining> {
     let text = script::without_blocks(&files::read(earlier)?);
     // That is how hooks read git's own arguments, and either way of joining puts a shell in between.
     if ["PPID", "getppid", ".ppid"].iter().any(|sign| text.contains_str(sign)) && !text.contains(&0) {
-        return Ok(Joining::Unsure("looks at the process that starts it".to_owned()));
+        return Ok(Joining::Refused(Refusal::ReadsParentProcess));
     }
     let program = interpreter(&text);
     let is_shell = program.as_deref().is_some_and(|program| SHELLS.contains(&program));
     let Some(need) = need_for_path(hook, &text, program.as_deref(), is_shell) else { return Ok(Joining::Rename) };
     let obstacle = if !is_shell {
-        "is no shell script"
+        Obstacle::NotShell
     } else if earlier.is_symlink() && (earlier == hook.kept || !hook.holds_target()) {
-        "is a link to a file that others may use"
+        Obstacle::SharedTarget
     } else if reads_itself(&text) || (text.starts_with(b"#!") && !text.contains(&b'\n')) {
-        "may depend on its own text"
+        Obstacle::ReadsItself
     } else {
         return Ok(Joining::AddBlock);
     };
-    Ok(Joining::Unsure(format!("{need}, and {obstacle}")))
+    Ok(Joining::Refused(Refusal::NeedsPath(need, obstacle)))
 }
 
-/// Why the hook may not survive a new name.
-fn need_for_path(hook: &HookFile, text: &[u8], program: Option<&str>, is_shell: bool) -> Option<&'static str> {
+fn need_for_path(hook: &HookFile, text: &[u8], program: Option<&str>, is_shell: bool) -> Option<PathUse> {
     let lower = text.to_ascii_lowercase();
     let literal_path = format!("hooks/{}", hook.stage.name());
     if OWN_PATH_SIGNS.iter().chain([&literal_path.as_str()]).any(|sign| lower.contains_str(sign)) {
-        Some("mentions its own path")
-    } else if is_shell && runs_other_text(text) {
-        Some("reads in code that may use its path")
+        Some(PathUse::Mentioned)
+    } else if is_shell && sources_other_code(text) {
+        Some(PathUse::SourcedCode)
     } else if hook.is_linked_to() {
-        Some("serves another hook too")
+        Some(PathUse::LinkedTo)
     } else if program == Some("node") && is_in_module_package(&hook.path) {
-        Some("would not load under another name")
+        Some(PathUse::NodeModule)
     } else {
-        (!is_shell && !program.is_some_and(|program| INTERPRETERS.contains(&program))).then_some("may go by its name")
+        (!is_shell && !program.is_some_and(|program| INTERPRETERS.contains(&program)))
+            .then_some(PathUse::UnknownProgram)
     }
 }
 
@@ -100,8 +121,8 @@ fn name(program: &str) -> &str {
     file.trim_end_matches(".exe").trim_end_matches(|c: char| c.is_ascii_digit() || c == '.')
 }
 
-/// Text that a shell reads in sees the hook's `$0`.
-fn runs_other_text(text: &[u8]) -> bool {
+/// Code that a shell sources sees the hook's `$0`.
+fn sources_other_code(text: &[u8]) -> bool {
     let reads_in = |words: Vec<&str>| {
         let command = words.into_iter().find(|word| !["if", "then", "else", "do", "{", "!"].contains(word));
         matches!(command, Some("." | r"\." | "source" | "eval"))

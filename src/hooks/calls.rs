@@ -1,10 +1,8 @@
 //! Reads a hook that someone else wrote, to tell whether it runs the check. Nothing is run to find out.
 
 use bstr::ByteSlice;
-use clap::ValueEnum;
 
-use crate::cli::hook::Stage;
-use crate::report::TOOL_NAME;
+use super::stage::Stage;
 
 /// Commands that name a program without running it.
 const MENTIONERS: [&str; 7] = ["echo", "printf", "print", "puts", "which", "type", "hash"];
@@ -56,7 +54,7 @@ fn reachable(text: &str) -> Vec<&str> {
 fn is_check(stage: Stage, words: &[&str]) -> bool {
     let names_tool = |(index, word): (usize, &&str)| match *word {
         "codex-budget" => words[..index].contains(&"git"),
-        path => path.trim_end_matches(".exe").ends_with(TOOL_NAME),
+        path => path.trim_end_matches(".exe").ends_with(env!("CARGO_PKG_NAME")),
     };
     let Some(position) = words.iter().enumerate().position(names_tool) else { return false };
     let (before, after) = (&words[..position], &words[position + 1..]);
@@ -66,10 +64,12 @@ fn is_check(stage: Stage, words: &[&str]) -> bool {
     // Both commit hooks judge the index, so either name does for either.
     let judges_index = !stage.reads_stdin();
     match after {
-        ["hook", rest @ ..] => match rest.iter().find_map(|word| Stage::from_str(word, false).ok()) {
-            Some(named) => named == stage || (judges_index && !named.reads_stdin()),
-            None => judges_index || rest.first().is_some_and(|word| word.starts_with('$') && *word != "$@"),
-        },
+        ["hook", rest @ ..] => {
+            match rest.iter().find_map(|word| Stage::ALL.into_iter().find(|stage| stage.name() == *word)) {
+                Some(named) => named == stage || (judges_index && !named.reads_stdin()),
+                None => judges_index || rest.first().is_some_and(|word| word.starts_with('$') && *word != "$@"),
+            }
+        }
         ["check", ..] => judges_index,
         // With no command it is `check`, if the name is itself the command and not another's argument.
         _ => {

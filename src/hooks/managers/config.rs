@@ -4,16 +4,15 @@ use std::path::{Path, PathBuf};
 
 use bstr::ByteSlice;
 use serde_json::Value;
-use yaml_rust2::parser::{Event, Parser};
 
 use super::{Manager, lefthook_names};
-use crate::cli::hook::Stage;
-use crate::cli::install::calls::runs_check;
-use crate::cli::install::files::{self, HookFile};
+use crate::hooks::calls::runs_check;
+use crate::hooks::files::{self, HookFile};
+use crate::hooks::stage::Stage;
+use crate::text::yaml::{self, Node};
 
 /// The ids in our `.pre-commit-hooks.yaml`, which names every stage.
 const PUBLISHED_IDS: [&str; 2] = ["codex-budget", "codex-budget-system"];
-const MOST_DEPTH: usize = 64;
 
 impl Manager {
     /// The file in which the manager is told to run the check.
@@ -78,29 +77,22 @@ fn lefthook_runs_check(stage: Stage, scripts: &Path, job: &Value) -> bool {
             || inner.any(|job| lefthook_runs_check(stage, scripts, job)))
 }
 
-/// A config that cannot be read runs nothing. JSON is read as the YAML that it is.
+/// A config that cannot be read runs nothing.
 fn parse(path: &Path) -> Value {
     let text = files::read(path).unwrap_or_default();
     let text = text.to_str_lossy();
-    if path.extension().is_some_and(|extension| extension == "toml") {
-        return toml::from_str(&text).unwrap_or_default();
+    match path.extension().and_then(|extension| extension.to_str()) {
+        Some("toml") => toml::from_str(&text).unwrap_or_default(),
+        Some("json" | "jsonc") => jsonc_parser::parse_to_serde_value(&text, &Default::default()).unwrap_or_default(),
+        _ => yaml::parse(&text).unwrap_or_default().into_iter().next().map_or(Value::Null, to_json),
     }
-    yaml_node(&mut Parser::new_from_str(&text), 0).unwrap_or_default()
 }
 
-/// The next node, or `None` at the end of its parent. An alias is null, so that aliases cannot multiply the document.
-fn yaml_node(parser: &mut Parser<std::str::Chars<'_>>, depth: usize) -> Option<Value> {
-    let event = parser.next_token().ok().filter(|_| depth < MOST_DEPTH)?.0;
-    let mut children = std::iter::from_fn(|| yaml_node(parser, depth + 1));
-    match event {
-        Event::StreamStart | Event::DocumentStart => children.next(),
-        Event::Scalar(text, ..) => Some(text.into()),
-        Event::Alias(_) => Some(Value::Null),
-        Event::SequenceStart(..) => Some(children.collect()),
-        Event::MappingStart(..) => {
-            let entry = || Some((children.next()?.as_str().unwrap_or_default().to_owned(), children.next()?));
-            Some(std::iter::from_fn(entry).collect())
-        }
-        _ => None,
+fn to_json(node: Node) -> Value {
+    match node {
+        Node::Scalar { text, .. } => text.into(),
+        Node::List(items) => items.into_iter().map(to_json).collect(),
+        Node::Map(entries) => entries.into_iter().map(|(key, value)| (key, to_json(value))).collect(),
+        Node::Skipped => Value::Null,
     }
 }

@@ -2,8 +2,8 @@
 
 use std::{fs, io};
 
-use super::callers;
-use super::earlier::{self, Joining};
+use super::callers::{self, Caller};
+use super::earlier::{self, Joining, Refusal};
 use super::files::{self, HookFile};
 use super::script::{self, Script};
 use crate::text::{Context, Error, Result};
@@ -12,7 +12,7 @@ pub enum Addition {
     /// Our script or our block is in place.
     Done,
     /// Someone else's text runs the check.
-    Needless,
+    Needless(Caller),
     /// Writes our script, where the name is free or holds an older one.
     Script,
     /// The same, once the hook that is there has been kept.
@@ -21,8 +21,8 @@ pub enum Addition {
     Block,
     /// Puts the kept hook back, with our block.
     RestoreWithBlock,
-    /// Nothing is sure to be right, for this reason.
-    Refusal(String),
+    /// Any way of adding the check could break the hook that is there.
+    Refused(Refusal),
 }
 
 impl Addition {
@@ -40,8 +40,8 @@ impl Addition {
             Joining::Rename => Self::Script,
             Joining::AddBlock => Self::RestoreWithBlock,
             // It runs under its new name already.
-            Joining::Unsure(_) if ours == Some(Script::Format1 { has_twin: false }) => Self::Script,
-            Joining::Unsure(reason) => Self::Refusal(reason),
+            Joining::Refused(_) if ours == Some(Script::Format1 { has_twin: false }) => Self::Script,
+            Joining::Refused(reason) => Self::Refused(reason),
         })
     }
 
@@ -50,23 +50,23 @@ impl Addition {
         if callers::file_runs_check(hook)? {
             return Ok(match (files::is_executable(&hook.path), has_block) {
                 (true, true) => Self::Done,
-                (true, false) => Self::Needless,
-                // That would start the rest of it too.
+                (true, false) => Self::Needless(Caller::File(hook.path.clone())),
+                // Making it executable would switch on the rest of it too.
                 (false, _) => {
                     return Err(Error::new(format!("{} is not executable, so git skips it", hook.path.display()))
-                        .help("it has the check already, so make it executable if all of it should run"));
+                        .help("it calls the check already; if the whole hook should run, make it executable with `chmod +x`"));
                 }
             });
         }
         if hook.has_kept() && !hook.has_spare()? {
             let (path, kept) = (hook.path.display(), hook.kept.display());
-            return Err(Error::new(format!("{path} is another hook, and {kept} holds an earlier one"))
-                .help("merge the two, or remove one"));
+            return Err(Error::new(format!("cannot rename {path} to {kept}, which holds an earlier hook of yours"))
+                .help("merge the two into one, or remove one, and run `install` again"));
         }
         Ok(match earlier::joining(hook, &hook.path)? {
             Joining::Rename => Self::KeepAndScript,
             Joining::AddBlock => Self::Block,
-            Joining::Unsure(reason) => Self::Refusal(reason),
+            Joining::Refused(reason) => Self::Refused(reason),
         })
     }
 
@@ -80,7 +80,7 @@ impl Addition {
             }
             match self {
                 Self::Done if is_ours && !files::is_executable(&hook.path) => files::make_executable(&hook.path),
-                Self::Done | Self::Needless | Self::Refusal(_) => Ok(()),
+                Self::Done | Self::Needless(_) | Self::Refused(_) => Ok(()),
                 Self::Script => hook.write_script(false),
                 Self::KeepAndScript => hook.write_script(true),
                 Self::Block => edit_in_place(hook, with_block),
@@ -98,7 +98,7 @@ pub enum Removal {
     /// Puts the kept hook back.
     Restore,
     Block,
-    /// The hook is its author's again, and only its second name is left.
+    /// A killed run has restored the hook already, and left the kept copy.
     Spare,
 }
 
@@ -121,7 +121,7 @@ impl Removal {
             if script::has_marker(&script::without_blocks(&text)) && !place.path.is_symlink() {
                 let path = place.path.display();
                 return Err(Error::new(format!("{path} was edited after it was installed, so nothing was removed"))
-                    .help("take git-codex-budget out of it by hand"));
+                    .help("delete the lines that run git-codex-budget from it yourself"));
             }
         }
         Ok(is_half_done.map(|removal| (hook, removal)))

@@ -1,21 +1,27 @@
 //! Finds everything that git would run at a stage and that runs the check.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use bstr::ByteSlice;
 
+use super::calls;
 use super::files::{self, HookFile};
 use super::managers::Manager;
 use super::script::{self, Script};
-use super::{calls, shown};
-use crate::cli::hook::Stage;
+use super::stage::Stage;
 use crate::repo::git::Repository;
 use crate::text::Result;
 
-/// The keys of git's config whose command runs the check.
-pub fn in_config(repository: &Repository, hook: &HookFile) -> Result<Vec<String>> {
+pub enum Caller {
+    /// The hook of this name in git's config.
+    Config(String),
+    File(PathBuf),
+}
+
+/// The hooks in git's config whose command runs the check.
+pub fn in_config(repository: &Repository, hook: &HookFile) -> Result<Vec<Caller>> {
     let top = repository.workdir().unwrap_or(&hook.dir);
-    let mut keys = Vec::new();
+    let mut callers = Vec::new();
     for configured in repository.configured_hooks(hook.stage.name())? {
         let first = configured.command.split_whitespace().next().unwrap_or_default().trim_matches(['"', '\'']);
         let in_home = first.strip_prefix("~/").and_then(|rest| Some(std::env::home_dir()?.join(rest)));
@@ -25,14 +31,14 @@ pub fn in_config(repository: &Repository, hook: &HookFile) -> Result<Vec<String>
             || program_runs_check(hook.stage, &program)
             || manager.is_some_and(|manager| manager.config_with_check(top, hook).is_some())
         {
-            keys.push(format!("hook.{}.command", configured.name));
+            callers.push(Caller::Config(configured.name));
         }
     }
-    Ok(keys)
+    Ok(callers)
 }
 
 /// The files that run the check, when git runs the one in the hooks directory.
-pub fn in_files(repository: &Repository, hook: &HookFile) -> Result<Vec<String>> {
+pub fn in_files(repository: &Repository, hook: &HookFile) -> Result<Vec<Caller>> {
     if !files::is_executable(&hook.path) {
         return Ok(Vec::new());
     }
@@ -47,7 +53,7 @@ pub fn in_files(repository: &Repository, hook: &HookFile) -> Result<Vec<String>>
     {
         paths.push(legacy.path);
     }
-    Ok(paths.iter().map(|path| shown(path)).collect())
+    Ok(paths.into_iter().map(Caller::File).collect())
 }
 
 pub fn file_runs_check(hook: &HookFile) -> Result<bool> {

@@ -1,11 +1,10 @@
 //! The scripts of format 1, byte for byte, so that they are recognised. None is written any more.
 
-use super::script::kept_name;
-use crate::cli::hook::Stage;
+use super::stage::Stage;
 
 /// With `has_twin`, the earlier hook runs under its own name in a copy of the hooks directory.
 pub fn script(stage: Stage, has_twin: bool) -> String {
-    let (name, kept) = (stage.name(), kept_name(stage));
+    let (name, kept) = (stage.name(), stage.kept_name());
     let (capture, feed) = match stage.reads_stdin() {
         true => ("refs=$(cat; echo .)\n", "printf %s \"${refs%.}\" | "),
         false => ("", ""),

@@ -1,7 +1,6 @@
 //! Hook managers regenerate their scripts, so our line belongs in their config instead.
 
 mod config;
-mod snippet;
 
 use std::ffi::OsStr;
 use std::path::Path;

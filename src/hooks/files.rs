@@ -4,8 +4,10 @@ use std::fs::{self, File};
 use std::io::{self, Read, Write};
 use std::path::{Path, PathBuf};
 
+use tempfile::{Builder, TempPath};
+
 use super::script;
-use crate::cli::hook::Stage;
+use super::stage::Stage;
 use crate::text::{Context, Result};
 
 /// Only a compiled hook is larger, and its beginning shows that it is one.
@@ -22,7 +24,7 @@ pub struct HookFile {
 
 impl HookFile {
     pub fn new(dir: &Path, stage: Stage) -> Self {
-        Self { stage, dir: dir.to_owned(), path: dir.join(stage.name()), kept: dir.join(script::kept_name(stage)) }
+        Self { stage, dir: dir.to_owned(), path: dir.join(stage.name()), kept: dir.join(stage.kept_name()) }
     }
 
     /// The same hook under the name that pre-commit and prek (`legacy`) or lefthook (`old`) move it to.
@@ -75,46 +77,45 @@ impl HookFile {
     }
 
     pub fn write_script(&self, keep: bool) -> io::Result<()> {
-        self.through_draft(script::script(self.stage).as_bytes(), |draft| {
-            make_executable(draft)?;
-            if keep {
-                self.keep()?;
-            }
-            fs::rename(draft, &self.path)
-        })
+        let draft = self.draft(script::script(self.stage).as_bytes())?;
+        make_executable(&draft)?;
+        if keep {
+            self.keep()?;
+        }
+        Ok(draft.persist(&self.path)?)
     }
 
     /// Puts at `to` an edited copy of the file `from`, with its permissions.
     pub fn rewrite(&self, from: &Path, to: &Path, edit: impl FnOnce(Vec<u8>) -> Vec<u8>) -> io::Result<()> {
-        let metadata = from.metadata()?;
-        self.through_draft(&edit(fs::read(from)?), |draft| {
-            #[cfg(unix)]
-            {
-                use std::os::unix::fs::{MetadataExt, chown};
-                // Only root may give a file away, and anyone else may at most keep its group.
-                let _ = chown(draft, Some(metadata.uid()), None);
-                let _ = chown(draft, None, Some(metadata.gid()));
-            }
-            fs::set_permissions(draft, metadata.permissions())?;
-            fs::rename(draft, to)
-        })
+        let (metadata, draft) = (from.metadata()?, self.draft(&edit(fs::read(from)?))?);
+        #[cfg(unix)]
+        {
+            use std::os::unix::fs::{MetadataExt, chown};
+            // Only root may give a file away, and anyone else may at most keep its group.
+            let _ = chown(&draft, Some(metadata.uid()), None);
+            let _ = chown(&draft, None, Some(metadata.gid()));
+        }
+        fs::set_permissions(&draft, metadata.permissions())?;
+        Ok(draft.persist(to)?)
     }
 
-    fn through_draft(&self, text: &[u8], publish: impl FnOnce(&Path) -> io::Result<()>) -> io::Result<()> {
-        let draft = self.dir.join(format!("{}{DRAFT_INFIX}{}.tmp", self.stage.name(), std::process::id()));
-        let written = File::create_new(&draft).and_then(|mut file| file.write_all(text).and_then(|()| file.sync_all()));
-        written.and_then(|()| publish(&draft)).inspect_err(|_| drop(fs::remove_file(&draft)))
+    fn draft(&self, text: &[u8]) -> io::Result<TempPath> {
+        let prefix = format!("{}{DRAFT_INFIX}", self.stage.name());
+        let mut draft =
+            Builder::new().prefix(&prefix).suffix(".tmp").make_in(&self.dir, |path| File::create_new(path))?;
+        draft.write_all(text).and_then(|()| draft.as_file().sync_all())?;
+        Ok(draft.into_temp_path())
     }
 }
 
-/// Removes what killed runs left half written. The caller holds the lock.
-pub fn remove_drafts(dir: &Path) -> io::Result<()> {
-    let is_draft = |path: &PathBuf| {
+/// Removes the drafts of killed runs, and the lock file of earlier releases. The caller holds the lock.
+pub fn remove_leftovers(dir: &Path) {
+    for path in entries(dir) {
         let name = path.file_name().unwrap_or_default().to_string_lossy();
-        let process = name.split_once(DRAFT_INFIX).and_then(|(_, rest)| rest.strip_suffix(".tmp"));
-        process.is_some_and(|process| process.parse::<u32>().is_ok())
-    };
-    entries(dir).into_iter().filter(is_draft).try_for_each(fs::remove_file)
+        if name == "codex-budget.lock" || (name.contains(DRAFT_INFIX) && name.ends_with(".tmp")) {
+            let _ = fs::remove_file(&path);
+        }
+    }
 }
 
 /// Sorted. A directory that cannot be listed has none.

@@ -1,0 +1,27 @@
+//! Installing the check: in git's hooks, and beside hook managers. This returns values and prints nothing.
+
+mod callers;
+mod calls;
+mod directory;
+mod earlier;
+mod files;
+mod format1;
+mod install;
+mod managers;
+mod plan;
+mod script;
+mod stage;
+mod status;
+mod uninstall;
+
+pub use self::callers::Caller;
+pub use self::directory::Hooks;
+pub use self::earlier::{Obstacle, PathUse, Refusal};
+pub use self::files::HookFile;
+pub use self::install::{HookAddition, Installation, install};
+pub use self::managers::Manager;
+pub use self::plan::{Addition, Removal};
+pub use self::script::line;
+pub use self::stage::Stage;
+pub use self::status::{Absence, StageStatus, binary_dir, status};
+pub use self::uninstall::{Uninstallation, uninstall};

@@ -1,0 +1,49 @@
+//! `uninstall`.
+
+use std::io::{self, Write};
+
+use serde_json::json;
+
+use super::{caller_name, hook_json, shown};
+use crate::hooks::{Removal, Uninstallation};
+use crate::report::terminal::safe;
+use crate::report::{human, json};
+
+pub fn human(out: &mut dyn Write, done: &Uninstallation, dry_run: bool) -> io::Result<()> {
+    if done.removals.is_empty() {
+        writeln!(out, "There is nothing to remove: no git hook here was written by `git codex-budget install`.")?;
+    }
+    let (remove, put) = if dry_run { ("Would remove", "Would put") } else { ("Removed", "Put") };
+    for (hook, removal) in &done.removals {
+        let path = safe(shown(&hook.path));
+        match removal {
+            Removal::Script => writeln!(out, "{remove} {path}")?,
+            Removal::Restore | Removal::Spare => writeln!(out, "{put} your earlier hook back at {path}")?,
+            Removal::Block => writeln!(out, "{remove} the marked lines from {path}")?,
+        }
+    }
+    human::notes(out, &notes(done))
+}
+
+pub fn json(out: &mut dyn Write, done: &Uninstallation, dry_run: bool) -> io::Result<()> {
+    let hooks = done.removals.iter().map(|(hook, removal)| match removal {
+        Removal::Script => hook_json(hook, "remove", false),
+        Removal::Restore | Removal::Spare => hook_json(hook, "restore", true),
+        Removal::Block => hook_json(hook, "restore", false),
+    });
+    json::object(out, &json!({ "dry_run": dry_run, "hooks": Vec::from_iter(hooks), "notes": notes(done) }))
+}
+
+fn notes(done: &Uninstallation) -> Vec<String> {
+    let manager = done.manager.map(|manager| {
+        format!("{} manages the hooks here, so remove any codex-budget entry from its config yourself", manager.name())
+    });
+    let remaining = done.remaining.iter().map(|(stage, caller)| {
+        format!(
+            "{} still runs the {} check; `install` did not write it, so it stays",
+            caller_name(caller),
+            stage.name()
+        )
+    });
+    manager.into_iter().chain(remaining).collect()
+}

@@ -1,0 +1,70 @@
+//! `install --check`.
+
+use std::io::{self, Write};
+
+use serde_json::json;
+
+use super::{caller_name, shown};
+use crate::hooks::{self, Absence, StageStatus};
+use crate::report::terminal::safe;
+use crate::report::{TOOL_NAME, human, json};
+use crate::text::words;
+
+pub fn human(out: &mut dyn Write, stages: &[StageStatus]) -> io::Result<()> {
+    let mut missing = Vec::new();
+    for status in stages {
+        let stage = status.hook.stage.name();
+        if let Some(reason) = reason(status) {
+            writeln!(out, "{stage} does not run the check: {}", safe(reason))?;
+            missing.push(stage);
+        } else {
+            writeln!(out, "{stage} runs the check, through {}", safe(callers(status)))?;
+        }
+    }
+    human::notes(out, &notes(stages))?;
+    if !missing.is_empty() {
+        writeln!(out, "To add it, run `git codex-budget install --stage {}`.", missing.join(","))?;
+    }
+    Ok(())
+}
+
+pub fn json(out: &mut dyn Write, stages: &[StageStatus]) -> io::Result<()> {
+    let entry = |status: &StageStatus| {
+        let callers: Vec<_> = status.callers.iter().map(caller_name).collect();
+        json!({ "stage": status.hook.stage.name(), "runs": !callers.is_empty(), "callers": callers, "reason": reason(status) })
+    };
+    let (passed, entries) =
+        (stages.iter().all(|stage| stage.absence.is_none()), Vec::from_iter(stages.iter().map(entry)));
+    json::object(out, &json!({ "passed": passed, "stages": entries, "notes": notes(stages) }))
+}
+
+pub(super) fn notes(stages: &[StageStatus]) -> Vec<String> {
+    let mut notes = Vec::new();
+    for status in stages.iter().filter(|status| status.callers.len() > 1) {
+        let (stage, callers) = (status.hook.stage.name(), callers(status));
+        notes.push(format!(
+            "{stage} runs the check more than once, through {callers}; \
+             to remove the one that `install` wrote, run `git codex-budget uninstall --stage {stage}`"
+        ));
+    }
+    if hooks::binary_dir().is_none() {
+        notes.push(format!("{TOOL_NAME} is not on PATH, so the hooks will fail until you add its directory"));
+    }
+    notes
+}
+
+fn callers(status: &StageStatus) -> String {
+    words::list(status.callers.iter().map(caller_name), "and", status.callers.len())
+}
+
+fn reason(status: &StageStatus) -> Option<String> {
+    let path = shown(&status.hook.path);
+    Some(match status.absence.as_ref()? {
+        Absence::NoHook => format!("there is no {path}"),
+        Absence::NotExecutable => format!("{path} is not executable, so git skips it"),
+        Absence::NotInConfig(manager) => {
+            format!("{}'s config has no entry that always runs {TOOL_NAME} and fails when it does", manager.name())
+        }
+        Absence::NoCall => format!("{path} does not call {TOOL_NAME}, or may skip it or ignore its exit code"),
+    })
+}
