@@ -2,8 +2,6 @@
 
 use std::path::{Path, PathBuf};
 
-use bstr::ByteSlice;
-
 use super::calls;
 use super::files::{self, HookFile};
 use super::managers::Manager;
@@ -58,13 +56,12 @@ pub fn in_files(repository: &Repository, hook: &HookFile) -> Result<Vec<Caller>>
 
 pub fn file_runs_check(hook: &HookFile) -> Result<bool> {
     let text = hook.text()?;
-    if Script::recognise(hook.stage, &text).is_some() || script::without_block(hook.stage, &text).is_some() {
+    if Script::recognise(hook.stage, &text).is_some() {
         return Ok(true);
     }
-    // Another stage's block does nothing under this name.
-    let text = script::without_blocks(&text);
+    let text = script::as_run(hook.stage, &text);
     // The usual way to have several hooks is one that runs each file in `NAME.d`.
-    let parts = if text.contains_str(".d") { files::entries(&hook.path.with_extension("d")) } else { Vec::new() };
+    let parts = if calls::runs_parts(&text) { files::entries(&hook.path.with_extension("d")) } else { Vec::new() };
     Ok(calls::runs_check(hook.stage, &text) || parts.iter().any(|part| program_runs_check(hook.stage, part)))
 }
 

@@ -1,81 +1,171 @@
-//! Reads a hook that someone else wrote, to tell whether it runs the check. Nothing is run to find out.
+//! Reads a hook that someone else wrote, to tell whether it blocks when the check fails. Nothing is run to find out.
+//!
+//! A call counts only if it always runs, and its exit code ends the hook. Where that is in doubt the answer is no, since
+//! a second check costs a moment and a missing one costs the gate.
 
 use bstr::ByteSlice;
 
+use super::shell::{self, Command, Operator, SHELLS};
 use super::stage::Stage;
 
-/// Commands that name a program without running it.
-const MENTIONERS: [&str; 7] = ["echo", "printf", "print", "puts", "which", "type", "hash"];
-
-/// The simple commands on a line, each as its words. It ignores quoting, and so suits other languages too.
-pub fn commands(line: &str) -> impl Iterator<Item = Vec<&str>> {
-    let line = line.trim_start();
-    let code = if line.starts_with('#') || line.starts_with("// ") { "" } else { line };
-    let code = code.split_once(" #").map_or(code, |(code, _)| code);
-    code.split([';', '|', '&', '(', ')', '`']).map(|command| {
-        command.split(|c: char| c.is_whitespace() || "\"',[]".contains(c)).filter(|word| !word.is_empty()).collect()
-    })
-}
+const PROGRAM: &str = env!("CARGO_PKG_NAME");
+/// These run the command that follows them, and give its exit code.
+const WRAPPERS: [&str; 7] = ["exec", "command", "env", "time", "uvx", "uv", "run"];
+/// How a statement in Python, JavaScript, Perl or Ruby begins if it fails along with the program that it runs.
+const FAILING_CALLS: [&str; 4] = ["subprocess.check_call(", "os.exec", "sys.exit(subprocess.call(", "exec"];
 
 pub fn runs_check(stage: Stage, hook: &[u8]) -> bool {
     // The strings in a compiled program say nothing of what it does.
-    if hook.contains(&0) {
-        return false;
+    let Some(interpreter) = shell::interpreter(hook) else { return false };
+    if !SHELLS.contains(&interpreter.as_str()) {
+        return ends_with_check(stage, &hook.to_str_lossy());
     }
-    let text = hook.to_str_lossy().replace("\\\n", " ");
-    reachable(&text).into_iter().flat_map(commands).any(|words| is_check(stage, &words))
+    let commands = commands(hook);
+    reached(&commands).any(|(at, stops_on_error)| {
+        is_check(stage, &commands[at].words())
+            && always_runs(&commands, at)
+            && ends_on_failure(&commands, at, stops_on_error)
+    })
 }
 
-/// The lines down to an `exit` or `exec` that nothing guards. A line that is appended after one never runs.
-fn reachable(text: &str) -> Vec<&str> {
-    let (mut lines, mut depth) = (Vec::<&str>::new(), 0_usize);
-    for line in text.lines() {
-        let continues = lines.last().is_some_and(|last| last.trim_end().ends_with(['&', '|', '(']));
-        lines.push(line);
-        let is_last = match line.split(' ').collect::<Vec<_>>()[..] {
-            ["exit", ..] => true,
-            ["exec", program, ..] => !program.contains(['<', '>']),
-            _ => false,
-        };
-        if is_last && depth == 0 && !continues {
-            break;
+/// Whether the hook runs each file in a directory such as `pre-commit.d`, and stops at the first that fails.
+pub fn runs_parts(hook: &[u8]) -> bool {
+    let (commands, mut part) = (commands(hook), None);
+    reached(&commands).any(|(at, stops_on_error)| match commands[at].words()[..] {
+        ["for", name, "in", list, ..] if list.contains(".d") && commands[at].depth == 0 => {
+            part = Some(format!("${name}"));
+            false
         }
-        for words in commands(line) {
-            match words.iter().copied().find(|word| !["then", "do", "else"].contains(word)) {
-                Some("if" | "case" | "for" | "while" | "until" | "{") => depth += 1,
-                Some("fi" | "esac" | "done" | "}") => depth = depth.saturating_sub(1),
-                _ => {}
-            }
+        ["run-parts", .., dir] if dir.ends_with(".d") => {
+            always_runs(&commands, at) && ends_on_failure(&commands, at, stops_on_error)
         }
+        [program, ..] => part.as_deref() == Some(program) && ends_on_failure(&commands, at, stops_on_error),
+        [] => false,
+    })
+}
+
+/// The options on the `#!` line count as a `set` command.
+fn commands(hook: &[u8]) -> Vec<Command> {
+    let text = hook.to_str_lossy();
+    shell::commands(&text.strip_prefix("#!").map_or(text.to_string(), |rest| format!("set {rest}")))
+}
+
+/// The position of each command down to the first that may end the hook with success, and whether `set -e` holds there.
+fn reached(commands: &[Command]) -> impl Iterator<Item = (usize, bool)> {
+    let count = commands.iter().position(may_succeed_early).map_or(commands.len(), |last| last + 1);
+    (0..count).scan(false, |stops_on_error, at| {
+        if let ["set", options @ ..] = &commands[at].words()[..] {
+            let sets_errexit = |sign: char| {
+                options
+                    .iter()
+                    .any(|option| option.starts_with(sign) && option.contains('e') && !option.starts_with("--"))
+                    || options.windows(2).any(|pair| pair[0].starts_with(sign) && pair[1] == "errexit")
+            };
+            let is_certain = commands[at].depth == 0 && commands[at].before == Operator::Sequence;
+            *stops_on_error = !sets_errexit('+') && (*stops_on_error || (sets_errexit('-') && is_certain));
+        }
+        Some((at, *stops_on_error))
+    })
+}
+
+fn may_succeed_early(command: &Command) -> bool {
+    match command.words()[..] {
+        ["exit", ..] => !exits_with_failure(command),
+        ["exec", _, ..] => true,
+        ["trap", action, ..] => {
+            action.contains("exit") && command.words.iter().any(|word| ["EXIT", "ERR", "0"].contains(&word.as_str()))
+        }
+        _ => false,
     }
-    lines
+}
+
+fn exits_with_failure(command: &Command) -> bool {
+    match command.words()[..] {
+        ["exit"] | ["exit", "$?"] => command.before == Operator::Or,
+        ["exit", code] => code.parse::<u8>().is_ok_and(|code| code != 0),
+        _ => false,
+    }
+}
+
+/// After `lint &&` it runs unless `lint` fails, and `ends_on_failure` sees to it that the hook then fails too.
+fn always_runs(commands: &[Command], at: usize) -> bool {
+    let pipeline = commands[..=at].iter().rfind(|command| command.before != Operator::Pipe).unwrap_or(&commands[at]);
+    if is_negated(&commands[at]) {
+        return at > 0
+            && matches!(&commands[at - 1], Command { words, depth: 0, before: Operator::Sequence, .. } if words == &["if"]);
+    }
+    commands[at].depth == 0 && pipeline.before != Operator::Or && !is_negated(pipeline)
+}
+
+fn is_negated(command: &Command) -> bool {
+    command.words[0] == "!"
+}
+
+fn ends_on_failure(commands: &[Command], at: usize, stops_on_error: bool) -> bool {
+    if is_negated(&commands[at]) {
+        return commands[at].after == Operator::Sequence && body_fails(&commands[at + 1..], "then");
+    }
+    // A failure skips the rest of `check && this && that`, and is then the outcome of them all.
+    let last = at + commands[at..].iter().position(|command| command.after != Operator::And).unwrap_or(0);
+    let pipeline = commands[..=at].iter().rfind(|command| command.before != Operator::Pipe).unwrap_or(&commands[at]);
+    let is_alone = last == at && pipeline.before != Operator::And;
+    match (commands[last].after, &commands[last + 1..]) {
+        (Operator::Sequence, _) if is_alone && (stops_on_error || commands[at].words[0] == "exec") => true,
+        (Operator::Sequence, []) => true,
+        (Operator::Sequence, [next, ..]) => {
+            next.depth == commands[at].depth && matches!(next.words()[..], ["exit"] | ["exit", "$?"])
+        }
+        (Operator::Or, rest @ [next, ..]) => exits_with_failure(next) || body_fails(rest, "{"),
+        _ => false,
+    }
+}
+
+/// Whether the commands that follow `keyword` always end in an `exit` with failure.
+fn body_fails(commands: &[Command], keyword: &str) -> bool {
+    let [opener, first, ..] = commands else { return false };
+    let is_inside =
+        |command: &&Command| command.depth >= first.depth && !["else", "elif"].contains(&command.words[0].as_str());
+    let exit = commands[1..].iter().take_while(is_inside).find(|command| command.words[0] == "exit");
+    opener.words == [keyword]
+        && exit.is_some_and(|exit| {
+            exit.depth == first.depth && exit.before == Operator::Sequence && exits_with_failure(exit)
+        })
+}
+
+/// In another language, only a last statement of a known form counts, and only if nothing before it can end the hook.
+fn ends_with_check(stage: Stage, hook: &str) -> bool {
+    let Some((before, last)) = hook.trim_end().rsplit_once('\n') else { return false };
+    let fails = FAILING_CALLS.iter().any(|call| last.starts_with(call))
+        || (last.starts_with("subprocess.run(") && last.contains("check=True"));
+    let words: Vec<_> = last.split(|c: char| " \"',;[]()".contains(c)).filter(|word| !word.is_empty()).collect();
+    let may_exit = before.replace("exit(1", "").replace("exit 1", "").contains("exit") || before.contains("__END__");
+    fails && !may_exit && (1..words.len()).any(|start| is_check(stage, &words[start..]))
 }
 
 fn is_check(stage: Stage, words: &[&str]) -> bool {
-    let names_tool = |(index, word): (usize, &&str)| match *word {
-        "codex-budget" => words[..index].contains(&"git"),
-        path => path.trim_end_matches(".exe").ends_with(env!("CARGO_PKG_NAME")),
+    let is_prefix = |word: &&str| *word == "!" || WRAPPERS.contains(word) || word.contains('=');
+    let words = &words[words.iter().take_while(|word| is_prefix(word)).count()..];
+    let arguments = match words {
+        [program, "-c", script, ..] if SHELLS.contains(&shell::program_name(program)) => {
+            // Too short to overflow the stack, however it is nested.
+            return script.len() < 1000 && runs_check(stage, script.as_bytes());
+        }
+        [program, "codex-budget", arguments @ ..] if shell::program_name(program) == "git" => arguments,
+        [program, arguments @ ..] if shell::program_name(program) == PROGRAM => arguments,
+        _ => return false,
     };
-    let Some(position) = words.iter().enumerate().position(names_tool) else { return false };
-    let (before, after) = (&words[..position], &words[position + 1..]);
-    if before.iter().any(|word| MENTIONERS.contains(word)) {
+    if arguments.iter().any(|word| ["--help", "-h", "--version", "-V"].contains(word)) {
         return false;
     }
     // Both commit hooks judge the index, so either name does for either.
     let judges_index = !stage.reads_stdin();
-    match after {
-        ["hook", rest @ ..] => {
-            match rest.iter().find_map(|word| Stage::ALL.into_iter().find(|stage| stage.name() == *word)) {
-                Some(named) => named == stage || (judges_index && !named.reads_stdin()),
-                None => judges_index || rest.first().is_some_and(|word| word.starts_with('$') && *word != "$@"),
-            }
-        }
-        ["check", ..] => judges_index,
-        // With no command it is `check`, if the name is itself the command and not another's argument.
-        _ => {
-            let is_command = before.iter().all(|word| ["git", "exec", "if", "then", "!"].contains(word));
-            let is_flag = |word: &&str| word.starts_with("--") && !["--version", "--help"].contains(word);
-            judges_index && is_command && after.first().is_none_or(is_flag)
+    let named = arguments.iter().find_map(|word| Stage::ALL.into_iter().find(|stage| stage.name() == *word));
+    match (arguments, named) {
+        (["hook", ..], Some(named)) => named == stage || (judges_index && !named.reads_stdin()),
+        (["hook", variable, ..], _) if variable.starts_with('$') => judges_index || *variable != "$@",
+        // With no command it is `check`. With revisions, that does not judge the commit.
+        (["hook" | "check", rest @ ..] | rest, _) => {
+            judges_index && rest.first().is_none_or(|word| word.starts_with("--") || *word == "$@")
         }
     }
 }
@@ -85,14 +175,13 @@ mod tests {
     use super::*;
 
     #[test]
-    fn a_call_counts_in_any_usual_spelling() {
+    fn a_call_counts_for_its_own_stage() {
         for hook in [
             "git codex-budget",
             "exec ~/bin/git-codex-budget --strict",
-            "lint && git codex-budget \\\n  check",
-            "if [ -n \"$SKIP\" ]; then\nexit 0\nfi\nexec 1>&2\ngit-codex-budget hook \"$@\"",
-            "die() {\nexit 1\n}\ntest -f x ||\nexit\ngit-codex-budget hook pre-merge-commit",
-            "subprocess.run(['git-codex-budget', 'hook', 'pre-commit'], check=True)",
+            "git-codex-budget hook \"$@\"",
+            "git-codex-budget hook pre-merge-commit",
+            "#!/usr/bin/env python3\nimport subprocess\nsubprocess.run(['git-codex-budget', 'hook', 'pre-commit'], check=True)",
         ] {
             assert!(runs_check(Stage::PreCommit, hook.as_bytes()), "{hook}");
             assert!(!runs_check(Stage::PrePush, hook.as_bytes()), "{hook}");
@@ -101,18 +190,28 @@ mod tests {
     }
 
     #[test]
-    fn a_mention_does_not() {
+    fn other_uses_of_the_program_do_not() {
         for hook in [
-            "# git-codex-budget hook",
-            "lint # git-codex-budget hook",
-            "echo 'run git codex-budget check'",
             "command -v git-codex-budget || cargo install git-codex-budget",
-            "git codex-budget --version; git codex-budget scan",
+            "git codex-budget scan",
+            "git codex-budget check --help",
+            "git codex-budget check HEAD~1 HEAD",
             "git-codex-budget hook pre-push",
-            "if lint; then :; fi\nexit 0\ngit-codex-budget hook",
-            "exec lint\ngit-codex-budget hook",
+            "git-codex-budget hook agent",
+            "#!/usr/bin/env python3\nimport subprocess\nsubprocess.run(['git-codex-budget', 'hook', 'pre-commit'])",
         ] {
             assert!(!runs_check(Stage::PreCommit, hook.as_bytes()), "{hook}");
+        }
+    }
+
+    #[test]
+    fn no_text_panics() {
+        let pieces: Vec<_> =
+            "git-codex-budget,if,!,then,fi,{,},(,),$(,',\",\\,<<,&&,||,|,;,\n,exit,#, , ".split(',').collect();
+        let mut rng = fastrand::Rng::with_seed(1);
+        for _ in 0..20_000 {
+            let hook: String = (0..rng.u8(..12)).map(|_| pieces[rng.usize(..pieces.len())]).collect();
+            assert!(!runs_check(Stage::PreCommit, hook.as_bytes()) || hook.contains(PROGRAM));
         }
     }
 }

@@ -6,7 +6,8 @@ use std::path::Path;
 use bstr::ByteSlice;
 
 use super::files::{self, HookFile};
-use super::{calls, script};
+use super::script;
+use super::shell::{SHELLS, interpreter, program_name};
 use crate::text::Result;
 
 /// How programs read their own path, in lower case.
@@ -24,7 +25,6 @@ const OWN_PATH_SIGNS: [&str; 12] = [
     "arg[0]",
     "$_server",
 ];
-const SHELLS: [&str; 7] = ["sh", "bash", "dash", "ash", "ksh", "mksh", "zsh"];
 /// Those that run a script alike under any name. Any other program on a `#!` line may look at the name.
 const INTERPRETERS: [&str; 10] = ["python", "perl", "ruby", "awk", "gawk", "php", "lua", "fish", "node", "tclsh"];
 /// Given a script's own path, these count its lines or bytes.
@@ -103,22 +103,13 @@ fn need_for_path(hook: &HookFile, text: &[u8], program: Option<&str>, is_shell: 
     }
 }
 
-/// The program that runs a script, without its version. `None` for a compiled one.
-fn interpreter(text: &[u8]) -> Option<String> {
-    let first = text.lines().next().unwrap_or_default();
-    let Some(shebang) = first.strip_prefix(b"#!") else {
-        // Git gives such a script to the shell.
-        return (!text.contains(&0)).then(|| "sh".to_owned());
-    };
-    let shebang = shebang.to_str_lossy();
-    let mut names = shebang.split_whitespace().filter(|word| !word.starts_with('-') && !word.contains('=')).map(name);
-    names.find(|name| !["env", "busybox"].contains(name)).map(str::to_owned)
-}
-
-/// `/usr/bin/python3.12` as `python`.
-fn name(program: &str) -> &str {
-    let file = program.rsplit('/').next().unwrap_or(program);
-    file.trim_end_matches(".exe").trim_end_matches(|c: char| c.is_ascii_digit() || c == '.')
+/// The commands on a line, each as its words. It ignores quoting, so that it also finds those in substitutions.
+fn rough_commands(line: &str) -> impl Iterator<Item = Vec<&str>> {
+    let code = if line.trim_start().starts_with('#') { "" } else { line };
+    let code = code.split_once(" #").map_or(code, |(code, _)| code);
+    code.split([';', '|', '&', '(', ')', '`']).map(|command| {
+        command.split(|c: char| c.is_whitespace() || "\"',[]".contains(c)).filter(|word| !word.is_empty()).collect()
+    })
 }
 
 /// Code that a shell sources sees the hook's `$0`.
@@ -127,17 +118,17 @@ fn sources_other_code(text: &[u8]) -> bool {
         let command = words.into_iter().find(|word| !["if", "then", "else", "do", "{", "!"].contains(word));
         matches!(command, Some("." | r"\." | "source" | "eval"))
     };
-    text.to_str_lossy().lines().flat_map(calls::commands).any(reads_in)
+    text.to_str_lossy().lines().flat_map(rough_commands).any(reads_in)
 }
 
 /// Whether a shell script unpacks itself, or is also a program in another language. More lines would break either.
 fn reads_itself(text: &[u8]) -> bool {
-    let reads = |word: &&str| READERS.contains(word) || INTERPRETERS.contains(&name(word));
+    let reads = |word: &&str| READERS.contains(word) || INTERPRETERS.contains(&program_name(word));
     let passes_itself = |words: Vec<&str>| {
         let own_path = words.iter().position(|word| ["$0", "${0}", "$BASH_SOURCE"].contains(word));
         own_path.is_some_and(|position| words[..position].iter().any(reads))
     };
-    text.contains(&0) || text.to_str_lossy().lines().flat_map(calls::commands).any(passes_itself)
+    text.contains(&0) || text.to_str_lossy().lines().flat_map(rough_commands).any(passes_itself)
 }
 
 /// There, Node.js refuses a file whose extension it does not know.

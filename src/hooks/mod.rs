@@ -10,6 +10,7 @@ mod install;
 mod managers;
 mod plan;
 mod script;
+mod shell;
 mod stage;
 mod status;
 mod uninstall;

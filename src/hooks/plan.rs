@@ -58,7 +58,8 @@ impl Addition {
                 }
             });
         }
-        if hook.has_kept() && !hook.has_spare()? {
+        // An edited script of ours still runs the kept hook, and gets a block.
+        if hook.has_kept() && !hook.has_spare()? && !script::has_marker(&script::without_blocks(text)) {
             let (path, kept) = (hook.path.display(), hook.kept.display());
             return Err(Error::new(format!("cannot rename {path} to {kept}, which holds an earlier hook of yours"))
                 .help("merge the two into one, or remove one, and run `install` again"));

@@ -53,18 +53,26 @@ fi
 /// is where pre-commit and prek move a hook and go on running it.
 fn block(stage: Stage) -> String {
     let name = stage.name();
-    let inside = format!("CODEX_BUDGET_IN_{}", name.to_uppercase().replace('-', "_"));
+    let (inside, condition) = (inside_variable(stage), block_condition(stage));
     let ((capture, feed), check) = (stdin(stage), check(stage).join("\n    "));
     let capture = capture.map(|line| format!("    {line}\n")).unwrap_or_default();
     format!(
         r#"# Added {MARKER}2), down to `esac`: runs this hook, then the {name} check.
-case ${{0}}:${{{inside}-}} in */{name}: | */{name}.legacy:)
+{condition}
 {capture}    {feed}{inside}=1 "$0" "$@" || exit
     {check}
     exit
 esac
 "#
     )
+}
+
+fn inside_variable(stage: Stage) -> String {
+    format!("CODEX_BUDGET_IN_{}", stage.name().to_uppercase().replace('-', "_"))
+}
+
+fn block_condition(stage: Stage) -> String {
+    format!("case ${{0}}:${{{}-}} in */{name}: | */{name}.legacy:)", inside_variable(stage), name = stage.name())
 }
 
 /// Both the earlier hook and the check must get all of stdin: the line that saves it, and the pipe that replays it.
@@ -106,6 +114,12 @@ pub fn without_block(stage: Stage, hook: &[u8]) -> Option<Vec<u8>> {
 /// The hook as its author wrote it.
 pub fn without_blocks(hook: &[u8]) -> Vec<u8> {
     Stage::ALL.iter().fold(hook.to_vec(), |hook, &stage| without_block(stage, &hook).unwrap_or(hook))
+}
+
+/// The hook as it runs at `stage`: that stage's block, edited or not, is entered, and the others are skipped.
+pub fn as_run(stage: Stage, hook: &[u8]) -> Vec<u8> {
+    let hook = if has_marker(hook) { hook.replace("\r\n", "\n") } else { hook.to_vec() };
+    without_blocks(&hook.replace(block_condition(stage), ""))
 }
 
 /// What a user adds to a shell hook by hand.

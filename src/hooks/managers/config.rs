@@ -25,7 +25,10 @@ impl Manager {
             }
             Self::Husky => {
                 let dir = hook.dir.parent().filter(|_| hook.dir.ends_with("_"));
-                Some(dir?.join(stage.name())).filter(|path| script_runs_check(stage, path))
+                let path = dir?.join(stage.name());
+                // husky runs it with `sh -e`, whatever its first line says.
+                let script = [b"set -e\n", &files::read(&path).ok()?[..]].concat();
+                runs_check(stage, &script).then_some(path)
             }
             Self::Lefthook => {
                 let mut paths = first(self.config_names()).into_iter().chain(first(lefthook_names("lefthook-local")));
@@ -70,8 +73,11 @@ fn lefthook_runs_check(stage: Stage, scripts: &Path, job: &Value) -> bool {
     let runs_script = |name: &str, job| is_fed(job) && script_runs_check(stage, &scripts.join(name));
     let mut inner =
         items(&job["jobs"]).chain(items(&job["group"]["jobs"])).chain(named("commands").map(|(_, job)| job));
-    !is_true(&job["skip"])
-        && (runs_check(stage, run.as_bytes()) && is_fed(job) && (!stage.reads_stdin() || run.contains("{files}"))
+    let command = run.replace("{files}", "");
+    let may_be_skipped = !(job["skip"].is_null() || job["skip"] == false || job["skip"] == "false")
+        || ["only", "glob"].iter().any(|key| !job[key].is_null());
+    !may_be_skipped
+        && (runs_check(stage, command.as_bytes()) && is_fed(job) && (!stage.reads_stdin() || run.contains("{files}"))
             || job["script"].as_str().is_some_and(|name| runs_script(name, job))
             || named("scripts").any(|(name, job)| runs_script(name, job))
             || inner.any(|job| lefthook_runs_check(stage, scripts, job)))

@@ -34,6 +34,86 @@ fn it_passes_exactly_where_an_overflow_is_blocked() {
     }
 }
 
+/// Real git shows whether each hook blocks. `CALL` stands for the call.
+#[test]
+fn a_call_counts_only_if_its_failure_ends_the_hook() {
+    let blocking = [
+        "true; CALL 2>&1 # last",
+        "set -eu\nCALL\necho done",
+        "#!/bin/sh -e\nCALL\necho done",
+        "CALL || exit\necho done",
+        "CALL ||\n  { echo no; exit 1; }\necho done",
+        "CALL; exit $?\necho done",
+        "exec CALL\necho done",
+        "true && A=b \\\n  CALL && echo done",
+        "if ! CALL; then\n  echo no\n  exit 1\nfi\necho done",
+        "die() {\n  exit 1\n}\ncase $1 in\n  x) die ;;\nesac\ntrue || exit\nCALL",
+        "cat <<-'END'\n\texit 0\n\tEND\necho \"$(echo ')')\" | CALL",
+        "sh -c 'CALL'",
+    ];
+    let passing = [
+        "CALL\necho done",
+        "CALL | cat",
+        "CALL &",
+        "CALL || true",
+        "CALL || exit 0",
+        "CALL || { echo no; exit; }",
+        "set -e\nCALL && echo ok\necho done",
+        "set -e\nfalse && CALL\necho done",
+        "set -e; set +e\nCALL\necho done",
+        "! CALL",
+        "true || CALL",
+        "echo doneCALL",
+        "true ./CALL",
+        "cat <<END\nCALL\nEND",
+        "echo '\nCALL\n'",
+        "echo \"$(CALL)\"",
+        "if CALL; then echo ok; fi",
+        "if ! CALL; then echo no; else exit 1; fi",
+        "if false; then\nCALL\nfi",
+        "unused() {\nCALL\n}",
+        "test -f x.py || exit 0\nCALL",
+        "exec true\nCALL",
+        "trap 'exit 0' EXIT\nCALL",
+        "for part in \"$0\".d/*; do \"$part\"; done; true",
+    ];
+    let repo = Repo::new();
+    repo.sized(&[("AGENTS.md", 40_000)]).stage().script(&format!("{HOOK}.d/budget"), "git codex-budget\n");
+    for (hook, blocks) in blocking.map(|hook| (hook, true)).into_iter().chain(passing.map(|hook| (hook, false))) {
+        let hook = hook.replace("CALL", "git-codex-budget hook pre-commit") + "\n";
+        let is_blocked = || repo.try_git("hook run pre-commit").code != 0;
+        let is_counted = || repo.run("install --check --stage pre-commit").code == 0;
+        repo.script(HOOK, &hook);
+        assert_eq!((is_blocked(), is_counted()), (blocks, blocks), "{hook}");
+        if !blocks {
+            repo.run("install --stage pre-commit").exits(0).says("Installed");
+            assert!(is_blocked() && is_counted(), "{hook}");
+            repo.run("uninstall").exits(0);
+            assert_eq!(repo.read(HOOK), hook.as_bytes());
+        }
+    }
+}
+
+#[test]
+fn a_line_that_is_appended_to_our_script_does_not_hide_its_failure() {
+    let repo = Repo::new().script(HOOK, "#!/bin/sh\necho ran\n").clone().installed();
+    repo.script(HOOK, &format!("{}echo mine\n", String::from_utf8_lossy(&repo.read(HOOK))));
+    repo.run("install --check").exits(1).says("ignore its exit code");
+    repo.run("install").exits(0).says("as marked lines");
+    overflow(&repo).exits(1).says("ran\n").says("mine\n");
+}
+
+#[test]
+fn lefthooks_config_may_be_json_with_comments() {
+    let repo = Repo::new();
+    let config =
+        "// The team's hooks: see the wiki\n{ \"pre-commit\": { /* ours */ \"jobs\": [{ \"run\": \"RUN\" },] } }";
+    for (run, code) in [("git-codex-budget hook pre-commit", 0), ("lint", 1)] {
+        repo.script(HOOK, "#!/bin/sh\ncall_lefthook run\n").write("lefthook.jsonc", config.replace("RUN", run));
+        repo.run("install --check --stage pre-commit").exits(code);
+    }
+}
+
 #[test]
 fn it_names_each_stage_that_is_missing() {
     let repo = Repo::new();

@@ -50,7 +50,7 @@ fn nothing_that_a_user_wrote_is_overwritten_or_removed() {
     let repo = Repo::new();
     repo.script(HOOK, "#!/bin/sh\n# first\n");
     let repo = repo.installed();
-    repo.sh("echo 'echo mine' >> .git/hooks/pre-commit").exits(0);
+    repo.sh("sed -i.bak '$s/$/ || exit/' .git/hooks/pre-commit; echo 'echo mine' >> .git/hooks/pre-commit").exits(0);
     let before = hooks(&repo);
     repo.run("install").exits(0).says("left as it is");
     repo.run("uninstall").exits(2).says("was edited");
