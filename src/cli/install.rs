@@ -4,7 +4,9 @@ use clap::builder::PossibleValue;
 use super::output::{BASIC, Format, Output};
 use crate::commands::overview;
 use crate::gate::workspace::{Options, Workspace};
+use crate::hooks::agents::{self, Agent};
 use crate::hooks::{self, Hooks, Stage};
+use crate::report::install::agents::{self as agent_report, Action, AgentReport};
 use crate::report::install::{add, remove, status};
 use crate::text::Result;
 
@@ -13,6 +15,10 @@ pub struct Args {
     /// The hook to add (repeatable) [default: pre-commit and pre-merge-commit, or pre-receive in a bare repository]
     #[arg(long, value_enum, value_delimiter = ',')]
     stage: Vec<Stage>,
+
+    /// Add no git hook, but one that warns this coding agent right after its edits (repeatable)
+    #[arg(long, value_enum, value_delimiter = ',', conflicts_with = "stage")]
+    agent: Vec<Agent>,
 
     /// Say what would be done, and change nothing
     #[arg(long, short = 'n')]
@@ -29,6 +35,10 @@ pub struct UninstallArgs {
     #[arg(long, value_enum, value_delimiter = ',')]
     stage: Vec<Stage>,
 
+    /// Remove no git hook, but the one in this coding agent's settings (repeatable)
+    #[arg(long, value_enum, value_delimiter = ',', conflicts_with = "stage")]
+    agent: Vec<Agent>,
+
     /// Say what would be done, and change nothing
     #[arg(long, short = 'n')]
     dry_run: bool,
@@ -44,8 +54,22 @@ impl ValueEnum for Stage {
     }
 }
 
+impl ValueEnum for Agent {
+    fn value_variants<'a>() -> &'a [Self] {
+        &Self::ALL
+    }
+
+    fn to_possible_value(&self) -> Option<PossibleValue> {
+        Some(PossibleValue::new(self.name()))
+    }
+}
+
 pub fn install(args: &Args, output: &Output) -> Result<bool> {
     output.supports("install", BASIC)?;
+    if !args.agent.is_empty() {
+        let action = if args.check { Action::Check } else { Action::Install };
+        return edit_agents(action, &args.agent, args.dry_run || args.check, output);
+    }
     let is_json = output.format == Format::Json;
     if args.check {
         let stages = hooks::status(&Hooks::open(&args.stage)?)?;
@@ -63,8 +87,22 @@ pub fn install(args: &Args, output: &Output) -> Result<bool> {
 
 pub fn uninstall(args: &UninstallArgs, output: &Output) -> Result<bool> {
     output.supports("uninstall", BASIC)?;
+    if !args.agent.is_empty() {
+        return edit_agents(Action::Uninstall, &args.agent, args.dry_run, output);
+    }
     let done = hooks::uninstall(&args.stage, args.dry_run)?;
     let write = if output.format == Format::Json { remove::json } else { remove::human };
     output.write(|out| write(out, &done, args.dry_run))?;
     Ok(true)
+}
+
+fn edit_agents(action: Action, agents: &[Agent], dry_run: bool, output: &Output) -> Result<bool> {
+    let repository = hooks::open_repository()?;
+    let edit = if action == Action::Uninstall { agents::uninstall } else { agents::install };
+    let changes = edit(&repository, agents, dry_run)?;
+    let is_linked_worktree = repository.main_workdir().is_some_and(|main| Some(&*main) != repository.workdir());
+    let report = AgentReport { action, dry_run, changes, is_linked_worktree };
+    let write = if output.format == Format::Json { agent_report::json } else { agent_report::human };
+    output.write(|out| write(out, &report))?;
+    Ok(report.passed())
 }

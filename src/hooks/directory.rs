@@ -10,6 +10,14 @@ use crate::repo::git::Repository;
 use crate::repo::lock::lock;
 use crate::text::{Context, Error, Result};
 
+/// The one around the current directory, if git accepts it.
+pub fn open_repository() -> Result<Repository> {
+    let cwd = std::env::current_dir().context("cannot find the current directory")?;
+    let repository = Repository::discover_with_user_config(&cwd)?.ok_or_else(no_repository)?;
+    repository.require_gits_trust()?;
+    Ok(repository)
+}
+
 pub struct Hooks {
     pub repository: Repository,
     pub dir: PathBuf,
@@ -19,9 +27,7 @@ pub struct Hooks {
 impl Hooks {
     /// With no stages, takes those that `install` adds by default.
     pub fn open(stages: &[Stage]) -> Result<Self> {
-        let cwd = std::env::current_dir().context("cannot find the current directory")?;
-        let repository = Repository::discover_with_user_config(&cwd)?.ok_or_else(no_repository)?;
-        repository.require_gits_trust()?;
+        let repository = open_repository()?;
         let stages = match (stages, repository.workdir()) {
             ([], Some(_)) => vec![Stage::PreCommit, Stage::PreMergeCommit],
             ([], None) => vec![Stage::PreReceive],

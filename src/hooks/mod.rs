@@ -1,5 +1,6 @@
-//! Installing the check: in git's hooks, and beside hook managers. This returns values and prints nothing.
+//! Installing the check: in git's hooks, beside hook managers, and in agents' settings. This returns values and prints nothing.
 
+pub mod agents;
 mod callers;
 mod calls;
 mod directory;
@@ -16,7 +17,7 @@ mod status;
 mod uninstall;
 
 pub use self::callers::Caller;
-pub use self::directory::Hooks;
+pub use self::directory::{Hooks, open_repository};
 pub use self::earlier::{Obstacle, PathUse, Refusal};
 pub use self::files::HookFile;
 pub use self::install::{HookAddition, Installation, install};

@@ -1,6 +1,7 @@
 //! What `install` and `uninstall` did, for people and as JSON.
 
 pub mod add;
+pub mod agents;
 pub mod remove;
 mod snippet;
 pub mod status;

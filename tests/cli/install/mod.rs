@@ -1,5 +1,6 @@
 //! `install` and `uninstall`.
 
+mod agents;
 mod check;
 mod earlier;
 mod formats;

@@ -49,7 +49,6 @@ impl Repository {
 
     /// Makes the edits in the worktree alone, so `.git` may be read-only. Their old texts are those on the disk, where
     /// CRLF may have been read as LF. In that case the new texts are written with CRLF.
-    #[allow(dead_code)]
     pub fn apply_to_worktree(&self, edits: &[FileEdit]) -> Result<()> {
         self.write(|top, signals| {
             let replacements = worktree_replacements(top, edits)?;
