@@ -1,9 +1,7 @@
 //! What the harnesses share in reading a skill. Until one is used, the model sees only its entry in a list.
 
-use yaml_rust2::parser::{Event, Parser};
-use yaml_rust2::scanner::TScalarStyle;
-
 use crate::repo::snapshot::Document;
+use crate::text::yaml::{self, Node};
 use crate::text::{RepoPath, markdown};
 
 pub const SKILL_FILE: &str = "SKILL.md";
@@ -31,43 +29,29 @@ pub struct Field {
     pub is_plain: bool,
 }
 
-/// A collection that is being read.
-enum Nesting {
-    List,
-    BeforeKey,
-    AfterKey(String),
-}
-
 impl Fields {
-    /// Reads events and builds no document, so that aliases cannot multiply it.
-    pub fn parse(yaml: &str) -> Result<Self, String> {
-        let (mut parser, mut nesting, mut fields) = (Parser::new_from_str(yaml), Vec::new(), Vec::new());
-        loop {
-            let (event, _) = parser
-                .next_token()
-                .map_err(|error| format!("its front matter is not valid YAML (line {})", error.marker().line() + 1))?;
-            let mut key = String::new();
-            match event {
-                Event::StreamEnd => return Ok(Self(fields)),
-                Event::MappingStart(..) | Event::SequenceStart(..) => {
-                    nesting.push(if matches!(event, Event::MappingStart(..)) {
-                        Nesting::BeforeKey
-                    } else {
-                        Nesting::List
-                    });
-                    continue;
+    pub fn parse(text: &str) -> Result<Self, String> {
+        let documents =
+            yaml::parse(text).map_err(|line| format!("its front matter is not valid YAML (line {})", line + 1))?;
+        let mut fields = Self(Vec::new());
+        documents.iter().for_each(|document| fields.add(&[], document));
+        Ok(fields)
+    }
+
+    fn add(&mut self, keys: &[&str], node: &Node) {
+        if keys.len() > MOST_KEYS || keys.last().is_some_and(|key| key.len() > MOST_KEY_BYTES) {
+            return;
+        }
+        match node {
+            Node::Scalar { text, is_plain } => {
+                let (text, is_plain) = (text.trim().to_owned(), *is_plain);
+                if !(text.is_empty() || (is_plain && matches!(&*text, "~" | "null"))) {
+                    self.0.push(Field { keys: keys.iter().map(|&key| key.to_owned()).collect(), text, is_plain });
                 }
-                Event::MappingEnd | Event::SequenceEnd => drop(nesting.pop()),
-                Event::Scalar(text, ..) if matches!(nesting.last(), Some(Nesting::BeforeKey)) => key = text,
-                Event::Scalar(text, style, ..) => fields.extend(Field::new(&nesting, &text, style)),
-                Event::Alias(_) => {}
-                _ => continue,
             }
-            match nesting.last_mut() {
-                Some(collection @ Nesting::BeforeKey) => *collection = Nesting::AfterKey(key),
-                Some(collection @ Nesting::AfterKey(_)) => *collection = Nesting::BeforeKey,
-                Some(Nesting::List) | None => {}
-            }
+            Node::List(items) => items.iter().for_each(|item| self.add(&[keys, &["-"]].concat(), item)),
+            Node::Map(entries) => entries.iter().for_each(|(key, value)| self.add(&[keys, &[key]].concat(), value)),
+            Node::Skipped => {}
         }
     }
 
@@ -79,22 +63,5 @@ impl Fields {
     pub fn skill_name(&self, folder: &RepoPath) -> Result<String, String> {
         self.at(&["description"]).next().ok_or("its front matter has no description")?;
         Ok(self.at(&["name"]).last().map_or_else(|| RepoPath::new(folder.name()).to_string(), |name| name.text.clone()))
-    }
-}
-
-impl Field {
-    fn new(nesting: &[Nesting], text: &str, style: TScalarStyle) -> Option<Self> {
-        let (text, is_plain) = (text.trim(), style == TScalarStyle::Plain);
-        let is_null = text.is_empty() || (is_plain && matches!(text, "~" | "null"));
-        let key =
-            |collection: &Nesting| if let Nesting::AfterKey(key) = collection { key.clone() } else { "-".to_owned() };
-        let has_short_keys = || {
-            nesting.iter().all(|collection| !matches!(collection, Nesting::AfterKey(key) if key.len() > MOST_KEY_BYTES))
-        };
-        (!is_null && nesting.len() <= MOST_KEYS && has_short_keys()).then(|| Self {
-            keys: nesting.iter().map(key).collect(),
-            text: text.to_owned(),
-            is_plain,
-        })
     }
 }
