@@ -1,10 +1,8 @@
 //! `--worktree`: the disk in the index's place.
 
-use std::os::unix::process::CommandExt;
-
 use serde_json::json;
 
-use crate::support::{BINARY, Repo, Run, column};
+use crate::support::{Repo, column, text};
 
 #[test]
 fn an_unstaged_edit_can_be_tried() {
@@ -38,6 +36,7 @@ fn a_nested_repository_is_its_own_root() {
     assert_eq!(column(&repo.json("scan --worktree")["directories"], "cwd"), json!(["."]));
 }
 
+#[cfg(unix)]
 #[test]
 fn a_fifo_is_passed_over_and_a_link_that_leaves_is_incomplete() {
     let repo = Repo::with(&[("AGENTS.md", 10), ("a/code", 1)]);
@@ -54,8 +53,13 @@ fn a_fifo_is_passed_over_and_a_link_that_leaves_is_incomplete() {
         .says("not a regular file");
 }
 
+#[cfg(unix)]
 #[test]
 fn an_unreadable_file_is_never_skipped_for_the_next_candidate() {
+    use std::os::unix::process::CommandExt;
+
+    use crate::support::{BINARY, Run};
+
     let repo = Repo::plain();
     repo.write("AGENTS.override.md", "secret").write("AGENTS.md", "plain");
     repo.sh(&format!("cp '{BINARY}' ../tool; chmod -R a+rX ..; chmod 0 AGENTS.override.md")).exits(0);
@@ -93,7 +97,7 @@ fn a_checkouts_line_ends_are_no_edit() {
     for flags in ["", "--eol crlf"] {
         clone.run(&format!("check --worktree {flags}")).exits(0).says("affects no instruction chain");
     }
-    clone.write("AGENTS.md", crate::support::text("AGENTS.md", 20_080).replace('\n', "\r\n"));
+    clone.write("AGENTS.md", text("AGENTS.md", 20_080).replace('\n', "\r\n"));
     clone.run("check --worktree").exits(1).says("AGENTS.md grew by 80 bytes");
     clone.run("check --worktree --eol crlf").exits(1).says("AGENTS.md grew by 82 bytes");
 }

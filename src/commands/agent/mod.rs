@@ -27,7 +27,9 @@ pub fn judge(workspace: &mut Workspace, conversation: &Conversation, named: &[Pa
     for path in named.iter().filter(|path| !earlier.contains(*path)).collect::<BTreeSet<_>>() {
         let Some(file) = locate_file(workspace, path).filter(|file| !worktree.tracks(file)) else { continue };
         unstaged.compare([&file]);
-        conversation.add_new_file(path);
+        if unstaged.has(&file) {
+            conversation.add_new_file(path);
+        }
     }
 
     let (project, _) = worktree::count_relevant_edits(workspace, unstaged, Coverage::Verdict)?;

@@ -2,6 +2,7 @@
 //!
 //! Only the paths that are asked for are compared with the disk, so the cost need not grow with the worktree.
 
+mod searched;
 mod walk;
 mod worktree;
 
@@ -92,6 +93,10 @@ impl Unstaged {
     /// The paths that were found to differ, so far.
     pub fn paths(&self) -> impl ExactSizeIterator<Item = &RepoPath> {
         self.edits.keys()
+    }
+
+    pub fn has(&self, path: &RepoPath) -> bool {
+        self.edits.contains_key(path)
     }
 
     /// Compares each of these paths, tracked or not. An ignored file is left out, as `git add` would leave it.

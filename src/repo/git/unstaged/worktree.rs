@@ -12,6 +12,7 @@ use gix::index::entry::{Flags, Mode, Stat, stat};
 use gix::objs::Find;
 use gix::worktree::stack::state::{attributes, ignore};
 
+use super::searched::SearchedIndex;
 use crate::repo::git::index::Index;
 use crate::repo::git::objects::Objects;
 use crate::repo::git::{Repository, describe};
@@ -40,7 +41,7 @@ impl Worktree {
         let index = repository.read_index()?.unwrap_or_else(|| Rc::new(empty()));
         Ok(Rc::new(Self {
             disk: Disk::new(root.to_owned()),
-            staged: Rc::new(Snapshot::new(Index::new(index.clone(), repository.objects.clone()))),
+            staged: Rc::new(Snapshot::new(SearchedIndex::new(Index::new(index.clone(), repository.objects.clone())))),
             has_symlinks: git.config_snapshot().boolean("core.symlinks") != Some(false),
             root: root.to_owned(),
             objects: repository.objects.clone(),
