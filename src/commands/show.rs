@@ -78,12 +78,16 @@ pub fn show(workspace: &Workspace, revision: Option<Id>, typed: Option<&Path>) -
             chain.cwd = label.clone();
         }
     }
-    if let Some(refusal) = uncharged.refusal.take().filter(|_| chain.settings.problem.is_none()) {
+    if let Some(refusal) = uncharged.refusal.take()
+        && chain.settings.problem.is_none()
+    {
         chain = chain.with_problem(Problem::Refuses(refusal));
     }
     let is_staged = dir.is_ok() && revision.is_none() && !workspace.worktree;
-    let notes =
-        is_staged.then(|| unstaged::note(workspace, &project, view, &chain.cwd)).flatten().into_iter().collect();
+    let mut notes = Vec::new();
+    if is_staged {
+        notes.extend(unstaged::note(workspace, &project, view, &chain.cwd));
+    }
     let remarks = project.remarks(workspace, [&chain], [])?;
     let pointers = Pointers { snapshot: &project.snapshot, fix_dir: &project.policy.fix_dir };
     let mut moved: BTreeMap<_, _> =

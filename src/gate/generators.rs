@@ -116,7 +116,10 @@ fn sources(snapshot: &Snapshot, generator: &Generator, path: &RepoPath, text: &[
     for source in snapshot.search(&folder, Query::LinksAndEndings(markdown::MARKDOWN_ENDINGS)).paths {
         // A source that links to the file is the file itself, which people then edit.
         let Ok(Resolved::File(file)) = snapshot.resolve(&source.dir(), source.name()) else { continue };
-        let Some((Kind::File, content)) = snapshot.content(&file.path).filter(|_| file.path != *path) else { continue };
+        if file.path == *path {
+            continue;
+        }
+        let Some((Kind::File, content)) = snapshot.content(&file.path) else { continue };
         let body = &content[Structure::parse(&content).body..];
         let shared: Vec<_> = text_lines(body).filter_map(|line| output.get(line).copied()).collect();
         if !shared.is_empty() && shared.len() * 2 >= text_lines(body).count() {

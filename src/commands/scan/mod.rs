@@ -87,10 +87,12 @@ impl Inventory {
                     kind: candidate.kind,
                     file_bytes,
                     is_selected,
-                    shadowed_by: winner.clone().filter(|_| !is_selected && view.loader.takes_one_file()),
+                    shadowed_by: if !is_selected && view.loader.takes_one_file() { winner.clone() } else { None },
                     moved_bytes: 0,
                 };
-                winner = winner.or(is_selected.then(|| listed.path.clone()));
+                if is_selected && winner.is_none() {
+                    winner = Some(listed.path.clone());
+                }
                 by_dir.entry(chain.cwd.clone()).or_default().push(listed);
             }
         }

@@ -88,7 +88,10 @@ impl<'a> Aligner<'a> {
                 pairs.take_while(|&(origin, line)| is_free(origin) && self.is_same(origin, file, line)).count()
             };
             let key = file.lines[line].key.as_str();
-            let all = self.by_key.get(key).filter(|_| may_start(line)).map_or(&[][..], Vec::as_slice);
+            let all = match self.by_key.get(key) {
+                Some(all) if may_start(line) => &all[..],
+                _ => &[],
+            };
             let between =
                 all[all.partition_point(|&origin| origin <= previous)..].iter().take_while(|&&origin| origin < next);
             let runs: Vec<_> = between.take(MOST_CANDIDATES).map(|&origin| (origin, run_from(origin))).collect();

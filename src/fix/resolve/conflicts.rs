@@ -8,9 +8,9 @@ use similar::TextMerge;
 use super::outcome::{Carried, Obstacle, Outcome, Reason, Resolution};
 use super::placement::Placement;
 use super::proof::Evidence;
-use super::relink;
 use super::version::Version;
 use super::whereabouts::{SOURCE, Surroundings, Whereabouts, text_at};
+use super::{finishing, relink};
 use crate::gate::copies;
 use crate::gate::pointers::{Pointers, is_in_fix_dir};
 use crate::gate::project::Project;
@@ -57,8 +57,8 @@ pub fn resolve(workspace: &Workspace) -> Result<Resolution> {
         let commits = repository.commits_of(side).into_iter().map(|commit| Project::open(workspace, Some(commit)));
         let mut edits = Edits::new();
         for conflict in &conflicts {
-            let blob =
-                conflict.blob(side).filter(|_| conflict.is_regular && markdown::has_markdown_name(&conflict.path));
+            let is_markdown = conflict.is_regular && markdown::has_markdown_name(&conflict.path);
+            let blob = if is_markdown { conflict.blob(side) } else { None };
             let text = blob.map(|blob| repository.conflict_text(conflict, blob)).transpose()?;
             edits.insert(conflict.path.clone(), text.map(|text| (Kind::File, text)));
         }
@@ -192,6 +192,7 @@ impl Resolver<'_> {
             return Err(Reason::LineEndsChanged);
         }
         let mut placement = Placement::new(base, editor, found, moved_by_both).map_err(Reason::Edit)?;
+        finishing::finish(&mut placement).map_err(Reason::Edit)?;
         let source = &mut placement.drafts[SOURCE];
         source.is_deleted = conflict.blob(mover).is_none() && source.lines_added() == 0;
         let new = relink::texts(&placement, self.pointers(mover)).map_err(Reason::Edit)?;

@@ -2,12 +2,14 @@
 //!
 //! One side, the *mover*, took lines out of a file. The other, the *editor*, changed the file as it was. `whereabouts`
 //! finds where each line of the base is now, `edits` what the editor did to it, and `placement` does the same there.
-//! `relink` mends the links of the lines that were carried, and `proof` checks the result. `conflicts` drives it all.
+//! `finishing` tidies up, `relink` mends the links of the lines that were carried, and `proof` checks the result.
+//! `conflicts` drives it all.
 
 mod alignment;
 mod conflicts;
 mod draft;
 mod edits;
+mod finishing;
 mod outcome;
 mod placement;
 mod proof;

@@ -1,6 +1,6 @@
 //! Makes each of the editor's changes where its lines are now.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeSet;
 use std::ops::Range;
 
 use super::alignment::is_same_link;
@@ -8,7 +8,7 @@ use super::draft::{Content, Draft, Gap, wider};
 use super::edits::{self, Pair, Stretch};
 use super::outcome::{StuckEdit, Trouble};
 use super::seam::Seam;
-use super::version::{START, Version};
+use super::version::Version;
 use super::whereabouts::{Home, SOURCE, Whereabouts};
 use crate::text::lines;
 
@@ -19,7 +19,7 @@ pub struct Placement<'a> {
     /// One for each of `found.files`.
     pub drafts: Vec<Draft<'a>>,
     /// The kept lines and the reworded ones.
-    pairs: Vec<Pair>,
+    pub pairs: Vec<Pair>,
     /// The lines of the base that the editor has moved away too, in order.
     moved_by_both: &'a [usize],
 }
@@ -57,9 +57,6 @@ impl<'a> Placement<'a> {
             }
             placement.insert(stretch).map_err(|trouble| placement.stuck(trouble, stretch.added().start))?;
         }
-        placement.copy_definitions()?;
-        placement.check_tags()?;
-        placement.drop_emptied_files()?;
         Ok(placement)
     }
 
@@ -84,7 +81,7 @@ impl<'a> Placement<'a> {
     /// Whether the mover's side has this very edit, as when a commit is picked that was merged before.
     fn is_made_already(&self, stretch: Stretch) -> bool {
         let (homes, added) = (&self.found.homes, stretch.added());
-        if stretch.is_empty() || stretch.removed().any(|line| !homes[line].is_empty()) {
+        if stretch.is_empty() || stretch.removed().any(|line| !homes[line].is_empty() && !self.is_retitled(line)) {
             return false;
         }
         let is_at = |file: usize, start: usize| {
@@ -141,12 +138,17 @@ impl<'a> Placement<'a> {
         match homes {
             [] if has_unmatched_copy() => Err(Trouble::Ambiguous),
             [] => Err(Trouble::ChangedByBoth),
+            _ if self.is_retitled(line) => Err(Trouble::ChangedByBoth),
             [_, _, ..] if !own.is_copyable => Err(Trouble::Ambiguous),
             [Home { file, .. }] if *file != SOURCE && own.is_heading() && has_unmatched_copy() => {
                 Err(Trouble::Ambiguous)
             }
             _ => Ok(homes),
         }
+    }
+
+    fn is_retitled(&self, line: usize) -> bool {
+        self.found.homes[line].iter().any(|home| self.found.files[home.file].is_new[home.line])
     }
 
     fn insert(&mut self, stretch: Stretch) -> Result<(), Trouble> {
@@ -230,13 +232,17 @@ impl<'a> Placement<'a> {
             );
         }
         let start = editor.block_of(below.editor).start;
-        for &home in copies(below.base, lower_file).filter(|_| added.contains(&start)) {
+        if !added.contains(&start) {
+            return;
+        }
+        for &home in copies(below.base, lower_file) {
             self.put(home, start..added.end);
             self.drafts[home.file].slots[home.line].gap = Gap::Exactly(editor.lines[below.editor].gap.clone());
         }
     }
 
-    fn put(&mut self, above: Home, lines: Range<usize>) {
+    /// Inserts lines of the editor's above a line of the mover's.
+    pub fn put(&mut self, above: Home, lines: Range<usize>) {
         let lines = lines.map(|line| (Gap::Exactly(self.editor.lines[line].gap.clone()), line));
         self.drafts[above.file].slots[above.line].inserted.extend(lines);
     }
@@ -260,72 +266,5 @@ impl<'a> Placement<'a> {
             }
         }
         files
-    }
-
-    /// A reference such as `[text][label]` works only in a file that defines the label.
-    fn copy_definitions(&mut self) -> Result<(), StuckEdit> {
-        let (editor, mut files) = (self.editor, self.files_by_line());
-        for used in &editor.structure.references {
-            let (line, definition) = (editor.line_at(used.range.start), &editor.structure.definitions[used.definition]);
-            let lines = editor.line_at(definition.range.start)..editor.line_at(definition.range.end - 1) + 1;
-            for file in &files[line] - &files[lines.start] {
-                let mover = self.drafts[file].mover;
-                if mover.structure.definitions.iter().any(|own| own.label == definition.label) {
-                    continue;
-                }
-                if files[lines.start].is_empty() {
-                    return Err(self.stuck(Trouble::ChangedByBoth, line));
-                }
-                let first = self.drafts[file].slots[mover.end()].inserted.len();
-                self.put(Home { file, line: mover.end() }, lines.clone());
-                self.drafts[file].slots[mover.end()].inserted[first].0 = Gap::Exactly(editor.line_end.to_owned());
-                files[lines.start].insert(file);
-            }
-        }
-        Ok(())
-    }
-
-    /// A new pair of tags on lines of their own, such as `<details>`, must open and close in one file.
-    fn check_tags(&self) -> Result<(), StuckEdit> {
-        let files = self.files_by_line();
-        let mut open: BTreeMap<&str, Vec<usize>> = BTreeMap::new();
-        for line in Stretch::all(&self.pairs).flat_map(|stretch| stretch.added()) {
-            let Some(tag) = self.editor.lines[line].text.trim().strip_prefix('<') else { continue };
-            let name = tag.trim_start_matches('/').split([' ', '>']).next().unwrap_or_default();
-            if !tag.starts_with('/') {
-                open.entry(name).or_default().push(line);
-            } else if let Some(opening) = open.get_mut(name).and_then(Vec::pop)
-                && files[opening] != files[line]
-            {
-                return Err(self.stuck(Trouble::SpansFiles, opening));
-            }
-        }
-        Ok(())
-    }
-
-    /// Deletes each moved file that has nothing left but copies, and the pointers to it.
-    fn drop_emptied_files(&mut self) -> Result<(), StuckEdit> {
-        loop {
-            let files = self.files_by_line();
-            let is_emptied = |&file: &usize| {
-                let is_copy =
-                    |content: &Content| content.editor_line().is_some_and(|line| files[line].contains(&SOURCE));
-                let draft = &self.drafts[file];
-                !draft.is_deleted && draft.lines_removed() > 0 && draft.contents().iter().all(is_copy)
-            };
-            let Some(emptied) = (SOURCE + 1..self.drafts.len()).find(is_emptied) else { return Ok(()) };
-            self.drafts[emptied].is_deleted = true;
-            for (file, holder) in self.found.files.iter().enumerate() {
-                for line in holder.version.inner().filter(|&line| holder.leads_to[line].contains(&emptied)) {
-                    if holder.leads_to[line].len() > 1 || holder.version.block_of(line).any(|line| !holder.is_new[line])
-                    {
-                        let first = self.found.files[emptied].origins.iter().flatten().next();
-                        let above = self.pairs.iter().rfind(|pair| Some(&pair.base) < first);
-                        return Err(self.stuck(Trouble::ChangedByBoth, above.map_or(START, |pair| pair.editor) + 1));
-                    }
-                    self.drafts[file].slots[line].content = None;
-                }
-            }
-        }
     }
 }

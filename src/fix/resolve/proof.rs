@@ -28,11 +28,13 @@ impl<'a> Evidence<'a> {
             let [base, editor, before, after, in_deleted] =
                 [&base, &editor, &before, &after, &in_deleted].map(|counts| counts.get(key).copied().unwrap_or(0));
             // Both sides may have added the same line, and a copy goes with its original or with its file.
-            let expected = match () {
-                _ if editor >= base && before > base && in_deleted == 0 => editor.max(before),
-                _ if copyable.contains(key) => editor.min((before + editor).saturating_sub(base)),
-                _ if base == 0 => editor.max(before),
-                _ => (before + editor).saturating_sub(base),
+            let with_both_changes = (before + editor).saturating_sub(base);
+            let expected = if base == 0 || (editor >= base && before > base && in_deleted == 0) {
+                editor.max(before)
+            } else if copyable.contains(key) {
+                editor.min(with_both_changes)
+            } else {
+                with_both_changes
             };
             // Both sides may also have deleted the same line, which leaves more than that.
             after < expected

@@ -83,7 +83,9 @@ impl Seam<'_> {
 
     /// A new block can follow a block that the mover has reworded, but not one that it has deleted.
     fn after_changed_text(&self, is_below_found: bool) -> Result<Home, Trouble> {
-        let last_found = self.last_found_above().filter(|_| is_below_found).ok_or(Trouble::ChangedByBoth)?;
+        let (Some(last_found), true) = (self.last_found_above(), is_below_found) else {
+            return Err(Trouble::ChangedByBoth);
+        };
         let is_reworded = |home: &Home, line: usize| {
             let holder = &self.found.files[home.file];
             holder.is_addition(line) && !holder.version.lines[line].is_heading()

@@ -5,7 +5,7 @@ use std::collections::{BTreeSet, HashSet};
 use bstr::ByteSlice;
 
 use super::alignment::{Aligner, Origins};
-use super::version::Version;
+use super::version::{START, Version};
 use crate::gate::pointers::Pointers;
 use crate::repo::snapshot::{Kind, Snapshot, changes};
 use crate::text::{RepoPath, markdown};
@@ -41,7 +41,7 @@ impl Holder {
 
 pub struct Whereabouts {
     pub files: Vec<Holder>,
-    /// For each line of the base. None if the mover changed or deleted it.
+    /// For each line of the base. Empty if the mover deleted it, or changed it other than by retitling a heading.
     pub homes: Vec<Vec<Home>>,
 }
 
@@ -146,7 +146,32 @@ impl Whereabouts {
             }
             found.files.push(Holder { version, origins, is_new, leads_to });
         }
+        // The moved files go first: the heading above a pointer is known by the heading of its file.
+        for file in (0..found.files.len()).rev() {
+            found.match_retitled(base, file);
+        }
         found
+    }
+
+    /// A heading that the mover retitled still marks the same place. It stays a new line, so that no edit replaces it.
+    fn match_retitled(&mut self, base: &Version, file: usize) {
+        for line in self.files[file].version.inner() {
+            let holder = &self.files[file];
+            if !holder.is_new[line] || holder.version.level(line).is_none() {
+                continue;
+            }
+            let origin = match (holder.origins[line + 1], holder.leads_to[line + 1].first()) {
+                (Some(below @ 1..), _) if self.homes[below - 1].is_empty() => Some(below - 1),
+                (None, Some(&moved)) if file == SOURCE => {
+                    self.files[moved].origins[START + 1].filter(|&top| self.has_left(top))
+                }
+                _ => None,
+            };
+            if let Some(origin) = origin.filter(|&origin| base.level(origin).is_some()) {
+                self.files[file].origins[line] = Some(origin);
+                self.homes[origin].insert(0, Home { file, line });
+            }
+        }
     }
 
     /// Whether this line of the base is now only in other files.

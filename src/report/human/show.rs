@@ -87,7 +87,7 @@ fn files(chain: &Chain, remarks: &Remarks, all: bool) -> Vec<Vec<Cell>> {
         }
         let style = if matches!(file.status(), Status::Truncated | Status::Omitted) { RED } else { PLAIN };
         let counts_chars = chain.max_bytes().is_none() && file.charged_bytes > 0;
-        let chars = counts_chars.then(|| file.loaded_chars(chain.harness)).flatten();
+        let chars = if counts_chars { file.loaded_chars(chain.harness) } else { None };
         rows.push(vec![
             left(PLAIN, if chain.max_bytes().is_some() { format!("{} {name}", bar::pattern(position)) } else { name }),
             right(PLAIN, number(file.file_bytes())),
@@ -100,7 +100,9 @@ fn files(chain: &Chain, remarks: &Remarks, all: bool) -> Vec<Vec<Cell>> {
             "and",
             if all { usize::MAX } else { MOST_LOST_SECTIONS },
         );
-        rows.extend((!sections.is_empty()).then(|| vec![spanning(DIM, format_args!("    lost sections: {sections}"))]));
+        if !sections.is_empty() {
+            rows.push(vec![spanning(DIM, format_args!("    lost sections: {sections}"))]);
+        }
     }
     rows
 }
@@ -113,9 +115,13 @@ fn moved(shown: &Shown, all: bool) -> Vec<Vec<Cell>> {
     let mut rows: Vec<_> =
         files.iter().map(|&(path, &bytes)| vec![right(PLAIN, number(bytes)), left(PLAIN, path)]).collect();
     if hidden > 0 {
-        rows.push(vec![spanning(DIM, format_args!("... and {}; --all lists them", words::count(hidden, "more file")))]);
+        rows.push(hidden_row(hidden, "more file"));
     }
     rows
+}
+
+fn hidden_row(count: usize, noun: &str) -> Vec<Cell> {
+    vec![spanning(DIM, format_args!("... and {}; --all lists them", words::count(count, noun)))]
 }
 
 fn section_row(section: &Section<'_>, all: bool) -> Vec<Cell> {
@@ -140,9 +146,9 @@ fn uncharged(uncharged: &Uncharged, all: bool) -> Vec<Vec<Cell>> {
         vec![left(PLAIN, text.kind), right(PLAIN, size), spanning(PLAIN, &text.path)]
     });
     let mut rows: Vec<_> = texts.collect();
-    rows.extend((hidden > 0).then(|| {
-        vec![spanning(DIM, format_args!("... and {}; --all lists them", words::count(hidden, "more skill")))]
-    }));
+    if hidden > 0 {
+        rows.push(hidden_row(hidden, "more skill"));
+    }
     rows.extend(uncharged.skipped_skills.iter().map(|skipped| {
         vec![
             left(YELLOW, "skill"),

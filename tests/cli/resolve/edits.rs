@@ -139,6 +139,18 @@ fn the_movers_own_edits_stay_and_an_edit_that_both_made_is_made_once() {
 }
 
 #[test]
+fn text_can_be_added_next_to_a_heading_that_the_mover_retitled() {
+    let (section, first) =
+        (("## Re", "## Builds\n\nUse make.\n\n## Re"), ("Refunds follow", "Be careful.\n\nRefunds follow"));
+    let (repo, title) = (diverged(&[section, first]), ("## Refunds", "## Returns"));
+    repo.write("AGENTS.md", edited(MOVED[0].1, &[title])).write(REFUNDS, edited(MOVED[1].1, &[title])).commit();
+    let repo = merging(repo);
+    repo.run("resolve").exits(0);
+    assert_eq!(text(&repo, "AGENTS.md"), edited(MOVED[0].1, &[title, section]));
+    assert_eq!(text(&repo, REFUNDS), edited(MOVED[1].1, &[title, first]));
+}
+
+#[test]
 fn a_copy_of_the_file_brings_its_edit_only_once() {
     let edit = ("twice.\n", "twice.\n- Log each refund.\n");
     let both = |text| [("AGENTS.md", text), ("CLAUDE.md", text)];

@@ -149,7 +149,7 @@ fn is_copy(line: &str, above: &[Line]) -> bool {
     is_top && above.find(|other| *other == line || !other.starts_with(['-', '|'])) == Some(line)
 }
 
-/// Whether there was a conflict to resolve.
+/// Whether a conflict was resolved.
 fn case(seed: u64) -> bool {
     let mut author = Author { rng: Rng::with_seed(seed), serial: 0 };
     let base: Vec<_> = (0..author.rng.usize(7..11)).map(|_| author.section()).collect();
@@ -176,7 +176,11 @@ fn case(seed: u64) -> bool {
     if expected.code != 0 || !repo.try_git(&format!("{command} {other}")).both().contains("CONFLICT") {
         return false;
     }
-    let outcome = repo.run("resolve");
+    let outcome = repo.run("resolve --format json");
+    // A line that main adds can happen to equal a moved one, and then either could be meant.
+    if counts[1] > 0 && outcome.json()["files"][0]["obstacle"]["kind"] == "ambiguous" {
+        return false;
+    }
     assert_eq!(outcome.code, 0, "seed {seed}: {}", outcome.both());
 
     let (mut actual, mut wanted) = (Vec::new(), Vec::new());
@@ -199,5 +203,5 @@ fn case(seed: u64) -> bool {
 fn with_the_moved_text_put_back_the_result_is_gits_own_merge() {
     let seeds = std::env::var("RESOLVE_SEEDS").map_or(36, |seeds| seeds.parse().unwrap());
     let resolved = (0..seeds).filter(|&seed| case(seed)).count() as u64;
-    assert!(resolved * 2 > seeds, "only {resolved} of {seeds} cases had a conflict");
+    assert!(resolved * 2 > seeds, "only {resolved} of {seeds} cases were resolved");
 }

@@ -44,6 +44,18 @@ fn other_clashes_with_the_movers_edits_are_left_too() {
 }
 
 #[test]
+fn a_title_that_the_mover_changed_in_either_copy_is_not_overwritten() {
+    for copies in [&MOVED[..1], &MOVED[..2]] {
+        let repo = diverged(&[("## Refunds", "## Paying back"), EDIT]);
+        for (path, text) in copies {
+            repo.write(path, edited(text, &[("## Refunds", "## Returns")]));
+        }
+        repo.commit();
+        is_left(&merging(repo), "changed-by-both");
+    }
+}
+
+#[test]
 fn text_that_is_now_in_two_files_has_no_certain_place() {
     let repo = diverged(&[EDIT]);
     repo.write("AGENTS.d/twin.md", MOVED[1].1)

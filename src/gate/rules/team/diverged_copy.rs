@@ -20,8 +20,8 @@ pub const RULE: Rule = Rule {
     is_opt_in: true,
     summary: "A change makes `AGENTS.md` differ from a copy of it",
     harm: "A `CLAUDE.md` or `GEMINI.md` had the same text as the `AGENTS.md` beside it, titles aside, and this change \
-           edits only one of them. Each agent now follows different rules. The rule fires only in that change, so \
-           `doctor` never reports it.",
+           edits only one of them. If both had 40 lines and `AGENTS.md` gains a 41st, an agent that reads \
+           the copy never gets that rule. This is reported only in that change, and never by `doctor`.",
     remedy: "Make the same edit in both files. To keep one text from now on, replace the copy with the line \
              `@AGENTS.md`.",
     check: Check::Change(check),

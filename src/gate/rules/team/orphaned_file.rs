@@ -21,7 +21,8 @@ pub const RULE: Rule = Rule {
     summary: "No instruction file leads to a file of moved text",
     harm: "An agent finds a Markdown file in an `AGENTS.d` only by following a pointer: a link, an `@` import, or the \
            path of the file or its folder, in an instruction file or in other moved text. Without one, its rules \
-           reach nobody. It is an error in the change that removes the last pointer.",
+           reach nobody. If a change deletes the only line that links to a moved file of 16,000 bytes, the agent \
+           loses all 16,000, and that change gets an error. Otherwise it is a note.",
     remedy: "Restore the pointer, or delete the file if its text is no longer wanted. If a merge lost the pointer, \
              abort it, merge again and run `git codex-budget resolve`.",
     check: Check::Change(check),
@@ -131,9 +132,10 @@ fn find_sources(views: &[&View], policy: &Policy, moved: &BTreeSet<RepoPath>) ->
     while sources.len() < moved.len()
         && let Some(dir) = dirs.next()
     {
-        let Some(listing) = view.snapshot.list(&dir).ok().flatten().filter(|_| seen.insert(dir.clone())) else {
+        if !seen.insert(dir.clone()) {
             continue;
-        };
+        }
+        let listing = view.snapshot.list(&dir).ok().flatten().unwrap_or_default();
         let named =
             listing.iter().map(|(name, _)| dir.join(name)).filter(is_source).filter_map(|path| view.document(&path));
         let loaded = views.iter().flat_map(|view| view.loader.own_files(&dir)).map(|pick| pick.document);

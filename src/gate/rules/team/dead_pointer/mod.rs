@@ -24,8 +24,7 @@ pub const RULE: Rule = Rule {
     harm: "The agent is told to read something that is not there. The rule follows relative links and anchors in \
            instruction files and in `AGENTS.d`. A path in a code span counts only in the change that removes its \
            file, unless it is the text of a pointer to moved text, which a renamed directory leaves stale. It is an \
-           error where the target is in an `AGENTS.d`, since that text was moved out of the \
-           instructions and has no other way back.",
+           error where the target is in an `AGENTS.d`, since the agent can find that moved text in no other way.",
     remedy: "Correct the link or remove it, or restore its target. After a rename, run `git codex-budget fix`.",
     check: Check::Change(check),
 };

@@ -58,7 +58,9 @@ fn lost_targets(changes: &Changes, before: &Follower<'_>, after: &Follower<'_>) 
             (Some(Kind::File), Some(Kind::File)) => is_markdown(path) && lost_anchor(path),
             _ => true,
         };
-        lost.extend(is_lost.then(|| path.clone()));
+        if is_lost {
+            lost.insert(path.clone());
+        }
     }
     if !lost.is_empty() {
         let mut links = paths::links(after.snapshot);
@@ -81,8 +83,11 @@ fn every_source(input: &ChangeInput<'_>) -> BTreeSet<RepoPath> {
     let mut found = instruction_files(input, &dirs, |_| true);
     for folder in folders {
         let keep = |path| {
-            let file = is_moved_text(policy, &path).then(|| paths::file_at(&view.snapshot, &path).ok()?);
-            found.extend(file.flatten().map(|file| file.path));
+            if is_moved_text(policy, &path)
+                && let Ok(Some(file)) = paths::file_at(&view.snapshot, &path)
+            {
+                found.insert(file.path);
+            }
         };
         paths::each_file(&view.snapshot, &folder, |_| true, keep);
     }
