@@ -3,7 +3,7 @@ use std::mem::ManuallyDrop;
 use super::flags::{Assume, SnapshotArgs, Strictness};
 use super::output::Output;
 use super::progress;
-use crate::commands::unstaged;
+use crate::commands::{overview, unstaged};
 use crate::gate::project::Project;
 use crate::text::Result;
 
@@ -31,6 +31,7 @@ pub fn run(args: &Args, output: &Output) -> Result<bool> {
         let mut report = project.doctor(&workspace)?;
         if args.snapshot.rev.is_none() && !args.snapshot.worktree {
             report.notes.extend(unstaged::ignored_note(&workspace, &project)?);
+            report.notes.extend(overview::crlf_note(&mut workspace));
         }
         Ok(report)
     })?;

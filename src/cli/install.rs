@@ -6,8 +6,9 @@ use crate::commands::overview;
 use crate::gate::workspace::{Options, Workspace};
 use crate::hooks::agents::{self, Agent};
 use crate::hooks::{self, Hooks, Stage};
+use crate::report::install::add::{self, Standing};
 use crate::report::install::agents::{self as agent_report, Action, AgentReport};
-use crate::report::install::{add, remove, status};
+use crate::report::install::{remove, status};
 use crate::text::Result;
 
 #[derive(clap::Args)]
@@ -77,12 +78,21 @@ pub fn install(args: &Args, output: &Output) -> Result<bool> {
         return Ok(stages.iter().all(|stage| stage.absence.is_none()));
     }
     let done = hooks::install(&args.stage, args.dry_run)?;
-    // The hooks are in place by now, so trouble here is reported and is no failure.
-    let standing = Workspace::open(Options::default()).and_then(|workspace| overview::of(&workspace));
-    let standing = standing.unwrap_or_else(|error| format!("This repository cannot be judged yet: {}", error.message));
+    let standing = standing();
     let write = if is_json { add::json } else { add::human };
     output.write(|out| write(out, &done, &standing, args.dry_run))?;
     Ok(!done.additions.iter().any(|addition| addition.is_refused()))
+}
+
+/// The hooks are in place by now, so trouble here is reported and is no failure.
+fn standing() -> Standing {
+    let judged = Workspace::open(Options::default()).and_then(|mut workspace| {
+        Ok(Standing { summary: overview::of(&workspace)?, crlf_note: overview::crlf_note(&mut workspace) })
+    });
+    judged.unwrap_or_else(|error| Standing {
+        summary: format!("This repository cannot be judged yet: {}", error.message),
+        crlf_note: None,
+    })
 }
 
 pub fn uninstall(args: &UninstallArgs, output: &Output) -> Result<bool> {

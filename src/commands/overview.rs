@@ -1,10 +1,13 @@
 //! What a repository loses today, in a sentence or two.
 
+use std::collections::HashMap;
+
 use super::scan::Inventory;
 use crate::gate::project::Project;
 use crate::gate::workspace::Workspace;
-use crate::policy::BlockOn;
-use crate::text::{Result, words};
+use crate::policy::{BlockOn, FILE_NAME};
+use crate::repo::git::Eol;
+use crate::text::{RepoPath, Result, words};
 
 pub fn of(workspace: &Workspace) -> Result<String> {
     let project = Project::open(workspace, None)?;
@@ -38,4 +41,31 @@ pub fn of(workspace: &Workspace) -> Result<String> {
         }
         _ => "Nothing is lost: this repository has no instruction files yet.".to_owned(),
     })
+}
+
+/// Says so if this checkout's CRLF line ends cost text that the verdict, which counts LF, does not show.
+pub fn crlf_note(workspace: &mut Workspace) -> Option<String> {
+    if workspace.worktree || workspace.overrides.eol.is_some() || !workspace.repository().ok()?.checks_out_crlf() {
+        return None;
+    }
+    let judged = losses(&Project::open(workspace, None).ok()?);
+    workspace.overrides.eol = Some(Eol::Crlf);
+    let real = Project::open(workspace, None);
+    workspace.overrides.eol = None;
+    let excesses = losses(&real.ok()?)
+        .into_iter()
+        .map(|(chain, lost)| (lost.saturating_sub(*judged.get(&chain).unwrap_or(&0)), chain));
+    let (excess, (harness, dir)) = excesses.max().filter(|(excess, _)| *excess > 0)?;
+    Some(format!(
+        "git writes CRLF line ends in this checkout (core.autocrlf), so in {} {harness} loses {} more than is counted for a \
+         commit; to count them for everyone, put `eol = \"crlf\"` in {FILE_NAME}",
+        dir.spoken(),
+        words::bytes(excess)
+    ))
+}
+
+/// The bytes that each harness loses in each scope.
+fn losses(project: &Project) -> HashMap<(&'static str, RepoPath), u64> {
+    let chains = project.views.iter().flat_map(|view| Inventory::new(view, &project.policy).chains);
+    chains.map(|chain| ((chain.harness.title, chain.cwd.clone()), chain.lost_bytes())).collect()
 }

@@ -191,8 +191,19 @@ fn relative_to(top: &Path, path: &Path) -> Option<RepoPath> {
         }
         if !normal.starts_with(top) {
             normal = dunce::canonicalize(&normal).unwrap_or(normal);
+        } else if cfg!(not(target_os = "linux")) && normal != top {
+            normal = in_the_disks_case(&normal).unwrap_or(normal);
         }
     }
     let names = normal.strip_prefix(top).ok()?.iter();
     Some(names.fold(RepoPath::root(), |path, name| path.join(name.as_encoded_bytes())))
+}
+
+/// Windows and macOS find a file by its name in any case, but git knows only one spelling.
+fn in_the_disks_case(path: &Path) -> Option<PathBuf> {
+    path.symlink_metadata().ok()?;
+    let typed = path.file_name()?.to_string_lossy().to_lowercase();
+    let siblings = path.parent()?.read_dir().ok()?.flatten();
+    let alike = siblings.filter(|entry| entry.file_name().to_string_lossy().to_lowercase() == typed);
+    alike.map(|entry| entry.path()).max_by_key(|found| found == path)
 }

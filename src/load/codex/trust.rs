@@ -6,6 +6,9 @@ use std::path::Path;
 use crate::load::{Setting, Trust};
 use crate::text::RepoPath;
 
+/// How a canonical path begins on Windows.
+const VERBATIM_PREFIX: &str = r"\\?\";
+
 pub struct TrustEntries {
     by_key: HashMap<String, Setting<Trust>>,
     /// The key of the worktree's top.
@@ -22,7 +25,10 @@ impl TrustEntries {
         // Of several spellings, Codex takes the lowercase one, else the first in order.
         written.sort_by_cached_key(|(key, _)| (*key != entries.fold(key), key.clone()));
         for (key, entry) in written {
-            entries.by_key.entry(entries.fold(&key)).or_insert(entry);
+            // Codex obeys a key with the verbatim prefix when it says "untrusted", but applies no project config for "trusted".
+            let key =
+                if entry.value == Some(Trust::Untrusted) { key.trim_start_matches(VERBATIM_PREFIX) } else { &key };
+            entries.by_key.entry(entries.fold(key)).or_insert(entry);
         }
         entries
     }
@@ -34,9 +40,12 @@ impl TrustEntries {
 
     /// The entry for exactly this directory of the worktree.
     pub fn within(&self, dir: &RepoPath) -> Option<&Setting<Trust>> {
-        let mut key = self.top.clone()?;
+        let (mut key, separator) = (self.top.clone()?, if self.is_windows { '\\' } else { '/' });
         for name in std::str::from_utf8(dir.bytes()).ok()?.split_terminator('/') {
-            key.push(if self.is_windows { '\\' } else { '/' });
+            // The root of a drive, or of the file system, ends in one already.
+            if !key.ends_with(separator) {
+                key.push(separator);
+            }
             key.push_str(name);
         }
         self.by_key.get(&self.fold(&key))
@@ -44,7 +53,7 @@ impl TrustEntries {
 
     /// On Windows, a key lacks the prefix of a canonical path.
     fn key_of(&self, dir: &Path) -> Option<String> {
-        dir.to_str().map(|dir| self.fold(dir.strip_prefix(r"\\?\").unwrap_or(dir)))
+        dir.to_str().map(|dir| self.fold(dir.strip_prefix(VERBATIM_PREFIX).unwrap_or(dir)))
     }
 
     fn fold(&self, key: &str) -> String {
@@ -69,6 +78,19 @@ mod tests {
         assert_eq!(look_up(&written, r"\\?\C:\Src\App", "", true), Some(Trust::Trusted));
         assert_eq!(look_up(&written, r"\\?\C:\Src\App", "web/UI", true), Some(Trust::Untrusted));
         assert_eq!(look_up(&[("/src/app", Trust::Trusted)], "/src/App", "", false), None);
+    }
+
+    #[test]
+    fn a_verbatim_key_can_only_distrust() {
+        for (trust, found) in [(Trust::Untrusted, Some(Trust::Untrusted)), (Trust::Trusted, None)] {
+            assert_eq!(look_up(&[(r"\\?\C:\src\App", trust)], r"C:\src\App", "", true), found);
+        }
+    }
+
+    #[test]
+    fn a_repository_may_be_at_the_root() {
+        assert_eq!(look_up(&[(r"D:\web", Trust::Trusted)], r"D:\", "web", true), Some(Trust::Trusted));
+        assert_eq!(look_up(&[("/web", Trust::Trusted)], "/", "web", false), Some(Trust::Trusted));
     }
 
     #[test]

@@ -29,9 +29,7 @@ use std::rc::Rc;
 
 use bstr::ByteSlice;
 
-#[allow(unused_imports)]
-pub use self::apply::FileRemoval;
-pub use self::apply::{FileEdit, patch};
+pub use self::apply::{FileEdit, FileRemoval, patch};
 pub use self::attributes::{ATTRIBUTES_FILE, Eol};
 pub use self::checkout::{CheckoutStyle, check_out};
 pub use self::commits::Commit;
@@ -63,7 +61,10 @@ impl Repository {
 
     /// Like `discover`, with the user's config, which may say where hooks live.
     pub fn discover_with_user_config(start: &Path) -> Result<Option<Self>> {
-        Self::open(start, gix::open::Options::default())
+        let mut permissions = gix::open::Permissions::all();
+        // Git for Windows sets `core.autocrlf` in a file that only git itself can find.
+        permissions.config.git_binary = cfg!(windows);
+        Self::open(start, gix::open::Options::default().permissions(permissions))
     }
 
     fn open(start: &Path, options: gix::open::Options) -> Result<Option<Self>> {
@@ -99,6 +100,12 @@ impl Repository {
 
     pub fn workdir(&self) -> Option<&Path> {
         self.workdir.as_deref()
+    }
+
+    /// Whether the user's git writes text files with CRLF here, as Git for Windows does by default.
+    pub fn checks_out_crlf(&self) -> bool {
+        let configured = self.workdir().and_then(|top| Self::discover_with_user_config(top).ok()?);
+        configured.is_some_and(|repository| repository.inner.config_snapshot().boolean("core.autocrlf") == Some(true))
     }
 
     /// The remote that a partial clone fetches missing objects from.

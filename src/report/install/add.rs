@@ -12,8 +12,13 @@ use crate::report::terminal::safe;
 use crate::report::{TOOL_NAME, human, json};
 use crate::text::words;
 
-/// `standing` says what the repository loses today.
-pub fn human(out: &mut dyn Write, done: &Installation, standing: &str, dry_run: bool) -> io::Result<()> {
+/// What the repository loses today.
+pub struct Standing {
+    pub summary: String,
+    pub crlf_note: Option<String>,
+}
+
+pub fn human(out: &mut dyn Write, done: &Installation, standing: &Standing, dry_run: bool) -> io::Result<()> {
     done.additions.iter().try_for_each(|added| writeln!(out, "{}", safe(sentence(added, dry_run))))?;
     if let Some(advice) = by_hand(done) {
         return advice.lines().try_for_each(|line| writeln!(out, "{}", safe(line)));
@@ -31,11 +36,11 @@ pub fn human(out: &mut dyn Write, done: &Installation, standing: &str, dry_run: 
         writeln!(out, "warning: {config} is tracked, and {name} will replace these hooks once it is set up here.")?;
         writeln!(out, "{}", snippet(manager, &done.stages))?;
     }
-    human::notes(out, &notes(done))?;
-    writeln!(out, "{}", safe(standing))
+    human::notes(out, &notes(done, standing))?;
+    writeln!(out, "{}", safe(&standing.summary))
 }
 
-pub fn json(out: &mut dyn Write, done: &Installation, standing: &str, dry_run: bool) -> io::Result<()> {
+pub fn json(out: &mut dyn Write, done: &Installation, standing: &Standing, dry_run: bool) -> io::Result<()> {
     let hooks = done.additions.iter().map(|added| {
         let action = if added.is_upgrade { "upgrade" } else { "install" };
         match added.addition {
@@ -55,8 +60,8 @@ pub fn json(out: &mut dyn Write, done: &Installation, standing: &str, dry_run: b
         "manager": done.manager.map(|manager| manager.name()),
         "snippet": done.manager.map(|manager| snippet(manager, &done.stages)).or_else(|| by_hand(done)),
         "inactive_managers": Vec::from_iter(inactive),
-        "notes": notes(done),
-        "standing": standing,
+        "notes": notes(done, standing),
+        "standing": standing.summary,
     });
     json::object(out, &document)
 }
@@ -126,8 +131,9 @@ fn by_hand(done: &Installation) -> Option<String> {
     (!advice.is_empty()).then(|| advice.join("\n"))
 }
 
-fn notes(done: &Installation) -> Vec<String> {
+fn notes(done: &Installation, standing: &Standing) -> Vec<String> {
     let mut notes = status::notes(&done.stages);
+    notes.extend(standing.crlf_note.clone());
     if done.is_shared {
         notes.push(
             "core.hooksPath is set outside this repository, so these hooks serve your other repositories too".into(),
