@@ -2,6 +2,7 @@
 
 use crate::support::{Repo, random};
 
+#[cfg(unix)]
 #[test]
 fn the_text_equals_the_file_that_git_writes() {
     let contents = ["one\ntwo $Id$\n", "mixed\r\nends\n", "nul\0\n", "caf\u{e9}\n", ""];
@@ -49,6 +50,7 @@ fn the_text_equals_the_file_that_git_writes() {
     }
 }
 
+#[cfg(unix)]
 #[test]
 fn odd_attribute_files_and_stale_ids_give_what_git_writes() {
     let padded = |len: usize, end: &str| format!("*{:>1$}{end}", "eol=crlf", len - 1);

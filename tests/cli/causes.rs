@@ -63,6 +63,7 @@ fn a_fallback_that_is_switched_on_and_then_edited() {
     assert_eq!(causes(repo.commit().sized(&[("TEAM.md", 40_001)])), ["growth TEAM.md"]);
 }
 
+#[cfg(unix)]
 #[test]
 fn a_retargeted_link_and_an_edited_target() {
     let repo = Repo::new();
@@ -105,6 +106,7 @@ fn the_nearest_limit_is_the_one_to_raise_and_only_where_it_would_apply() {
         .says("above the first table of");
 }
 
+#[cfg(unix)]
 #[test]
 fn a_file_that_is_charged_twice_needs_half_the_trim() {
     let repo = Repo::new();

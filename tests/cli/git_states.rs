@@ -1,6 +1,7 @@
 //! Each way of storing the same content gives the same report.
 
 use std::ffi::OsStr;
+#[cfg(unix)]
 use std::os::unix::ffi::OsStrExt;
 
 use serde_json::{Value, json};
@@ -8,6 +9,7 @@ use serde_json::{Value, json};
 use crate::support::{BINARY, Repo, Run, column};
 
 /// `far` is reached only through a link and a fallback, and sparse checkouts leave it out.
+#[cfg(unix)]
 fn content(init: &str) -> Repo {
     let repo = Repo::init(init);
     repo.sized(&[("AGENTS.md", 10_000), ("near/code", 1), ("far/deep/TEAM.md", 20_000), ("far/text.md", 21_000)]);
@@ -25,12 +27,14 @@ fn grow(repo: &Repo) -> &Repo {
     repo
 }
 
+#[cfg(unix)]
 fn expected() -> Value {
     let report = grow(&content("")).json("check");
     assert_eq!(column(&report["findings"], "lost_bytes"), json!([1232, 232]));
     report
 }
 
+#[cfg(unix)]
 #[test]
 fn every_layout_of_the_index_and_objects() {
     let expected = expected();
@@ -78,6 +82,7 @@ fn every_layout_of_the_index_and_objects() {
     }
 }
 
+#[cfg(unix)]
 #[test]
 fn a_bare_repository_and_git_dir() {
     let repo = content("");
@@ -105,6 +110,7 @@ fn a_clone_that_was_never_checked_out_is_not_taken_for_empty() {
     repo.at("../other").run("doctor").exits(1);
 }
 
+#[cfg(unix)]
 #[test]
 fn odd_paths_are_judged_and_shown_as_text() {
     for (name, shown) in [
@@ -137,6 +143,7 @@ fn odd_paths_are_judged_and_shown_as_text() {
     }
 }
 
+#[cfg(unix)]
 #[test]
 fn a_submodule_is_its_own_root() {
     let repo = Repo::with(&[("AGENTS.md", 100)]);
@@ -160,6 +167,7 @@ fn an_lfs_pointer_is_incomplete_only_when_an_affected_chain_needs_it() {
     repo.run("check --exclude a").exits(0);
 }
 
+#[cfg(unix)]
 #[test]
 fn a_partial_clone_is_never_fetched_into_and_its_help_fetches_all_that_is_needed() {
     let origin = content("");

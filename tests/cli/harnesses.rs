@@ -65,6 +65,7 @@ fn the_cut_falls_at_65536_and_nothing_further_is_read() {
     assert_eq!(loaded(repo.write("AGENTS.md", "a\u{20ac}"), "--harness shipfox-pi --max-bytes 3"), "a");
 }
 
+#[cfg(unix)]
 #[test]
 fn a_lookup_error_only_passes_over_that_name() {
     let repo = Repo::new();
@@ -119,6 +120,7 @@ fn shipfox_reads_five_folders_in_order() {
     }
 }
 
+#[cfg(unix)]
 #[test]
 fn codex_looks_deeper_and_in_its_own_folder_and_leaves_some_skills_out() {
     let repo = Repo::new();
@@ -137,6 +139,7 @@ fn codex_looks_deeper_and_in_its_own_folder_and_leaves_some_skills_out() {
         .says("linked/SKILL.md: it is a link");
 }
 
+#[cfg(unix)]
 #[test]
 fn a_skill_that_is_linked_twice_counts_once() {
     let repo = Repo::new();

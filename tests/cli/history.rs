@@ -41,6 +41,7 @@ fn a_branchs_overflow_begins_at_its_merge() {
     assert_eq!(column(&repo.json("log")["episodes"], "began"), json!([repo.git("rev-parse HEAD")]));
 }
 
+#[cfg(unix)]
 #[test]
 fn an_unknown_chain_does_not_end_an_episode() {
     let (repo, _) = history(&[40_000]);

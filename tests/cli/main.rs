@@ -1,68 +1,52 @@
-//! The binary against real git. The modules that need links, `sh` or odd paths run where those exist.
+//! The binary against real git. A test that needs links or another Unix feature has `#[cfg(unix)]` itself.
+#![cfg_attr(not(target_os = "linux"), allow(dead_code, unused_imports, reason = "some serve only Linux's tests"))]
 
 #[path = "../support/mod.rs"]
 mod support;
 
+mod action;
 mod agent_hook;
+mod attributes;
+mod budgets;
+mod causes;
+mod claude_code;
 mod commit;
 mod cursor;
 mod examples;
 mod generators;
+mod git_states;
+mod harnesses;
+mod history;
+mod install;
 mod layers;
+mod loopholes;
 mod lsp;
+mod merges;
 mod moved_text;
+mod other_agents;
+mod platforms;
 mod policy;
+mod pushes;
+mod released;
 mod reported;
+mod reports;
 mod resolve;
 mod short;
+mod summaries;
+mod threads;
 mod usage;
+mod user_config;
+mod waivers;
+mod worktree;
 mod writer;
 
-#[cfg(unix)]
-mod action;
-#[cfg(unix)]
-mod budgets;
-#[cfg(unix)]
-mod causes;
-#[cfg(unix)]
-mod harnesses;
-#[cfg(unix)]
-mod history;
-#[cfg(unix)]
-mod install;
-#[cfg(unix)]
-mod loopholes;
-#[cfg(unix)]
-mod merges;
-#[cfg(unix)]
-mod other_agents;
-#[cfg(unix)]
-mod pushes;
-#[cfg(unix)]
-mod released;
-#[cfg(unix)]
-mod reports;
-#[cfg(unix)]
-mod summaries;
-#[cfg(unix)]
-mod threads;
-#[cfg(unix)]
-mod user_config;
-#[cfg(unix)]
-mod waivers;
-
-#[cfg(target_os = "linux")]
-mod attributes;
-#[cfg(target_os = "linux")]
-mod claude_code;
+// These make any name and link that Linux allows, limit memory, or compare with output that was recorded there.
 #[cfg(target_os = "linux")]
 mod conformance;
 #[cfg(target_os = "linux")]
 mod docs;
 #[cfg(target_os = "linux")]
 mod fix;
-#[cfg(target_os = "linux")]
-mod git_states;
 #[cfg(target_os = "linux")]
 mod limits;
 #[cfg(target_os = "linux")]
@@ -71,5 +55,3 @@ mod promise;
 mod properties;
 #[cfg(target_os = "linux")]
 mod rules;
-#[cfg(target_os = "linux")]
-mod worktree;

@@ -103,6 +103,7 @@ fn a_merge_of_two_pushed_branches_that_each_fit_is_refused() {
     });
 }
 
+#[cfg(unix)]
 #[test]
 fn in_a_long_line_of_tags_exactly_those_that_overflow_are_named() {
     with_each_hook(|_, repo| {

@@ -217,6 +217,7 @@ fn a_history_and_its_pushes() {
     compare_runs("history", &repo, &lines);
 }
 
+#[cfg(unix)]
 #[test]
 fn configs_links_and_the_lesser_rules() {
     let repo = Repo::new();

@@ -8,6 +8,7 @@ use crate::support::{Repo, column, snapshot, text};
 const HOSTILE: &str = "a|b <img> `c` 5%0A,::d\n::error::[e](f) *g* @team \\|";
 
 /// A root edit on line 501, through a link, that cuts the file in `dir`.
+#[cfg(unix)]
 fn cut_in(dir: &str) -> Repo {
     let repo = Repo::new();
     let heading = format!("\n# `` {} ``\n", dir.replace('\n', " "));
@@ -17,6 +18,7 @@ fn cut_in(dir: &str) -> Repo {
     repo
 }
 
+#[cfg(unix)]
 #[test]
 fn each_format_keeps_its_shape_and_the_verdict() {
     let repo = cut_in("pay");
@@ -27,6 +29,7 @@ fn each_format_keeps_its_shape_and_the_verdict() {
     assert_eq!(repo.run("check HEAD HEAD --format gitlab").exits(0).json(), json!([]));
 }
 
+#[cfg(unix)]
 #[test]
 fn sarif_points_at_the_edit_and_relates_the_lost_text() {
     let sarif = cut_in("a b").run("check --format sarif").exits(1).json();
@@ -51,6 +54,7 @@ fn fingerprints_are_unique_and_survive_edits() {
     assert_eq!(fingerprints(), before);
 }
 
+#[cfg(unix)]
 #[test]
 fn hostile_names_stay_text_in_markdown() {
     let markdown = cut_in(HOSTILE).run("check --format markdown").omits("@team").stdout;
@@ -71,6 +75,7 @@ fn hostile_names_stay_text_in_markdown() {
     assert!(visible.contains(&format!("{}29,", HOSTILE.replace('\n', "\\n"))), "{visible}");
 }
 
+#[cfg(unix)]
 #[test]
 fn hostile_names_stay_text_in_workflow_commands() {
     let repo = cut_in(HOSTILE);
@@ -84,6 +89,7 @@ fn hostile_names_stay_text_in_workflow_commands() {
     repo.run("doctor --format sarif").says(r"\\[e\\](f)");
 }
 
+#[cfg(unix)]
 #[test]
 fn json_strings_escape_every_control_and_keep_their_value() {
     let dir = "a\u{9b}31m\u{202e}b\u{7f}é";

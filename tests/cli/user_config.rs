@@ -8,6 +8,7 @@ fn personal(repo: &Repo, name: &str, text: &str) {
     repo.write(repo.home().join(".codex").join(name), text.replace("ROOT", repo.dir.to_str().unwrap()));
 }
 
+#[cfg(unix)]
 #[test]
 fn the_home_directory_is_not_opened_without_the_flag() {
     let repo = Repo::with(&[("AGENTS.md", 10)]);

@@ -3,7 +3,6 @@
 
 #[cfg(unix)]
 pub mod claude_layouts;
-#[cfg(unix)]
 pub mod random;
 
 use std::ffi::OsString;
@@ -63,6 +62,9 @@ pub struct Run {
 impl Run {
     pub fn of(command: &mut Command) -> Self {
         let output = command.output().unwrap_or_else(|error| panic!("cannot run {command:?}: {error}"));
+        // Without `sh`, git on Windows fails on any hook, and a test must not take that for a blocked commit.
+        let stderr = String::from_utf8_lossy(&output.stderr);
+        assert!(!stderr.starts_with("error: cannot spawn"), "cannot run \"sh\" for a hook: {stderr}");
         let decode = |bytes: Vec<u8>| String::from_utf8_lossy(&bytes).into_owned();
         Self { code: output.status.code().unwrap_or(-1), stdout: decode(output.stdout), stderr: decode(output.stderr) }
     }
@@ -225,9 +227,10 @@ impl Repo {
         self
     }
 
-    #[cfg(unix)]
     pub fn script(&self, path: &str, content: &str) -> &Self {
-        self.write(path, content).sh(&format!("chmod +x '{path}'")).exits(0);
+        self.write(path, content);
+        #[cfg(unix)]
+        self.sh(&format!("chmod +x '{path}'")).exits(0);
         self
     }
 

@@ -75,6 +75,7 @@ pub fn config(rng: &mut Rng) -> String {
 }
 
 /// Adds, replaces or deletes one path in the worktree, or sometimes moves a directory.
+#[cfg(unix)]
 pub fn mutate(rng: &mut Rng, repo: &Repo) {
     let name = if rng.u8(..12) == 0 { ".gitattributes" } else { pick(rng, NAMES) };
     let path = repo.dir.join(pick(rng, DIRS)).join(name);
@@ -100,6 +101,7 @@ pub fn mutate(rng: &mut Rng, repo: &Repo) {
     }
 }
 
+#[cfg(unix)]
 pub fn repository(rng: &mut Rng) -> Repo {
     let repo = Repo::new();
     for dir in DIRS {

@@ -4,6 +4,7 @@ use super::step;
 use crate::support::{Repo, Run};
 
 /// A directory with the Action's sources, and a PATH that has no Rust and no `git-codex-budget`.
+#[cfg(unix)]
 fn runner() -> Repo {
     let repo = Repo::plain();
     repo.write("action/Cargo.toml", "rust-version = \"1.95\"\n").write("action/Cargo.lock", "");
@@ -20,6 +21,7 @@ fn run(repo: &Repo, name: &str) -> Run {
     repo.sh(&format!("unset RUSTUP_TOOLCHAIN; env {variables} \"$(command -v bash)\" -eo pipefail step"))
 }
 
+#[cfg(unix)]
 #[test]
 fn the_cache_key_follows_the_sources_alone() {
     let repo = runner();
@@ -38,6 +40,7 @@ fn the_cache_key_follows_the_sources_alone() {
     assert_eq!((key().as_str(), repo.read("path").len()), ("", 0));
 }
 
+#[cfg(unix)]
 #[test]
 fn a_toolchain_is_fetched_only_if_the_runners_is_too_old() {
     let repo = runner();

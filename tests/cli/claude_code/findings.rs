@@ -3,6 +3,7 @@
 use super::{BOTH, NOTHING, repository};
 use crate::support::{POLICY, Repo};
 
+#[cfg(unix)]
 #[test]
 fn hiding_an_agents_file_is_an_error_only_in_the_change_that_stops_it_loading() {
     let repo = repository(&[("AGENTS.md", "Root.\n"), ("a/code", ""), ("b/code", "")]);
@@ -64,6 +65,7 @@ fn a_file_over_4_mib_is_lost_whole() {
     assert_eq!(repo.json("show")["lost_bytes"], (4 << 20) + 1);
 }
 
+#[cfg(unix)]
 #[test]
 fn with_both_harnesses_one_problem_in_one_file_is_one_finding() {
     let repeated = "Always run the tests before you push.\n".repeat(2);

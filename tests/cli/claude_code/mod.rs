@@ -2,8 +2,11 @@
 
 mod commands;
 mod findings;
+#[cfg(target_os = "linux")]
 mod limits;
+#[cfg(target_os = "linux")]
 mod properties;
+#[cfg(target_os = "linux")]
 mod recorded;
 mod settings;
 

@@ -5,6 +5,7 @@ use serde_json::json;
 use super::{HOOK, hooks, overflow};
 use crate::support::Repo;
 
+#[cfg(unix)]
 #[test]
 fn it_passes_exactly_where_an_overflow_is_blocked() {
     let call = "git-codex-budget hook pre-commit";

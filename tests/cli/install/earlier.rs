@@ -45,6 +45,7 @@ fn it_keeps_its_arguments_stdin_and_exit_code() {
     }
 }
 
+#[cfg(unix)]
 #[test]
 fn one_that_never_mentions_its_path_is_renamed() {
     beside(hook("#!/bin/sh\necho ran\n"), RENAMED, both_run_once);
@@ -94,6 +95,7 @@ fn what_it_stages_is_judged() {
     beside(earlier, MARKED, |repo| _ = repo.sized(&[("generated", 40_000)]).try_commit().exits(1).says("[overflow]"));
 }
 
+#[cfg(unix)]
 #[test]
 fn other_hooks_that_link_to_it_do_not_gain_the_check() {
     let arrange = |repo: &Repo| {
@@ -107,6 +109,7 @@ fn other_hooks_that_link_to_it_do_not_gain_the_check() {
     });
 }
 
+#[cfg(unix)]
 #[test]
 fn one_file_behind_several_links_gets_each_check_under_its_own_name() {
     let arrange = |repo: &Repo| {
@@ -144,6 +147,7 @@ fn its_authors_edits_outlive_uninstall() {
     assert_eq!(repo.read(HOOK), b"#!/bin/sh\n: $0\necho ran\n");
 }
 
+#[cfg(unix)]
 #[test]
 fn where_nothing_is_sure_nothing_changes() {
     let refused = |arrange: &dyn Fn(&Repo), reason: &str| {
@@ -171,6 +175,7 @@ fn where_nothing_is_sure_nothing_changes() {
     refused(&|repo| _ = repo.write("package.json", module).script(HOOK, "#!/usr/bin/env node\n"), "would not load");
 }
 
+#[cfg(unix)]
 #[test]
 fn the_line_that_a_refusal_prints_works_and_is_then_recognised() {
     let repo = Repo::new();

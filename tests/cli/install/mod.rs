@@ -7,6 +7,10 @@ mod formats;
 mod interrupted;
 mod server;
 
+use std::ffi::OsString;
+use std::fs;
+use std::path::Path;
+
 use crate::support::{Repo, Run};
 
 const HOOK: &str = ".git/hooks/pre-commit";
@@ -16,10 +20,25 @@ fn overflow(repo: &Repo) -> Run {
     repo.sized(&[("AGENTS.md", 40_000)]).try_commit()
 }
 
-/// The name, mode, link target and checksum of everything in the hooks directory.
+/// The name, mode, link target and text of everything in the hooks directory.
 fn hooks(repo: &Repo) -> String {
-    let list = "cd .git/hooks; ls -lA | awk 'NR > 1 { print $1, $9, $11 }'; find . -type f -exec cksum {} + | sort";
-    repo.sh(list).exits(0).stdout
+    fn list(dir: &Path) -> String {
+        let mut names: Vec<_> =
+            fs::read_dir(dir).into_iter().flatten().map(|entry| entry.unwrap().file_name()).collect();
+        names.sort();
+        let describe = |name: &OsString| {
+            let path = dir.join(name);
+            let (mode, text) = (path.symlink_metadata().unwrap().permissions(), fs::read(&path).unwrap_or_default());
+            format!(
+                "{name:?} {mode:?} {:?} {:?}\n{}",
+                path.read_link().ok(),
+                String::from_utf8_lossy(&text),
+                list(&path)
+            )
+        };
+        names.iter().map(describe).collect()
+    }
+    list(&repo.dir.join(".git/hooks"))
 }
 
 /// The earlier hook, which prints `ran`, and the check each run once, in that order.
@@ -36,7 +55,8 @@ fn it_can_run_twice_and_is_undone_whole() {
     let before = hooks(&repo);
     repo.run("install --dry-run").exits(0).says("Would install .git/hooks/pre-merge-commit");
     assert_eq!(hooks(&repo), before);
-    repo.run("install").exits(0).says("Nothing is lost in 1 scope").says("git codex-budget man >");
+    let said = repo.run("install").exits(0).says("Nothing is lost in 1 scope").stdout;
+    assert_eq!(said.contains("git codex-budget man >"), cfg!(unix));
     let installed = hooks(&repo);
     repo.run("install").exits(0).says("installed already");
     repo.run("uninstall --dry-run").exits(0).says("Would remove");

@@ -27,6 +27,7 @@ fn a_directory_with_only_a_config_moves_with_its_old_loss() {
     assert_overflows(repo.sized(&[("AGENTS.md", 1001)]), 1, json!([["error", ["b"], 501]]));
 }
 
+#[cfg(unix)]
 #[test]
 fn one_of_two_old_link_loops_can_be_deleted() {
     for loops in [["AGENTS.md", "a/AGENTS.md"], ["a/AGENTS.override.md", "a/AGENTS.md"]] {
@@ -41,6 +42,7 @@ fn one_of_two_old_link_loops_can_be_deleted() {
     }
 }
 
+#[cfg(unix)]
 #[test]
 fn a_new_link_loop_is_blocked_beside_an_old_one() {
     let repo = Repo::with(&[("a/code", 1), ("b/code", 1)]);
@@ -66,6 +68,7 @@ fn one_of_two_old_broken_configs_can_be_mended() {
     repo.write("a/.codex/config.toml", "= 2").stage().run("check").exits(1);
 }
 
+#[cfg(unix)]
 #[test]
 fn a_directory_moves_with_its_old_link_loop() {
     let repo = Repo::with(&[("a/code", 1)]);

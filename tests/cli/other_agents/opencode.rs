@@ -45,6 +45,7 @@ fn a_config_that_adds_instructions_or_cannot_be_parsed_makes_the_chain_unknown()
     }
 }
 
+#[cfg(unix)]
 #[test]
 fn a_config_behind_a_linked_folder_is_watched() {
     let repo = repository(&[("AGENTS.md", 10)]);

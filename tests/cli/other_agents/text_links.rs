@@ -5,6 +5,7 @@ use fastrand::Rng;
 use crate::support::{POLICY, Repo, random};
 
 /// As reported in atomantic/PortOS#4852.
+#[cfg(unix)]
 #[test]
 fn a_link_to_a_large_file_loads_nine_bytes() {
     let repo = Repo::with(&[("CLAUDE.md", 9000)]);
@@ -17,6 +18,7 @@ fn a_link_to_a_large_file_loads_nine_bytes() {
     repo.run("show --symlinks false").says("each link as a text file");
 }
 
+#[cfg(unix)]
 #[test]
 fn a_change_is_judged_by_the_links_text_and_not_by_its_target() {
     let repo = Repo::with(&[("CLAUDE.md", 10)]);
@@ -28,6 +30,7 @@ fn a_change_is_judged_by_the_links_text_and_not_by_its_target() {
     assert_eq!(repo.commit().json("log")["episodes"].as_array().unwrap().len(), 1);
 }
 
+#[cfg(unix)]
 #[test]
 fn random_repositories_load_what_a_clone_without_links_holds() {
     for seed in 0..12 {

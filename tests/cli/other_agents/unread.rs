@@ -34,6 +34,7 @@ fn only_the_change_that_leaves_a_claude_file_alone_is_told() {
 }
 
 /// As reported in Comfy-Org/ComfyUI#14757.
+#[cfg(unix)]
 #[test]
 fn a_link_that_was_committed_as_text_is_an_unexpanded_import() {
     let repo = Repo::with(&[("CLAUDE.md", 9000)]);
@@ -43,6 +44,7 @@ fn a_link_that_was_committed_as_text_is_an_unexpanded_import() {
     assert_eq!(repo.link("AGENTS.md", "CLAUDE.md").stage().findings("check"), NOTHING);
 }
 
+#[cfg(unix)]
 #[test]
 fn another_import_is_new_and_a_link_imports_from_where_its_target_is() {
     let repo = Repo::with(&[("docs/a.md", 10), ("docs/b.md", 10)]);

@@ -24,6 +24,7 @@ fn show_prints_each_line_that_is_not_loaded_whole() {
     repo.run("show --lost --text").exits(2);
 }
 
+#[cfg(unix)]
 #[test]
 fn scan_prints_a_line_once_however_many_scopes_and_links_lose_it() {
     let repo = repo();

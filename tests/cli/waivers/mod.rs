@@ -199,6 +199,7 @@ fn nothing_is_written_without_a_reason_or_an_excess_and_no_other_rule_is_waived(
     repo.run("check").exits(1);
 }
 
+#[cfg(unix)]
 #[test]
 fn a_malformed_waiver_is_an_error_only_in_the_change_that_adds_it() {
     let (repo, path) = (overflowing(), format!("{DIR}/bad.toml"));
