@@ -84,7 +84,8 @@ pub fn run(args: &Args, output: &Output) -> Result<bool> {
         agent::run(Ok(&args.judging));
         return Ok(true);
     };
-    let mut workspace = args.judging.open(false)?;
+    // The process is about to end, and freeing a large index piece by piece would only cost time.
+    let mut workspace = std::mem::ManuallyDrop::new(args.judging.open(false)?);
     workspace.is_unstaged = stage == Stage::PreCommit && has_temporary_index();
     let doing = if stage.reads_stdin() { "Judging the push" } else { "Judging the change" };
     output.report(

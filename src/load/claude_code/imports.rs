@@ -3,6 +3,7 @@
 use std::collections::HashSet;
 use std::ops::Range;
 
+use bstr::ByteSlice;
 use pulldown_cmark::{Event, Tag, TagEnd};
 
 use super::markup::Markup;
@@ -19,7 +20,7 @@ const EXTENSIONS: &str = "md txt text json yaml yml toml xml csv html htm css sc
 
 /// Every mention that Claude Code tries to import from a whole file, in the order in which it tries them.
 pub fn imports(bytes: &[u8]) -> Vec<Import> {
-    if !bytes.contains(&b'@') {
+    if bytes.find_byte(b'@').is_none() {
         return Vec::new();
     }
     let markup = Markup::new(bytes);

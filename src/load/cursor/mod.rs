@@ -19,7 +19,7 @@ use foldhash::HashMap;
 
 use self::directory::{Directory, Reader};
 use self::ignore::Ignores;
-use self::names::{AGENTS_NAME, FOLDER, LEGACY_NAME, MARKDOWN_NAMES, RULE_EXTENSION, RULES_NAME, TOOL_FOLDERS};
+use self::names::{AGENTS_NAME, FOLDER, LEGACY_NAME, MARKDOWN_NAMES, RULE_EXTENSION, RULES_NAME};
 use self::text::Text;
 use super::file::{ChainFile, Pick};
 use super::flaws::{MisreadFile, UnsentFile};
@@ -89,7 +89,7 @@ impl Cursor {
     }
 
     fn offers_anything(&self, dir: &RepoPath) -> bool {
-        let mut names = MARKDOWN_NAMES.into_iter().chain([LEGACY_NAME]).chain(TOOL_FOLDERS);
+        let mut names = names::offering_names();
         *dir == self.settings.root || (names.any(|name| self.snapshot.may_hold(dir, name)) && self.is_searched(dir))
     }
 
@@ -158,7 +158,7 @@ impl Loader for Cursor {
     }
 
     fn watched_names(&self) -> Vec<String> {
-        MARKDOWN_NAMES.into_iter().chain([LEGACY_NAME]).chain(TOOL_FOLDERS).map(str::to_owned).collect()
+        names::offering_names().chain(names::ignore_names()).map(str::to_owned).collect()
     }
 
     fn owner_of(&self, path: &RepoPath) -> Option<RepoPath> {

@@ -24,6 +24,11 @@ pub fn is_among(names: &[&str], name: &[u8]) -> bool {
     names.iter().any(|known| known.as_bytes() == name)
 }
 
+/// The entries through which a directory can give anything.
+pub fn offering_names() -> impl Iterator<Item = &'static str> {
+    MARKDOWN_NAMES.into_iter().chain([LEGACY_NAME]).chain(TOOL_FOLDERS)
+}
+
 pub fn ignore_names() -> impl Iterator<Item = &'static str> {
     SEARCH_IGNORES.into_iter().chain([CURSOR_IGNORE])
 }

@@ -1,6 +1,6 @@
 //! The index as a snapshot. Its entries are sorted, so a directory is a range of them.
 
-use std::cell::RefCell;
+use std::cell::{OnceCell, RefCell};
 use std::fs;
 use std::io::{self, Read, Seek, SeekFrom};
 use std::panic;
@@ -22,6 +22,8 @@ const MOST_CHECKSUMMED_BYTES: u64 = 512 << 10;
 
 const BYTES_PER_THREAD: u64 = 2 << 20;
 const ENTRIES_PER_THREAD: usize = 20_000;
+/// Marks a link or a collapsed directory. No path ends in a NUL.
+const ALWAYS_EXAMINED: u8 = 0;
 
 type IndexEntry = gix::index::Entry;
 
@@ -76,12 +78,15 @@ fn decode(path: &Path, hash: gix::hash::Kind, len: u64) -> Result<gix::index::Fi
 
 pub struct Index {
     file: Rc<gix::index::File>,
+    /// The last byte of each entry's path, or `ALWAYS_EXAMINED`. Every commit searches the whole index once for each
+    /// harness, and that is bound by memory. These are a hundredth of the size, and rule out nearly every entry.
+    last_bytes: OnceCell<Vec<u8>>,
     objects: Rc<Objects>,
 }
 
 impl Index {
     pub fn new(file: Rc<gix::index::File>, objects: Rc<Objects>) -> Self {
-        Self { file, objects }
+        Self { file, last_bytes: OnceCell::new(), objects }
     }
 
     fn path(&self, entry: &IndexEntry) -> &[u8] {
@@ -119,6 +124,21 @@ impl Index {
     /// Whether `entries`, the contents of a directory, leave that to a tree, as in a sparse index.
     fn is_collapsed(&self, entries: &[IndexEntry], prefix_len: usize) -> bool {
         entries.first().is_none_or(|first| self.path(first).len() == prefix_len)
+    }
+
+    /// The links, the collapsed directories, and the entries whose paths end in `last`.
+    fn ending_in(&self, last: u8) -> impl Iterator<Item = &IndexEntry> {
+        let (entries, paths) = (self.file.entries(), self.file.path_backing());
+        let last_byte = |entry: &IndexEntry| match entry.mode {
+            Mode::SYMLINK | Mode::DIR => ALWAYS_EXAMINED,
+            _ => entry.path_in(paths).last().copied().unwrap_or(ALWAYS_EXAMINED),
+        };
+        let last_bytes = self.last_bytes.get_or_init(|| {
+            let shares = parallel::shares(entries, ENTRIES_PER_THREAD);
+            parallel::map(&shares, || (), |(), share| share.iter().map(last_byte).collect::<Vec<_>>()).concat()
+        });
+        let kept = entries.iter().zip(last_bytes).filter(move |&(_, &byte)| byte == last || byte == ALWAYS_EXAMINED);
+        kept.map(|(entry, _)| entry)
     }
 
     fn cache_tree(&self, dir: &RepoPath) -> Option<&CacheTree> {
@@ -217,10 +237,22 @@ impl Source for Index {
         if id.is_some() && self.is_collapsed(entries, prefix_len) {
             return tree_search::search(&self.objects.store, vec![(under.clone(), id)], query);
         }
-        let shares = parallel::shares(entries, ENTRIES_PER_THREAD);
+        let last = match query {
+            Query::Links => Some(ALWAYS_EXAMINED),
+            Query::LinksAnd(name) => name.last().copied(),
+            Query::NamedMarkdown(..) => Some(b'd'),
+            Query::LinksAndEndings(_) | Query::Named(_) => None,
+        };
         let paths = self.file.path_backing();
+        let results = match last {
+            Some(last) if under.is_root() => vec![scan(self.ending_in(last), paths, prefix_len, query)],
+            _ => {
+                let shares = parallel::shares(entries, ENTRIES_PER_THREAD);
+                parallel::map(&shares, || (), |(), share| scan(share.iter(), paths, prefix_len, query))
+            }
+        };
         let (mut found, mut collapsed) = (Found::default(), Vec::new());
-        for (matches, trees) in parallel::map(&shares, || (), |(), share| scan(share, paths, prefix_len, query)) {
+        for (matches, trees) in results {
             found.append(matches);
             collapsed.extend(trees);
         }
@@ -235,20 +267,18 @@ impl Source for Index {
 }
 
 /// The matches among `entries`, and the collapsed directories, which are left to search.
-fn scan(entries: &[IndexEntry], paths: &[u8], prefix_len: usize, query: Query<'_>) -> (Found, Vec<Subtree>) {
+fn scan<'a>(
+    entries: impl Iterator<Item = &'a IndexEntry>,
+    paths: &[u8],
+    prefix_len: usize,
+    query: Query<'_>,
+) -> (Found, Vec<Subtree>) {
     let (mut found, mut collapsed) = (Found::default(), Vec::new());
     let mut last_dir: &[u8] = &[];
-    for entry in entries.iter().filter(|entry| is_staged(entry)) {
+    for entry in entries.filter(|entry| is_staged(entry)) {
         let path: &[u8] = entry.path_in(paths);
         if entry.mode == Mode::DIR {
             collapsed.push((RepoPath::new(path.strip_suffix(b"/").unwrap_or(path)), Some(entry.id)));
-        }
-        // This runs for every entry on every commit, so most must get no further.
-        match query {
-            _ if entry.mode == Mode::SYMLINK => {}
-            Query::Links => continue,
-            Query::LinksAnd(name) if !ends_with(path, name) => continue,
-            _ => {}
         }
         let (dir, name) = path.split_at(path.rfind_byte(b'/').map_or(0, |slash| slash + 1));
         if dir != last_dir {
@@ -269,8 +299,4 @@ fn scan(entries: &[IndexEntry], paths: &[u8], prefix_len: usize, query: Query<'_
         }
     }
     (found, collapsed)
-}
-
-fn ends_with(path: &[u8], name: &[u8]) -> bool {
-    path.last() == name.last() && path.ends_with(name)
 }

@@ -34,8 +34,11 @@ pub fn search(store: &Store, mut subtrees: Vec<Subtree>, query: Query<'_>) -> Fo
 }
 
 /// Leaves out the files that fail the query's test. One that cannot be read stays.
+///
+/// With imports on, this is most of an ordinary commit's cost: any instruction file may import the file that changed,
+/// and only its text can tell.
 pub fn sift(store: &Store, mut found: Found, query: Query<'_>) -> Found {
-    let (Query::NamedWith(_, test), false) = (query, found.blobs.is_empty()) else { return found };
+    let (Query::NamedMarkdown(_, test), false) = (query, found.blobs.is_empty()) else { return found };
     let mut ids: Vec<_> = found.blobs.iter().map(|&(_, id)| id).collect::<HashSet<_>>().into_iter().collect();
     store.sort_as_packed(&mut ids);
     let fails = |store: &mut Store, share: &&[Id]| {
@@ -44,6 +47,8 @@ pub fn sift(store: &Store, mut found: Found, query: Query<'_>) -> Found {
         share.iter().copied().filter(fails).collect::<Vec<_>>()
     };
     let (shares, skimming) = (parallel::shares(&ids, BLOBS_PER_THREAD), store.for_skimming(MOST_SIFTED_BYTES));
+    // The first lookup loads the packs' indexes, and another thread would spin until that is done.
+    let _ = skimming.header(ids[0]);
     let failed: HashSet<_> = parallel::map(&shares, || skimming.clone(), fails).into_iter().flatten().collect();
     let dropped: HashSet<_> = found.blobs.extract_if(.., |(_, id)| failed.contains(id)).map(|(path, _)| path).collect();
     found.paths.retain(|path| !dropped.contains(path));

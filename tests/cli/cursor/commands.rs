@@ -58,6 +58,7 @@ fn a_budget_counts_the_rules_that_always_apply() {
 fn lifting_an_ignore_pattern_brings_the_overflow_behind_it_to_the_gate() {
     for file in [".gitignore", ".cursorignore"] {
         let repo = repository(&[(file, "old/\n"), ("old/AGENTS.md", &long(11)), ("old/code", "")]);
-        repo.write(file, "").stage().run("hook").exits(1).says("error[overflow]");
+        repo.write(file, "").run("check --worktree").exits(1).says("error[overflow]");
+        repo.stage().run("hook").exits(1).says("error[overflow]");
     }
 }
