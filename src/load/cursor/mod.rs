@@ -5,8 +5,10 @@
 mod directory;
 mod header;
 mod ignore;
+mod markdown;
 mod misreading;
 mod names;
+mod rules;
 mod search;
 mod skills;
 mod text;

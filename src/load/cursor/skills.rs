@@ -1,10 +1,56 @@
-//! What a skill's front matter makes of it. Unlike a rule's, this is real YAML.
+//! Skills, which lie outside the chain unless they always apply.
 
+use foldhash::HashMap;
+
+use super::directory::Reader;
 use super::header::{ALWAYS_KEY, DESCRIPTION_KEY};
+use super::search::{self, Item};
+use super::text::Text;
 use crate::load::skills::Fields;
+use crate::load::{FileKind, Pick};
+use crate::repo::snapshot::{MAX_DOCUMENT_BYTES, Resolved, Unknown, Why};
 use crate::text::{RepoPath, markdown};
 
-pub enum Skill {
+impl Reader<'_> {
+    /// `winners` has the skills of the tools before this one, by their paths inside `skills`.
+    pub fn read_skills(&mut self, top: &RepoPath, winners: &mut HashMap<Vec<u8>, RepoPath>) -> Result<(), Unknown> {
+        let items = search::skills(self.snapshot, top, !self.is_root());
+        if items.is_empty() || (!self.is_root() && self.ignores.hides_dir(&top.dir())?.is_some()) {
+            return Ok(());
+        }
+        for Item { path, target } in items {
+            let file = match target {
+                Ok(Resolved::File(file)) if file.path.is_within(self.root) => file,
+                Ok(_) => continue,
+                // Skills are often linked in from elsewhere, and hardly ever always apply.
+                Err(unknown @ Unknown { why: Why::LinkLeaves { .. } | Why::InSubmodule { .. }, .. }) => {
+                    self.found.skills.push((path, Err(unknown.to_string())));
+                    continue;
+                }
+                Err(unknown) => return Err(unknown),
+            };
+            if self.found.and_above().any(|directory| directory.skill_files.contains(&file.path)) {
+                continue;
+            }
+            let winner = winners.entry(path.bytes()[top.bytes().len()..].to_vec()).or_insert_with(|| path.clone());
+            if *winner != path {
+                self.found.skills.push((path, Err(format!("{winner} is sent in its place"))));
+                continue;
+            }
+            let document = self.snapshot.open(&file, MAX_DOCUMENT_BYTES)?;
+            self.found.skill_files.insert(file.path);
+            match Text::read(&document)?.map_or(Skill::Unusable("it is binary"), |it| Skill::parse(&path, &it.decoded))
+            {
+                Skill::Always => self.found.always.push(Ok(Pick::new(path, FileKind::Rule, document))),
+                Skill::Named(name) => self.found.skills.push((path, Ok((name, document.len)))),
+                Skill::Unusable(reason) => self.found.skills.push((path, Err(reason.to_owned()))),
+            }
+        }
+        Ok(())
+    }
+}
+
+enum Skill {
     /// It is sent as a rule that always applies.
     Always,
     Named(String),
@@ -12,7 +58,8 @@ pub enum Skill {
 }
 
 impl Skill {
-    pub fn parse(path: &RepoPath, text: &str) -> Self {
+    /// Unlike a rule's, a skill's front matter is real YAML.
+    fn parse(path: &RepoPath, text: &str) -> Self {
         let Ok(fields) = Fields::parse(markdown::front_matter(text).map_or("", |yaml| &text[yaml])) else {
             return Self::Unusable("its front matter is not valid YAML, so it is sent with an error and no text");
         };

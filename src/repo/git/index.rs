@@ -137,8 +137,8 @@ impl Index {
             let shares = parallel::shares(entries, ENTRIES_PER_THREAD);
             parallel::map(&shares, || (), |(), share| share.iter().map(last_byte).collect::<Vec<_>>()).concat()
         });
-        let kept = entries.iter().zip(last_bytes).filter(move |&(_, &byte)| byte == last || byte == ALWAYS_EXAMINED);
-        kept.map(|(entry, _)| entry)
+        let next_from = move |start: usize| Some(start + last_bytes[start..].find_byteset([last, ALWAYS_EXAMINED])?);
+        std::iter::successors(next_from(0), move |index| next_from(index + 1)).map(|index| &entries[index])
     }
 
     fn cache_tree(&self, dir: &RepoPath) -> Option<&CacheTree> {

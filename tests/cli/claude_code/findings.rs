@@ -12,6 +12,8 @@ fn hiding_an_agents_file_is_an_error_only_in_the_change_that_stops_it_loading() 
     for harmless in ["@AGENTS.md", "\nRoot.", "<!-- empty -->"] {
         assert_eq!(repo.write("CLAUDE.md", harmless).stage().findings("check"), NOTHING);
     }
+    repo.write("CLAUDE.md", "@AGENTS.md");
+    #[cfg(unix)]
     assert_eq!(repo.link("CLAUDE.md", "AGENTS.md").stage().findings("check"), NOTHING);
     repo.commit().write("a/AGENTS.md", "Never loaded.\n").stage();
     assert_eq!(repo.findings("check"), ["warning hidden-agents-md a/AGENTS.md"]);
@@ -79,9 +81,13 @@ fn with_both_harnesses_one_problem_in_one_file_is_one_finding() {
         ("unmatched-pattern", b"Text."),
     ];
     let policy = "max-file-bytes = 500\nexclude = ['gone']\n[[budget]]\nfiles = ['AGENTS.md']\nmax-lines = 3";
-    let ways: [fn(&Repo) -> &Repo; 3] =
-        [|repo| repo, |repo| repo.write("CLAUDE.md", "@AGENTS.md"), |repo| repo.link("CLAUDE.md", "AGENTS.md")];
-    for ((rule, text), way) in problems.iter().flat_map(|problem| ways.map(|way| (problem, way))) {
+    let ways: &[fn(&Repo) -> &Repo] = &[
+        |repo| repo,
+        |repo| repo.write("CLAUDE.md", "@AGENTS.md"),
+        #[cfg(unix)]
+        |repo| repo.link("CLAUDE.md", "AGENTS.md"),
+    ];
+    for ((rule, text), way) in problems.iter().flat_map(|problem| ways.iter().map(move |way| (problem, way))) {
         let repo = Repo::with(&[("code", 1)]);
         way(&repo).write(POLICY, format!("{BOTH}{policy}")).write("AGENTS.md", text);
         repo.write(".gitattributes", if *rule == "incomplete" { "AGENTS.md filter=lfs" } else { "" }).stage();

@@ -1,10 +1,13 @@
 //! Huge layouts get an answer within 512 MiB of address space.
+#![cfg_attr(not(target_os = "linux"), allow(unused_imports))]
 
 use super::repository;
+#[cfg(target_os = "linux")]
 use crate::limits::capped;
 use crate::support::Repo;
 
 /// How many files load in `dir`, once every command has coped with an edit to `path`.
+#[cfg(target_os = "linux")]
 fn loaded_after_edit(repo: &Repo, path: &str, dir: &str) -> usize {
     repo.commit().write(path, [&repo.read(path)[..], b"\nMore."].concat()).stage();
     for arguments in ["check", "doctor", "diff", "log", "scan", "scan --imports unapproved"] {
@@ -14,6 +17,7 @@ fn loaded_after_edit(repo: &Repo, path: &str, dir: &str) -> usize {
 }
 
 #[test]
+#[cfg(target_os = "linux")]
 fn files_that_all_import_each_other_load_once() {
     let repo = repository(&[("CLAUDE.md", "@0.md")]);
     let all: String = (0..200).map(|name| format!("@{name}.md @CLAUDE.md\n")).collect();
@@ -24,6 +28,7 @@ fn files_that_all_import_each_other_load_once() {
 }
 
 #[test]
+#[cfg(target_os = "linux")]
 fn thousands_of_rules_above_many_scopes() {
     let repo = repository(&[("shared.md", "Shared.")]);
     for number in 0..3000 {
@@ -37,6 +42,7 @@ fn thousands_of_rules_above_many_scopes() {
 }
 
 #[test]
+#[cfg(target_os = "linux")]
 fn hundreds_of_nested_scopes_that_each_import() {
     let repo = repository(&[]);
     for dir in (0..300).map(|depth| "d/".repeat(depth)) {
@@ -46,6 +52,7 @@ fn hundreds_of_nested_scopes_that_each_import() {
 }
 
 #[test]
+#[cfg(target_os = "linux")]
 fn different_exclusions_below_many_rules_are_refused_past_a_limit() {
     let repo = repository(&[]);
     for number in 0..5000 {

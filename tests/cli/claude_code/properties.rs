@@ -1,13 +1,16 @@
 //! Seeded properties, on the layouts that `tests/external/claude_code.rs` holds against the real program.
+#![cfg_attr(not(target_os = "linux"), allow(unused_imports))]
 
 use fastrand::Rng;
 use serde_json::Value;
 
 use crate::properties::{make_every_file_differ, without_assumptions};
+#[cfg(target_os = "linux")]
 use crate::support::{claude_layouts, column, random};
 
 /// A file that differs from the index has no id, so here `--worktree` recomputes every scope on both sides.
 #[test]
+#[cfg(target_os = "linux")]
 fn no_change_to_a_chain_or_a_finding_is_missed() {
     let mut affected = 0;
     for seed in 0..80 {
@@ -36,6 +39,7 @@ fn no_change_to_a_chain_or_a_finding_is_missed() {
 }
 
 #[test]
+#[cfg(target_os = "linux")]
 fn every_directory_has_the_chain_of_its_nearest_scope() {
     for seed in 0..40 {
         let rng = &mut Rng::with_seed(seed);

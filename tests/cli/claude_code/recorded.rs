@@ -1,12 +1,15 @@
 //! What the real Claude Code did, as recorded in `fixtures/claude-code.json`.
+#![cfg_attr(not(target_os = "linux"), allow(unused_imports))]
 
 use serde_json::{Value, json};
 use sha2::{Digest, Sha256};
 
+#[cfg(target_os = "linux")]
 use crate::conformance::build;
 use crate::support::{column, project_text};
 
 #[test]
+#[cfg(target_os = "linux")]
 fn every_case_gives_what_claude_code_gave_from_the_index_a_tree_and_the_disk() {
     let cases: Vec<Value> = serde_json::from_str(&project_text("fixtures/claude-code.json")).unwrap();
     assert_eq!(cases.len(), 79);

@@ -2,8 +2,6 @@
 
 mod commands;
 mod findings;
-// The cases hold links, and names that differ only in case.
-#[cfg(target_os = "linux")]
 mod recorded;
 
 use crate::support::{POLICY, Repo};

@@ -37,8 +37,9 @@ fn build(case: &Value) -> Repo {
     let repo = Repo::new();
     for (path, spec) in case["files"].as_object().unwrap() {
         match spec["link"].as_str() {
+            #[cfg(unix)]
             Some(target) => repo.link(path, target),
-            None => repo.write(path, bytes(spec)),
+            _ => repo.write(path, bytes(spec)),
         };
     }
     for (path, spec) in case["outside"].as_object().into_iter().flatten() {
@@ -119,7 +120,12 @@ fn compare_all(source: &str) {
     assert_eq!(cases.len(), 64);
     for mut case in cases {
         let name = case["name"].as_str().unwrap().to_owned();
-        if NOT_IN_A_COMMIT.contains(&&*name) {
+        let has_links = case["files"].as_object().unwrap().values().any(|spec| spec["link"].is_string());
+        let has_case_twins = name == "select-skipped-directories";
+        if NOT_IN_A_COMMIT.contains(&&*name)
+            || (has_links && !cfg!(unix))
+            || (has_case_twins && !cfg!(target_os = "linux"))
+        {
             continue;
         }
         let (mut expected, mut expected_unknown) = (expected(&case), Vec::new());
