@@ -117,7 +117,7 @@ impl Codex {
 
     /// The config that applies in `dir` itself.
     pub fn config(&self, dir: &RepoPath) -> Loaded {
-        if !self.has_config_dir(dir)? {
+        if !self.snapshot.may_hold(dir, CONFIG_DIR) {
             return Ok(None);
         }
         self.configs.borrow_mut().entry(dir.clone()).or_insert_with(|| self.load_config(dir)).clone()

@@ -96,10 +96,6 @@ impl Codex {
             Err(Problem::Broken { path: dir.join(&names.all()[rank]), error: LookupError::NameTooLong })
         })
     }
-
-    fn has_config_dir(&self, dir: &RepoPath) -> Result<bool, Unknown> {
-        Ok(self.snapshot.list(dir)?.is_some_and(|listing| listing.get(CONFIG_DIR.as_bytes()).is_some()))
-    }
 }
 
 fn usable(fallbacks: &[String]) -> Vec<String> {
@@ -121,7 +117,7 @@ impl Loader for Codex {
     }
 
     fn is_configured(&self, dir: &RepoPath) -> bool {
-        self.has_config_dir(dir) != Ok(false) || self.has_marker(dir) != Ok(false)
+        self.snapshot.may_hold(dir, CONFIG_DIR) || self.has_marker(dir) != Ok(false)
     }
 
     fn watched_names(&self) -> Vec<String> {
@@ -150,7 +146,7 @@ impl Loader for Codex {
     }
 
     fn trace(&self, dir: &RepoPath, trail: &mut Trail) {
-        if self.has_config_dir(dir) != Ok(false) {
+        if self.snapshot.may_hold(dir, CONFIG_DIR) {
             trail.follow(&self.snapshot, dir, CONFIG_PATH.as_bytes());
         }
         // A marker such as `a/b` cannot be watched by name.

@@ -17,7 +17,7 @@ mod watch;
 use std::cell::RefCell;
 use std::rc::Rc;
 
-use foldhash::HashMap;
+use foldhash::{HashMap, HashSet};
 
 use self::directory::{Directory, Reader};
 use self::ignore::Ignores;
@@ -141,7 +141,11 @@ impl Loader for Cursor {
         }
         let top = dir.join(FOLDER).join(RULES_NAME);
         let mut paths: Vec<_> = search::rules(&self.snapshot, &top).into_iter().map(|item| item.path).collect();
-        paths.retain(|path| names::stem(path.name(), RULE_EXTENSION).is_some());
+        // A rule of another kind is sent too, but lies outside the chain.
+        let directory = self.own(dir);
+        let others = directory.rules.iter().filter(|rule| rule.trigger.is_some());
+        let others: HashSet<_> = others.map(|rule| &rule.path).collect();
+        paths.retain(|path| names::stem(path.name(), RULE_EXTENSION).is_some() && !others.contains(path));
         // These are candidates only as links that lead nowhere.
         let is_absent = |path: &RepoPath| self.snapshot.resolve(&path.dir(), path.name()) == Ok(Resolved::Absent);
         paths.extend([top.dir(), top].into_iter().filter(is_absent));

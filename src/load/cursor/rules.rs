@@ -11,7 +11,7 @@ use super::text::Text;
 use crate::load::flaws::Unsent;
 use crate::load::skills::SKILL_FILE;
 use crate::load::{FileKind, Pick};
-use crate::repo::snapshot::{Kind, MAX_DOCUMENT_BYTES, Resolved, Unknown, Why};
+use crate::repo::snapshot::{Kind, MAX_DOCUMENT_BYTES, Resolved, Unknown};
 use crate::text::RepoPath;
 
 const WORKING_HEADER: [&str; 3] = ["---", "alwaysApply: true", "---"];
@@ -65,9 +65,7 @@ impl Reader<'_> {
     fn read_rule(&mut self, item: &Item, all: &HashSet<RepoPath>) -> Result<(), Unknown> {
         let (name, folder) = (item.path.name(), item.path.dir());
         let is_rule = stem(name, RULE_EXTENSION).is_some() && (self.is_root() || name.ends_with(b".mdc"));
-        // What cannot be followed or listed may be a folder of rules.
-        let may_be_folder = item.target.as_ref().is_err_and(|unknown| unknown.why != Why::Unmerged);
-        if !is_rule && !may_be_folder {
+        if !is_rule && !item.may_be_folder() {
             if let Some(stem) = stem(name, ".md").or(stem(name, RULE_EXTENSION)) {
                 let working = folder.join([stem, RULE_EXTENSION.as_bytes()].concat());
                 let is_in_skill = folder.ancestors().any(|above| all.contains(&above.join(SKILL_FILE)));

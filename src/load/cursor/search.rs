@@ -3,7 +3,7 @@
 use super::names::{self, FOLDER, RULES_NAME, SKILLS_NAME, TOOL_FOLDERS, is_among};
 use crate::load::folders::Folder;
 use crate::load::skills::SKILL_FILE;
-use crate::repo::snapshot::{Kind, Resolved, Snapshot, Unknown};
+use crate::repo::snapshot::{Kind, Resolved, Snapshot, Unknown, Why};
 use crate::text::RepoPath;
 
 const MOST_SKILL_DEPTH: usize = 10;
@@ -15,6 +15,17 @@ pub struct Item {
     /// As Cursor names it.
     pub path: RepoPath,
     pub target: Result<Resolved, Unknown>,
+}
+
+impl Item {
+    /// Whether it cannot be followed or listed, and is not named like a file.
+    pub fn may_be_folder(&self) -> bool {
+        let has_extension = self.path.name().iter().skip(1).any(|&byte| byte == b'.');
+        self.target.as_ref().is_err_and(|unknown| match unknown.why {
+            Why::LinkLeaves { .. } | Why::Unmerged => !has_extension,
+            _ => true,
+        })
+    }
 }
 
 /// The rules folder of `dir`, then its skills folders, as far as it has the folders that would hold them.
@@ -48,7 +59,7 @@ pub fn skills(snapshot: &Snapshot, top: &RepoPath, is_nested: bool) -> Vec<Item>
         folder.depth <= MOST_SKILL_DEPTH && !is_skipped
     };
     let mut items = items(snapshot, top, enter, |name| name == SKILL_FILE.as_bytes());
-    items.retain(|item| item.path.name() == SKILL_FILE.as_bytes() || item.target.is_err());
+    items.retain(|item| item.path.name() == SKILL_FILE.as_bytes() || item.may_be_folder());
     items.sort_by_cached_key(|item| {
         item.path.bytes().split(|&byte| byte == b'/').map(<[u8]>::to_ascii_lowercase).collect::<Vec<_>>()
     });

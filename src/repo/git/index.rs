@@ -240,7 +240,7 @@ impl Source for Index {
         let last = match query {
             Query::Links => Some(ALWAYS_EXAMINED),
             Query::LinksAnd(name) => name.last().copied(),
-            Query::NamedMarkdown(..) => Some(b'd'),
+            Query::NamedWith(..) => Some(b'd'),
             Query::LinksAndEndings(_) | Query::Named(_) => None,
         };
         let paths = self.file.path_backing();

@@ -38,7 +38,7 @@ pub fn search(store: &Store, mut subtrees: Vec<Subtree>, query: Query<'_>) -> Fo
 /// With imports on, this is most of an ordinary commit's cost: any instruction file may import the file that changed,
 /// and only its text can tell.
 pub fn sift(store: &Store, mut found: Found, query: Query<'_>) -> Found {
-    let (Query::NamedMarkdown(_, test), false) = (query, found.blobs.is_empty()) else { return found };
+    let (Query::NamedWith(_, test), false) = (query, found.blobs.is_empty()) else { return found };
     let mut ids: Vec<_> = found.blobs.iter().map(|&(_, id)| id).collect::<HashSet<_>>().into_iter().collect();
     store.sort_as_packed(&mut ids);
     let fails = |store: &mut Store, share: &&[Id]| {

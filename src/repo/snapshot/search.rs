@@ -16,7 +16,7 @@ pub enum Query<'a> {
     Named(&'a NameSet),
     /// The same, but a source may leave out the files whose stored text fails the test,
     /// and whatever neither is nor holds a link or a `.md` file.
-    NamedMarkdown(&'a NameSet, fn(&[u8]) -> bool),
+    NamedWith(&'a NameSet, fn(&[u8]) -> bool),
 }
 
 impl Query<'_> {
@@ -26,7 +26,7 @@ impl Query<'_> {
             Self::Links => (0, Vec::new()),
             Self::LinksAnd(name) => (0, vec![name.to_vec()]),
             Self::LinksAndEndings(endings) => (1, endings.iter().map(|ending| ending.to_vec()).collect()),
-            Self::Named(names) | Self::NamedMarkdown(names, _) => (2, names.lowercase.iter().cloned().collect()),
+            Self::Named(names) | Self::NamedWith(names, _) => (2, names.lowercase.iter().cloned().collect()),
         };
         words.sort_unstable();
         words.push(vec![kind]);
@@ -42,7 +42,7 @@ impl Query<'_> {
                 let has = |end: &&[u8]| name[name.len().saturating_sub(end.len())..].eq_ignore_ascii_case(end);
                 kind == Kind::Link || (kind != Kind::Dir && endings.iter().any(has))
             }
-            Self::Named(names) | Self::NamedMarkdown(names, _) => names.contains(name),
+            Self::Named(names) | Self::NamedWith(names, _) => names.contains(name),
         }
     }
 }

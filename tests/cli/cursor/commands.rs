@@ -28,7 +28,7 @@ fn show_and_scan_list_the_chain_and_what_lies_outside_it() {
     assert_eq!(repo.run("show api --text").stdout, "Use tabs.\n\nRun the tests.\n\n\nVersion each route.\n");
     let scan = repo.json("scan");
     assert_eq!(column(&scan["directories"], "cwd"), json!(["api", "."]));
-    assert_eq!(column(&scan["files"], "selected"), json!([true, false, true, true]));
+    assert_eq!(column(&scan["files"], "path"), json!(["AGENTS.md", ".cursor/rules/style.mdc", "api/AGENTS.md"]));
 }
 
 #[test]

@@ -61,6 +61,9 @@ fn of_change(input: &ChangeInput<'_>, baseline: &Baseline, pair: &Pair, before: 
     let replaced: HashMap<_, _> = gone.map(|file| (file.latest().path.dir(), file.latest())).collect();
     for file in &files {
         let Some(now) = file.after else { continue };
+        if after.max_bytes().is_none() && now.lost_bytes() == 0 {
+            continue;
+        }
         let former = pair.former_path(&now.path);
         let was = file.before.or_else(|| replaced.get(&former.dir()).copied());
         let Some(added) = cost(now).checked_sub(was.map_or(0, cost)).filter(|&added| added > 0) else { continue };
