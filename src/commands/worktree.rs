@@ -4,7 +4,7 @@ use std::collections::HashSet;
 
 use crate::gate::project::Project;
 use crate::gate::workspace::Workspace;
-use crate::gate::{rules, waivers};
+use crate::gate::{copies, rules, waivers};
 use crate::load::{HARNESSES, View, Watchlist};
 use crate::policy::{FILE_NAME, MatchAs, Policy, Severity};
 use crate::repo::git::{ATTRIBUTES_FILE, Unstaged, Worktree};
@@ -38,7 +38,8 @@ pub fn count_relevant_edits(
     coverage: Coverage,
 ) -> Result<(Project, Vec<Watchlist>)> {
     // Most edits are to these, and finding them first saves a round.
-    let usual_names = HARNESSES.iter().flat_map(|harness| harness.file_names).chain([&ATTRIBUTES_FILE]);
+    let usual_names =
+        HARNESSES.iter().flat_map(|harness| harness.file_names).chain(copies::NAMES).chain([&ATTRIBUTES_FILE]);
     compare_named(&unstaged.snapshot(), &usual_names.collect(), &mut unstaged);
     unstaged.compare_with_contents(&[RepoPath::new(waivers::DIR)]);
     let mut followed = HashSet::new();

@@ -34,7 +34,8 @@ impl Editor {
     /// The server starts outside the repository, as it may in an editor.
     pub fn start(repo: &Repo) -> Self {
         let mut command = repo.at("..").command(BINARY);
-        let mut server = command.arg("lsp").stdin(Stdio::piped()).stdout(Stdio::piped()).spawn().unwrap();
+        let mut server =
+            command.arg("lsp").stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::null()).spawn().unwrap();
         let (mut reader, (sender, messages)) = (BufReader::new(server.stdout.take().unwrap()), mpsc::channel());
         thread::spawn(move || std::iter::from_fn(|| read_message(&mut reader)).try_for_each(|each| sender.send(each)));
         let mut editor = Self { repo: repo.clone(), server, messages, diagnostics: BTreeMap::new() };

@@ -108,6 +108,18 @@ fn an_unsaved_config_or_policy_counts_and_a_broken_policy_is_reported() {
     assert_eq!(editor.change(POLICY, "").marks(WEB).len(), 2);
 }
 
+#[test]
+fn a_copy_is_compared_as_the_disk_has_it() {
+    let (repo, rules) = (Repo::new(), text("rule", 400));
+    let mut editor = Editor::start(repo.write(ROOT, &rules).write("GEMINI.md", &rules).commit());
+    let longer = rules + "One more rule.\n";
+    editor.open_with(ROOT, &longer).marks(ROOT);
+    assert!(json!(editor.diagnostics).to_string().contains("diverged-copy"));
+    repo.write("GEMINI.md", &longer);
+    editor.change(ROOT, &longer).marks(ROOT);
+    assert!(editor.diagnostics.values().all(Vec::is_empty), "{:?}", editor.diagnostics);
+}
+
 #[cfg(unix)]
 #[test]
 fn a_file_that_is_opened_through_a_link_gets_its_diagnostics_there() {
