@@ -57,6 +57,13 @@ fn a_new_file_counts_once_a_tool_has_named_it() {
 }
 
 #[test]
+fn a_file_that_git_is_told_to_add_later_counts() {
+    let repo = nearly_full();
+    repo.sized(&[("api/AGENTS.md", 13_000)]).git("add -N api");
+    assert_has(&after_script(&repo), "api/AGENTS.md is new");
+}
+
+#[test]
 fn a_new_file_is_remembered_for_the_conversation() {
     let repo = nearly_full();
     repo.sized(&[("api/AGENTS.md", 12_000)]);

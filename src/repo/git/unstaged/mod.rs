@@ -54,7 +54,7 @@ impl Files {
 }
 
 impl Unstaged {
-    /// Begins with the buffers alone.
+    /// Begins with the buffers, and with the files of `git add -N`, which no search of the index finds.
     pub fn new(worktree: &Rc<Worktree>, buffers: Buffers) -> Self {
         let paths: Vec<_> = buffers.keys().cloned().collect();
         let mut unstaged = Self {
@@ -66,6 +66,8 @@ impl Unstaged {
             gaps: Vec::new(),
         };
         paths.iter().for_each(|path| unstaged.examine(path));
+        let is_promised = |&position: &usize| worktree.index.entry(position).flags.contains(Flags::INTENT_TO_ADD);
+        unstaged.compare_entries((0..unstaged.compared.len()).filter(is_promised).collect());
         unstaged
     }
 
