@@ -54,10 +54,12 @@ fn heard_after_each(requests: Vec<Value>) -> Vec<String> {
 }
 
 fn in_codex(api: &MockApi, repo: &Repo, dir: &str, calls: Vec<ToolCall>) -> Vec<String> {
+    // Two sandboxes that may both write in /tmp race over their mounts there.
     let config = format!(
         "model_provider = 'mock'\nmodel_providers.mock = {{ name = 'mock', base_url = '{}/v1' }}\n\
          check_for_update_on_startup = false\nanalytics.enabled = false\nfeatures.plugins = false\n\
-         allow_login_shell = false\nprojects.{:?}.trust_level = 'trusted'\n",
+         allow_login_shell = false\nsandbox_workspace_write.exclude_slash_tmp = true\n\
+         projects.{:?}.trust_level = 'trusted'\n",
         api.url, repo.dir
     );
     repo.write(repo.home().join(".codex/config.toml"), config);
