@@ -5,7 +5,7 @@ use std::path::PathBuf;
 
 use fastrand::Rng;
 
-use crate::measure::{milliseconds, output, scratch};
+use crate::measure::{mebibytes, milliseconds, output, scratch};
 use crate::monorepo::Monorepo;
 use crate::row;
 
@@ -39,8 +39,49 @@ fn overflowing(scopes: usize) -> PathBuf {
     output(&dir, "git add --ignore-removal .");
     output(&dir, "git -c user.name=Bench -c user.email=bench@example.invalid commit -qm Grow");
     output(&dir, "git repack -adq");
-    assert!(output(&dir, FIX).starts_with("Move "));
+    assert!(output(&dir, FIX).contains("and every scope fits"));
     dir
+}
+
+/// One commit with these files.
+fn holding(name: &str, files: impl Iterator<Item = (String, String)>) -> PathBuf {
+    let dir = scratch().join(name);
+    let _ = fs::remove_dir_all(&dir);
+    for (path, text) in files {
+        fs::create_dir_all(dir.join(&path).parent().unwrap()).unwrap();
+        fs::write(dir.join(path), text).unwrap();
+    }
+    output(&dir, "git init -q");
+    output(&dir, "git add .");
+    output(&dir, "git -c user.name=Bench -c user.email=bench@example.invalid commit -qm Begin");
+    dir
+}
+
+/// A staged change that pushes hundreds of 2,000 protected sections over the cut, in each of 2,000 scopes.
+fn many_protected_sections() -> PathBuf {
+    let root = |paragraphs| {
+        let protected: String = (0..2000).map(|number| format!("## T{number}\n\nxx\n\n")).collect();
+        format!("# Guide\n\n## Free\n\n{}{protected}", "Some words here.\n\n".repeat(paragraphs))
+    };
+    let policy = format!("protect = {:?}\n", Vec::from_iter((0..2000).map(|number| format!("T{number}"))));
+    let scopes = (0..2000).map(|number| (format!("d{number}/AGENTS.md"), "Own.\n".to_owned()));
+    let dir =
+        holding("protected", scopes.chain([(".codex-budget.toml".into(), policy), ("AGENTS.md".into(), root(300))]));
+    fs::write(dir.join("AGENTS.md"), root(700)).unwrap();
+    output(&dir, "git add .");
+    dir
+}
+
+/// 5,000 rules for Claude Code above 500 scopes, and a root file that Codex cuts.
+fn many_rules() -> PathBuf {
+    let rules = (0..5000).map(|number| (format!(".claude/rules/{number}.md"), format!("Follow rule {number}.\n")));
+    let scopes = (0..500).map(|number| (format!("d{number}/CLAUDE.md"), "Own.\n".to_owned()));
+    let root = [
+        (".codex-budget.toml", "harnesses = ['codex', 'claude-code']\n".to_owned()),
+        ("AGENTS.md", (0..2000).map(|number| format!("Some words on part {number}.\n\n")).collect()),
+        ("CLAUDE.md", "@AGENTS.md\n".to_owned()),
+    ];
+    holding("rules", rules.chain(scopes).chain(root.map(|(path, text)| (path.to_owned(), text))))
 }
 
 pub fn rows() {
@@ -51,4 +92,8 @@ pub fn rows() {
         times[0]
     });
     row("`fix`, ten times the scopes", "ms", [large, small], "itself", 12.0);
+    let times = milliseconds(&many_protected_sections(), 3, ["git-codex-budget fix --mode change", DOCTOR]);
+    row("`fix --mode change`, 2,000 protected sections above 2,000 scopes", "ms", times, "`doctor`", 5.0);
+    let dir = many_rules();
+    row("`fix`, 5,000 rules above 500 scopes", "MiB", [FIX, DOCTOR].map(|line| mebibytes(&dir, line)), "`doctor`", 5.0);
 }

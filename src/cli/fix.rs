@@ -1,15 +1,22 @@
+use std::io::{self, Read};
 use std::mem::ManuallyDrop;
 use std::path::{Path, PathBuf};
 
 use super::flags::{Assume, Strictness};
-use super::output::{BASIC, Format, Output};
+use super::output::{Format, Output};
 use super::progress;
-use crate::fix::{self, FixRequest, Mode};
+use crate::commands::worktree;
+use crate::fix::request::{Action, Decision, Mode, Request, SectionName};
+use crate::fix::{plan_file, planner};
 use crate::gate::workspace::Workspace;
-use crate::policy::BlockOn;
+use crate::policy::{BlockOn, Headroom, Shares};
 use crate::repo::git;
-use crate::report::fix::{self as report, FixReport};
+use crate::report::fix as report;
+use crate::report::fix::sentences::FixReport;
 use crate::text::{Context, Error, RepoPath, Result};
+
+/// No plan file is near this size, and a device may never end.
+const MOST_PLAN_BYTES: u64 = 64 << 20;
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -29,13 +36,41 @@ pub struct Args {
     #[arg(long)]
     write: bool,
 
-    /// Leave alone the files that match this gitignore-style pattern (repeatable)
-    #[arg(long, value_name = "PATTERN")]
-    spare: Vec<String>,
+    /// Read the disk instead of the index, and write only to the worktree
+    #[arg(long)]
+    worktree: bool,
+
+    /// Print the plan as TOML, to edit and give to --plan
+    #[arg(long, conflicts_with_all = ["write", "patch"], help_heading = "Choosing")]
+    emit_plan: bool,
+
+    /// Follow this plan file, or with - the one on stdin
+    #[arg(long, value_name = "FILE", help_heading = "Choosing")]
+    plan: Option<PathBuf>,
+
+    /// Keep this section where it is (repeatable)
+    #[arg(long, value_name = "FILE#TITLE", help_heading = "Choosing")]
+    keep: Vec<String>,
 
     /// Move this section in any case (repeatable)
-    #[arg(long = "move", value_name = "FILE#TITLE")]
+    #[arg(long = "move", value_name = "FILE#TITLE", help_heading = "Choosing")]
     moves: Vec<String>,
+
+    /// Leave alone the files that match this gitignore-style pattern (repeatable)
+    #[arg(long, value_name = "PATTERN", help_heading = "Choosing")]
+    spare: Vec<String>,
+
+    /// Which files give text [default: root]
+    #[arg(long, value_enum, help_heading = "Choosing")]
+    shares: Option<Sharing>,
+
+    /// Leave this much room where a scope was cut, such as 2KiB or 5% [default: 10%]
+    #[arg(long, value_name = "SIZE", value_parser = headroom, help_heading = "Choosing")]
+    headroom: Option<Headroom>,
+
+    /// Also write each moved file as an @path import, so that Claude Code keeps all its text
+    #[arg(long)]
+    import: bool,
 
     /// With --mode change, which loss blocks [default: worse]
     #[arg(long, value_enum, value_name = "LOSS", help_heading = "Verdict")]
@@ -57,35 +92,99 @@ enum Goal {
     Change,
 }
 
+#[derive(Clone, Copy, clap::ValueEnum)]
+enum Sharing {
+    /// The root file keeps all that it can
+    Root,
+    /// The largest files give first, the root file among them
+    Equal,
+}
+
+fn headroom(typed: &str) -> Result<Headroom, &'static str> {
+    Headroom::parse(typed).ok_or("give a size such as 2KiB, or a percentage from 0% to 100%")
+}
+
 pub fn run(args: &Args, output: &Output) -> Result<bool> {
-    output
-        .supports(if args.patch { "fix --patch" } else { "fix" }, if args.patch { &[Format::Human] } else { BASIC })?;
-    let mut workspace = args.assume.open(false)?;
-    (workspace.overrides.block_on, workspace.overrides.fail_on) = (args.block_on, args.strictness.severity());
-    let request = FixRequest {
+    match (args.patch, args.emit_plan) {
+        (true, _) => output.supports("fix --patch", &[Format::Human])?,
+        (_, true) => output.supports("fix --emit-plan", &[Format::Human])?,
+        _ => output.supports("fix", &[Format::Human, Format::Json, Format::Markdown])?,
+    }
+    let workspace = open(args)?;
+    let request = request(args, &workspace)?;
+    let plan = &*ManuallyDrop::new(progress::showing("Planning", |_| planner::plan(&workspace, &request))?);
+    let is_written = args.write && !plan.edits.is_empty();
+    if is_written && args.worktree {
+        workspace.repository()?.apply_to_worktree(&plan.edits)?;
+    } else if is_written {
+        workspace.repository()?.apply(&plan.edits)?;
+    }
+    if args.patch || args.emit_plan {
+        report::human::trouble(&mut anstream::stderr(), plan).context("cannot write the report")?;
+    }
+    let outcome = FixReport { request: &request, plan, is_written, is_in_worktree: args.worktree };
+    match output.format {
+        _ if args.patch => output.write_raw(|out| out.write_all(git::patch(&plan.edits).as_bytes()))?,
+        _ if args.emit_plan && !plan.obstacles.is_empty() => {}
+        _ if args.emit_plan => output.write_raw(|out| report::plan_file::plan(out, plan))?,
+        Format::Json => output.write(|out| report::json::plan(out, &outcome))?,
+        Format::Markdown => output.write(|out| report::markdown::plan(out, &outcome))?,
+        _ => output.write(|out| report::human::plan(out, &outcome))?,
+    }
+    Ok(plan.obstacles.is_empty())
+}
+
+fn open(args: &Args) -> Result<Workspace> {
+    let mut workspace = args.assume.open(args.worktree)?;
+    let overrides = &mut workspace.overrides;
+    (overrides.block_on, overrides.fail_on) = (args.block_on, args.strictness.severity());
+    (overrides.headroom, overrides.fix_import) = (args.headroom, args.import);
+    overrides.fix_shares = args.shares.map(|sharing| match sharing {
+        Sharing::Root => Shares::Root,
+        Sharing::Equal => Shares::Equal,
+    });
+    if args.worktree {
+        worktree::count_all_edits(&mut workspace)?;
+    }
+    Ok(workspace)
+}
+
+fn request(args: &Args, workspace: &Workspace) -> Result<Request> {
+    let mut decisions = args.plan.as_deref().map(read_plan).transpose()?.unwrap_or_default();
+    for (flag, action, typed) in [("--keep", Action::Keep, &args.keep), ("--move", Action::Move, &args.moves)] {
+        for typed in typed {
+            decisions.push(decision(workspace, flag, action, typed)?);
+        }
+    }
+    Ok(Request {
         mode: match args.mode {
             Goal::All => Mode::All,
             Goal::Change => Mode::Change,
         },
-        paths: args.paths.iter().map(|path| locate(&workspace, path)).collect::<Result<_>>()?,
+        paths: args.paths.iter().map(|path| locate(workspace, path)).collect::<Result<_>>()?,
         spare: args.spare.clone(),
-        moves: args.moves.iter().map(|typed| section(&workspace, typed)).collect::<Result<_>>()?,
-    };
-    let plan = &*ManuallyDrop::new(progress::showing("Planning", |_| fix::plan(&workspace, &request))?);
-    let is_written = args.write && !plan.edits.is_empty();
-    if is_written {
-        workspace.repository()?.apply(&plan.edits)?;
-    }
-    let outcome = FixReport { request: &request, plan, is_written };
-    if args.patch {
-        report::human::trouble(&mut anstream::stderr(), plan).context("cannot write the report")?;
-        output.write_raw(|out| out.write_all(git::patch(&plan.edits).as_bytes()))?;
-    } else if output.format == Format::Json {
-        output.write(|out| report::json::plan(out, &outcome))?;
+        decisions,
+        lists_sections: args.emit_plan,
+    })
+}
+
+fn read_plan(path: &Path) -> Result<Vec<Decision>> {
+    let mut bytes = Vec::new();
+    let (name, read) = if path == Path::new("-") {
+        ("stdin".into(), io::stdin().take(MOST_PLAN_BYTES).read_to_end(&mut bytes))
     } else {
-        output.write(|out| report::human::plan(out, &outcome))?;
+        (
+            path.to_string_lossy(),
+            std::fs::File::open(path).and_then(|file| file.take(MOST_PLAN_BYTES).read_to_end(&mut bytes)),
+        )
+    };
+    if read.context(format_args!("cannot read the plan {name}"))? as u64 == MOST_PLAN_BYTES {
+        return Err(Error::new(format!(
+            "the plan {name} is larger than the {} MiB that are read",
+            MOST_PLAN_BYTES >> 20
+        )));
     }
-    Ok(plan.obstacles.is_empty())
+    plan_file::parse(&bytes, &name)
 }
 
 fn locate(workspace: &Workspace, typed: &Path) -> Result<RepoPath> {
@@ -93,11 +192,21 @@ fn locate(workspace: &Workspace, typed: &Path) -> Result<RepoPath> {
 }
 
 /// Both the path and the title may hold a `#`, so the split is at the first one that follows a file's name.
-fn section(workspace: &Workspace, typed: &str) -> Result<(RepoPath, String)> {
+fn decision(workspace: &Workspace, flag: &str, action: Action, typed: &str) -> Result<Decision> {
     let mut splits = typed.match_indices('#').map(|(at, _)| (Path::new(&typed[..at]), typed[at + 1..].trim()));
     let split = splits.clone().find(|(path, _)| path.is_file()).or_else(|| splits.next());
     let (path, title) = split.filter(|(_, title)| !title.is_empty()).ok_or_else(|| {
-        Error::new(format!("--move {typed} names no section")).help("write it as 'AGENTS.md#Title of the section'")
+        Error::new(format!("{flag} {typed} names no section")).help("write it as 'AGENTS.md#Title of the section'")
     })?;
-    Ok((locate(workspace, path)?, title.to_owned()))
+    Ok(Decision {
+        origin: flag.to_owned(),
+        file_origin: flag.to_owned(),
+        to_origin: flag.to_owned(),
+        file: locate(workspace, path)?,
+        section: SectionName::TitleOrAnchor(title.to_owned()),
+        action,
+        lines: None,
+        to: None,
+        when: None,
+    })
 }

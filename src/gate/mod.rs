@@ -6,7 +6,6 @@ pub mod copies;
 pub mod description;
 pub mod excerpt;
 pub mod finding;
-#[allow(dead_code, reason = "its callers come next")]
 pub mod generators;
 mod judge;
 mod overlap;

@@ -9,7 +9,7 @@ use toml::de::DeTable;
 use super::budgets::BudgetTable;
 use super::mistakes::{self, Mistake};
 use super::sizes::{self, Headroom};
-use super::{BlockOn, Severity};
+use super::{BlockOn, Severity, Shares};
 use crate::load::{Harness, Imports, Trust};
 use crate::repo::git::Eol;
 use crate::repo::snapshot::{MAX_CONFIG_BYTES, MAX_NAME_BYTES, Resolved, Snapshot};
@@ -47,6 +47,10 @@ pub struct PolicyFile {
     /// The folder, beside an instruction file, that `fix` moves text to.
     #[cfg_attr(test, schemars(with = "Option<String>"))]
     pub fix_dir: Option<Spanned<String>>,
+    /// Whether `fix` keeps the root file whole where it can, or cuts all files down to equal shares.
+    pub fix_shares: Option<Shares>,
+    /// True makes `fix` also write each moved file as an @path import, where Claude Code reads the file.
+    pub fix_import: Option<bool>,
     /// The programs whose budgets are judged.
     #[cfg_attr(test, schemars(with = "Vec<String>", length(min = 1)))]
     pub harnesses: Option<Spanned<Vec<&'static Harness>>>,

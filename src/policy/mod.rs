@@ -55,6 +55,18 @@ impl Severity {
     }
 }
 
+// Whether `fix` takes text from a root file that fits.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
+#[serde(rename_all = "kebab-case")]
+pub enum Shares {
+    /// The root file keeps all that it can
+    #[default]
+    Root,
+    /// The largest files give first, the root file among them
+    Equal,
+}
+
 /// What the flags say, which overrides the file.
 #[derive(Clone, Default)]
 pub struct Overrides {
@@ -70,6 +82,9 @@ pub struct Overrides {
     pub exclude: Vec<String>,
     pub block_on: Option<BlockOn>,
     pub fail_on: Option<Severity>,
+    pub headroom: Option<Headroom>,
+    pub fix_shares: Option<Shares>,
+    pub fix_import: bool,
 }
 
 pub struct Policy {
@@ -79,6 +94,9 @@ pub struct Policy {
     pub allows_waivers: bool,
     /// The folder, beside an instruction file, that `fix` moves text to.
     pub fix_dir: String,
+    pub fix_shares: Shares,
+    /// Whether `fix` also writes each moved file as an import.
+    pub fix_import: bool,
     pub harnesses: Vec<&'static Harness>,
     pub directories: Option<Patterns>,
     pub exclude: Patterns,
@@ -107,10 +125,12 @@ impl Policy {
             },
             allows_waivers: !flags.no_waivers && file.waivers != Some(false),
             fix_dir: file.fix_dir.as_ref().map_or("AGENTS.d", |name| name.get_ref()).to_owned(),
+            fix_shares: flags.fix_shares.or(file.fix_shares).unwrap_or_default(),
+            fix_import: flags.fix_import || file.fix_import == Some(true),
             harnesses,
             directories: file.directories.as_ref().map(|patterns| Patterns::new(patterns, &[])),
             exclude: Patterns::new(&file.exclude, &flags.exclude),
-            headroom: file.headroom.unwrap_or_default(),
+            headroom: flags.headroom.or(file.headroom).unwrap_or_default(),
             max_file_bytes: file.max_file_bytes,
             budgets: Budgets::new(&file.budget),
             protect: Protected::new(&file.protect),

@@ -2,12 +2,20 @@
 
 use std::ops::Range;
 
+use foldhash::HashSet;
 use toml::Spanned;
 
+use crate::repo::snapshot::Document;
 use crate::text::markdown::{Heading, Outline};
 
 #[derive(Default)]
-pub struct Protected(Vec<Title>);
+pub struct Protected {
+    titles: Vec<Title>,
+    /// The titles without a star, in one case, so that thousands of them cost one look-up.
+    exact: HashSet<String>,
+    /// The indices of the others.
+    starred: Vec<usize>,
+}
 
 pub struct Title {
     pub text: String,
@@ -19,15 +27,17 @@ pub struct Title {
 
 impl Protected {
     pub(super) fn new(titles: &[Spanned<String>]) -> Self {
-        Self(titles.iter().map(|title| Title::new(title.get_ref(), title.span().start)).collect())
+        let titles: Vec<_> = titles.iter().map(|title| Title::new(title.get_ref(), title.span().start)).collect();
+        let (exact, starred): (Vec<_>, _) = (0..titles.len()).partition(|&index| titles[index].parts.len() == 1);
+        Self { exact: exact.into_iter().map(|index| titles[index].parts[0].clone()).collect(), starred, titles }
     }
 
     pub fn is_empty(&self) -> bool {
-        self.0.is_empty()
+        self.titles.is_empty()
     }
 
     pub fn iter(&self) -> impl Iterator<Item = &Title> {
-        self.0.iter()
+        self.titles.iter()
     }
 
     /// The protected sections of a file of `file_bytes`, each with its subsections. One may lie within another.
@@ -39,9 +49,23 @@ impl Protected {
         outline.whole_sections(file_bytes).filter(|(heading, _)| self.names(&heading.title))
     }
 
+    /// The protected parts of a file, in order. None lies within another.
+    pub fn ranges(&self, document: &Document) -> Vec<Range<usize>> {
+        if self.is_empty() {
+            return Vec::new();
+        }
+        let mut ranges: Vec<_> = self.sections(document.outline(), document.len as usize).map(|(_, at)| at).collect();
+        ranges.dedup_by(|later, earlier| later.start < earlier.end);
+        ranges
+    }
+
     /// Whether a heading with this plain title is protected, and with it its subsections.
     pub fn names(&self, title: &str) -> bool {
-        self.0.iter().any(|protected| protected.names(title))
+        if self.is_empty() {
+            return false;
+        }
+        let title = fold(title);
+        self.exact.contains(&title) || self.starred.iter().any(|&index| self.titles[index].names_folded(&title))
     }
 }
 
@@ -51,7 +75,10 @@ impl Title {
     }
 
     pub fn names(&self, title: &str) -> bool {
-        let title = fold(title);
+        self.names_folded(&fold(title))
+    }
+
+    fn names_folded(&self, title: &str) -> bool {
         let [first, middle @ .., last] = self.parts.as_slice() else { return self.parts == [title] };
         let inner = title.strip_prefix(first).and_then(|rest| rest.strip_suffix(last));
         inner.and_then(|inner| middle.iter().try_fold(inner, |rest, part| Some(rest.split_once(part)?.1))).is_some()

@@ -37,7 +37,7 @@ impl Headroom {
         }
     }
 
-    fn parse(text: &str) -> Option<Self> {
+    pub fn parse(text: &str) -> Option<Self> {
         match text.strip_suffix('%') {
             Some(number) => number.trim().parse().ok().filter(|part| (0.0..=100.0).contains(part)).map(Self::Percent),
             None => size::parse(text).ok().map(Self::Bytes),

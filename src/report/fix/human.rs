@@ -2,43 +2,79 @@
 
 use std::io::{self, Write};
 
-use super::FixReport;
-use crate::fix::{Audience, Mode, Move, Plan, Shape, Shrunk, Tie};
+use super::sentences::{self, FixReport};
+use crate::fix::plan::{Plan, PlannedFile, PlannedMove};
 use crate::report::human::notes;
 use crate::report::terminal::{BOLD, DIM, GREEN, PLAIN, RED, YELLOW, left, paint, right, safe, spanning, table};
 use crate::text::{RepoPath, words};
 
 const MOST_SHOWN_OBSTACLES: usize = 5;
-const MOST_TITLE_CHARS: usize = 36;
 
-pub fn plan(out: &mut dyn Write, outcome: &FixReport<'_>) -> io::Result<()> {
-    let plan = outcome.plan;
+pub fn plan(out: &mut dyn Write, report: &FixReport<'_>) -> io::Result<()> {
+    let plan = report.plan;
     if !plan.obstacles.is_empty() {
         trouble(out, plan)?;
         return writeln!(out, "There is no complete plan, so nothing was changed.");
     }
-    writeln!(out, "{}", paint(BOLD, summary(outcome)))?;
+    if !plan.files.is_empty() {
+        costs(out, report)?;
+    }
+    writeln!(out, "{}", paint(BOLD, sentences::summary(report)))?;
     for file in &plan.files {
         writeln!(out)?;
-        shrunk(out, file, plan.harnesses.len() > 1)?;
+        moves(out, file, plan.harnesses.len() > 1)?;
     }
     if !plan.files.is_empty() {
         writeln!(out)?;
     }
-    if !plan.relinked.is_empty() {
-        let paths = words::list(&plan.relinked, "and", 5);
-        writeln!(out, "{}", safe(format!("Links to moved headings are retargeted in {paths}.")))?;
-    }
+    sentences::side_effects(plan).iter().try_for_each(|line| writeln!(out, "{}", safe(line)))?;
     trouble(out, plan)?;
-    if plan.files.is_empty() {
-        return Ok(());
+    next_steps(report).iter().try_for_each(|line| writeln!(out, "{}", safe(line)))
+}
+
+fn costs(out: &mut dyn Write, report: &FixReport<'_>) -> io::Result<()> {
+    for cost in &report.plan.costs {
+        let rows = sentences::cost_table(cost, report.is_written).into_iter().enumerate();
+        let rows = rows.map(|(index, [place, before, after, remark])| {
+            let style = if index == 0 { DIM } else { PLAIN };
+            vec![left(style, place), right(style, before), right(style, after), left(DIM, remark)]
+        });
+        table(out, "", &rows.collect::<Vec<_>>())?;
+        writeln!(out)?;
     }
-    let next = match outcome.is_written {
-        true => "The edits are staged: see `git diff --cached`.",
-        false => "--patch shows the edits, and --write makes them.",
-    };
-    let reader = if let [only] = plan.harnesses[..] { only.title } else { "An agent" };
-    writeln!(out, "{reader} reads a moved section only when it follows the pointer.\n{next}")
+    if let Some((why, ways)) = report.plan.other_ways.as_ref().map(sentences::other_ways) {
+        writeln!(out, "{}", paint(YELLOW, why))?;
+        ways.iter().try_for_each(|way| writeln!(out, "  {}", safe(way)))?;
+        writeln!(out)?;
+    }
+    Ok(())
+}
+
+fn next_steps(FixReport { plan, is_written, is_in_worktree, .. }: &FixReport<'_>) -> Vec<String> {
+    if plan.edits.is_empty() {
+        return Vec::new();
+    }
+    if !is_written {
+        let choose = if plan.files.is_empty() { "" } else { " To choose for yourself, start from --emit-plan." };
+        return vec![format!("--patch shows the edits, and --write makes them.{choose}")];
+    }
+    let mut lines = vec![match is_in_worktree {
+        true => "The edits are in the worktree, and nothing is staged.".to_owned(),
+        false => "The edits are staged: see `git diff --cached`.".to_owned(),
+    }];
+    let new: Vec<_> = plan.edits.iter().filter(|edit| edit.old.is_none()).map(|edit| &edit.path).collect();
+    if *is_in_worktree && !new.is_empty() {
+        let force = if plan.ignored.is_empty() { "" } else { " -f" };
+        // The prefix reads a path from the root, wherever the command is run, and takes no `*` for a pattern.
+        let is_plain = |path: &RepoPath| path.bytes().iter().all(|byte| !b"*?[\\".contains(byte));
+        let specs = new.iter().map(|path| format!("{}{path}", if is_plain(path) { ":/" } else { ":(top,literal)" }));
+        let specs: Vec<_> = specs.map(|spec| words::shell_word(&spec)).collect();
+        lines.push(format!("The new files are untracked. Before you commit, run: git add{force} {}", specs.join(" ")));
+    }
+    if !plan.files.is_empty() {
+        lines.push("If a branch that edits the moved text now conflicts, run `git codex-budget resolve` there.".into());
+    }
+    lines
 }
 
 /// The obstacles and the notes.
@@ -54,68 +90,20 @@ pub fn trouble(out: &mut dyn Write, plan: &Plan) -> io::Result<()> {
     notes(out, &plan.diff.notes)
 }
 
-fn summary(FixReport { request, plan, is_written }: &FixReport<'_>) -> String {
-    let mut result = if request.mode == Mode::All { "every scope fits" } else { "the staged change passes" }.to_owned();
-    if !plan.within.is_empty() {
-        result += &format!(" in {}", words::list(plan.within.iter().map(|path| path.spoken()), "and", 3));
-    }
-    let moves: Vec<_> = plan.files.iter().flat_map(|file| &file.moves).collect();
-    if moves.is_empty() {
-        return format!("Nothing to move: {result}.");
-    }
-    let parts = moves.iter().filter(|moved| moved.shape == Shape::Part).count();
-    let what = [
-        (moves.len() > parts).then(|| words::count(moves.len() - parts, "section")),
-        (parts > 0).then(|| words::count(parts, "part") + if parts == 1 { " of a section" } else { " of sections" }),
-    ];
-    let (what, bytes) = (words::list(what.iter().flatten(), "and", 2), moves.iter().map(|moved| moved.bytes).sum());
-    format!("{} {what}, {}, and {result}.", if *is_written { "Moved" } else { "Move" }, words::bytes(bytes))
-}
-
-fn shrunk(out: &mut dyn Write, file: &Shrunk, names_harnesses: bool) -> io::Result<()> {
+fn moves(out: &mut dyn Write, file: &PlannedFile, names_harnesses: bool) -> io::Result<()> {
     let [before, after] = [file.bytes_before, file.bytes_after].map(words::number);
-    let folder = file.moves.first().map(|moved| moved.to.dir()).unwrap_or_default();
-    writeln!(out, "{}  {before} -> {after} bytes, the rest in {}/", paint(BOLD, &file.path), safe(folder))?;
-    let row = |moved: &Move| {
+    let folder = sentences::common_folder(file);
+    let rest = folder.as_ref().map(|folder| format!(", the rest in {}/", safe(folder))).unwrap_or_default();
+    writeln!(out, "{}  {before} -> {after} bytes{rest}", paint(BOLD, &file.path))?;
+    let row = |moved: &PlannedMove| {
         let is_loaded = moved.audiences.iter().any(|audience| audience.whole + audience.in_part > 0);
-        let costs = moved.audiences.iter().map(|audience| match names_harnesses {
-            true => format!("{}: {}", audience.harness.title, cost(audience)),
-            false => cost(audience),
-        });
+        let to = if folder.is_some() { RepoPath::new(moved.to.name()) } else { moved.to.clone() };
         vec![
-            left(PLAIN, title(moved)),
+            left(PLAIN, sentences::title(moved)),
             right(PLAIN, words::number(moved.bytes)),
-            left(DIM, format!("-> {}", RepoPath::new(moved.to.name()))),
-            spanning(if is_loaded { YELLOW } else { GREEN }, costs.collect::<Vec<_>>().join("; ")),
+            left(DIM, format!("-> {to}")),
+            spanning(if is_loaded { YELLOW } else { GREEN }, sentences::loss(moved, names_harnesses)),
         ]
     };
-    table(out, "  ", &file.moves.iter().map(row).collect::<Vec<_>>())?;
-    for importer in &file.importers {
-        let tie = match importer.tie {
-            Tie::Import => "imports this file, so Claude Code reads it whole today",
-            Tie::Link => "links to this file, so Claude Code reads it whole today",
-            Tie::Copy => "is a copy of this file, and keeps the whole text",
-        };
-        writeln!(out, "  {} {tie}.", safe(&importer.path))?;
-    }
-    Ok(())
-}
-
-fn title(moved: &Move) -> String {
-    let Some((title, others)) = moved.titles.split_first() else { return "untitled text".to_owned() };
-    let title = format!("\"{}\"", words::clip(title, MOST_TITLE_CHARS));
-    match moved.shape {
-        Shape::Part => format!("part of {title}"),
-        Shape::Section => title,
-        Shape::Sections => format!("{title} and {} more", words::number(others.len() as u64)),
-    }
-}
-
-fn cost(&Audience { whole, in_part, .. }: &Audience) -> String {
-    match (whole, in_part) {
-        (0, 0) => "lost today".to_owned(),
-        (0, _) => format!("partly loaded today in {}", words::count(in_part, "scope")),
-        (_, 0) => format!("loaded today in {}", words::count(whole, "scope")),
-        _ => format!("loaded today in {}, and partly in {in_part}", words::count(whole, "scope")),
-    }
+    table(out, "  ", &file.moves.iter().map(row).collect::<Vec<_>>())
 }

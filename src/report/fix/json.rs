@@ -2,42 +2,22 @@
 
 use std::io::{self, Write};
 
-use serde_json::json;
+use serde_json::{Value, json};
 
-use super::FixReport;
-use crate::fix::{Audience, Move, Obstacle, Shape, Shrunk, Tie};
+use super::sentences::FixReport;
+use crate::fix::plan::{Cost, Loaded, Obstacle, OtherWays, PlannedFile, PlannedMove};
+use crate::fix::read::readers::Audience;
+use crate::gate::description::Help;
 use crate::report::json::diff_with;
 
 pub fn plan(out: &mut dyn Write, FixReport { plan, is_written, .. }: &FixReport<'_>) -> io::Result<()> {
-    let audience = |Audience { harness, whole, in_part, lost }: &Audience| {
-        json!({
-            "harness": harness.name,
-            "loaded": whole,
-            "cut": in_part,
-            "lost": lost,
-        })
-    };
-    let moves = plan.files.iter().flat_map(|file| {
-        file.moves.iter().map(|Move { to, titles, shape, bytes, audiences }| {
-            let scopes: Vec<_> = audiences.iter().map(audience).collect();
-            json!({
-                "from": file.path,
-                "to": to,
-                "titles": titles,
-                "bytes": bytes,
-                "partial": *shape == Shape::Part,
-                "scopes": scopes,
-            })
-        })
-    });
-    let files = plan.files.iter().map(|Shrunk { path, bytes_before, bytes_after, importers, .. }| {
-        let (copies, importers): (Vec<_>, Vec<_>) = importers.iter().partition(|importer| importer.tie == Tie::Copy);
-        let [copies, importers] = [copies, importers].map(|all| Vec::from_iter(all.iter().map(|one| &one.path)));
+    let moves = plan.files.iter().flat_map(|file| file.moves.iter().map(|moved| planned_move(file, moved)));
+    let files = plan.files.iter().map(|PlannedFile { path, bytes_before, bytes_after, importers, copies, .. }| {
         json!({
             "path": path,
             "bytes_before": bytes_before,
             "bytes_after": bytes_after,
-            "imported_by": importers,
+            "imported_by": importers.iter().map(|importer| &importer.path).collect::<Vec<_>>(),
             "copies": copies,
         })
     });
@@ -47,10 +27,46 @@ pub fn plan(out: &mut dyn Write, FixReport { plan, is_written, .. }: &FixReport<
     let keys = json!({
         "complete": plan.obstacles.is_empty(),
         "written": is_written,
+        "cost": {
+            "harnesses": plan.costs.iter().map(cost).collect::<Vec<_>>(),
+            "other_ways": plan.other_ways.as_ref().map(other_ways),
+        },
         "moves": moves.collect::<Vec<_>>(),
         "files": files.collect::<Vec<_>>(),
         "relinked": plan.relinked,
+        "mended": plan.mended,
+        "created": plan.edits.iter().filter(|edit| edit.old.is_none()).map(|edit| &edit.path).collect::<Vec<_>>(),
         "obstacles": obstacles.collect::<Vec<_>>(),
     });
     diff_with(out, &keys, &plan.diff, false)
+}
+
+fn planned_move(file: &PlannedFile, moved: &PlannedMove) -> Value {
+    let audience = |Audience { harness, whole, in_part, lost }: &Audience| json!({ "harness": harness.name, "loaded": whole, "cut": in_part, "lost": lost });
+    json!({
+        "from": file.path,
+        "to": moved.to,
+        "titles": moved.titles,
+        "bytes": moved.bytes,
+        "lines": [moved.lines.start(), moved.lines.end()],
+        "partial": moved.shape.is_partial(),
+        "scopes": moved.audiences.iter().map(audience).collect::<Vec<_>>(),
+    })
+}
+
+fn cost(Cost { harness, root, other_scopes, median }: &Cost) -> Value {
+    let loaded = |Loaded { before, after }| json!({ "bytes_before": before, "bytes_after": after });
+    json!({ "harness": harness.name, "root": loaded(*root), "other_scopes": other_scopes.len(), "median": median.map(loaded) })
+}
+
+fn other_ways(OtherWays { room_below_root, equal_shares, raise_limit }: &OtherWays) -> Value {
+    let raise_limit = match raise_limit {
+        Some(Help::RaiseLimit { setting, max_bytes }) => json!({ "path": setting.path, "max_bytes": max_bytes }),
+        _ => Value::Null,
+    };
+    json!({
+        "room_below_root": room_below_root,
+        "equal_shares": equal_shares.map(|(root, median)| json!({ "root_bytes": root, "median_bytes": median })),
+        "raise_limit": raise_limit,
+    })
 }

@@ -2,11 +2,6 @@
 
 pub mod human;
 pub mod json;
-
-use crate::fix::{FixRequest, Plan};
-
-pub struct FixReport<'a> {
-    pub request: &'a FixRequest,
-    pub plan: &'a Plan,
-    pub is_written: bool,
-}
+pub mod markdown;
+pub mod plan_file;
+pub mod sentences;

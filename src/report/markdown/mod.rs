@@ -1,6 +1,6 @@
 //! A pull request comment or step summary.
 
-mod inline;
+pub mod inline;
 
 use std::io::{self, Write};
 

@@ -36,6 +36,18 @@ impl Tag<'_> {
     }
 }
 
+/// Where each path is written in `text[value]`, the value of a `srcset` such as `a.png 1x, b.png 2x`.
+pub fn image_sources(text: &str, value: Range<usize>) -> Vec<Range<usize>> {
+    let (mut sources, mut rest) = (Vec::new(), &text[value.clone()]);
+    loop {
+        rest = rest.trim_start_matches(|c: char| c.is_whitespace() || c == ',');
+        let Some(word) = rest.split_whitespace().next() else { return sources };
+        let (start, path) = (value.end - rest.len(), word.trim_end_matches(','));
+        sources.push(start..start + path.len());
+        rest = rest[path.len()..].split_once(',').map_or("", |(_, next)| next);
+    }
+}
+
 /// The level of `h1` to `h6`.
 pub fn heading_level(name: &str) -> Option<u8> {
     match name.as_bytes() {

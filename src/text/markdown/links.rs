@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-/// A place where a destination is written: an inline link or image, a reference definition, or an `href` or `src`.
+/// A place where a destination is written: an inline link or image, a reference definition, or an HTML attribute.
 pub struct Link {
     /// The whole link, definition or tag.
     pub range: Range<usize>,

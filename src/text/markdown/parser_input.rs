@@ -4,6 +4,8 @@ use std::ops::Range;
 
 use pulldown_cmark::{Event, Options, Parser};
 
+use crate::text::encoding::without_bom;
+
 /// The parser's memory is many times its input, so it sees only this much of a file.
 pub const MOST_PARSED_BYTES: usize = 2 << 20;
 
@@ -16,7 +18,7 @@ pub struct ParserInput {
 impl ParserInput {
     pub fn new(bytes: &[u8]) -> Self {
         let text = decode_in_place(&bytes[..bytes.len().min(MOST_PARSED_BYTES)]);
-        let rest = text.strip_prefix('\u{feff}').unwrap_or(&text);
+        let rest = without_bom(text.as_str());
         // The parser's own option would take any later pair of `---` rules for front matter too.
         let front = front_matter(rest).map_or(0, |inner| line_end(rest, inner.end));
         Self { body: text.len() - rest.len() + front, text }

@@ -30,6 +30,8 @@ pub struct Block {
     pub kind: BlockKind,
     /// Whole lines.
     pub range: Range<usize>,
+    /// For an item of a numbered list, the number that it is shown with, which may not be the one that is written.
+    pub number: Option<u64>,
 }
 
 pub struct CodeSpan {
@@ -99,6 +101,8 @@ struct Reader<'a> {
 #[derive(Default)]
 struct State<'a> {
     depth: usize,
+    /// The number of the next item in a top-level list.
+    next_number: Option<u64>,
     /// Where the last event's own text ends: a link's destination comes after that.
     read_to: usize,
     /// The destination of each link or image that is open, if it is an inline one.
@@ -134,7 +138,14 @@ impl<'a> Reader<'a> {
             (Event::Rule, 0) => Some(BlockKind::Rule),
             _ => None,
         };
-        self.found.blocks.extend(kind.map(|kind| Block { kind, range: self.source.lines(range) }));
+        if let (Event::Start(Tag::List(first_number)), 0) = (event, self.state.depth) {
+            self.state.next_number = *first_number;
+        }
+        if let Some(kind) = kind {
+            let number = if kind == BlockKind::Item { self.state.next_number } else { None };
+            self.state.next_number = number.map(|number| number + 1);
+            self.found.blocks.push(Block { kind, range: self.source.lines(range), number });
+        }
         match event {
             Event::Start(_) => self.state.depth += 1,
             Event::End(_) => self.state.depth -= 1,
@@ -185,11 +196,15 @@ impl<'a> Reader<'a> {
                     for name in ["id", "name"].iter().filter_map(|key| tag.attribute(key)) {
                         self.state.anchors.push(Anchor { name: text[name].to_lowercase(), offset: range.start });
                     }
-                    for written in ["href", "src"].iter().filter_map(|key| tag.attribute(key)) {
+                    let single = ["href", "src", "poster"].iter().filter_map(|key| tag.attribute(key));
+                    let listed = tag.attribute("srcset").into_iter().flat_map(|value| html::image_sources(text, value));
+                    for written in single.chain(listed) {
                         let destination = html::unescape(&text[written.clone()]);
                         self.found.links.push(Link { range: range.clone(), destination, written });
                     }
-                    self.found.nesting.extend(holds_blocks(tag.name).then_some((range.start, 1)));
+                    if holds_blocks(tag.name) {
+                        self.found.nesting.push((range.start, 1));
+                    }
                 }
                 Piece::Close(name) if holds_blocks(name) => self.found.nesting.push((range.start, -1)),
                 _ => {}
@@ -234,6 +249,23 @@ mod tests {
         let same = |destination| (destination, destination);
         let escaped = [("d\\).md#e", "d).md#e"), ("g&amp;h.png", "g&h.png")];
         assert_eq!(found, [same("a(1).md"), same("b c.png"), escaped[0], same("f"), escaped[1], same("i.md")]);
+    }
+
+    #[test]
+    fn a_poster_and_each_image_of_a_set_are_links() {
+        let text = "<video poster=a.png></video>\n<img srcset=\"b,1.png 1x,c.png, d.png 2x\">\n";
+        let links = Structure::parse(text.as_bytes()).links;
+        let found: Vec<_> = links.iter().map(|link| &text[link.written.clone()]).collect();
+        assert_eq!(found, ["a.png", "b,1.png", "c.png", "d.png"]);
+    }
+
+    #[test]
+    fn an_item_has_the_number_that_it_is_shown_with() {
+        let blocks = Structure::parse(b"3. a\n1. b\n   1. c\n1. d\n\ntext\n\n- e\n").blocks;
+        assert_eq!(
+            blocks.iter().map(|block| block.number).collect::<Vec<_>>(),
+            [Some(3), Some(4), Some(5), None, None]
+        );
     }
 
     #[test]

@@ -1,5 +1,7 @@
 //! Where in the repository a link's destination leads.
 
+use percent_encoding::percent_decode_str;
+
 use crate::text::path::RepoPath;
 
 #[derive(Debug, PartialEq, Eq)]
@@ -16,14 +18,15 @@ impl Target {
         if is_url(destination) {
             return None;
         }
-        let anchor = destination.split_once('#').map(|(_, anchor)| String::from_utf8_lossy(&decode(anchor)).into());
+        let anchor =
+            destination.split_once('#').map(|(_, anchor)| percent_decode_str(anchor).decode_utf8_lossy().into());
         let written = destination.split(['#', '?']).next().unwrap_or_default();
         let base = match written.bytes().next() {
             None => file.clone(),
             Some(b'/') => RepoPath::root(),
             Some(_) => file.dir(),
         };
-        let path = base.join_normalized(&decode(written))?;
+        let path = base.join_normalized(&percent_decode_str(written).collect::<Vec<_>>())?;
         Some(Self { path, anchor })
     }
 }
@@ -35,19 +38,6 @@ pub fn is_url(destination: &str) -> bool {
             && name.chars().all(|c| c.is_ascii_alphanumeric() || "+-.".contains(c))
     };
     destination.starts_with("//") || destination.split_once(':').is_some_and(|(name, _)| is_scheme(name))
-}
-
-fn decode(text: &str) -> Vec<u8> {
-    let mut parts = text.split('%');
-    let mut decoded = parts.next().unwrap_or_default().as_bytes().to_vec();
-    for part in parts {
-        let digits = part.get(..2).filter(|digits| !digits.starts_with('+'));
-        match digits.and_then(|digits| u8::from_str_radix(digits, 16).ok()) {
-            Some(byte) => decoded.extend([byte].iter().chain(&part.as_bytes()[2..])),
-            None => decoded.extend(b"%".iter().chain(part.as_bytes())),
-        }
-    }
-    decoded
 }
 
 #[cfg(test)]

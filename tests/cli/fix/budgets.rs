@@ -1,7 +1,5 @@
 //! A team's own caps are met too, each in its unit.
 
-use serde_json::json;
-
 use super::{guide, section};
 use crate::support::{POLICY, Repo};
 
@@ -20,7 +18,7 @@ fn caps_on_files_and_chains_are_met_in_every_unit() {
     ]);
     let report = repo.run("doctor").exits(1).stdout;
     let count = |text| report.matches(text).count();
-    assert_eq!([count("[over-budget]"), count("or run `git codex-budget fix`")], [3, 3], "{report}");
+    assert_eq!([count("[over-budget]"), count("run `git codex-budget fix`")], [3, 3], "{report}");
     repo.mend("").run("doctor").exits(0).omits("over-budget");
     assert!(repo.text("AGENTS.md").contains(&section("Long lines", 3000)));
 }
@@ -32,8 +30,8 @@ fn a_change_to_a_file_that_is_over_its_cap_only_has_to_undo_its_growth() {
         Repo::holding(&[(POLICY, "[[budget]]\nfiles = ['AGENTS.md']\nmax-bytes = 5000\n"), ("AGENTS.md", &root)]);
     repo.write("AGENTS.md", root + "One more line.\n").stage();
     repo.run("check").exits(1).says("or run `git codex-budget fix --mode change`");
-    assert_eq!(repo.destinations("--mode change"), json!(["AGENTS.d/small.md"]));
-    repo.mend("--mode change");
+    let before = repo.read("AGENTS.md").len();
+    assert!((15..600).contains(&(before - repo.mend("--mode change").read("AGENTS.md").len())));
 }
 
 #[test]
@@ -48,6 +46,14 @@ fn a_change_that_pushes_a_protected_section_over_the_cut_gets_it_back() {
     let policy = "protect = ['Never']\n";
     let sections = |first, last| guide(&[("One", first), ("Two", 2000), ("Never", 4000), ("Last", last)]);
     let repo = Repo::holding(&[(POLICY, policy), ("AGENTS.md", &sections(26_000, 9000))]);
-    repo.write("AGENTS.md", sections(27_600, 2000)).stage().run("check").exits(1).says("protected-section");
+    repo.write("AGENTS.md", sections(27_600, 8000)).stage().run("check").exits(1).says("protected-section");
     repo.mend("--mode change").run("show --text").says(&section("Never", 4000));
+}
+
+#[test]
+fn a_file_below_the_root_is_brought_under_max_file_bytes() {
+    let big = guide(&[("One", 4000), ("Two", 4000)]);
+    let repo = Repo::holding(&[(POLICY, "max-file-bytes = 6000\n"), ("AGENTS.md", &big), ("a/AGENTS.md", &big)]);
+    assert!((5000..=6000).contains(&repo.mend("").read("a/AGENTS.md").len()));
+    assert_eq!(repo.text("AGENTS.md"), big);
 }

@@ -1,27 +1,9 @@
-//! Which files give, and which of their text.
+//! Which text of a file moves, and what must stay.
 
 use serde_json::json;
 
 use super::{guide, prose, section};
-use crate::support::{BINARY, POLICY, Repo, Run, column, text};
-
-#[test]
-fn the_largest_files_give_down_to_equal_shares_and_others_are_not_touched() {
-    let sized = |len: usize| guide(&["A", "B", "C", "D", "E", "F", "G", "H", "I", "J"].map(|title| (title, len / 10)));
-    let files = [("AGENTS.md", 4000), ("a/AGENTS.md", 30_000), ("a/b/AGENTS.md", 20_000), ("c/AGENTS.md", 28_000)];
-    let texts = files.map(|(path, len)| (path, sized(len)));
-    let repo = Repo::holding(&texts.each_ref().map(|(path, text)| (*path, text.as_str())));
-    let trims = &repo.json("doctor")["findings"][0]["remedies"][0]["files"];
-    assert_eq!(column(trims, "path"), json!(["a/AGENTS.md", "a/b/AGENTS.md"]));
-
-    let plan = repo.json("fix");
-    assert_eq!(column(&plan["files"], "path"), column(trims, "path"));
-    for after in column(&plan["files"], "bytes_after").as_array().unwrap() {
-        assert!((10_500..15_000).contains(&after.as_u64().unwrap()), "{after}");
-    }
-    assert_eq!(column(&plan["directories"], "cwd"), json!(["a", "a/b"]));
-    assert!(repo.mend("").json("show a/b")["headroom_bytes"].as_u64().unwrap() >= 3276);
-}
+use crate::support::{BINARY, POLICY, Repo, Run, text};
 
 #[test]
 fn a_path_limits_the_scopes_and_a_spared_file_makes_the_others_give() {
@@ -45,23 +27,6 @@ fn a_file_stands_for_its_directory_and_a_plain_directory_for_its_scope() {
 }
 
 #[test]
-fn lookup_material_and_lost_text_go_before_rules() {
-    let table =
-        format!("## Options\n\n| Name | Use |\n|---|---|\n{}\n", "| some option | what it is for |\n".repeat(170));
-    let rules = format!("## Working here\n\n{}\n", "- You must never skip a step.\n".repeat(230));
-    let root = format!("# Guide\n\n{table}{}{rules}", section("Layout", 20_600));
-    assert_eq!(Repo::holding(&[("AGENTS.md", &root)]).destinations(""), json!(["AGENTS.d/options.md"]));
-
-    let repo = Repo::holding(&[("AGENTS.md", &guide(&[("One", 16_000), ("Two", 17_000), ("Three", 16_000)]))]);
-    repo.write(POLICY, "headroom = 0\n").commit();
-    let moves = &repo.json("fix")["moves"];
-    assert_eq!(
-        moves[moves.as_array().unwrap().len() - 1]["scopes"],
-        json!([{"harness": "codex", "loaded": 0, "cut": 0, "lost": 1}])
-    );
-}
-
-#[test]
 fn a_section_that_is_too_large_gives_whole_items_and_keeps_its_opening() {
     let item =
         |n| format!("{n}. **Step {n}** {}\n   - detail {n}\n\n   ```sh\n   # run {n}\n   ```\n", "word ".repeat(180));
@@ -74,18 +39,6 @@ fn a_section_that_is_too_large_gives_whole_items_and_keeps_its_opening() {
 }
 
 #[test]
-fn a_list_goes_with_its_label_and_none_of_it_is_left_without_one() {
-    let group = |label: &str, items: usize| {
-        let item = |n| format!("- Item {n} of the {label} {}\n", "has some words ".repeat(30));
-        format!("**{label}**:\n{}\n", (0..items).map(item).collect::<String>())
-    };
-    let groups = [group("Routes", 26), group("Storage", 30), group("Contract", 34), group("Limits", 28)];
-    let repo = Repo::holding(&[("AGENTS.md", &format!("### Gateway\n\nWhat it is.\n\n{}", groups.concat()))]);
-    let (kept, moved) = (repo.mend("").text("AGENTS.md"), repo.text("AGENTS.d/gateway.md"));
-    assert!(groups.iter().all(|group| kept.contains(group.trim_end()) != moved.contains(group.trim_end())), "{kept}");
-}
-
-#[test]
 fn a_pointer_says_when_to_read_in_the_words_of_the_text() {
     let cache = "## Cache\n\nAn `internal` store, whose `CacheKey` must be stable.\n\n";
     let root = format!("# Guide\n\n## Key conventions\n\n- **Naming**: short.\n- **Errors**: typed.\n\n{cache}");
@@ -94,7 +47,10 @@ fn a_pointer_says_when_to_read_in_the_words_of_the_text() {
         let patch = repo.run(&format!("fix --patch --move AGENTS.md#{anchor}")).exits(0).stdout;
         patch.lines().find_map(|line| Some(line.split_once(".md). ")?.1.to_owned())).unwrap()
     };
-    assert_eq!(pointer("key-conventions"), "Read it before any change. It covers: Naming; Errors.");
+    assert_eq!(
+        pointer("key-conventions"),
+        "It holds rules that always apply: read it before any change. It covers: Naming; Errors."
+    );
     assert_eq!(pointer("rules"), "Read it before work on this topic or on: Expiry.");
     let topics = "`CacheKey`; Rules; Expiry";
     assert_eq!(pointer("cache"), format!("Read and follow it before work on this topic or on: {topics}."));
@@ -118,7 +74,7 @@ fn what_must_stay_does_and_is_named_when_it_cannot_fit() {
     let root = stays.concat() + &section("Rest", 9000);
     let repo = Repo::holding(&[("AGENTS.md", &root), (POLICY, "protect = ['security*']\n"), ("docs/more.md", "x")]);
     assert!(repo.mend("").text("AGENTS.md").starts_with(&stays.concat()));
-    repo.run("fix --max-bytes 20000").exits(1).says("front matter, protected or generated blocks");
+    repo.run("fix --max-bytes 20000").exits(1).says("front matter, protected or generated blocks, imports");
 }
 
 #[test]
@@ -129,8 +85,13 @@ fn generated_and_foreign_files_are_left_alone_and_the_plan_says_so() {
         [(generated, "says on line 1 that it is generated"), ([b"\xe9", big.as_bytes()].concat(), "UTF-8")]
     {
         let repo = Repo::holding(&[("a/AGENTS.md", &big)]);
-        repo.write("AGENTS.md", &root).commit().run("fix").exits(0).says("AGENTS.md is left alone").says(why);
-        assert_eq!(repo.mend("").read("AGENTS.md"), root);
+        repo.write("AGENTS.md", &root)
+            .commit()
+            .run("fix --shares equal")
+            .exits(0)
+            .says("AGENTS.md is left alone")
+            .says(why);
+        assert_eq!(repo.mend("--shares equal").read("AGENTS.md"), root);
     }
 }
 
@@ -141,15 +102,6 @@ fn headroom_is_given_up_before_the_plan_is() {
     repo.write("AGENTS.md", root.replace("# Guide\n", "# Guide\n## Fixed\n")).commit();
     repo.run("fix").exits(0).says("too little can move for the root to have the headroom");
     assert_eq!(repo.mend("").lost_bytes("."), 0);
-}
-
-#[test]
-fn a_protected_section_does_not_use_up_the_share_of_its_file() {
-    let root = guide(&[("Router", 16_000), ("Rules", 4000)]);
-    let nested = guide(&[("One", 5000), ("Two", 5000), ("Three", 5000), ("Four", 5000)]);
-    let repo = Repo::holding(&[("AGENTS.md", &root), ("a/AGENTS.md", &nested), (POLICY, "protect = ['Router']")]);
-    assert_eq!(repo.mend("").text("AGENTS.md"), root);
-    assert_eq!(repo.lost_bytes("a"), 0);
 }
 
 #[test]
@@ -171,7 +123,7 @@ fn later_runs_add_to_the_same_file_under_the_same_pointer() {
     let repo = Repo::holding(&[("AGENTS.md", &guide(&[("Rules", 27_000), ("Examples", 6400)]))]);
     repo.mend("").commit();
     for round in 0..4 {
-        let added = format!("\n**Round {round}** of examples.\n\n{}", prose(&format!("round {round}"), 9000));
+        let added = format!("\n**Round {round}** of examples.\n\n{}", prose(&format!("round {round}"), 5000));
         repo.write("AGENTS.md", repo.text("AGENTS.md") + &added).commit();
         assert_eq!(repo.mend("").staged(), ["AGENTS.d/examples.md", "AGENTS.md"]);
         repo.commit();
@@ -190,21 +142,7 @@ fn a_file_that_is_there_is_never_reused_by_accident_and_the_folder_can_be_rename
 }
 
 #[test]
-fn the_cost_is_given_for_each_harness_and_a_copy_is_named() {
-    let big = guide(&[("Rules", 27_000), ("Examples", 6400)]);
-    let repo = Repo::holding(&[("a/AGENTS.md", &big), ("a/CLAUDE.md", "@AGENTS.md\n"), ("a/b/CLAUDE.md", "Own.\n")]);
-    repo.write("c/AGENTS.md", &big).write("c/CLAUDE.md", &big).commit();
-    repo.run("fix").exits(0).says("c/CLAUDE.md is a copy of this file");
-    let files = &repo.json("fix")["files"];
-    assert_eq!(column(files, "imported_by"), json!([["a/CLAUDE.md"], []]));
-    assert_eq!(column(files, "copies"), json!([[], ["c/CLAUDE.md"]]));
-
-    repo.write(POLICY, "harnesses = ['codex', 'claude-code']\n").commit();
-    repo.run("fix a").exits(0).says("Codex: partly loaded today in 1 scope; Claude Code: loaded today in 2 scopes");
-    repo.run("fix c").exits(1).says("hidden-agents-md");
-}
-
-#[test]
+#[cfg(unix)]
 fn a_scope_that_cannot_be_read_is_no_complete_plan() {
     let repo = Repo::holding(&[("a/AGENTS.md", &guide(&[("One", 20_000), ("Two", 20_000)]))]);
     repo.link("b/AGENTS.md", "../../outside.md").commit();

@@ -7,7 +7,11 @@ use crate::support::{Repo, project_path};
 /// sections, to a part, to untitled text, one with an addition, and one with no topics.
 fn fixed_by_format_2() -> Repo {
     let repo = Repo::new();
-    let applied = repo.command("git").arg("apply").arg(project_path("fixtures/formats/2/fixed-tree.patch")).status();
+    let applied = repo
+        .command("git")
+        .args(["apply", "--whitespace=nowarn"])
+        .arg(project_path("fixtures/formats/2/fixed-tree.patch"))
+        .status();
     assert!(applied.unwrap().success());
     repo.commit();
     repo

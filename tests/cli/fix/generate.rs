@@ -2,14 +2,14 @@
 
 use fastrand::Rng;
 
-use crate::support::random::pick;
-
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Role {
     /// In exactly one file afterwards.
     Text,
     /// In at least one: a heading or a definition.
     Repeatable,
+    /// A table, each row of which is in exactly one file, below the head.
+    Table,
     /// In its own file, byte for byte.
     Fixed,
 }
@@ -43,7 +43,34 @@ pub fn anchors(text: &str) -> Vec<(String, String)> {
     found
 }
 
+fn pick<'a>(rng: &mut Rng, options: &[&'a str]) -> &'a str {
+    options[rng.usize(..options.len())]
+}
+
 impl Generator<'_> {
+    /// A lead-in and its items. Each item names its list and its place in it, but all are written as `1.` or `-`.
+    fn list(&mut self) -> Vec<Block> {
+        let (list, marker) = (self.number(), pick(self.rng, &["1.", "-"]));
+        let mut blocks = vec![Block { text: format!("Never run list {list}:"), role: Role::Repeatable }];
+        for place in 1..self.rng.usize(3..16) {
+            blocks.push(Block {
+                text: format!("{marker} item {place} of list {list}: {}", self.words()),
+                role: Role::Text,
+            });
+        }
+        blocks
+    }
+
+    fn large_table(&mut self) -> String {
+        let head = format!("| table {} | x |\n|---|---|", self.number());
+        (0..18).fold(head, |table, _| format!("{table}\n| {} | x |", self.words()))
+    }
+
+    fn between_tags(&mut self) -> String {
+        let (open, close) = if self.rng.bool() { ("<bad_examples>", "</bad_examples>") } else { (":::danger", ":::") };
+        format!("{open}\n\n{}\n\n- t{} short\n{close}", self.words(), self.number())
+    }
+
     fn number(&mut self) -> usize {
         self.next += 1;
         self.next
@@ -98,7 +125,7 @@ impl Generator<'_> {
         let (mut blocks, mut definitions, mut defined) = (Vec::new(), Vec::new(), 0);
         let per_section = self.rng.u8(2..14);
         while blocks.iter().map(|block: &Block| block.text.len()).sum::<usize>() < len {
-            let (text, role) = match self.rng.u8(..60) {
+            let (text, role) = match self.rng.u8(..90) {
                 0 => (
                     format!("<!-- BEGIN gen -->\n{}\n\n{}\n<!-- END gen -->", self.heading(), self.words()),
                     Role::Fixed,
@@ -108,7 +135,13 @@ impl Generator<'_> {
                     format!("# Kept<!--h{}-->\n\n{}\n\n# After<!--h{}-->", self.number(), self.words(), self.number()),
                     Role::Fixed,
                 ),
-                3..6 if defined < definitions.len() => {
+                10 => (self.between_tags(), Role::Fixed),
+                11 => (self.large_table(), Role::Table),
+                12..16 => {
+                    blocks.extend(self.list());
+                    continue;
+                }
+                3..8 if defined < definitions.len() => {
                     defined += 1;
                     (String::clone(&definitions[defined - 1]), Role::Repeatable)
                 }

@@ -1,12 +1,16 @@
 //! `fix`: what it chooses, what it leaves alone, and how it writes.
 
+mod after;
 mod budgets;
 mod choices;
 mod formats;
 mod generate;
 mod links;
+mod meaning;
+mod plans;
 mod properties;
 mod reported;
+mod shares;
 mod writes;
 
 use serde_json::Value;
@@ -26,6 +30,21 @@ fn section(title: &str, len: usize) -> String {
 /// A title, and a section of each size.
 fn guide(sections: &[(&str, usize)]) -> String {
     sections.iter().fold("# Guide\n\nWhat this is.\n\n".to_owned(), |text, (title, len)| text + &section(title, *len))
+}
+
+/// A section of one paragraph, which can only move whole.
+fn examples() -> String {
+    format!("## Examples\n\n{}end.\n\n", "An example of how the parts work. ".repeat(188))
+}
+
+/// Too large by less than its last section.
+fn overflowing() -> String {
+    guide(&[("Rules", 27_000)]) + &examples()
+}
+
+/// Ten sections of about `len` bytes in all.
+fn sized(len: usize) -> String {
+    guide(&["A", "B", "C", "D", "E", "F", "G", "H", "I", "J"].map(|title| (title, len / 10)))
 }
 
 impl Repo {

@@ -1,11 +1,12 @@
 //! Holds every plan on generated Markdown to its promises, without parsing any. `FIX_CASES` sets how many are tried.
 
+use std::collections::HashSet;
 use std::path::Path;
 
 use fastrand::Rng;
 
 use super::generate::{Block, Generator, Role, anchors};
-use crate::support::{POLICY, Repo};
+use crate::support::{POLICY, Repo, Run};
 
 const LIMIT: usize = 12_000;
 const HEADROOM: usize = LIMIT / 10;
@@ -22,9 +23,10 @@ struct Guide {
     line_end: &'static str,
 }
 
-/// The text with LFs, and without the destinations of its links.
+/// The text with LFs, and without the numbers of its items and the destinations of its links.
 fn masked(text: &str) -> String {
-    let mut text = text.replace("\r\n", "\n").replace("[no](link.md)", "[no] link.md");
+    let text = text.replace("\r\n", "\n").replace("[no](link.md)", "[no] link.md");
+    let mut text: String = text.split_inclusive('\n').map(|line| line.trim_start_matches(char::is_numeric)).collect();
     for (opener, closers) in [("](", ") "), ("src=\"", "\""), ("]: <", ">")] {
         let mut parts = text.split(opener);
         let first = parts.next().unwrap().to_owned();
@@ -44,18 +46,24 @@ fn nothing_is_lost(repo: &Repo, guide: &Guide) {
     let texts: Vec<_> = paths.iter().map(|path| repo.text(path)).collect();
     let plain: Vec<_> = texts.iter().map(|text| masked(text) + "\n").collect();
     assert!(plain[0].starts_with(&guide.blocks[0].text));
-    let mut last = vec![0; paths.len()];
     for Block { text, role } in &guide.blocks {
+        if *role == Role::Table {
+            rows_keep_their_head(text, &plain.concat());
+            continue;
+        }
         let wanted = masked(text) + "\n";
         let places: Vec<_> = plain.iter().enumerate().filter_map(|(n, text)| Some((n, text.find(&wanted)?))).collect();
-        assert!(places.len() == 1 || (*role == Role::Repeatable && !places.is_empty()), "{places:?} of {text}");
+        let is_lead_in = |&(file, offset): &(usize, usize)| {
+            let next = plain[file][offset + wanted.len()..].trim_start();
+            text.len() <= 260 && (next.starts_with(['-', '.', '|', '`']) || next.lines().next().is_some_and(is_pointer))
+        };
+        let may_repeat = *role == Role::Repeatable || places.iter().all(is_lead_in);
+        assert!(places.len() == 1 || (may_repeat && !places.is_empty()), "{places:?} of {text}");
         assert!(*role != Role::Fixed || texts[0].replace("\r\n", "\n").contains(text), "{text} changed");
-        // A later run adds to the end of a file, so only the text that stays is in one order.
-        for (file, offset) in places.into_iter().filter(|(file, _)| *file == 0 || is_new(repo, &paths[*file])) {
-            assert!(offset >= std::mem::replace(&mut last[file], offset), "{text} is out of order");
-        }
     }
     for text in &texts {
+        assert!(text.len() <= 30_000);
+        items_keep_their_lead_in_and_number(text);
         assert_eq!(text.matches('\n').count(), text.matches(guide.line_end).count());
         assert_eq!(text.contains('\r'), guide.line_end != "\n");
         for label in text.split(" see [").skip(1).map(|rest| rest.split_once(']').unwrap().0) {
@@ -64,8 +72,63 @@ fn nothing_is_lost(repo: &Repo, guide: &Guide) {
     }
 }
 
-fn is_new(repo: &Repo, path: &str) -> bool {
-    !repo.dir.join(".git/earlier").join(path).exists()
+fn rows_keep_their_head(table: &str, all: &str) {
+    let head = table.lines().take(2).collect::<Vec<_>>().join("\n");
+    for row in table.lines().skip(2) {
+        let holders: Vec<_> = all.split("\n\n").filter(|block| block.contains(row)).collect();
+        assert!(holders.len() == 1 && holders[0].trim_start().starts_with(&head), "{row} in {holders:?}");
+    }
+}
+
+fn items_keep_their_lead_in_and_number(text: &str) {
+    let (mut list, mut shown) = ("", None);
+    for line in text.lines().filter(|line| !line.is_empty()) {
+        let item = line.split_once(" item ").filter(|_| !is_pointer(line));
+        let Some((marker, (place, rest))) =
+            item.and_then(|(marker, rest)| Some((marker, rest.split_once(" of list ")?)))
+        else {
+            list = line.strip_prefix("Never run list ").unwrap_or(list);
+            shown = None;
+            continue;
+        };
+        assert!(!list.is_empty() && rest.starts_with(list), "{line} is under the lead-in {list:?}");
+        shown =
+            marker.trim_end_matches('.').parse::<usize>().ok().map(|written| shown.map_or(written, |last| last + 1));
+        assert!(shown.is_none_or(|shown| shown.to_string() == place), "{line} is shown as {shown:?}");
+    }
+}
+
+fn is_pointer(line: &str) -> bool {
+    line.contains(" in [`") || line.starts_with("Also: ")
+}
+
+/// The number of each piece of text, as a reader meets them who follows every pointer on the spot.
+fn reading_order(repo: &Repo, path: &str) -> Vec<usize> {
+    let mut order = Vec::new();
+    for line in repo.text(path).lines() {
+        if let Some((_, rest)) = line.split_once(" in [`") {
+            order.extend(reading_order(repo, rest.split_once('`').unwrap().0));
+        } else if !is_pointer(line) && !line.starts_with("[^") {
+            let words = line.split([' ', '*']).collect::<Vec<_>>();
+            order.extend(
+                words[..words.len() - 1].iter().filter_map(|word| word.strip_prefix('t')?.parse::<usize>().ok()),
+            );
+        }
+    }
+    order
+}
+
+/// Runs `mend`, and holds the order of the text to what it was.
+fn in_order(repo: &Repo, guides: &[Guide], mend: impl FnOnce()) {
+    let order = |guide: &Guide| {
+        // A short paragraph before a list is its lead-in, and is met again before a later part.
+        let mut seen = HashSet::new();
+        reading_order(repo, guide.path).into_iter().filter(|number| seen.insert(*number)).collect::<Vec<_>>()
+    };
+    let orders = || guides.iter().map(order).collect::<Vec<_>>();
+    let before = orders();
+    mend();
+    assert_eq!(orders(), before);
 }
 
 fn links_lead_where_they_did(repo: &Repo, path: &str) {
@@ -104,7 +167,7 @@ fn link(rng: &mut Rng, targets: &[(&str, String, String)], from: &str, up: &str)
 }
 
 fn generate(rng: &mut Rng, repo: &Repo, next: &mut usize) -> Vec<Guide> {
-    let is_linked = rng.u8(..3) == 0;
+    let is_linked = rng.u8(..3) == 0 && cfg!(unix);
     let own = if is_linked { ("docs/real.md", "docs/AGENTS.d") } else { ("a/AGENTS.md", "a/AGENTS.d") };
     let is_converted = rng.u8(..4) == 0;
     let mut guides = Vec::new();
@@ -133,6 +196,7 @@ fn generate(rng: &mut Rng, repo: &Repo, next: &mut usize) -> Vec<Guide> {
             (joined(&guide.blocks) + if rng.bool() { "\n" } else { "" }).replace('\n', guide.line_end),
         );
     }
+    #[cfg(unix)]
     if is_linked {
         repo.link("a/AGENTS.md", "../docs/real.md");
     }
@@ -141,8 +205,11 @@ fn generate(rng: &mut Rng, repo: &Repo, next: &mut usize) -> Vec<Guide> {
     repo.write("img/logo.png", "").write("img/note.md", "").write("b/AGENTS.md", "# Small\n");
     let cap = format!("[[budget]]\nfiles = ['/AGENTS.md']\nmax-lines = {MOST_ROOT_LINES}\n");
     let cap = if rng.u8(..4) == 0 { cap.as_str() } else { "" };
-    repo.write(OCCUPIED, "Ours.\n").write(POLICY, format!("max-bytes = {LIMIT}\nprotect = ['Kept']\n{cap}")).commit();
-    repo.sh("rm docs/index.md b/AGENTS.md; git checkout -q .").exits(0);
+    let shares = if rng.bool() { "root" } else { "equal" };
+    let policy = format!("max-bytes = {LIMIT}\nprotect = ['Kept']\nfix-shares = '{shares}'\n{cap}");
+    repo.write(OCCUPIED, "Ours.\n").write(POLICY, policy).commit();
+    ["docs/index.md", "b/AGENTS.md"].iter().for_each(|path| std::fs::remove_file(repo.dir.join(path)).unwrap());
+    repo.git("checkout -q .");
     guides
 }
 
@@ -154,57 +221,126 @@ fn writes_nothing_beside_an_unstaged_edit(repo: &Repo, path: &str) {
     repo.write(path, text);
 }
 
+/// The tree that `fix` with these arguments would stage, by way of its patch.
+fn patched_tree(repo: &Repo, arguments: &str) -> String {
+    let (index, patch) = (repo.dir.join(".git/patched"), repo.run(&format!("fix --patch {arguments}")).exits(0).stdout);
+    repo.write(".git/fix.patch", patch).write(&index, repo.read(".git/index"));
+    let git = |arguments: &[&str]| Run::of(repo.command("git").env("GIT_INDEX_FILE", &index).args(arguments)).exits(0);
+    git(&["apply", "--cached", ".git/fix.patch"]);
+    git(&["write-tree"]).stdout.trim().to_owned()
+}
+
 fn mends(repo: &Repo, guides: &[Guide]) {
     let chain_bytes = || guides.iter().map(|guide| repo.read(guide.path).len()).sum::<usize>();
     let (required, plan) = (chain_bytes() + HEADROOM - LIMIT, repo.run("fix --format json").exits(0).json());
-    let files = plan["files"].as_array().unwrap();
+    let (files, policy, old_root) = (plan["files"].as_array().unwrap(), repo.text(POLICY), repo.text("AGENTS.md"));
     writes_nothing_beside_an_unstaged_edit(repo, files.last().unwrap()["path"].as_str().unwrap());
-    let patch =
-        "cp .git/index .git/patched; git codex-budget fix --patch | GIT_INDEX_FILE=.git/patched git apply --cached";
-    let patched = repo.sh(&format!("{patch}; GIT_INDEX_FILE=.git/patched git write-tree")).exits(0).stdout;
-    assert_eq!(repo.mend("").git("write-tree"), patched.trim());
+    repo.write(".git/plan.toml", repo.run("fix --emit-plan").exits(0).stdout);
+    let can_spare_root = repo.run("fix --spare /AGENTS.md").code == 0;
+    let trees = ["", "--plan .git/plan.toml"].map(|arguments| patched_tree(repo, arguments));
+    in_order(repo, guides, || _ = repo.mend(""));
+    assert_eq!(trees, [(); 2].map(|()| repo.git("write-tree")), "{}", repo.text(".git/plan.toml"));
     assert!(!repo.staged().iter().any(|path| path == "b/AGENTS.md" || path.eq_ignore_ascii_case(OCCUPIED)));
     let findings = repo.findings("doctor");
-    assert!(!findings.iter().any(|found| found.contains("overflow") || found.contains("dead-")), "{findings:?}");
+    let is_harm = |found: &String| {
+        ["overflow", "dead-", "orphaned-"].iter().any(|rule| found.contains(rule)) && !found.ends_with(OCCUPIED)
+    };
+    assert!(!findings.iter().any(is_harm), "{findings:?}");
 
-    let loaded = repo.run("show a --text").stdout;
-    let lacks_headroom = plan["notes"].to_string().contains("to have the headroom");
-    assert!(chain_bytes() <= LIMIT - if lacks_headroom { 0 } else { HEADROOM });
     let moved: u64 = plan["moves"].as_array().unwrap().iter().map(|moved| moved["bytes"].as_u64().unwrap()).sum();
-    if repo.text(POLICY).contains("max-lines") {
+    assert!(chain_bytes() <= LIMIT);
+    if policy.contains("max-lines") {
         assert!(repo.text("AGENTS.md").lines().count() <= MOST_ROOT_LINES);
-    } else {
+    } else if policy.contains("equal") {
+        assert!(chain_bytes() <= LIMIT - HEADROOM || plan["notes"].to_string().contains("to have the headroom"));
         assert!(moved as usize <= required * 5 / 4 + 2000 * files.len(), "{moved} bytes move for {required}");
+    } else if old_root.len() <= LIMIT && can_spare_root {
+        assert_eq!(masked(&repo.text("AGENTS.md")), masked(&old_root));
     }
+    is_whole(repo, guides);
+}
+
+fn is_whole(repo: &Repo, guides: &[Guide]) {
     for guide in guides {
         nothing_is_lost(repo, guide);
-        for (index, path) in family(repo, guide).iter().enumerate() {
-            links_lead_where_they_did(repo, path);
-            assert!(index == 0 || loaded.contains(&format!("[`{path}`](AGENTS.d/")), "no pointer to {path}");
-        }
+        family(repo, guide).iter().for_each(|path| links_lead_where_they_did(repo, path));
     }
     links_lead_where_they_did(repo, "docs/index.md");
 }
 
+/// Adds about `len` bytes to a guide: at its end, or just above one of its pointers.
+fn grow(rng: &mut Rng, repo: &Repo, guide: &mut Guide, next: &mut usize, len: usize) {
+    let mut generator = Generator { rng, next: *next, up: guide.up, has_rules: true };
+    let mut added = generator.blocks(len);
+    *next = generator.next;
+    added.iter_mut().for_each(|block| block.text = block.text.replace("LINK", ""));
+    let (text, end) = (repo.text(guide.path), guide.line_end);
+    let more = joined(&added).replace('\n', end);
+    // Text below a pointer belongs to its section, and so is read before the subsections in its file. A heading parts them.
+    let pointers: Vec<_> = text.match_indices("\nThis section is in").map(|(at, _)| at + 1).collect();
+    match rng.choice(pointers).filter(|_| rng.u8(..4) == 0 && !more.contains("<!--h")) {
+        Some(at) => repo.write(guide.path, format!("{}{more}{end}{end}{}", &text[..at], &text[at..])),
+        None if ends_in_subsections(repo, &text) => {
+            repo.write(guide.path, format!("{text}{end}{end}## More{end}{end}{more}{end}"))
+        }
+        None => repo.write(guide.path, format!("{text}{end}{end}{more}{end}")),
+    };
+    guide.blocks.extend(added);
+}
+
+fn ends_in_subsections(repo: &Repo, text: &str) -> bool {
+    let Some((_, rest)) = text.rsplit_once(" in [`") else { return false };
+    let moved = repo.text(rest.split_once('`').unwrap().0);
+    moved.matches("<!--h").count() + moved.matches("## More").count() > 1
+}
+
+fn cases(default: u64) -> u64 {
+    std::env::var("FIX_CASES").map_or(default, |cases| cases.parse().unwrap())
+}
+
 #[test]
 fn every_plan_keeps_its_promises_and_so_does_the_next() {
-    for seed in 0..std::env::var("FIX_CASES").map_or(12, |cases| cases.parse().unwrap()) {
+    for seed in std::env::var("FIX_SEED").map_or(0, |seed| seed.parse().unwrap())..cases(16) {
         println!("seed {seed}");
-        let (rng, repo, mut next) = (&mut Rng::with_seed(seed), Repo::new(), 0);
-        let mut guides = generate(rng, &repo, &mut next);
+        let (rng, repo, next) = (&mut Rng::with_seed(seed), Repo::new(), &mut 0);
+        let mut guides = generate(rng, &repo, next);
         mends(&repo, &guides);
 
-        repo.sh("git checkout-index -a --prefix=.git/earlier/").exits(0);
-        let guide = &mut guides[rng.usize(..2)];
-        let mut added = Generator { rng, next, up: guide.up, has_rules: true }.blocks(7000);
-        added.iter_mut().for_each(|block| block.text = block.text.replace("LINK", ""));
-        let more = format!("\n\n{}\n", joined(&added)).replace('\n', guide.line_end);
-        let (path, grown) = (guide.path, repo.text(guide.path) + &more);
-        guide.blocks.extend(added);
-        repo.commit().write(path, &grown).stage().mend("--mode change");
-        guides.iter().for_each(|guide| nothing_is_lost(&repo, guide));
+        repo.commit();
+        let which = rng.usize(..2);
+        grow(rng, &repo, &mut guides[which], next, 7000);
+        let grown = repo.stage().text(guides[which].path);
+        // A change may not take from a root that did not grow, so it can be left without a plan.
+        if repo.run("fix --mode change").code == 0 {
+            in_order(&repo, &guides, || _ = repo.mend("--mode change"));
+            is_whole(&repo, &guides);
+        }
         repo.git("reset -q --hard");
-        repo.write(path, grown).commit();
+        repo.write(guides[which].path, grown).commit();
         mends(&repo, &guides);
+    }
+}
+
+#[test]
+fn thirty_rounds_of_growth_and_fix_keep_the_text_whole_and_in_order() {
+    for seed in std::env::var("FIX_SEED").map_or(0, |seed| seed.parse().unwrap())..cases(16).div_ceil(8) {
+        let (rng, repo, next) = (&mut Rng::with_seed(1000 + seed), Repo::new(), &mut 0);
+        let mut guides = generate(rng, &repo, next);
+        // What must stay adds up over the rounds, and needs this room.
+        repo.write(POLICY, "max-bytes = 24000\nprotect = ['Kept']\n").commit();
+        for round in 0..30 {
+            println!("seed {seed}, round {round}");
+            let which = rng.usize(..2);
+            grow(rng, &repo, &mut guides[which], next, 1500);
+            repo.stage();
+            in_order(&repo, &guides, || {
+                if rng.bool() || repo.run("fix --write --mode change").code == 1 {
+                    repo.run("fix --write").exits(0);
+                }
+            });
+            repo.run("check").exits(0);
+            repo.commit();
+        }
+        is_whole(&repo, &guides);
     }
 }

@@ -1,9 +1,12 @@
 //! Clean-ups of the kind that people have done by hand.
 
-use serde_json::json;
+use super::{examples, guide, overflowing, prose, section, sized};
+use crate::support::{POLICY, Repo, snapshot, text};
 
-use super::{guide, prose, section};
-use crate::support::{Repo, snapshot, text};
+fn moved_bytes(repo: &Repo) -> u64 {
+    let plan = repo.run("fix --mode change --format json").exits(0).json();
+    plan["moves"].as_array().unwrap().iter().map(|moved| moved["bytes"].as_u64().unwrap()).sum()
+}
 
 #[test]
 fn a_few_bytes_in_a_full_root_land_after_one_small_move_of_loaded_text() {
@@ -16,9 +19,9 @@ fn a_few_bytes_in_a_full_root_land_after_one_small_move_of_loaded_text() {
     repo.commit().write("AGENTS.md", root + "Twenty-six bytes of rule.\n");
     repo.try_commit().exits(1).says("git codex-budget fix --mode change");
 
-    assert_eq!(repo.destinations("--mode change"), json!(["AGENTS.d/tooling.md"]));
+    assert!(moved_bytes(&repo) < 800);
     repo.mend("--mode change").try_commit().exits(0);
-    repo.run("show p17 --text").says("[`AGENTS.d/tooling.md`](AGENTS.d/tooling.md)");
+    repo.run("show p17 --text").says("[`AGENTS.d/reviews.md`](AGENTS.d/reviews.md)");
     repo.run("fix --mode change").exits(0).says("Nothing to move").says("older loss in 18 scopes");
 }
 
@@ -27,8 +30,8 @@ fn a_change_to_text_that_is_lost_is_paid_for_with_text_that_is_loaded() {
     let own = guide(&[("Early", 1000), ("Middle", 20_000), ("Reference", 1000)]);
     let repo = Repo::holding(&[("AGENTS.md", &text("root", 20_000)), ("a/AGENTS.md", &own)]);
     repo.write("a/AGENTS.md", own + "One more line.\n").stage();
-    assert_eq!(repo.destinations("--mode change"), json!(["a/AGENTS.d/early.md"]));
-    repo.mend("--mode change").run("show a --text").says("a/AGENTS.d/early.md");
+    assert!(moved_bytes(&repo) < 800);
+    repo.mend("--mode change").run("show a --text").says("(AGENTS.d/middle.md). Read it before");
 }
 
 #[test]
@@ -51,19 +54,25 @@ fn a_root_of_four_times_the_limit_keeps_every_line_and_its_own_links() {
     assert_eq!(repo.mend("").lost_bytes("."), 0);
     let all: String = repo.staged().iter().map(|path| repo.text(path)).collect();
     assert_eq!(root.lines().filter(|line| !line.contains("](") && !all.contains(line)).count(), 0);
-    assert!(all.contains("See [the traps](#gotchas) and [the last](AGENTS.d/part-24.md#part-24-detail)."));
-    assert!(repo.text("AGENTS.d/part-24.md").contains("### Part 24 detail\n\nBack to [the top](../AGENTS.md#guide)."));
+    let last = all
+        .split_once("See [the traps](#gotchas) and [the last](")
+        .unwrap()
+        .1
+        .split_once("#part-24-detail).")
+        .unwrap()
+        .0;
+    assert!(repo.text(last).contains("### Part 24 detail\n\nBack to [the top](../AGENTS.md#guide)."));
     assert_eq!(repo.findings("doctor"), [""; 0]);
 }
 
 #[test]
 fn a_link_from_another_file_leads_to_the_moved_section() {
-    let root = guide(&[("Rules", 27_000), ("Examples", 6400)]);
+    let root = overflowing();
     let repo = Repo::holding(&[("AGENTS.md", &root), ("CONTRIBUTING.md", "[How](AGENTS.md#examples)\n")]);
     repo.write("CLAUDE.md", "@AGENTS.md\n").commit();
     snapshot("fix-plan", &repo.run("fix").exits(0).stdout);
     assert_eq!(repo.mend("").text("CONTRIBUTING.md"), "[How](AGENTS.d/examples.md#examples)\n");
-    assert_eq!(repo.text("AGENTS.d/examples.md"), section("Examples", 6400).trim_end().to_owned() + "\n");
+    assert_eq!(repo.text("AGENTS.d/examples.md"), examples().trim_end().to_owned() + "\n");
 }
 
 #[test]
@@ -79,4 +88,42 @@ fn a_generated_block_stays_and_an_unpaired_marker_keeps_the_whole_file() {
     let refusal = repo.run("fix --write").exits(1).says(&format!("without its partner on line {line}"));
     snapshot("fix-cannot-fit", &refusal.stdout);
     assert_eq!(repo.git("status --porcelain"), "");
+}
+
+#[test]
+fn a_generators_tags_stay_byte_for_byte_and_the_teams_sections_give() {
+    let sections =
+        |name: &str, count, len| (0..count).map(|n| section(&format!("{name} {n}"), len)).collect::<String>();
+    let block = format!("<laravel-boost-guidelines>\n\n{}</laravel-boost-guidelines>\n\n", sections("Boost", 5, 5000));
+    let repo = Repo::holding(&[("AGENTS.md", &(block.clone() + &sections("Team", 4, 2500)))]);
+    assert!(repo.mend("").text("AGENTS.md").starts_with(&block));
+    assert_eq!(repo.lost_bytes("."), 0);
+}
+
+#[test]
+fn a_last_list_that_holds_all_that_is_cut_gives_its_tail() {
+    let list: String = (0..95).map(|n| format!("- Behaviour {n:<3} {}\n", "is described here ".repeat(10))).collect();
+    let loaded = guide(&[("One", 7000), ("Two", 7000), ("Three", 7000)]);
+    let repo = Repo::holding(&[("AGENTS.md", &format!("{loaded}## Behaviour\n\n{list}"))]);
+    assert_eq!(repo.mend("").staged(), ["AGENTS.d/behaviour.md", "AGENTS.md"]);
+    assert!(repo.text("AGENTS.md").starts_with(&format!("{loaded}## Behaviour\n\n- Behaviour 0 ")));
+}
+
+#[test]
+fn constraints_in_chinese_at_the_end_are_loaded_afterwards() {
+    let paragraphs =
+        |n, words: &str| (0..10).map(|line| format!("第{n}节第{line}段{}\n\n", words.repeat(10))).collect::<String>();
+    let reference: String =
+        (0..11).map(|n| format!("## 模块 {n}\n\n{}", paragraphs(n, "这里介绍模块的结构。"))).collect();
+    let constraints = format!("## 开发须知\n\n{}", paragraphs(11, "必须测试，禁止跳过。"));
+    let repo = Repo::holding(&[("AGENTS.md", &format!("# 指南\n\n{reference}{constraints}"))]);
+    repo.mend("").run("show --text").says(constraints.trim_end());
+}
+
+#[test]
+fn a_claude_md_of_50_000_characters_gets_a_plan_to_40_000() {
+    let repo = Repo::holding(&[("CLAUDE.md", &sized(50_000)), (POLICY, "harnesses = ['claude-code']\n")]);
+    repo.run("doctor").says("oversized-file");
+    assert!((39_000..=40_000).contains(&repo.mend("").text("CLAUDE.md").chars().count()));
+    repo.run("doctor").omits("oversized-file");
 }

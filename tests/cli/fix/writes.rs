@@ -1,23 +1,24 @@
 //! `--patch` and `--write`: all or nothing, in every kind of checkout.
 
-use std::ffi::OsStr;
-use std::os::unix::ffi::OsStrExt;
-use std::path::Path;
+use std::fs;
 
-use super::guide;
+use super::{guide, overflowing};
 use crate::support::Repo;
-
-fn overflowing() -> String {
-    guide(&[("Rules", 27_000), ("Examples", 6400)])
-}
 
 fn two_files() -> Repo {
     Repo::holding(&[("a/AGENTS.md", &overflowing()), ("b/AGENTS.md", &overflowing())])
 }
 
+fn check_out_again(repo: &Repo, path: &str) {
+    fs::remove_file(repo.dir.join(path)).unwrap();
+    repo.git("checkout -q .");
+}
+
 #[track_caller]
 fn refuses(repo: &Repo, message: &str) {
-    let state = || repo.sh("git status --porcelain -uall; git diff; git ls-files -s; ls .git").stdout;
+    let names = || Vec::from_iter(fs::read_dir(repo.dir.join(".git")).unwrap().map(|entry| entry.unwrap().file_name()));
+    let state =
+        || (["status --porcelain -uall", "diff", "ls-files -s"].map(|command| repo.git(command)), names().len());
     let before = state();
     repo.run("fix --write").exits(2).says(message);
     assert_eq!(state(), before);
@@ -27,19 +28,22 @@ fn refuses(repo: &Repo, message: &str) {
 fn unstaged_changes_stop_the_write_but_only_in_files_to_edit() {
     let repo = two_files();
     refuses(repo.write("b/AGENTS.md", overflowing() + "More.\n"), "b/AGENTS.md has unstaged changes");
-    repo.sh("rm b/AGENTS.md").exits(0);
+    fs::remove_file(repo.dir.join("b/AGENTS.md")).unwrap();
     refuses(&repo, "b/AGENTS.md has unstaged changes");
     repo.git("update-index --assume-unchanged b/AGENTS.md");
     refuses(repo.write("b/AGENTS.md", overflowing() + "More.\n"), "b/AGENTS.md");
 
     repo.git("update-index --no-assume-unchanged b/AGENTS.md");
     repo.write("b/AGENTS.md", overflowing()).write("other.txt", "staged").stage().write("other.txt", "unstaged");
-    repo.sh("touch -d 2001-01-01 a/AGENTS.md").exits(0);
+    let touched = fs::File::options().write(true).open(repo.dir.join("a/AGENTS.md")).unwrap();
+    touched.set_modified(std::time::UNIX_EPOCH + std::time::Duration::from_secs(1 << 30)).unwrap();
+    drop(touched);
     repo.run("fix --write").exits(0);
     assert_eq!((repo.text("other.txt"), repo.git("show :other.txt")), ("unstaged".into(), "staged".into()));
 }
 
 #[test]
+#[cfg(unix)]
 fn after_a_blocked_commit_of_all_files_the_plan_says_to_stage_them() {
     let repo = Repo::holding(&[("AGENTS.md", "# Guide\n")]).installed();
     repo.run("fix --mode change").exits(0).says("no change is staged");
@@ -52,6 +56,7 @@ fn after_a_blocked_commit_of_all_files_the_plan_says_to_stage_them() {
 }
 
 #[test]
+#[cfg(unix)]
 fn nothing_is_overwritten_or_written_through_a_link() {
     let repo = two_files();
     refuses(repo.write("b/AGENTS.d/examples.md", "Untracked.\n"), "b/AGENTS.d/examples.md is in the way");
@@ -63,6 +68,7 @@ fn nothing_is_overwritten_or_written_through_a_link() {
 }
 
 #[test]
+#[cfg(unix)]
 fn a_failure_halfway_is_rolled_back() {
     let repo = two_files();
     repo.write(".git/info/attributes", "b/AGENTS.d/* filter=broken\n");
@@ -80,7 +86,8 @@ fn a_merge_can_be_mended_once_no_markdown_file_is_in_conflict() {
     repo.write("notes.md", "[Ours](a/AGENTS.md#examples)\n").write("code.c", "ours").commit();
     repo.try_git("merge topic").exits(1);
     refuses(&repo, "notes.md is unmerged");
-    repo.sh("git checkout -q --theirs notes.md; git add notes.md").exits(0);
+    repo.git("checkout -q --theirs notes.md");
+    repo.git("add notes.md");
     repo.run("fix --write").exits(0);
     assert_eq!(repo.text("notes.md"), "[Theirs](a/AGENTS.d/examples.md#examples)\n");
 }
@@ -92,7 +99,12 @@ fn a_locked_index_stops_the_write() {
 }
 
 #[test]
+#[cfg(unix)]
 fn the_patch_applies_whatever_the_names_and_the_settings() {
+    use std::ffi::OsStr;
+    use std::os::unix::ffi::OsStrExt;
+    use std::path::Path;
+
     let repo = Repo::new();
     for dir in [&b"with space"[..], b"qu\"ote\ttab", b"caf\xe9", "größe".as_bytes()] {
         repo.write(
@@ -112,7 +124,7 @@ fn the_patch_applies_whatever_the_names_and_the_settings() {
 #[test]
 fn line_ends_are_those_of_the_checkout() {
     let repo = Repo::holding(&[(".gitattributes", "*.md text eol=crlf\n"), ("AGENTS.md", &overflowing())]);
-    repo.sh("rm AGENTS.md; git checkout -q .").exits(0);
+    check_out_again(&repo, "AGENTS.md");
     repo.mend("");
     for path in repo.staged() {
         assert_eq!(repo.text(&path).matches('\n').count(), repo.text(&path).matches("\r\n").count());
@@ -134,6 +146,51 @@ fn a_sparse_checkout_and_a_linked_worktree_are_written_too() {
 fn a_bare_repository_gets_a_plan_and_no_write() {
     let repo = two_files();
     repo.git("clone -q --bare . ../bare.git");
-    repo.at("../bare.git").run("fix").exits(0).says("Move 2 sections");
+    repo.at("../bare.git").run("fix").exits(0).says("to 2 linked files");
     repo.at("../bare.git").run("fix --write").exits(2).says("no worktree");
+}
+
+#[test]
+fn a_folder_that_git_ignores_is_named() {
+    let repo = Repo::holding(&[(".gitignore", "*.d\n"), ("AGENTS.md", &overflowing())]);
+    repo.run("fix").exits(0).says("git ignores AGENTS.d/examples.md").says("`!AGENTS.d/`");
+    repo.run("fix --worktree --write").exits(0).says("git add -f :/AGENTS.d/examples.md");
+    repo.git("checkout -q .");
+    fs::remove_dir_all(repo.dir.join("AGENTS.d")).unwrap();
+    repo.write(".gitignore", "*.d\n!AGENTS.d/\n").run("fix").exits(0).omits("git ignores");
+}
+
+#[test]
+fn with_worktree_the_disk_is_read_and_written_and_the_index_is_left_alone() {
+    let repo = Repo::holding(&[("a/AGENTS.md", "# Guide\n"), ("README.md", "[How](a/AGENTS.md#examples)\n")]);
+    repo.write("a/AGENTS.md", overflowing()).write("untracked.md", "[How](a/AGENTS.md#examples)\n");
+    let index = repo.read(".git/index");
+    let said = repo.at("a").run("fix --worktree --mode change --write").exits(0).says("nothing is staged").stdout;
+    assert_eq!(repo.read(".git/index"), index);
+    assert_eq!(
+        repo.git("status --porcelain -uall"),
+        " M README.md\n M a/AGENTS.md\n?? a/AGENTS.d/examples.md\n?? untracked.md"
+    );
+    assert_eq!(repo.text("untracked.md"), "[How](a/AGENTS.md#examples)\n");
+
+    repo.at("a").git(said.lines().find_map(|line| Some(line.split_once("run: git ")?.1)).unwrap());
+    repo.git("add -u");
+    repo.run("check").exits(0);
+    repo.run("fix --worktree").exits(0).says("Nothing to move");
+}
+
+#[test]
+fn a_clean_checkout_with_autocrlf_is_not_blamed_for_its_line_ends() {
+    let full = guide(&[("Rules", 32_600)]);
+    let repo = Repo::holding(&[("a/AGENTS.md", &full), ("b/AGENTS.md", &overflowing())]);
+    repo.git("config core.autocrlf true");
+    ["a/AGENTS.md", "b/AGENTS.md"].iter().for_each(|path| check_out_again(&repo, path));
+    assert!(repo.read("a/AGENTS.md").len() > 32_768);
+    repo.run("fix").exits(0).omits("unstaged");
+    repo.run("fix --worktree --mode change").exits(0).says("Nothing to move");
+
+    repo.run("fix --worktree --write b").exits(0);
+    for path in ["b/AGENTS.md", "b/AGENTS.d/examples.md"] {
+        assert_eq!(repo.text(path).matches('\n').count(), repo.text(path).matches("\r\n").count());
+    }
 }

@@ -3,6 +3,7 @@ use bstr::ByteSlice;
 use crate::gate::rule::{Check, Choice, Rule, Severity, SnapshotInput, Topic, Violation, distinct};
 use crate::load::{self, View};
 use crate::repo::snapshot::{File, MAX_PATH_BYTES, Resolved};
+use crate::text::markdown::{Structure, Target};
 use crate::text::words;
 
 pub const RULE: Rule = Rule {
@@ -58,6 +59,13 @@ fn imports(view: &View, choice: &Choice<'_>, text: &[u8]) -> Option<Violation> {
     let mut found: Vec<_> = Vec::new();
     for import in load::imports(text) {
         found.extend(unloaded(view, choice, import.path.as_bytes()).map(|file| (import, file.path)));
+    }
+    if !found.is_empty() {
+        // A link to the same file leads every agent there, as in a pointer that `fix --import` wrote.
+        let links = Structure::parse(text).links;
+        let linked: Vec<_> =
+            links.iter().filter_map(|link| Target::resolve(&choice.document.path, &link.destination)).collect();
+        found.retain(|(_, imported)| linked.iter().all(|target| target.path != *imported));
     }
     found.sort_by_key(|(import, _)| import.range.start);
     let first = found.first()?.0.range.start;

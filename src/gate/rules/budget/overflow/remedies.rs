@@ -6,7 +6,7 @@ use std::collections::{BTreeMap, HashMap, HashSet};
 use super::losses::{Loss, Verdict};
 use crate::gate::description::{Help, Trim};
 use crate::gate::rule::ChangeInput;
-use crate::gate::shares::{self, Claim, Giver, Shares};
+use crate::gate::shares;
 use crate::load::{ChainFile, Limit, LimitSetting, View};
 use crate::text::RepoPath;
 
@@ -71,14 +71,15 @@ impl<'a> Advisor<'a> {
     pub fn new(input: &'a ChangeInput<'a>, losses: &[Loss<'_>]) -> Self {
         let any_blocks = losses.first().is_some_and(|loss| loss.verdict == Verdict::Blocks);
         let decisive: Vec<_> = losses.iter().filter(|loss| loss.verdict == Verdict::Blocks || !any_blocks).collect();
-        Self { input, shares: spread_trims(&decisive), limits: Limits::new(input.after.view, &decisive) }
+        Self { input, shares: spread_trims(input, &decisive), limits: Limits::new(input.after.view, &decisive) }
     }
 
     /// The remedies for the directories of one cut.
     pub fn offer(&self, losses: &[&Loss<'_>], suspects: &[RepoPath]) -> Vec<Help> {
-        let (shares, singles) = (self.shares_of(losses), single_trims(losses, suspects));
-        let is_change = self.input.parents.is_some();
-        // With no edit to blame, one file should not give what the plan spreads over several.
+        let (shares, is_change) = (self.shares_of(losses), self.input.parents.is_some());
+        // With no edit to blame, the file that `fix` would take from comes first, and no one file gives what it spreads.
+        let planned: Vec<_> = shares.iter().map(|trim| trim.path.clone()).collect();
+        let singles = single_trims(losses, if is_change { suspects } else { &planned });
         let mut alternatives = if singles.is_empty() || (!is_change && shares.len() > 1) {
             vec![shares]
         } else {
@@ -102,7 +103,7 @@ impl<'a> Advisor<'a> {
         let models: Vec<_> = losses.iter().map(|loss| Model::new(loss)).collect();
         let shares = match models.iter().all(|model| model.passes(model.limit, share)) {
             true => models.iter().flat_map(|model| &model.files).map(|file| (id(file).clone(), share(file))).collect(),
-            false => spread_trims(losses),
+            false => spread_trims(self.input, losses),
         };
         let mut trims: Vec<_> = shares.into_iter().map(|(path, bytes)| Trim { path, bytes, generated: None }).collect();
         trims.retain(|trim| trim.bytes > 0);
@@ -134,28 +135,9 @@ pub fn single_trims(losses: &[&Loss<'_>], suspects: &[RepoPath]) -> Vec<Trim> {
     trims
 }
 
-/// What each real file gives when, on every chain, the largest are cut down to equal shares.
-fn spread_trims(losses: &[&Loss<'_>]) -> HashMap<RepoPath, u64> {
-    let models: Vec<_> = losses.iter().map(|loss| Model::new(loss)).collect();
-    let files: BTreeMap<_, _> = models.iter().flat_map(|model| &model.files).map(|file| (id(file), *file)).collect();
-    let indices: HashMap<_, _> = files.keys().copied().zip(0..).collect();
-    let givers = files.values().map(|file| file.file_bytes() as i64).map(|size| Giver { size, least: 0, most: size });
-    let claims = models.iter().flat_map(|model| {
-        let (all, index) = (model.files.iter(), |file: &&ChainFile| indices[id(file)]);
-        match model.limit {
-            Limit::Shared(limit) => {
-                let excess = shares::excess(&model.files, limit.saturating_add(model.accepted));
-                vec![Claim { givers: all.map(index).collect(), excess }]
-            }
-            Limit::PerFile(_) | Limit::None => {
-                let claim =
-                    |file| Some(Claim { givers: vec![index(file)], excess: shares::excess(&[file], file.max_bytes?) });
-                all.filter_map(claim).collect()
-            }
-        }
-    });
-    let trims = Shares::new(&givers.collect::<Vec<_>>(), &claims.collect::<Vec<_>>()).trims;
-    files.into_keys().cloned().zip(trims.into_iter().map(i64::unsigned_abs)).collect()
+/// What `fix` would take from each real file, headroom aside.
+fn spread_trims(input: &ChangeInput<'_>, losses: &[&Loss<'_>]) -> HashMap<RepoPath, u64> {
+    shares::for_chains(losses.iter().map(|loss| (loss.chain(), loss.accepted)), input.after.policy)
 }
 
 struct Raise {

@@ -1,0 +1,246 @@
+//! A demand for each chain that is cut, each cap that is broken and each file that is too long.
+
+use std::collections::{BTreeSet, HashMap, HashSet};
+use std::rc::Rc;
+
+use super::asked::Asked;
+use crate::fix::read::library::Library;
+use crate::gate::finding::Finding;
+use crate::gate::project::Project;
+use crate::gate::verdict::Report;
+use crate::gate::{rules, shares};
+use crate::load::{Chain, ChainFile};
+use crate::policy::{Cap, Measure, Severity};
+use crate::repo::snapshot::Document;
+use crate::text::{RepoPath, words};
+
+const OVERFLOW: &str = rules::budget::overflow::RULE.name;
+const OVER_BUDGET: &str = rules::team::over_budget::RULE.name;
+const LOW_HEADROOM: &str = rules::budget::low_headroom::RULE.name;
+const OVERSIZED_FILE: &str = rules::budget::oversized_file::RULE.name;
+const PROTECTED_SECTION: &str = rules::team::protected_section::RULE.name;
+
+/// Some files must shrink between them.
+pub struct Demand {
+    /// The directory or the file.
+    pub path: RepoPath,
+    /// What they must fit in, as in a sentence.
+    pub limit: String,
+    pub measure: Measure,
+    /// From the root down.
+    pub files: Vec<Rc<Document>>,
+    /// The real path of the root file among them.
+    pub root: Option<RepoPath>,
+    pub excess: i64,
+    /// What they should give beyond that, if they can.
+    pub headroom: i64,
+    /// After how many bytes a harness cuts the files, if that is what the demand is about.
+    pub cut_at: Option<i64>,
+}
+
+impl Demand {
+    /// One that is met as far as it can be, and is no obstacle.
+    fn softened(self) -> Self {
+        Self { excess: 0, headroom: self.excess, ..self }
+    }
+}
+
+/// For every scope that is asked about to lose nothing and to keep every cap.
+pub fn to_fit(library: &Library, asked: &Asked) -> Vec<Demand> {
+    let project = &library.project;
+    let cut = library.chains().iter().filter(|chain| chain.lost_bytes() > 0 && asked.covers(&chain.cwd));
+    let mut demands: Vec<_> = cut.flat_map(|chain| of_chain(chain, 0, wanted_headroom(project, chain))).collect();
+    if !project.policy.budgets.on_files.is_empty() || !project.policy.budgets.on_chains.is_empty() {
+        for finding in &project.examine(&[&rules::team::over_budget::RULE]).findings {
+            for (cap, demand) in of_budgets(library, asked, finding) {
+                demands.push(if cap.severity == Severity::Error { demand } else { demand.softened() });
+            }
+        }
+    }
+    if project.policy.severity(OVERSIZED_FILE, Severity::Warning).is_some() {
+        demands.extend(of_long_files(library, asked).into_iter().map(Demand::softened));
+    }
+    of_originals(library, demands)
+}
+
+/// For the findings in `report`, which is of the staged change, to go away.
+pub fn to_pass(library: &Library, asked: &Asked, report: &Report) -> Vec<Demand> {
+    let project = &library.project;
+    let pairs = report.pairs.iter().flatten();
+    let before: HashMap<_, _> =
+        pairs.filter_map(|pair| Some(((pair.latest().harness.name, &pair.cwd), pair.before.as_ref()?))).collect();
+    let (mut demands, mut seen, mut protected_ends) = (Vec::new(), HashSet::new(), HashMap::new());
+    for finding in report.findings.iter().filter(|finding| project.fails(finding)) {
+        let (rule, subject) = (finding.rule.name, &finding.subject);
+        let excess = |path: &RepoPath, measure| {
+            let mut excesses = finding.excesses.iter();
+            excesses
+                .find(|excess| excess.path == *path && excess.quantity.measure() == measure)
+                .map(|excess| excess.amount)
+        };
+        if rule == OVER_BUDGET {
+            for (cap, demand) in of_budgets(library, asked, finding) {
+                if let Some(grown) =
+                    excess(&demand.path, demand.measure).filter(|_| cap.severity >= project.policy.fail_on)
+                {
+                    demands.push(Demand { excess: demand.excess.min(grown as i64), ..demand });
+                }
+            }
+            continue;
+        }
+        if rule == OVERSIZED_FILE {
+            demands.extend(of_long_files(library, asked).into_iter().filter(|demand| demand.path == subject.path));
+            continue;
+        }
+        // Each protected section of a file has a finding, and one demand serves them all.
+        if rule == PROTECTED_SECTION && !seen.insert((finding.harness.name, &subject.path, &subject.directories)) {
+            continue;
+        }
+        let views = project.views.iter().filter(|view| view.harness == finding.harness);
+        let dirs = subject.directories.iter().filter(|dir| asked.covers(dir));
+        for chain in views.flat_map(|view| dirs.clone().map(|dir| view.chain(dir))) {
+            let before = before.get(&(chain.harness.name, &chain.cwd));
+            let had = before.and_then(|before| before.headroom_bytes()).unwrap_or(u64::MAX);
+            let is_headroom_binding = project.policy.fail_on <= Severity::Warning || rule == LOW_HEADROOM;
+            let headroom = if is_headroom_binding { wanted_headroom(project, &chain).min(had) } else { 0 };
+            match rule {
+                OVERFLOW => {
+                    let accepted = chain.lost_bytes().saturating_sub(excess(&chain.cwd, Measure::Bytes).unwrap_or(0));
+                    demands.extend(of_chain(&chain, accepted, headroom));
+                }
+                LOW_HEADROOM => demands.extend(of_chain(&chain, 0, headroom)),
+                PROTECTED_SECTION => demands.extend(of_protected(project, &chain, &subject.path, &mut protected_ends)),
+                _ => {}
+            }
+        }
+    }
+    of_originals(library, demands)
+}
+
+/// A copy shrinks with its original, so that is asked in its place.
+fn of_originals(library: &Library, mut demands: Vec<Demand>) -> Vec<Demand> {
+    for demand in &mut demands {
+        demand.root = demand.root.as_ref().map(|root| library.original(root));
+        for document in &mut demand.files {
+            let original = library.original(&document.path);
+            if original != document.path
+                && let Some(original) = library.project.views[0].document(&original)
+            {
+                *document = original;
+            }
+        }
+    }
+    demands
+}
+
+fn wanted_headroom(project: &Project, chain: &Chain) -> u64 {
+    chain.max_bytes().map_or(0, |limit| project.policy.headroom.bytes(limit))
+}
+
+fn root_of(chain: &Chain, files: &[&ChainFile]) -> Option<RepoPath> {
+    files.iter().find(|file| shares::is_root_file(chain, file)).map(|file| file.document.path.clone())
+}
+
+/// For `files` to lose no more than `accepted` bytes to the harness's `limit`.
+fn of_files(chain: &Chain, files: &[&ChainFile], limit: u64, accepted: u64) -> Demand {
+    Demand {
+        path: chain.cwd.clone(),
+        limit: format!("{}'s {}", chain.harness.title, words::bytes(limit)),
+        measure: Measure::Bytes,
+        files: files.iter().map(|file| file.document.clone()).collect(),
+        root: root_of(chain, files),
+        excess: shares::excess(files, limit.saturating_add(accepted)),
+        headroom: 0,
+        cut_at: Some(limit as i64),
+    }
+}
+
+fn of_chain(chain: &Chain, accepted: u64, headroom: u64) -> Vec<Demand> {
+    let accepted = if chain.max_bytes().is_some() { accepted } else { 0 };
+    let demand = |(files, limit): (Vec<&ChainFile>, u64)| Demand {
+        headroom: headroom.min(limit) as i64,
+        ..of_files(chain, &files, limit, accepted)
+    };
+    shares::limits(chain).into_iter().map(demand).collect()
+}
+
+/// For the protected sections of the file `path` to be loaded to their end. `ends` remembers where that is.
+fn of_protected(
+    project: &Project,
+    chain: &Chain,
+    path: &RepoPath,
+    ends: &mut HashMap<RepoPath, u64>,
+) -> Option<Demand> {
+    let (files, limit) = (chain.files(), chain.max_bytes()?);
+    let files = &files[..=files.iter().position(|file| file.path == *path)?];
+    let document = &files.last()?.document;
+    let find_end = || project.policy.protect.ranges(document).last().map_or(0, |range| range.end as u64);
+    let end = *ends.entry(document.path.clone()).or_insert_with(find_end);
+    Some(of_files(chain, files, limit, document.len - end))
+}
+
+/// One for each broken cap on the file or the chains that an `over-budget` finding names.
+fn of_budgets(library: &Library, asked: &Asked, finding: &Finding) -> Vec<(Cap, Demand)> {
+    let (project, path) = (&library.project, &finding.subject.path);
+    let Some(view) = project.views.iter().find(|view| view.harness == finding.harness) else { return Vec::new() };
+    let budgets = &project.policy.budgets;
+    let mut subjects = Vec::new();
+    let on_asked_chain =
+        |chain: &Chain| asked.covers(&chain.cwd) && chain.files().iter().any(|file| file.path == *path);
+    if asked.covers(path) || library.chains().iter().any(on_asked_chain) {
+        let caps: Vec<_> = budgets.for_file(path).collect();
+        subjects.extend(view.document(path).map(|document| (path, vec![document], None, caps)));
+    }
+    let dirs: BTreeSet<_> = finding.subject.directories.iter().filter(|dir| asked.covers(dir)).collect();
+    for dir in dirs {
+        let chain = view.chain(dir);
+        let documents = chain.files().iter().map(|file| file.document.clone()).collect();
+        subjects.push((dir, documents, root_of(&chain, &chain.files()), budgets.for_chain(dir).collect()));
+    }
+    let mut demands = Vec::new();
+    for (path, files, root, caps) in subjects {
+        for cap in caps {
+            let amount: u64 = files.iter().map(|document| cap.measure.of_file(document).unwrap_or(0)).sum();
+            if amount > cap.most {
+                let limit = format!("its budget of {}", cap.measure.spoken(cap.most));
+                demands.push((
+                    cap,
+                    Demand { root: root.clone(), ..of_cap(path, files.clone(), limit, cap.measure, amount - cap.most) },
+                ));
+            }
+        }
+    }
+    demands
+}
+
+fn of_cap(path: &RepoPath, files: Vec<Rc<Document>>, limit: String, measure: Measure, excess: u64) -> Demand {
+    Demand { path: path.clone(), limit, measure, files, root: None, excess: excess as i64, headroom: 0, cut_at: None }
+}
+
+/// One for each file that has more characters than its harness allows, or is below the root and over `max-file-bytes`.
+fn of_long_files(library: &Library, asked: &Asked) -> Vec<Demand> {
+    let (mut demands, mut seen) = (Vec::new(), HashSet::new());
+    for view in &library.project.views {
+        let chains = library.chains().iter().filter(|chain| chain.harness == view.harness && asked.covers(&chain.cwd));
+        for file in chains.clone().flat_map(|chain| view.loader.long_files(&chain.cwd)) {
+            let Some((most, _)) = file.limit.filter(|_| !file.is_skipped) else { continue };
+            let Ok(text) = file.document.text() else { continue };
+            if seen.insert(file.document.path.clone()) && (file.count_chars)(&text) > most {
+                // The harness may count more than we do for some characters, and nothing for comments.
+                let excess = (file.count_chars)(&text).max(Measure::Chars.of_text(&text)) - most;
+                let limit = format!("{}'s {}", view.harness.title, Measure::Chars.spoken(most));
+                demands.push(of_cap(&file.path, vec![file.document], limit, Measure::Chars, excess));
+            }
+        }
+        let Some(most) = library.project.policy.max_file_bytes else { continue };
+        for file in
+            chains.filter(|chain| chain.cwd != chain.settings.root).filter_map(|chain| view.own_file(&chain.cwd))
+        {
+            if let Some(excess @ 1..) = file.document.len.checked_sub(most) {
+                let limit = format!("the {} of `max-file-bytes`", words::bytes(most));
+                demands.push(of_cap(&file.path, vec![file.document], limit, Measure::Bytes, excess));
+            }
+        }
+    }
+    demands
+}

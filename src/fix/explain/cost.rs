@@ -1,0 +1,80 @@
+//! What the agents load before and after a plan, and what else could be done where no plan is harmless.
+
+use std::collections::{HashMap, HashSet};
+
+use crate::fix::choose::allot::Allotment;
+use crate::fix::plan::{Cost, Loaded, OtherWays};
+use crate::fix::read::library::Library;
+use crate::gate::description::Help;
+use crate::gate::shares::{self, Order};
+use crate::load::Chain;
+use crate::policy::Shares;
+use crate::text::{RepoPath, Result};
+
+pub fn costs(before: &Library, after: &Library) -> Vec<Cost> {
+    let mut costs = Vec::new();
+    for (old, new) in before.project.views.iter().zip(&after.project.views) {
+        let root = old.project_root();
+        let loaded = |old: &Chain, new: &Chain| Loaded { before: old.charged_bytes(), after: new.charged_bytes() };
+        let (mut other_scopes, mut others) = (Vec::new(), Vec::new());
+        for chain in before.chains().iter().filter(|chain| chain.harness == old.harness && chain.cwd != root) {
+            let new = new.chain(&chain.cwd);
+            if !new.same_as(chain) {
+                other_scopes.push(chain.cwd.clone());
+                others.push(loaded(chain, &new));
+            }
+        }
+        let middle = |of: fn(&Loaded) -> u64| median(others.iter().map(of).collect());
+        let median = middle(|loaded| loaded.before).zip(middle(|loaded| loaded.after));
+        let (old_root, new_root) = (old.chain(&root), new.chain(&root));
+        if median.is_some() || !new_root.same_as(&old_root) {
+            let median = median.map(|(before, after)| Loaded { before, after });
+            costs.push(Cost { harness: old.harness, root: loaded(&old_root, &new_root), other_scopes, median });
+        }
+    }
+    costs
+}
+
+fn median(mut values: Vec<u64>) -> Option<u64> {
+    values.sort_unstable();
+    values.get(values.len() / 2).copied()
+}
+
+/// `None` unless files below the root give text although the root leaves them less than a quarter of the limit.
+pub fn other_ways(allotment: &Allotment<'_>) -> Result<Option<OtherWays>> {
+    let gain =
+        |allotment: &Allotment<'_>, path: &RepoPath| allotment.share(path).map_or(0, |s| s.selection.gain.bytes());
+    let rooms = allotment.demands.iter().filter_map(|demand| {
+        let (limit, root) = (demand.cut_at?, allotment.share(demand.root.as_ref()?)?);
+        let room = limit - root.document.len as i64 + root.selection.gain.bytes();
+        let mut below = demand.files.iter().filter(|file| file.path != root.document.path);
+        (room < shares::quarter(limit) && below.any(|file| gain(allotment, &file.path) > 0)).then_some(room)
+    });
+    let Some(room) = rooms.min() else { return Ok(None) };
+
+    let library = allotment.sources.library;
+    let total = |chain: &Chain| chain.files().iter().map(|file| file.file_bytes()).sum::<u64>();
+    let Some(worst) =
+        library.chains().iter().filter(|chain| chain.max_bytes().is_some()).max_by_key(|c| c.lost_bytes())
+    else {
+        return Ok(None);
+    };
+    let chains = || library.chains().iter().filter(|chain| chain.harness == worst.harness);
+    let view = library.project.views.iter().find(|view| view.harness == worst.harness).expect("the chain is of a view");
+    let max_bytes = chains().filter(|chain| chain.lost_bytes() > 0).map(total).max().unwrap_or(0);
+    let raise_limit = view.loader.limit_setting(&worst.cwd).map(|setting| Help::RaiseLimit { setting, max_bytes });
+
+    let order = Order::Shares(Shares::Equal);
+    let mut equal = Allotment::new(allotment.sources, allotment.demands, order, None, &HashSet::new())?;
+    equal.run()?;
+    let loaded =
+        |chain: &Chain| total(chain) - chain.files().iter().map(|f| gain(&equal, &f.document.path) as u64).sum::<u64>();
+    let mut loads: HashMap<_, _> = chains().map(|chain| (&chain.cwd, loaded(chain))).collect();
+    let fits = (0..equal.demands.len()).all(|demand| equal.shortfall(demand).0 <= 0);
+    let equal_shares = loads.remove(&view.project_root()).zip(median(loads.into_values().collect()));
+    Ok(Some(OtherWays {
+        room_below_root: room as u64,
+        equal_shares: if fits { equal_shares } else { None },
+        raise_limit,
+    }))
+}

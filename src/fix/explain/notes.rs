@@ -1,0 +1,96 @@
+//! What a user should know beside the plan.
+
+use bstr::ByteSlice;
+
+use crate::fix::choose::allot::Allotment;
+use crate::fix::plan::Plan;
+use crate::fix::read::library::Library;
+use crate::fix::request::{Mode, Request};
+use crate::gate::workspace::Workspace;
+use crate::repo::git::Untracked;
+use crate::repo::snapshot::Document;
+use crate::text::{RepoPath, Result, words};
+
+/// The demands that get less than they ask for, and the files that were asked and left alone.
+pub fn on_allotment(allotment: &Allotment<'_>) -> Vec<String> {
+    let lacking = allotment.demands.iter().enumerate().filter(|&(index, _)| allotment.shortfall(index).1 > 0);
+    let (chains, caps): (Vec<_>, Vec<_>) =
+        lacking.map(|(_, demand)| demand).partition(|demand| demand.cut_at.is_some());
+    let mut notes = Vec::new();
+    if !chains.is_empty() {
+        let paths = words::list(chains.iter().map(|demand| demand.path.spoken()), "and", 3);
+        notes.push(format!("too little can move for {paths} to have the headroom"));
+    }
+    notes.extend(caps.iter().map(|cap| format!("too little can move for {} to meet {}", cap.path.spoken(), cap.limit)));
+    for path in allotment.shares.iter().map(|share| &share.document.path) {
+        if let Some(Err(why)) = allotment.sources.opened(path) {
+            notes.push(format!("{path} is left alone, since it {why}"));
+        }
+    }
+    notes
+}
+
+pub fn on_skipped_files(library: &Library) -> Option<String> {
+    let skipped = library.skipped.borrow();
+    let paths = words::list(skipped.iter(), "and", 3);
+    (!skipped.is_empty())
+        .then(|| format!("Git LFS holds {paths}, so links from there to moved headings are not retargeted"))
+}
+
+/// Adds the notes that any outcome can have.
+pub fn add(
+    plan: &mut Plan,
+    workspace: &Workspace,
+    request: &Request,
+    today: &Library,
+    is_empty_change: bool,
+) -> Result<()> {
+    let notes = &mut plan.diff.notes;
+    for pattern in request.spare.iter().filter(|pattern| !pattern.starts_with('!') && today.spares_nothing(pattern)) {
+        notes.push(format!("--spare {pattern} matches no Markdown file; a pattern is read from the root"));
+    }
+
+    if let Ok(repository) = workspace.repository()
+        && repository.workdir().is_some()
+    {
+        let new = plan.edits.iter().filter(|edit| edit.old.is_none()).map(|edit| edit.path.clone());
+        let ignored = repository.untracked(new)?.into_iter().filter(|(_, state)| *state == Untracked::Ignored);
+        plan.ignored = ignored.map(|(path, _)| path).collect();
+        plan.ignored.sort();
+    }
+    if let Some(first) = plan.ignored.first() {
+        let folder = RepoPath::new(first.dir().name());
+        notes.push(format!(
+            "git ignores {}, so `git add` and search tools pass over the moved text. Add the line `!{folder}/` to \
+             .gitignore, or name another folder with `fix-dir`",
+            words::list(&plan.ignored, "and", 1)
+        ));
+    }
+
+    let unstaged = if workspace.worktree { Vec::new() } else { unstaged(workspace, today) };
+    if !unstaged.is_empty() {
+        let paths = words::list(unstaged, "and", 3);
+        notes.push(format!("the unstaged changes in {paths} are not counted; `git add` them first, or use --worktree"));
+    } else if is_empty_change {
+        notes.push("no change is staged".to_owned());
+    }
+    let cut = today.chains().iter().filter(|chain| chain.lost_bytes() > 0).count();
+    if request.mode == Mode::Change && cut > 0 && plan.edits.is_empty() && plan.obstacles.is_empty() {
+        notes.push(format!("`git codex-budget fix` mends the older loss in {}", words::count(cut, "scope")));
+    }
+    Ok(())
+}
+
+/// The loaded files that the worktree has with other text, as after a blocked `git commit -a`. Line ends are git's doing.
+fn unstaged<'a>(workspace: &Workspace, today: &'a Library) -> Vec<&'a RepoPath> {
+    let (Some(disk), index) = (workspace.disk(), &today.project.views[0]) else { return Vec::new() };
+    let disk = index.on(today.project.check_out(disk));
+    let with_lf = |document: &Document| document.text().ok().map(|text| text.replace("\r\n", "\n"));
+    let differs = |path: &&RepoPath| match (disk.document(path), index.document(path)) {
+        (Some(real), Some(staged)) => !staged.same_text(&real) && with_lf(&staged) != with_lf(&real),
+        _ => false,
+    };
+    let mut paths: Vec<_> = today.readers().keys().filter(differs).collect();
+    paths.sort();
+    paths
+}

@@ -1,0 +1,125 @@
+//! Says what keeps a plan from being complete, and what to do about it.
+
+use std::cmp::Reverse;
+use std::collections::HashSet;
+
+use crate::fix::choose::allot::{Allotment, Share};
+use crate::fix::demand::asked::Asked;
+use crate::fix::demand::limits::Demand;
+use crate::fix::divide::source::{Pin, Source};
+use crate::fix::plan::Obstacle;
+use crate::fix::read::library::Library;
+use crate::fix::request::Mode;
+use crate::gate::finding::Finding;
+use crate::gate::project::Project;
+use crate::gate::verdict::Report;
+use crate::policy::Severity;
+use crate::text::words;
+
+/// The demands that the files cannot meet, worst first.
+pub fn no_room(allotment: &Allotment<'_>, mode: Mode) -> Vec<Obstacle> {
+    let overs = allotment.demands.iter().enumerate().map(|(index, demand)| (demand, allotment.shortfall(index).0));
+    let mut unmet: Vec<_> = overs.filter(|(_, over)| *over > 0).collect();
+    unmet.sort_by_key(|(_, over)| Reverse(*over));
+    let mut seen = HashSet::new();
+    unmet.retain(|(demand, _)| seen.insert((&demand.path, &demand.limit)));
+    let obstacle = |(demand, over): (&Demand, i64)| {
+        let shares = demand.files.iter().filter_map(|file| allotment.share(&file.path));
+        let opened = demand.files.iter().filter_map(|file| allotment.sources.opened(&file.path)?.ok());
+        let keeps_some = opened.into_iter().any(|source| source.pins.contains(&Some(Pin::Kept)));
+        Obstacle {
+            path: demand.path.clone(),
+            message: format!(
+                "{} stays {} over {}",
+                demand.path.spoken(),
+                demand.measure.spoken(over as u64),
+                demand.limit
+            ),
+            reasons: shares.map(|share| reason(allotment, demand, share, mode)).collect(),
+            help: match mode {
+                Mode::Change => {
+                    "run `git codex-budget fix` without --mode change, which also mends the older loss, or accept \
+                     the loss with `git codex-budget waive`"
+                }
+                Mode::All if keeps_some => "keep less, shorten what stays by hand, or raise the limit",
+                Mode::All => "shorten what stays by hand, or raise the limit",
+            }
+            .to_owned(),
+        }
+    };
+    unmet.into_iter().map(obstacle).collect()
+}
+
+/// Why a file gives no more.
+fn reason(allotment: &Allotment<'_>, demand: &Demand, share: &Share, mode: Mode) -> String {
+    let path = &share.document.path;
+    let whole = demand.measure.of_file(&share.document).unwrap_or(0);
+    let kept =
+        demand.measure.spoken(whole.saturating_sub(share.selection.gain.0[demand.measure as usize].max(0) as u64));
+    match allotment.sources.opened(path) {
+        Some(Err(why)) => format!("{path} is left alone, since it {why}"),
+        Some(Ok(source)) if mode == Mode::Change && source.surroundings.cut_at == 0 => {
+            format!("{path} gives nothing, since none of it is loaded, and so no pointer in it would be")
+        }
+        Some(Ok(source)) => format!("{path} must keep {kept}: {}", what_stays(&source, mode)),
+        None if mode == Mode::Change && demand.root.as_ref() == Some(path) => {
+            format!("{path} gives nothing, since it is the root file and this change did not make it larger")
+        }
+        None => format!("{path} must keep {kept}: protected sections"),
+    }
+}
+
+fn what_stays(source: &Source, mode: Mode) -> String {
+    let has = |is_it: fn(Pin) -> bool| source.pins.iter().flatten().any(|&pin| is_it(pin));
+    let kinds = [
+        (source.page.structure.body > 3, "front matter"),
+        (has(|pin| pin == Pin::Sealed), "protected or generated blocks"),
+        (has(|pin| matches!(pin, Pin::InTags(_) | Pin::Tag)), "text between tags"),
+        (has(|pin| pin == Pin::Kept), "the sections that you asked to keep"),
+        (has(|pin| pin == Pin::Import), "imports"),
+        (has(|pin| pin == Pin::Linked), "headings that links rely on"),
+        (
+            mode == Mode::Change && source.surroundings.cut_at < source.page.text.len(),
+            "text whose pointer would be cut",
+        ),
+        (true, "its title"),
+        (true, "pointers"),
+    ];
+    words::list(kinds.iter().filter(|(stays, _)| *stays).map(|(_, kind)| kind), "and", kinds.len())
+}
+
+/// The scopes that were asked about, and of which it cannot be said that they fit.
+pub fn unknown(library: &Library, asked: &Asked) -> Vec<Obstacle> {
+    let (project, help) = (&library.project, "mend that first, or leave the directory out with a PATH or --exclude");
+    let mut problems = Vec::new();
+    for chain in library.chains().iter().filter(|chain| chain.problem.is_some() && asked.covers(&chain.cwd)) {
+        let views = project.views.iter().filter(|view| view.harness == chain.harness);
+        for found in views.flat_map(|view| project.problems(view, chain)) {
+            if project.policy.severity(found.rule.name, found.severity) == Some(Severity::Error) {
+                problems.push((found.subject.path, found.description.message));
+            }
+        }
+    }
+    let gaps = library.gaps().iter().filter(|gap| asked.covers(&gap.path));
+    problems.extend(gaps.map(|gap| (gap.path.clone(), gap.to_string())));
+    let mut seen = HashSet::new();
+    problems.retain(|(_, message)| seen.insert(message.clone()));
+    problems
+        .into_iter()
+        .map(|(path, message)| Obstacle { path, message, reasons: Vec::new(), help: help.into() })
+        .collect()
+}
+
+/// The findings that fail `check`.
+pub fn failing(project: &Project, asked: &Asked, report: &Report) -> Vec<Obstacle> {
+    let is_asked = |finding: &&Finding| {
+        finding.subject.directories.iter().chain([&finding.subject.path]).any(|path| asked.covers(path))
+    };
+    let obstacle = |finding: &Finding| Obstacle {
+        path: finding.subject.path.clone(),
+        message: format!("`check` would still fail with {}: {}", finding.rule.name, finding.description.message),
+        reasons: Vec::new(),
+        help: format!("moving text does not mend that; see `git codex-budget explain {}`", finding.rule.name),
+    };
+    report.findings.iter().filter(|finding| project.fails(finding)).filter(is_asked).map(obstacle).collect()
+}

@@ -1,0 +1,119 @@
+//! A plan as it grows. Each step's edits go on an overlay, where the next step and the proof can read them.
+
+use std::collections::{BTreeMap, BTreeSet, HashMap};
+use std::rc::Rc;
+
+use super::divide::sources::KeptLines;
+use super::explain;
+use super::plan::PlannedMove;
+use super::prove::proof;
+use super::read::copies;
+use super::read::library::Library;
+use super::rewrite::edits::{FileMoves, Rewritten};
+use crate::gate::project::Project;
+use crate::gate::workspace::Workspace;
+use crate::repo::git::FileEdit;
+use crate::repo::snapshot::{Kind, Overlay};
+use crate::text::{RepoPath, Result, words};
+
+/// Some edits, with those of their copies, and the snapshot that they lead to.
+pub struct Step {
+    pub after: Library,
+    edits: Vec<FileEdit>,
+}
+
+impl Step {
+    pub fn new(workspace: &Workspace, before: &Library, mut edits: Vec<FileEdit>) -> Result<Self> {
+        let mut alike = Vec::new();
+        for edit in edits.iter().filter(|edit| edit.old.is_some()) {
+            for path in before.copies(&edit.path) {
+                let copy = before.page(&path)?;
+                alike.push(FileEdit {
+                    path,
+                    new: copies::edited_alike(&copy, &edit.new),
+                    old: Some(copy.text.clone()),
+                });
+            }
+        }
+        edits.append(&mut alike);
+        let stored = edits.iter().map(|edit| (edit.path.clone(), Some((Kind::File, Rc::new(edit.new.clone().into())))));
+        let snapshot = Overlay::snapshot(Some(before.project.snapshot.clone()), stored.collect());
+        Ok(Self { after: before.after(Project::new(workspace, snapshot, &[])?), edits })
+    }
+}
+
+pub struct Progress {
+    /// Before any edit.
+    pub today: Rc<Library>,
+    /// With the edits so far.
+    pub library: Rc<Library>,
+    pub edits: BTreeMap<RepoPath, FileEdit>,
+    /// For each file that gives.
+    pub moves: BTreeMap<RepoPath, Vec<PlannedMove>>,
+    pub relinked: BTreeSet<RepoPath>,
+    pub kept: KeptLines,
+    pub notes: Vec<String>,
+    /// For each file whose lines have shifted, the line of today that each one is or follows.
+    old_lines: HashMap<RepoPath, Vec<usize>>,
+}
+
+impl Progress {
+    pub fn new(today: Rc<Library>) -> Self {
+        let (edits, moves, relinked, kept, notes, old_lines) = Default::default();
+        Self { library: today.clone(), today, edits, moves, relinked, kept, notes, old_lines }
+    }
+
+    /// Takes a step that moves no text.
+    pub fn take(&mut self, step: Step) {
+        for edit in step.edits {
+            match self.edits.get_mut(&edit.path) {
+                Some(earlier) => earlier.new = edit.new,
+                None => _ = self.edits.insert(edit.path.clone(), edit),
+            }
+        }
+        step.after.skipped.borrow_mut().extend(self.library.skipped.borrow().iter().cloned());
+        self.library = Rc::new(step.after);
+    }
+
+    /// Proves a step that makes the moves of `files`, and takes it.
+    pub fn take_moves(&mut self, files: &[FileMoves], rewritten: &Rewritten, step: Step) -> Result<()> {
+        proof::prove(&self.library, &step.after, rewritten)?;
+        for (FileMoves { source, moves, .. }, destinations) in files.iter().zip(&rewritten.destinations) {
+            let old_lines = self.old_lines.get(&source.page.path);
+            let described = explain::moves::describe(&self.today, source, moves, destinations, old_lines)?;
+            let all = self.moves.entry(source.page.path.clone()).or_default();
+            all.extend(described);
+            all.sort_by_key(|moved| *moved.lines.start());
+        }
+        self.relinked.extend(rewritten.edited.iter().cloned());
+        for (path, &count) in rewritten.reused.iter().filter(|(_, count)| **count > 0) {
+            self.notes.push(format!(
+                "{path} was there already, with {} that the text which came back lacks. That stays at the end of the \
+                 file; delete it if it is out of date",
+                words::count(count, "block")
+            ));
+        }
+        self.take(step);
+        Ok(())
+    }
+
+    /// Notes how lines shift, for the step that follows. Text that was sent to a file stays there, as does what is kept.
+    pub fn follow_lines(&mut self, rewritten: &Rewritten) {
+        for draft in &rewritten.drafts {
+            let was_kept = self.kept.remove(&draft.path).unwrap_or_default();
+            let (mut kept, mut old_lines) = (Vec::new(), Vec::new());
+            for (line, origin) in draft.line_origins().into_iter().enumerate() {
+                let own = origin.filter(|(path, _)| **path == draft.path).map(|(_, line)| line);
+                let is_kept = |old| {
+                    was_kept.get(was_kept.partition_point(|range| range.end <= old)).is_some_and(|r| r.start <= old)
+                };
+                if own.map_or(origin.is_some(), is_kept) {
+                    kept.push(line..line + 1);
+                }
+                old_lines.push(own.or(old_lines.last().copied()).unwrap_or(0));
+            }
+            self.kept.insert(draft.path.clone(), kept);
+            self.old_lines.insert(draft.path.clone(), old_lines);
+        }
+    }
+}

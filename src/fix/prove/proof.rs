@@ -1,0 +1,44 @@
+//! Proves one set of edits.
+
+use std::collections::BTreeMap;
+
+use super::facts::{self, Takes};
+use super::order;
+use super::version::Version;
+use crate::fix::read::library::Library;
+use crate::fix::read::page::Page;
+use crate::fix::rewrite::edits::Rewritten;
+use crate::text::{Error, RepoPath, Result};
+
+/// Fails unless the text survives, in its order and with its meaning, and every link leads where it did.
+pub fn prove(before: &Library, after: &Library, rewritten: &Rewritten) -> Result<()> {
+    let edited = rewritten.edited.iter().map(|path| Page::read(&after.project.snapshot, path));
+    let edited: Vec<_> = edited.collect::<Result<_>>()?;
+    let old: BTreeMap<_, _> =
+        rewritten.drafts.iter().flat_map(|draft| &draft.old).map(|page| (&page.path, &**page)).collect();
+    let mut new = old.clone();
+    new.extend(edited.iter().map(|page| (&page.path, page)));
+    let mut takes = BTreeMap::new();
+    for to in rewritten.destinations.iter().flatten().filter(|to| old.contains_key(to)) {
+        takes.insert(to, if rewritten.reused.contains_key(to) { Takes::Replacement } else { Takes::More });
+    }
+    let old = Version { pages: old, anchored_target: &|file, link| before.anchored_target(file, link) };
+    let new = Version { pages: new, anchored_target: &|file, link| after.anchored_target(file, link) };
+    let flaw = first_flaw(&old, &new, &before.project.policy.fix_dir, |path| takes.get(path).copied());
+    flaw.map_or(Ok(()), |flaw| Err(disproved(&flaw)))
+}
+
+pub(super) fn first_flaw(
+    before: &Version<'_>,
+    after: &Version<'_>,
+    fix_dir: &str,
+    takes: impl Fn(&RepoPath) -> Option<Takes>,
+) -> Option<String> {
+    facts::first_loss(before, after, &takes)
+        .or_else(|| order::first_fault(before, after, fix_dir, |path| takes(path).is_some()))
+}
+
+pub fn disproved(flaw: &str) -> Error {
+    Error::new(format!("the plan failed its own proof, so nothing was written: {flaw}"))
+        .help("this is a bug in git-codex-budget; --spare leaves that file alone, and --keep one of its sections")
+}

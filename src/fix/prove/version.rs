@@ -1,0 +1,41 @@
+//! The files that a plan touches, before it or after it.
+
+use std::collections::BTreeMap;
+use std::ops::Range;
+
+use crate::fix::read::page::{Page, is_blank};
+use crate::text::encoding::without_bom;
+use crate::text::markdown::Link;
+use crate::text::{RepoPath, lines};
+
+/// Gives the real file and the anchor that a link in some file names.
+type AnchoredTarget<'a> = dyn Fn(&RepoPath, &Link) -> Option<(RepoPath, String)> + 'a;
+
+pub struct Version<'a> {
+    pub pages: BTreeMap<&'a RepoPath, &'a Page>,
+    pub anchored_target: &'a AnchoredTarget<'a>,
+}
+
+/// The lines that are not blank.
+pub fn text_lines(page: &Page) -> impl Iterator<Item = Range<usize>> {
+    let start = page.text.len() - without_bom(page.text.as_str()).len();
+    let lines = page.text[start..].split_inclusive(['\r', '\n']).scan(start, |end, line| {
+        *end += line.len();
+        Some(*end - line.len()..*end)
+    });
+    lines.filter(|line| !page.text[line.clone()].chars().all(is_blank))
+}
+
+pub fn line_from(page: &Page, start: usize) -> Range<usize> {
+    start..page.text[start..].find(['\r', '\n']).map_or(page.text.len(), |end| start + end)
+}
+
+pub fn is_in_definition(page: &Page, offset: usize) -> bool {
+    let definitions = &page.structure.definitions;
+    let before = &definitions[..definitions.partition_point(|definition| definition.range.start <= offset)];
+    page.structure.is_in_footnote(offset) || before.last().is_some_and(|last| last.range.contains(&offset))
+}
+
+pub fn place(page: &Page, offset: usize) -> String {
+    format!("{}:{}", page.path, lines::line_at(page.text.as_bytes(), offset))
+}

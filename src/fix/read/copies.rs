@@ -1,0 +1,47 @@
+//! Files that teams keep beside an `AGENTS.md` with the same text, titles aside. They are edited alike.
+
+use std::ops::Range;
+
+use super::page::Page;
+use crate::gate::copies::{NAMES, ORIGINAL, is_copy};
+use crate::repo::snapshot::{Kind, Snapshot};
+use crate::text::RepoPath;
+use crate::text::markdown::BlockKind;
+
+/// The file that `path` is a copy of.
+pub fn original(snapshot: &Snapshot, path: &RepoPath) -> Option<RepoPath> {
+    NAMES.iter().find(|name| name.as_bytes() == path.name())?;
+    let original = path.dir().join(ORIGINAL);
+    let ((Kind::File, ours), (Kind::File, theirs)) = (snapshot.content(path)?, snapshot.content(&original)?) else {
+        return None;
+    };
+    is_copy(&ours, &theirs).then_some(original)
+}
+
+/// The files that would be copies of `path` if they had its text.
+pub fn candidates(path: &RepoPath) -> Vec<RepoPath> {
+    if path.name() != ORIGINAL.as_bytes() {
+        return Vec::new();
+    }
+    NAMES.iter().map(|name| path.dir().join(name)).collect()
+}
+
+/// What a copy becomes when its original becomes `new`. It keeps its own title and its line ends.
+pub fn edited_alike(copy: &Page, new: &str) -> String {
+    let new = Page::new(copy.path.clone(), new.as_bytes());
+    let (ours, theirs) = (title(copy), title(&new));
+    let converted = |text: &str| match new.line_end == copy.line_end {
+        true => text.to_owned(),
+        false => text.replace(new.line_end, copy.line_end),
+    };
+    converted(&new.text[..theirs.start]) + &copy.text[ours] + &converted(&new.text[theirs.end..])
+}
+
+/// The title's line, or an empty range where it would be.
+fn title(page: &Page) -> Range<usize> {
+    let is_titled = page.structure.outline.headings.first().is_some_and(|heading| heading.level == 1);
+    match page.structure.blocks.iter().find(|block| block.kind != BlockKind::Html) {
+        Some(block) if is_titled && block.kind == BlockKind::Heading => block.range.clone(),
+        _ => page.structure.body..page.structure.body,
+    }
+}

@@ -1,0 +1,9 @@
+//! Reads the Markdown files of a snapshot, and finds out who relies on them.
+
+pub mod copies;
+pub mod library;
+mod markers;
+pub mod page;
+pub mod readers;
+pub mod size;
+pub mod tags;

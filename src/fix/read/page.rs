@@ -1,0 +1,137 @@
+//! A Markdown file as `fix` reads it: the stored text, its structure, and what must stay as it is.
+
+use std::hash::{BuildHasher, Hash, Hasher};
+use std::ops::Range;
+
+use bstr::ByteSlice;
+use foldhash::quality::FixedState;
+
+use super::markers;
+use super::size::Size;
+use super::tags::{self, TagKind, TagPair};
+use crate::repo::snapshot::{File, Kind, MAX_DOCUMENT_BYTES, Snapshot};
+use crate::text::markdown::{self, MOST_PARSED_BYTES, Structure};
+use crate::text::{Error, RepoPath, Result, lines, words};
+
+const NOT_UTF8: &str = "is not UTF-8";
+
+pub struct Page {
+    /// The real file.
+    pub path: RepoPath,
+    /// As git stores it.
+    pub text: String,
+    pub structure: Structure,
+    pub tags: Vec<TagPair>,
+    pub line_end: &'static str,
+    /// Whether a checkout turns its LFs into CRLFs.
+    pub adds_cr: bool,
+    /// Why the file must not be edited at all, to follow "it".
+    pub frozen: Option<String>,
+    /// Protected sections and blocks between markers, in which not a byte may change.
+    pub sealed: Vec<Range<usize>>,
+}
+
+impl Page {
+    /// `path` is that of a real file.
+    pub fn read(snapshot: &Snapshot, path: &RepoPath) -> Result<Self> {
+        let file = match snapshot.entry(path)? {
+            Some(entry) if entry.kind == Kind::File => File { path: path.clone(), id: entry.id },
+            _ => return Err(Error::new(format!("{path} is not a tracked file"))),
+        };
+        let stored = snapshot.open_stored(&file, MAX_DOCUMENT_BYTES)?.text()?;
+        let checked_out = snapshot.open(&file, MAX_DOCUMENT_BYTES)?.text()?;
+        let mut page = Self::new(file.path, &stored);
+        page.adds_cr = checked_out.len() > stored.len() && checked_out.contains_str("\r\n");
+        if !checked_out.is_utf8() || checked_out.contains(&0) {
+            page.frozen = Some(NOT_UTF8.to_owned());
+        }
+        Ok(page)
+    }
+
+    pub fn new(path: RepoPath, stored: &[u8]) -> Self {
+        let structure = Structure::parse(stored);
+        let text = stored.to_str().map_or_else(|_| markdown::decode_in_place(stored), str::to_owned);
+        let blocks = markers::blocks(&text, &structure);
+        let frozen = match &blocks {
+            _ if !stored.is_utf8() || stored.contains(&0) => Some(NOT_UTF8.to_owned()),
+            _ if structure.is_partial => Some(format!("is over {}", words::bytes(MOST_PARSED_BYTES as u64))),
+            Err(offset) => Some(format!(
+                "has a begin or end marker without its partner on line {}",
+                lines::line_at(stored, *offset)
+            )),
+            Ok(_) => None,
+        };
+        let line_end = match text.find(['\r', '\n']).map(|end| &stored[end..]) {
+            Some([b'\r', b'\n', ..]) => "\r\n",
+            Some([b'\r', ..]) => "\r",
+            _ => "\n",
+        };
+        let (tags, sealed) = (tags::pairs(&text, &structure), blocks.unwrap_or_default());
+        Self { path, text, structure, tags, line_end, adds_cr: false, frozen, sealed }
+    }
+
+    /// As checked out.
+    pub fn size(&self, range: Range<usize>) -> Size {
+        Size::of(&self.text[range], self.adds_cr)
+    }
+
+    pub fn may_edit(&self, range: &Range<usize>) -> bool {
+        self.frozen.is_none()
+            && !self.sealed.iter().any(|sealed| overlap(sealed, range))
+            && !self.tags.iter().any(|pair| pair.kind == TagKind::Custom && overlap(&pair.range(), range))
+    }
+
+    /// The offset in the stored text of the character at an offset in the checked-out one.
+    pub fn stored_offset(&self, checked_out: usize) -> usize {
+        if !self.adds_cr {
+            return self.text.floor_char_boundary(checked_out);
+        }
+        let ends = self.text.match_indices('\n').enumerate();
+        let added = ends.take_while(|(added, (offset, _))| offset + added < checked_out).count();
+        self.text.floor_char_boundary(checked_out - added)
+    }
+
+    /// The offset at which each line begins, and then the end of the text.
+    pub fn line_starts(&self) -> Vec<usize> {
+        let mut starts: Vec<_> = [0].into_iter().chain(self.text.match_indices('\n').map(|(end, _)| end + 1)).collect();
+        if starts.last() != Some(&self.text.len()) {
+            starts.push(self.text.len());
+        }
+        starts
+    }
+
+    /// A digest of some text without what a move may change: link destinations, an item's number and the last line end.
+    pub fn digest(&self, range: &Range<usize>) -> u64 {
+        let end = range.start + self.text[range.clone()].trim_end_matches(is_blank).len();
+        let mut hasher = FixedState::default().build_hasher();
+        let mut start = written_number(&self.text, range.start).map_or(range.start, |digits| digits.end.min(end));
+        for link in within(&self.structure.links, &(start..end), |link| link.written.start) {
+            self.text[start..link.written.start].hash(&mut hasher);
+            start = link.written.end.min(end);
+        }
+        self.text[start..end].hash(&mut hasher);
+        hasher.finish()
+    }
+}
+
+/// The digits of the numbered item whose line begins at `start`.
+pub fn written_number(text: &str, start: usize) -> Option<Range<usize>> {
+    let item = text[start..].trim_start_matches(' ');
+    let rest = item.trim_start_matches(|c: char| c.is_ascii_digit());
+    let is_item = rest.len() < item.len() && rest.starts_with(['.', ')']) && rest[1..].starts_with(is_blank);
+    is_item.then(|| text.len() - item.len()..text.len() - rest.len())
+}
+
+/// Those of `items`, which are in the order of the file, that begin in `range`.
+pub fn within<'a, T>(items: &'a [T], range: &Range<usize>, start: impl Fn(&T) -> usize) -> &'a [T] {
+    let rest = &items[items.partition_point(|item| start(item) < range.start)..];
+    &rest[..rest.partition_point(|item| start(item) < range.end)]
+}
+
+pub fn overlap(a: &Range<usize>, b: &Range<usize>) -> bool {
+    a.start < b.end && b.start < a.end
+}
+
+pub fn is_blank(c: char) -> bool {
+    matches!(c, ' ' | '\t' | '\r' | '\n')
+}

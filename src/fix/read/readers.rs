@@ -1,0 +1,114 @@
+//! Who gets a file's text today, which is what a move costs.
+
+use std::collections::{BTreeMap, HashMap, HashSet};
+use std::ops::Range;
+
+use crate::gate::project::Project;
+use crate::load::{Chain, HARNESSES, Harness, View};
+use crate::repo::snapshot::{MAX_DOCUMENT_BYTES, NameSet, Query, Resolved};
+use crate::text::{RepoPath, Result};
+
+/// In how many scopes of one harness some text is loaded.
+pub struct Audience {
+    pub harness: &'static Harness,
+    pub whole: usize,
+    pub in_part: usize,
+    /// The file is on the chain, but is cut before the text.
+    pub lost: usize,
+}
+
+/// How the chains read one real file.
+#[derive(Default)]
+pub struct Readers {
+    /// The paths under which it is loaded.
+    pub names: Vec<RepoPath>,
+    /// For a harness's name and a number of bytes, how many chains read that much of it.
+    reads: BTreeMap<(&'static str, u64), usize>,
+}
+
+impl Readers {
+    /// Those of each real file on `chains`.
+    pub fn of(chains: &[Chain]) -> foldhash::HashMap<RepoPath, Self> {
+        let mut all = foldhash::HashMap::<RepoPath, Self>::default();
+        for chain in chains {
+            for file in chain.files() {
+                let readers = all.entry(file.document.path.clone()).or_default();
+                if !readers.names.contains(&file.path) {
+                    readers.names.push(file.path.clone());
+                }
+                *readers.reads.entry((chain.harness.name, file.read_bytes)).or_default() += 1;
+            }
+        }
+        all
+    }
+
+    /// The offset at which the tightest chain cuts the file, or its length.
+    pub fn fewest_bytes(&self) -> Option<u64> {
+        self.reads.keys().map(|&(_, bytes)| bytes).min()
+    }
+
+    /// `range` is as checked out. `None` if no chain of the harness has the file.
+    pub fn audience(&self, harness: &'static Harness, range: Range<u64>) -> Option<Audience> {
+        let mut audience = Audience { harness, whole: 0, in_part: 0, lost: 0 };
+        for (&(_, read), chains) in self.reads.iter().filter(|((name, _), _)| *name == harness.name) {
+            if read >= range.end {
+                audience.whole += chains;
+            } else if read > range.start {
+                audience.in_part += chains;
+            } else {
+                audience.lost += chains;
+            }
+        }
+        (audience.whole + audience.in_part + audience.lost > 0).then_some(audience)
+    }
+}
+
+/// An instruction file of a harness with imports, through which that harness reads another file whole: it imports that, or is a symlink to it.
+#[derive(Clone)]
+pub struct Importer {
+    pub path: RepoPath,
+    pub harness: &'static Harness,
+}
+
+/// The harnesses that would follow an `@path` import, whether they are on or not.
+fn importing_harnesses() -> impl Iterator<Item = &'static Harness> {
+    HARNESSES.iter().copied().filter(|harness| !(harness.imports)(b"@example.md").is_empty())
+}
+
+/// The importers of each real file.
+pub fn importers(project: &Project) -> HashMap<RepoPath, Vec<Importer>> {
+    let (snapshot, mut importers) = (&project.snapshot, HashMap::<_, Vec<_>>::new());
+    for harness in importing_harnesses() {
+        let own_names = harness.file_names.iter().filter(|name| !HARNESSES[0].file_names.contains(name));
+        let mut paths = snapshot.search(&RepoPath::root(), Query::Named(&NameSet::from_iter(own_names.copied()))).paths;
+        paths.sort();
+        for path in paths {
+            let Ok(Resolved::File(file)) = snapshot.resolve(&path.dir(), path.name()) else { continue };
+            let Ok(text) = snapshot.open(&file, MAX_DOCUMENT_BYTES).and_then(|document| document.text()) else {
+                continue;
+            };
+            let mut read = HashSet::from([file.path.clone()]);
+            for import in (harness.imports)(&text) {
+                if let Ok(Resolved::File(imported)) = snapshot.resolve(&file.path.dir(), import.path.as_bytes()) {
+                    read.insert(imported.path);
+                }
+            }
+            for real in read.into_iter().filter(|real| *real != path) {
+                importers.entry(real).or_default().push(Importer { path: path.clone(), harness });
+            }
+        }
+    }
+    importers
+}
+
+/// The real files that a harness with imports reads when it is started in one of `dirs`.
+pub fn read_with_imports(project: &Project, dirs: &HashSet<RepoPath>) -> Result<HashSet<RepoPath>> {
+    let mut read: HashSet<_> = importers(project).into_keys().collect();
+    for harness in importing_harnesses() {
+        let view = View::new(project.snapshot.clone(), harness, project.views[0].assumed.clone())?;
+        for dir in dirs {
+            read.extend(view.loader.own_files(dir).iter().map(|file| file.document.path.clone()));
+        }
+    }
+    Ok(read)
+}

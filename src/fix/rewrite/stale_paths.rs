@@ -1,0 +1,53 @@
+//! A pointer gives its file's path from the root, which goes stale when a directory is renamed.
+
+use std::collections::BTreeSet;
+
+use bstr::ByteSlice;
+
+use crate::fix::demand::asked::Asked;
+use crate::fix::pointer::{self, Pointer};
+use crate::fix::read::library::Library;
+use crate::repo::git::FileEdit;
+use crate::repo::snapshot::Resolved;
+use crate::text::{RepoPath, Result};
+
+/// The edits that mend such paths, in the files that agents load and in those that their pointers lead to.
+pub fn edits(library: &Library, asked: &Asked) -> Result<Vec<FileEdit>> {
+    let (project, mut edits) = (&library.project, Vec::new());
+    let is_file = |dir: &RepoPath, path: &[u8]| matches!(project.snapshot.resolve(dir, path), Ok(Resolved::File(_)));
+    let mut seen: BTreeSet<_> = library.readers().keys().filter(|path| asked.covers(path)).cloned().collect();
+    let mut pending: Vec<_> = seen.iter().cloned().collect();
+    while let Some(path) = pending.pop() {
+        let Some(document) = project.views[0].document(&path).filter(|document| document.path == path) else {
+            continue;
+        };
+        if !document.text().is_ok_and(|text| pointer::may_have_one(&text, &project.policy.fix_dir)) {
+            continue;
+        }
+        let page = library.page(&path)?;
+        let (mut new, mut copied_to) = (String::new(), 0);
+        for Pointer { target, label, .. } in pointer::find(&path, &page.text, &page.structure, &project.policy.fix_dir)
+        {
+            if !is_file(&RepoPath::root(), target.bytes()) {
+                continue;
+            }
+            if let Some(label) = label {
+                let written = page.text[label.clone()].trim_matches(['`', ' ']).as_bytes();
+                let is_stale = written.ends_with_str([b"/", target.name()].concat())
+                    && page.text[label.clone()] != pointer::label(&target)
+                    && path.dir().join_normalized(written).as_ref() != Some(&target);
+                if is_stale && page.may_edit(&label) {
+                    new.extend([&page.text[copied_to..label.start], &pointer::label(&target)]);
+                    copied_to = label.end;
+                }
+            }
+            if seen.insert(target.clone()) {
+                pending.push(target);
+            }
+        }
+        if copied_to > 0 && library.original(&path) == path {
+            edits.push(FileEdit { path, old: Some(page.text.clone()), new: new + &page.text[copied_to..] });
+        }
+    }
+    Ok(edits)
+}

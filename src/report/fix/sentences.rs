@@ -1,0 +1,133 @@
+//! What the terminal and the Markdown report both say of a plan. Nothing here is escaped yet.
+
+use std::collections::BTreeSet;
+
+use crate::fix::plan::{Cost, OtherWays, Plan, PlannedFile, PlannedMove};
+use crate::fix::pointer::Shape;
+use crate::fix::read::readers::Audience;
+use crate::fix::request::{Mode, Request};
+use crate::report::wording::{self, Length};
+use crate::text::{RepoPath, words};
+
+const MOST_TITLE_CHARS: usize = 36;
+
+pub struct FixReport<'a> {
+    pub request: &'a Request,
+    pub plan: &'a Plan,
+    pub is_written: bool,
+    pub is_in_worktree: bool,
+}
+
+pub fn summary(FixReport { request, plan, is_written, is_in_worktree }: &FixReport<'_>) -> String {
+    let mut result = match (request.mode, is_in_worktree) {
+        (Mode::All, _) => "every scope fits",
+        (Mode::Change, false) => "the staged change passes",
+        (Mode::Change, true) => "the change in the worktree passes",
+    }
+    .to_owned();
+    if !plan.within.is_empty() {
+        result += &format!(" in {}", words::list(plan.within.iter().map(|path| path.spoken()), "and", 3));
+    }
+    let moves: Vec<_> = plan.files.iter().flat_map(|file| &file.moves).collect();
+    if moves.is_empty() {
+        return format!("Nothing to move: {result}.");
+    }
+    let bytes = words::bytes(moves.iter().map(|moved| moved.bytes).sum());
+    let files = words::count(moves.iter().map(|moved| &moved.to).collect::<BTreeSet<_>>().len(), "linked file");
+    format!("{} {bytes} to {files}, and {result}.", if *is_written { "Moved" } else { "Move" })
+}
+
+/// The heading and the rows of a table, each with three cells and a remark.
+pub fn cost_table(cost: &Cost, is_written: bool) -> Vec<[String; 4]> {
+    let (before, after) = if is_written { ("loaded before", "loads now") } else { ("loads today", "after this plan") };
+    let mut rows = vec![[format!("{} started in", cost.harness.title), before.into(), after.into(), String::new()]];
+    let (scopes, remark) = match &cost.other_scopes[..] {
+        [only] => (only.to_string(), ""),
+        several => (words::count(several.len(), "other scope"), "(median)"),
+    };
+    for (place, loaded, remark) in [("the root".to_owned(), Some(cost.root), ""), (scopes, cost.median, remark)] {
+        rows.extend(
+            loaded.map(|loaded| [place, words::number(loaded.before), words::number(loaded.after), remark.into()]),
+        );
+    }
+    rows
+}
+
+/// Why no plan is harmless, and what can be done instead.
+pub fn other_ways(OtherWays { room_below_root, equal_shares, raise_limit }: &OtherWays) -> (String, Vec<String>) {
+    let room = words::bytes(*room_below_root);
+    let why =
+        format!("The root leaves only {room} for the files below it, so most of their text goes behind pointers.");
+    let mut ways = Vec::new();
+    if let Some((root, median)) = *equal_shares {
+        let (root, median) = (words::bytes(root), words::number(median));
+        ways.push(format!("use `--shares equal`: the root would load about {root}, and the median scope {median}"));
+    }
+    ways.push("name sections of the root file with `--move`, or edit the plan from `--emit-plan`".to_owned());
+    for line in wording::help(raise_limit.as_slice(), Length::Full) {
+        ways.push(format!("{line}: everything loads and nothing moves"));
+    }
+    (why + " Instead you could:", ways)
+}
+
+pub fn title(moved: &PlannedMove) -> String {
+    let Some((title, others)) = moved.titles.split_first() else { return "untitled text".to_owned() };
+    let (title, others) = (format!("\"{}\"", words::clip(title, MOST_TITLE_CHARS)), words::number(others.len() as u64));
+    match moved.shape {
+        Shape::Section => title,
+        Shape::Sections => format!("{title} and {others} more"),
+        Shape::Part => format!("part of {title}"),
+        Shape::PartAndSections => format!("part of {title} and {others} more"),
+    }
+}
+
+/// What a move takes from the agents that have its text today.
+pub fn loss(moved: &PlannedMove, names_harnesses: bool) -> String {
+    let each = moved.audiences.iter().map(|&Audience { harness, whole, in_part, .. }| {
+        let stop = |scopes| format!("{} {}", words::count(scopes, "scope"), if scopes == 1 { "stops" } else { "stop" });
+        let loss = match (whole, in_part) {
+            (0, 0) => "cut already".to_owned(),
+            (0, _) => format!("{} loading part of it", stop(in_part)),
+            (_, 0) => format!("{} loading it", stop(whole)),
+            _ => format!("{} loading it, and {in_part} more part of it", stop(whole)),
+        };
+        if names_harnesses { format!("{}: {loss}", harness.title) } else { loss }
+    });
+    each.collect::<Vec<_>>().join(". ")
+}
+
+/// The folder of a file's moves, if they all go to one.
+pub fn common_folder(file: &PlannedFile) -> Option<RepoPath> {
+    let folder = file.moves.first()?.to.dir();
+    (!folder.is_root() && file.moves.iter().all(|moved| moved.to.dir() == folder)).then_some(folder)
+}
+
+/// What else the plan changes, and for whom.
+pub fn side_effects(plan: &Plan) -> Vec<String> {
+    let mut lines = Vec::new();
+
+    let copies: Vec<_> = plan.files.iter().flat_map(|file| &file.copies).collect();
+    if !copies.is_empty() {
+        lines.push(format!("The same edits go to each copy: {}.", words::list(copies, "and", 3)));
+    }
+    if !plan.relinked.is_empty() {
+        lines.push(format!("Links to moved headings are retargeted in {}.", words::list(&plan.relinked, "and", 5)));
+    }
+    if !plan.mended.is_empty() {
+        lines.push(format!("Pointers get their new paths in {}.", words::list(&plan.mended, "and", 5)));
+    }
+    let importers: Vec<_> = plan.files.iter().flat_map(|file| &file.importers).collect();
+    if let Some(first) = importers.first() {
+        let paths = words::list(importers.iter().map(|importer| &importer.path).collect::<BTreeSet<_>>(), "and", 3);
+        let outcome = match plan.writes_imports {
+            true => "It keeps the moved text, which the pointers import",
+            false => "It stops loading the moved text too, unless you add `--import`",
+        };
+        lines.push(format!("{} reads this text whole today, through {paths}. {outcome}.", first.harness.title));
+    }
+    if !plan.files.is_empty() {
+        let reader = if let [only] = plan.harnesses[..] { only.title } else { "An agent" };
+        lines.push(format!("{reader} reads a moved section only when it follows the pointer."));
+    }
+    lines
+}
