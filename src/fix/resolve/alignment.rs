@@ -9,7 +9,7 @@ use super::version::{START, Version};
 use crate::fix::links;
 use crate::text::markdown::{Link, Target};
 
-/// A line that could be any of more than this many is not matched by itself.
+/// Of the lines that a repeated one could be, only so many are tried.
 const MOST_CANDIDATES: usize = 256;
 
 /// For each line of a file, the line of the base that it is.
@@ -94,12 +94,17 @@ impl<'a> Aligner<'a> {
             };
             let between =
                 all[all.partition_point(|&origin| origin <= previous)..].iter().take_while(|&&origin| origin < next);
-            let runs: Vec<_> = between.take(MOST_CANDIDATES).map(|&origin| (origin, run_from(origin))).collect();
+            let runs: Vec<_> = between
+                .filter(|&&origin| is_free(origin))
+                .take(MOST_CANDIDATES)
+                .map(|&origin| (origin, run_from(origin)))
+                .collect();
             let longest = runs.iter().map(|&(_, len)| len).max().unwrap_or(0);
             let best: Vec<_> = runs.iter().filter(|&&(_, len)| len == longest).collect();
             // As many here as there: they are in the same order.
             let repeats = || (line..next_matched).filter(|&line| file.lines[line].key == key).count();
-            if longest == 0 || runs.len() == MOST_CANDIDATES || (best.len() > 1 && best.len() != repeats()) {
+            let may_miss_better = runs.len() == MOST_CANDIDATES && longest < next_matched - line;
+            if longest == 0 || may_miss_better || (best.len() > 1 && best.len() != repeats()) {
                 line += longest.max(1);
                 continue;
             }

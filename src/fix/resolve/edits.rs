@@ -93,7 +93,7 @@ pub fn reworded(base: &Version, editor: &Version, stretch: Stretch) -> Vec<Pair>
     }
     let [old_words, new_words] = [&base.lines[removed.clone()], &editor.lines[added.clone()]].map(|lines| {
         let words =
-            lines.iter().map(|line| line.text.split(|c: char| !c.is_alphanumeric()).filter(|word| !word.is_empty()));
+            lines.iter().map(|line| line.key.split(|c: char| !c.is_alphanumeric()).filter(|word| !word.is_empty()));
         words.map(Iterator::collect).collect::<Vec<HashSet<_>>>()
     });
     let likeness = |old: usize, new: usize| {

@@ -9,7 +9,7 @@ use super::edits::{self, Pair, Stretch};
 use super::outcome::{StuckEdit, Trouble};
 use super::seam::Seam;
 use super::version::Version;
-use super::whereabouts::{Home, SOURCE, Whereabouts};
+use super::whereabouts::{Home, Whereabouts};
 use crate::text::lines;
 
 pub struct Placement<'a> {
@@ -129,20 +129,18 @@ impl<'a> Placement<'a> {
     /// Every place of a line of the base, if they are all known and all meant.
     fn homes_to_edit(&self, line: usize) -> Result<&'a [Home], Trouble> {
         let (homes, own) = (&self.found.homes[line][..], &self.base.lines[line]);
-        let has_unmatched_copy = || {
-            let mut files = self.found.files.iter();
-            files.any(|file| {
+        let has_unmatched_copy = |except: Option<usize>| {
+            let mut files = self.found.files.iter().enumerate().filter(|&(file, _)| Some(file) != except);
+            files.any(|(_, file)| {
                 file.version.inner().any(|line| file.is_new[line] && file.version.lines[line].text == own.text)
             })
         };
         match homes {
-            [] if has_unmatched_copy() => Err(Trouble::Ambiguous),
+            [] if has_unmatched_copy(None) => Err(Trouble::Ambiguous),
             [] => Err(Trouble::ChangedByBoth),
             _ if self.is_retitled(line) => Err(Trouble::ChangedByBoth),
             [_, _, ..] if !own.is_copyable => Err(Trouble::Ambiguous),
-            [Home { file, .. }] if *file != SOURCE && own.is_heading() && has_unmatched_copy() => {
-                Err(Trouble::Ambiguous)
-            }
+            [Home { file, .. }] if own.is_heading() && has_unmatched_copy(Some(*file)) => Err(Trouble::Ambiguous),
             _ => Ok(homes),
         }
     }

@@ -1,8 +1,11 @@
 //! Checks that a resolution drops no line. It reads the result afresh, and knows nothing of where edits were put.
 
+use std::collections::BTreeSet;
+
 use foldhash::HashMap;
 
 use super::version::Version;
+use crate::fix::links;
 use crate::text::RepoPath;
 
 /// The files that a resolution touches. Those that it deletes are not in `after`.
@@ -23,6 +26,14 @@ impl<'a> Evidence<'a> {
         let copyable = self.base.lines.iter().filter(|line| line.is_copyable).map(|line| line.key.as_str());
         let copyable: foldhash::HashSet<_> = copyable.collect();
 
+        let mut dead_pointers = Vec::new();
+        for version in &self.before {
+            let naming =
+                version.inner().filter(|&line| deleted.iter().any(|file| names(&version.lines[line].text, &file.path)));
+            let lines: BTreeSet<_> = naming.flat_map(|line| version.block_of(line)).collect();
+            dead_pointers.extend(lines.into_iter().map(|line| version.lines[line].key.as_str()));
+        }
+
         let is_dropped = |version: &Version, line: usize| {
             let key = version.lines[line].key.as_str();
             let [base, editor, before, after, in_deleted] =
@@ -36,9 +47,8 @@ impl<'a> Evidence<'a> {
             } else {
                 with_both_changes
             };
-            // Both sides may also have deleted the same line, which leaves more than that.
-            after < expected
-                && !(base == 0 && editor == 0 && deleted.iter().any(|file| points_to(version, line, &file.path)))
+            let may_go = if base == 0 { dead_pointers.iter().filter(|&&pointer| pointer == key).count() } else { 0 };
+            after + may_go < expected
         };
         [self.editor].into_iter().chain(self.before.iter().copied()).find_map(|version| {
             Some(version.lines[version.inner().find(|&line| is_dropped(version, line))?].text.as_str())
@@ -46,9 +56,8 @@ impl<'a> Evidence<'a> {
     }
 }
 
-fn points_to(version: &Version, line: usize, file: &RepoPath) -> bool {
-    let name = RepoPath::new(file.name()).to_string();
-    version.block_of(line).any(|line| version.lines[line].text.contains(&name))
+fn names(text: &str, file: &RepoPath) -> bool {
+    text.contains(&RepoPath::new(file.name()).to_string()) || text.contains(&links::relative(&file.dir(), file))
 }
 
 fn count<'a>(versions: &[&'a Version]) -> HashMap<&'a str, usize> {

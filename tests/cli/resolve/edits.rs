@@ -79,6 +79,40 @@ fn a_deleted_section_takes_its_file_and_its_pointer_along() {
     assert_eq!(text(&repo, REFUNDS), MOVED[1].1);
 }
 
+/// Resolves a merge of these texts of `AGENTS.md`, where `main` has also moved text to `a.md` and `b.md`.
+#[track_caller]
+fn merged(base: &str, topic: &str, [kept, a, b]: [&str; 3]) -> [String; 3] {
+    let main = [("AGENTS.md", kept), ("AGENTS.d/a.md", a), ("AGENTS.d/b.md", b)];
+    let repo = merging(branches(&[("AGENTS.md", base)], &[("AGENTS.md", topic)], &main));
+    repo.run("resolve").exits(0);
+    main.map(|(path, _)| std::fs::read_to_string(repo.dir.join(path)).unwrap_or_default())
+}
+
+#[test]
+fn renumbered_items_stay_in_their_files() {
+    let main = ["# T\n\n1. a\n\n[p](AGENTS.d/a.md)\n", "2. b\n3. c\n", ""];
+    let [kept, moved, _] = merged("# T\n\n1. a\n2. b\n3. c\n", "# T\n\n1. z\n2. a\n3. b\n4. c\n", main);
+    assert_eq!([kept, moved], ["# T\n\n1. z\n2. a\n\n[p](AGENTS.d/a.md)\n", "3. b\n4. c\n"]);
+}
+
+#[test]
+fn a_section_that_the_branch_puts_elsewhere_comes_back_into_the_file() {
+    let (a, b) = ("## A\n\nOne.\n", "## B\n\nTwo.\n");
+    let kept = "# T\n\n## A\n\n[p](AGENTS.d/a.md)\n\n## B\n\n[p](AGENTS.d/b.md)\n";
+    let [kept, moved_a, moved_b] = merged(&format!("# T\n\n{a}\n{b}"), &format!("# T\n\n{b}\n{a}"), [kept, a, b]);
+    let put_back =
+        kept.replace("## A\n\n[p](AGENTS.d/a.md)\n", &moved_a).replace("## B\n\n[p](AGENTS.d/b.md)\n", &moved_b);
+    assert_eq!(put_back, format!("# T\n\n{b}\n{a}"));
+}
+
+#[test]
+fn a_part_made_of_one_repeated_line_is_found_by_its_length() {
+    let lines = |count| "- Again.\n".repeat(count);
+    let main = [&*format!("# T\n\n{}\n[p](AGENTS.d/a.md)\n", lines(300)), &lines(300), ""];
+    let topic = format!("# T\n\n{}- New.\n{}", lines(450), lines(150));
+    assert_eq!(merged(&format!("# T\n\n{}", lines(600)), &topic, main)[1], format!("{0}- New.\n{0}", lines(150)));
+}
+
 #[test]
 fn a_new_column_reaches_each_part_of_a_table() {
     let table = |rows: &[&str]| rows.iter().map(|row| format!("|{row}|\n")).collect::<String>();
