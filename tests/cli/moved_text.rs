@@ -97,6 +97,14 @@ fn a_pointer_that_a_rename_left_stale_is_seen_then_and_later() {
     assert_eq!(repo.findings("doctor"), ["error dead-pointer billing/AGENTS.md"]);
 }
 
+#[cfg(unix)]
+#[test]
+fn a_path_that_cannot_be_written_as_it_is_is_not_stale() {
+    let repo = Repo::new();
+    repo.write("p\ty/AGENTS.md", POINTER.replace("pay", "p?y")).write(MOVED.replace("pay", "p\ty"), "Text.\n");
+    assert_eq!(repo.commit().findings("doctor"), NOTHING);
+}
+
 #[test]
 fn the_help_says_where_a_heading_went() {
     let repo = fixed();

@@ -126,6 +126,10 @@ impl<'a> Follower<'a> {
 
     /// Whether `shown` ends like the path of `linked`, which is moved text that exists.
     fn is_renamed_pointer(&self, shown: &str, linked: &Target) -> bool {
+        // `fix` writes a path that is not plain text in this way, and it is not stale for that.
+        if shown == linked.path.to_string().replace(char::is_control, "?") {
+            return false;
+        }
         let ending = RepoPath::new(self.fix_dir).join(linked.path.name());
         [shown.as_bytes(), linked.path.bytes()].iter().all(|path| path.ends_with(ending.bytes()))
             && matches!(self.resolve(&linked.path), Some(Resolved::File(_)))
