@@ -11,7 +11,7 @@ use crate::text::{RepoPath, words};
 
 const DISABLING_VARIABLE: &str = "CLAUDE_CODE_DISABLE_CLAUDE_MDS";
 const MOST_LISTED: usize = 3;
-/// The plugin that loads `AGENTS.md`: its id, then its older id, which counts only where no file sets the newer.
+/// The plugin that loads `AGENTS.md`: its id, then its older id, which counts unless the same file has the newer.
 const AGENTS_PLUGIN_IDS: [&str; 2] = ["cc-plugin-agents-md@builtin", "agents-md@builtin"];
 const PERMISSION_MODES: [&str; 7] =
     ["default", "manual", "acceptEdits", "plan", "auto", "dontAsk", "bypassPermissions"];
@@ -38,8 +38,7 @@ pub struct Config {
     pub exclusions: Vec<Exclusion>,
     pub denials: Vec<Denial>,
     pub disables_all: Option<bool>,
-    /// For each id of the plugin.
-    pub disables_agents: [Option<bool>; 2],
+    pub disables_agents: Option<bool>,
 }
 
 /// The settings file at `relative`, if Claude Code ignores it.
@@ -55,15 +54,16 @@ impl Config {
         let Resolved::File(file) = snapshot.resolve(dir, relative.as_bytes())? else { return Ok(None) };
         let bytes = snapshot.open(&file, MAX_CONFIG_BYTES)?.text()?;
         let Ok(json) = parse(&bytes) else { return Ok(None) };
+        let plugin = AGENTS_PLUGIN_IDS.into_iter().find_map(|id| json["enabledPlugins"].get(id));
         let config = Self {
             path: dir.join(relative),
             id: file.id,
             exclusions: strings(&json["claudeMdExcludes"]).map(Exclusion::new).collect(),
             denials: strings(&json["permissions"]["deny"]).filter_map(Denial::new).collect(),
             disables_all: json["env"].get(DISABLING_VARIABLE).map(is_on),
-            disables_agents: AGENTS_PLUGIN_IDS.map(|id| json["enabledPlugins"].get(id).map(|switch| *switch != true)),
+            disables_agents: plugin.map(|switch| *switch != true),
         };
-        let has_switch = config.disables_all.is_some() || config.disables_agents != [None; 2];
+        let has_switch = config.disables_all.or(config.disables_agents).is_some();
         Ok((has_switch || !config.exclusions.is_empty() || !config.denials.is_empty()).then_some(config))
     }
 
@@ -80,7 +80,7 @@ impl Config {
             ("excludes", "excluded", words::list(self.exclusions.iter().map(|one| &one.text), "and", MOST_LISTED)),
             ("denied_reads", "denied", words::list(self.denials.iter().map(|one| &one.text), "and", MOST_LISTED)),
             ("instruction_files", "instruction files", switch(self.disables_all)),
-            ("agents_md", "AGENTS.md", switch(self.disables_agents[0].or(self.disables_agents[1]))),
+            ("agents_md", "AGENTS.md", switch(self.disables_agents)),
         ];
         settings.into_iter().filter(|(.., value)| !value.is_empty())
     }

@@ -42,9 +42,8 @@ impl Filter {
             return Answer::Unapproved;
         }
         let is_set = |switch: fn(&Config) -> Option<bool>| self.configs.iter().rev().find_map(|config| switch(config));
-        let disables_agents = is_set(|config| config.disables_agents[0]).or(is_set(|config| config.disables_agents[1]));
         if is_set(|config| config.disables_all) == Some(true)
-            || (request.is_for_agents && disables_agents == Some(true))
+            || (request.is_for_agents && is_set(|config| config.disables_agents) == Some(true))
         {
             return Answer::Excluded;
         }

@@ -47,7 +47,7 @@ fn a_mistyped_value_voids_the_file_and_an_unknown_key_does_not() {
 }
 
 #[test]
-fn the_plugins_newer_id_wins_over_its_older_one() {
+fn the_plugins_newer_id_wins_within_a_file_and_a_later_file_wins_with_either() {
     let repo = repository(&[("AGENTS.md", "Text.")]);
     let (new, old) = ("cc-plugin-agents-md@builtin", "agents-md@builtin");
     for (shared, local, outcome) in [
@@ -56,7 +56,7 @@ fn the_plugins_newer_id_wins_over_its_older_one() {
         (json!({ new: false, old: true }), json!({}), "nothing"),
         (json!({ new: true, old: false }), json!({}), "loads"),
         (json!({ new: false }), json!({ new: true }), "loads"),
-        (json!({ new: false }), json!({ old: true }), "nothing"),
+        (json!({ new: false }), json!({ old: true }), "loads"),
     ] {
         repo.write(SETTINGS, json!({ "enabledPlugins": shared }).to_string());
         repo.write(".claude/settings.local.json", json!({ "enabledPlugins": local }).to_string()).stage();
