@@ -2,7 +2,7 @@
 
 use serde_json::json;
 
-use super::{ALWAYS, repository};
+use super::{ALWAYS, NOTHING, repository};
 use crate::support::{POLICY, Repo, column, snapshot, text};
 
 fn sample() -> Repo {
@@ -42,6 +42,14 @@ fn an_overflow_is_blocked_logged_and_waived() {
     assert_eq!(column(&repo.json("log")["episodes"], "cwd"), json!(["api"]));
     repo.write(".gitignore", "api/\n").commit();
     assert!(repo.json("log")["episodes"][0]["ended"].is_string());
+}
+
+#[test]
+fn fix_mends_a_file_that_is_cut() {
+    let repo = sample();
+    repo.write("api/AGENTS.md", long(11)).commit().run("fix --write").exits(0);
+    assert_eq!(repo.findings("doctor"), NOTHING);
+    assert!(repo.read("api/AGENTS.md").len() > 90_000);
 }
 
 #[test]
