@@ -17,7 +17,7 @@ fn what_cannot_run_exits_2_and_names_the_cause() {
         ("shwo", "'show'"),
         ("show --max-bytes=-1", "--max-bytes"),
         ("scan --format sarif", "use human or json"),
-        ("doctor --harness cursor", "codex, shipfox-pi, shipfox-claude"),
+        ("doctor --harness windsurf", "codex, shipfox-pi, shipfox-claude"),
         ("explain overflwo", "did you mean `overflow`"),
         ("check --worktree HEAD HEAD", "both ends"),
     ] {
