@@ -13,6 +13,7 @@ mod claude_code;
 mod commit;
 mod cursor;
 mod examples;
+mod fix;
 mod generators;
 mod git_states;
 mod harnesses;
@@ -45,8 +46,6 @@ mod writer;
 mod conformance;
 #[cfg(target_os = "linux")]
 mod docs;
-#[cfg(target_os = "linux")]
-mod fix;
 #[cfg(target_os = "linux")]
 mod limits;
 #[cfg(target_os = "linux")]
