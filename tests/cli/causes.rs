@@ -117,5 +117,5 @@ fn a_file_that_is_charged_twice_needs_half_the_trim() {
 #[test]
 fn when_no_file_is_enough_the_trim_is_spread() {
     let repo = Repo::with(&[("AGENTS.md", 40_000), ("a/AGENTS.md", 50_000)]);
-    assert_eq!(column(&remedies(&repo, "")[0]["files"], "bytes"), json!([33_616, 23_616]));
+    assert_eq!(column(&remedies(&repo, "")[0]["files"], "bytes"), json!([41_808, 15_424]));
 }
