@@ -86,6 +86,8 @@ pub struct Cost {
     /// The other scopes whose chains change.
     pub other_scopes: Vec<RepoPath>,
     pub median: Option<Loaded>,
+    /// The one among them that gives up the most, if any loads less.
+    pub worst: Option<(RepoPath, Loaded)>,
 }
 
 #[derive(Clone, Copy)]

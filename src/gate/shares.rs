@@ -31,6 +31,7 @@ pub struct File {
 }
 
 /// Some files must fit in `limit` between them.
+#[derive(Clone)]
 pub struct Claim {
     /// Indices, from the root down. A file that symlinks put on a chain twice is listed twice.
     pub files: Vec<usize>,

@@ -192,6 +192,15 @@ impl<'a> Allotment<'a> {
         (claim.excess(&self.files[unit]) - given, target - given)
     }
 
+    /// How many bytes the files are asked for, and how many they would be if no chain had to keep its headroom.
+    pub fn asked_bytes(&self) -> (i64, i64) {
+        let bare =
+            |claim: &Claim| Claim { headroom: if claim.is_budget { claim.headroom } else { 0 }, ..claim.clone() };
+        let bare: Vec<_> = self.claims[0].iter().map(bare).collect();
+        let total = |claims| Allocation::new(&self.files[0], claims, self.order, 0).trims.iter().sum();
+        (total(&self.claims[0]), total(&bare))
+    }
+
     pub fn share(&self, path: &RepoPath) -> Option<&Share> {
         self.shares.get(self.shares.binary_search_by(|share| share.document.path.cmp(path)).ok()?)
     }

@@ -1,5 +1,6 @@
 //! What the agents load before and after a plan, and what else could be done where no plan is harmless.
 
+use std::cmp::Reverse;
 use std::collections::{HashMap, HashSet};
 
 use crate::fix::choose::allot::Allotment;
@@ -26,10 +27,13 @@ pub fn costs(before: &Library, after: &Library) -> Vec<Cost> {
         }
         let middle = |of: fn(&Loaded) -> u64| median(others.iter().map(of).collect());
         let median = middle(|loaded| loaded.before).zip(middle(|loaded| loaded.after));
+        let shrunk = other_scopes.iter().zip(&others).filter(|(_, loaded)| loaded.after < loaded.before);
+        let worst = shrunk.min_by_key(|(cwd, loaded)| (Reverse(loaded.before - loaded.after), *cwd));
+        let worst = worst.map(|(cwd, loaded)| (cwd.clone(), *loaded));
         let (old_root, new_root) = (old.chain(&root), new.chain(&root));
         if median.is_some() || !new_root.same_as(&old_root) {
             let median = median.map(|(before, after)| Loaded { before, after });
-            costs.push(Cost { harness: old.harness, root: loaded(&old_root, &new_root), other_scopes, median });
+            costs.push(Cost { harness: old.harness, root: loaded(&old_root, &new_root), other_scopes, median, worst });
         }
     }
     costs

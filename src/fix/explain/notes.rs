@@ -11,7 +11,7 @@ use crate::repo::git::Untracked;
 use crate::repo::snapshot::Document;
 use crate::text::{RepoPath, Result, words};
 
-/// The demands that get less than they ask for, and the files that were asked and left alone.
+/// The demands that get less than they ask for, what the headroom costs, and the files that were asked and left alone.
 pub fn on_allotment(allotment: &Allotment<'_>) -> Vec<String> {
     let lacking = allotment.demands.iter().enumerate().filter(|&(index, _)| allotment.shortfall(index).1 > 0);
     let (chains, caps): (Vec<_>, Vec<_>) =
@@ -20,6 +20,14 @@ pub fn on_allotment(allotment: &Allotment<'_>) -> Vec<String> {
     if !chains.is_empty() {
         let paths = words::list(chains.iter().map(|demand| demand.path.spoken()), "and", 3);
         notes.push(format!("too little can move for {paths} to have the headroom"));
+    }
+    let (asked, without_headroom) = allotment.asked_bytes();
+    if chains.is_empty() && asked > 2 * without_headroom {
+        let (needed, extra) = (words::bytes(without_headroom as u64), words::number((asked - without_headroom) as u64));
+        notes.push(format!(
+            "the files must shrink by {needed} to fit, and by {extra} more to leave room for later edits. With \
+             `--headroom 0`, they leave no such room"
+        ));
     }
     notes.extend(caps.iter().map(|cap| format!("too little can move for {} to meet {}", cap.path.spoken(), cap.limit)));
     for path in allotment.shares.iter().map(|share| &share.document.path) {

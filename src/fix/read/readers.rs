@@ -63,7 +63,8 @@ impl Readers {
     }
 }
 
-/// An instruction file of a harness with imports, through which that harness reads another file whole: it imports that, or is a symlink to it.
+/// An instruction file through which a harness with imports reads a real file whole: it is that file, imports it, or
+/// is a symlink to it.
 #[derive(Clone)]
 pub struct Importer {
     pub path: RepoPath,
@@ -93,7 +94,11 @@ pub fn importers(project: &Project) -> HashMap<RepoPath, Vec<Importer>> {
                     read.insert(imported.path);
                 }
             }
-            for real in read.into_iter().filter(|real| *real != path) {
+            // For a harness that is on, the plan already says what its own files cost it.
+            if project.views.iter().any(|view| view.harness == harness) {
+                read.remove(&path);
+            }
+            for real in read {
                 importers.entry(real).or_default().push(Importer { path: path.clone(), harness });
             }
         }

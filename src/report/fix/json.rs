@@ -9,15 +9,17 @@ use crate::fix::plan::{Cost, Loaded, Obstacle, OtherWays, PlannedFile, PlannedMo
 use crate::fix::read::readers::Audience;
 use crate::gate::description::Help;
 use crate::report::json::diff_with;
+use crate::text::RepoPath;
 
 pub fn plan(out: &mut dyn Write, FixReport { plan, is_written, .. }: &FixReport<'_>) -> io::Result<()> {
     let moves = plan.files.iter().flat_map(|file| file.moves.iter().map(|moved| planned_move(file, moved)));
     let files = plan.files.iter().map(|PlannedFile { path, bytes_before, bytes_after, importers, copies, .. }| {
+        let others = importers.iter().map(|importer| &importer.path).filter(|importer| *importer != path);
         json!({
             "path": path,
             "bytes_before": bytes_before,
             "bytes_after": bytes_after,
-            "imported_by": importers.iter().map(|importer| &importer.path).collect::<Vec<_>>(),
+            "imported_by": others.collect::<Vec<_>>(),
             "copies": copies,
         })
     });
@@ -54,9 +56,16 @@ fn planned_move(file: &PlannedFile, moved: &PlannedMove) -> Value {
     })
 }
 
-fn cost(Cost { harness, root, other_scopes, median }: &Cost) -> Value {
+fn cost(Cost { harness, root, other_scopes, median, worst }: &Cost) -> Value {
     let loaded = |Loaded { before, after }| json!({ "bytes_before": before, "bytes_after": after });
-    json!({ "harness": harness.name, "root": loaded(*root), "other_scopes": other_scopes.len(), "median": median.map(loaded) })
+    let scope = |(cwd, Loaded { before, after }): &(RepoPath, Loaded)| json!({ "cwd": cwd, "bytes_before": before, "bytes_after": after });
+    json!({
+        "harness": harness.name,
+        "root": loaded(*root),
+        "other_scopes": other_scopes.len(),
+        "median": median.map(loaded),
+        "worst": worst.as_ref().map(scope),
+    })
 }
 
 fn other_ways(OtherWays { room_below_root, equal_shares, raise_limit }: &OtherWays) -> Value {

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use crate::fix::plan::{Cost, OtherWays, Plan, PlannedFile, PlannedMove};
+use crate::fix::plan::{Cost, Loaded, OtherWays, Plan, PlannedFile, PlannedMove};
 use crate::fix::pointer::Shape;
 use crate::fix::read::readers::Audience;
 use crate::fix::request::{Mode, Request};
@@ -41,14 +41,19 @@ pub fn summary(FixReport { request, plan, is_written, is_in_worktree }: &FixRepo
 pub fn cost_table(cost: &Cost, is_written: bool) -> Vec<[String; 4]> {
     let (before, after) = if is_written { ("loaded before", "loads now") } else { ("loads today", "after this plan") };
     let mut rows = vec![[format!("{} started in", cost.harness.title), before.into(), after.into(), String::new()]];
-    let (scopes, remark) = match &cost.other_scopes[..] {
-        [only] => (only.to_string(), ""),
-        several => (words::count(several.len(), "other scope"), "(median)"),
+    let mut add = |place: String, loaded: Loaded, remark: &str| {
+        rows.push([place, words::number(loaded.before), words::number(loaded.after), remark.into()]);
     };
-    for (place, loaded, remark) in [("the root".to_owned(), Some(cost.root), ""), (scopes, cost.median, remark)] {
-        rows.extend(
-            loaded.map(|loaded| [place, words::number(loaded.before), words::number(loaded.after), remark.into()]),
-        );
+    add("the root".into(), cost.root, "");
+    match (&cost.other_scopes[..], cost.median) {
+        (_, None) => {}
+        ([only], Some(loaded)) => add(only.to_string(), loaded, ""),
+        (several, Some(median)) => {
+            add(words::count(several.len(), "other scope"), median, "(median)");
+            if let Some((cwd, loaded)) = &cost.worst {
+                add(cwd.to_string(), *loaded, "(gives up the most)");
+            }
+        }
     }
     rows
 }

@@ -138,3 +138,31 @@ fn the_cost_is_given_for_each_harness_and_an_import_spares_claude_code() {
     repo.run("show a --harness claude-code --text").says("Note 31 on examples");
     repo.run("doctor").omits("unexpanded-import");
 }
+
+#[test]
+fn a_plan_names_the_scope_that_gives_up_the_most() {
+    let repo = with_sizes(&[("a/AGENTS.md", 30_000), ("a/b/AGENTS.md", 20_000), ("a/c/AGENTS.md", 9000)]);
+    let before = repo.read("a/AGENTS.md").len();
+    let worst = repo.json("fix")["cost"]["harnesses"][0]["worst"].clone();
+    repo.run("fix").exits(0).says("(gives up the most)");
+    let after = repo.mend("").read("a/AGENTS.md").len();
+    assert_eq!(worst, json!({ "cwd": "a", "bytes_before": before, "bytes_after": after }));
+}
+
+#[test]
+fn a_plan_says_when_most_of_it_is_for_the_headroom() {
+    let repo = with_sizes(&[("AGENTS.md", 33_000)]);
+    let note = format!("shrink by {} bytes to fit, and by 3,277 more to leave room", repo.lost_bytes("."));
+    repo.run("fix").exits(0).says(&note).says("`--headroom 0`");
+    repo.run("fix --headroom 0").exits(0).says("every scope fits").omits("leave room");
+    with_sizes(&[("AGENTS.md", 40_000)]).run("fix").exits(0).says("every scope fits").omits("leave room");
+}
+
+#[cfg(unix)]
+#[test]
+fn claude_code_is_named_when_its_own_file_is_the_one_that_gives() {
+    let repo = with_sizes(&[("CLAUDE.md", 36_000)]);
+    repo.link("AGENTS.md", "CLAUDE.md").commit();
+    repo.run("fix").exits(0).says("Claude Code reads this text whole today, through CLAUDE.md. It stops loading");
+    assert_eq!(column(&repo.json("fix")["files"], "imported_by"), json!([[]]));
+}
