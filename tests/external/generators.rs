@@ -25,10 +25,10 @@ fn is_sent_to_the_source(repo: &Repo, largest: &str, command: &str) {
     assert_eq!(repo.read("AGENTS.md"), output);
 }
 
-/// Takes as many bytes from the end of `source` as the root loses.
+/// Takes as many bytes of text from the end of `source` as the root loses. The generators drop the blanks after it.
 fn trim(repo: &Repo, source: &str) {
     let (lost, text) = (repo.json("show")["lost_bytes"].as_u64().unwrap() as usize, repo.read(source));
-    repo.write(source, &text[..text.len() - lost]);
+    repo.write(source, &text[..text.trim_ascii_end().len() - lost]);
 }
 
 #[test]

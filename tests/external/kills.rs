@@ -45,7 +45,12 @@ fn no_kill_stops_the_earlier_hook_and_the_next_run_ends_the_job() {
                     }
                 }
             }
-            assert!(kills >= 10, "only {kills} kills of {killed}");
+            // Every such call of an undisturbed run was a moment to kill at, once for each next command.
+            let trace = format!("strace -qq -o ../trace -e trace={} git-codex-budget {killed}", CALLS.join(","));
+            repo.sh(&format!("rm -r .git/hooks; cp -a ../{killed} .git/hooks; {trace}")).exits(0);
+            let trace = String::from_utf8(repo.read("../trace")).unwrap();
+            assert!(trace.contains("rename"), "{trace}");
+            assert_eq!(kills, 2 * trace.lines().filter(|line| !line.starts_with("---")).count(), "{trace}");
         }
     }
 }

@@ -35,7 +35,7 @@ fn help_works_once_the_offered_command_has_run() {
     repo.sh(&format!("mkdir -p ../prefix/bin; cp '{}' ../prefix/bin", crate::support::BINARY)).exits(0);
     repo.bin_dir = Some(repo.dir.with_file_name("prefix/bin"));
     let advice = repo.try_git("codex-budget install").stdout;
-    repo.sh(advice.lines().find_map(|line| line.split_once("add the man page: ")).unwrap().1).exits(0);
+    repo.sh(advice.lines().find_map(|line| line.split_once("to add it, run: ")).unwrap().1).exits(0);
     repo.sh("unset MANPATH; git codex-budget --help").exits(0).says("EXIT STATUS");
     repo.try_git("codex-budget install").omits("man page");
 }

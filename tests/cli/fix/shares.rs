@@ -151,9 +151,8 @@ fn a_plan_names_the_scope_that_gives_up_the_most() {
 
 #[test]
 fn a_plan_says_when_most_of_it_is_for_the_headroom() {
-    let repo = with_sizes(&[("AGENTS.md", 33_000)]);
-    let note = format!("shrink by {} bytes to fit, and by 3,277 more to leave room", repo.lost_bytes("."));
-    repo.run("fix").exits(0).says(&note).says("`--headroom 0`");
+    let repo = Repo::holding(&[("AGENTS.md", &sized(36_000)[..LIMIT + 1000])]);
+    repo.run("fix").exits(0).says("shrink by 1,000 bytes to fit, and by 3,277 more").says("`--headroom 0`");
     repo.run("fix --headroom 0").exits(0).says("every scope fits").omits("leave room");
     with_sizes(&[("AGENTS.md", 40_000)]).run("fix").exits(0).says("every scope fits").omits("leave room");
 }
