@@ -1,28 +1,40 @@
-//! The body of a unified diff.
+//! The body of a unified diff. `similar`'s own printer is behind its `text` feature, which adds a tenth to the build.
 
+use std::ops::Range;
 use std::time::Instant;
 
-use similar::{Algorithm, TextDiff};
+use bstr::ByteSlice;
+use similar::Algorithm;
 
 use super::lines;
 
+const CONTEXT_LINES: usize = 3;
+
 /// Only an LF ends a line, as for git. Texts that are too long to diff are replaced whole.
 pub fn unified(algorithm: Algorithm, old: &str, new: &str) -> String {
-    let mut config = TextDiff::configure();
-    if !lines::can_diff(old.as_bytes(), new.as_bytes()) {
-        config.deadline(Instant::now());
-    }
-    let [old, new] = [old, new].map(|text| text.split_inclusive('\n').collect::<Vec<_>>());
+    let deadline = (!lines::can_diff(old.as_bytes(), new.as_bytes())).then(Instant::now);
+    let [old, new] = [old, new].map(|text| text.as_bytes().lines_with_terminator().collect::<Vec<_>>());
+    let ops = similar::capture_diff_slices_deadline(algorithm, &old, &new, deadline);
     let mut text = String::new();
-    for hunk in config.algorithm(algorithm).diff_slices(&old, &new).unified_diff().iter_hunks() {
-        text += &format!("{}\n", hunk.header());
-        // The hunk's own `Display` takes a last line that ends in a bare CR for complete, and git does not.
-        for change in hunk.iter_changes() {
-            let end = if change.value().ends_with('\n') { "" } else { "\n\\ No newline at end of file\n" };
-            text += &format!("{}{}{end}", change.tag(), change.value());
+    for hunk in similar::group_diff_ops(ops, CONTEXT_LINES) {
+        let (Some(first), Some(last)) = (hunk.first(), hunk.last()) else { continue };
+        let old_range = header_range(first.old_range().start..last.old_range().end);
+        let new_range = header_range(first.new_range().start..last.new_range().end);
+        text += &format!("@@ -{old_range} +{new_range} @@\n");
+        for change in hunk.iter().flat_map(|op| op.iter_changes(&old, &new)) {
+            let end = if change.value().ends_with(b"\n") { "" } else { "\n\\ No newline at end of file\n" };
+            text += &format!("{}{}{end}", change.tag(), change.value().to_str_lossy());
         }
     }
     text
+}
+
+fn header_range(lines: Range<usize>) -> String {
+    match lines.len() {
+        0 => format!("{},0", lines.start),
+        1 => lines.end.to_string(),
+        len => format!("{},{len}", lines.start + 1),
+    }
 }
 
 #[cfg(test)]

@@ -71,3 +71,25 @@ impl<'a> LineDiff<'a> {
         additions.max_by_key(growth).map(|op| op.new_range().start + 1)
     }
 }
+
+/// `base` with the edits of both `versions`. An edit that both made counts once. `None` if two others touch.
+pub fn merge(base: &str, versions: [&str; 2]) -> Option<String> {
+    let mut edits = Vec::new();
+    for version in versions {
+        let diff = LineDiff::new(base.as_bytes(), version.as_bytes())?;
+        for op in diff.ops.iter().filter(|op| !matches!(op, DiffOp::Equal { .. })) {
+            let replaced = diff.old.span(op.old_range());
+            edits.push((replaced.start, replaced.end, &version[diff.new.span(op.new_range())]));
+        }
+    }
+    edits.sort_unstable();
+    edits.dedup();
+    if edits.windows(2).any(|pair| pair[1].0 <= pair[0].1) {
+        return None;
+    }
+    let mut merged = base.to_owned();
+    for (start, end, text) in edits.into_iter().rev() {
+        merged.replace_range(start..end, text);
+    }
+    Some(merged)
+}

@@ -3,8 +3,6 @@
 use std::collections::{BTreeMap, HashSet};
 use std::rc::Rc;
 
-use similar::TextMerge;
-
 use super::outcome::{Carried, Obstacle, Outcome, Reason, Resolution};
 use super::placement::Placement;
 use super::proof::Evidence;
@@ -233,12 +231,11 @@ impl Resolver<'_> {
             return Err(Reason::DestinationUnstaged(path.clone()));
         }
         let Some(earlier) = texts.get(path).filter(|earlier| **earlier != new) else { return Ok(new) };
-        let merge =
-            earlier.as_deref().zip(new.as_deref()).map(|(earlier, new)| TextMerge::from_lines(old, earlier, new));
-        match merge {
-            Some(merge) if !merge.is_conflicted() => Ok(Some(merge.to_string())),
-            _ => Err(Reason::DestinationContested(path.clone())),
-        }
+        let merged = match (earlier, &new) {
+            (Some(earlier), Some(new)) => lines::merge(old, [earlier, new]),
+            _ => None,
+        };
+        merged.map(Some).ok_or_else(|| Reason::DestinationContested(path.clone()))
     }
 
     fn pointers(&self, side: Side) -> Pointers<'_> {

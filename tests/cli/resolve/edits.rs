@@ -1,6 +1,6 @@
 //! Where each kind of edit goes.
 
-use super::{GUIDE, MOVED, REFUNDS, RELEASES, branches, diverged, edited, merging, text};
+use super::{GUIDE, MOVED, REFUNDS, RELEASES, branches, copies_merging, diverged, edited, merging, text};
 use crate::support::snapshot;
 
 type Edits<'a> = &'a [(&'a str, &'a str)];
@@ -187,11 +187,17 @@ fn text_can_be_added_next_to_a_heading_that_the_mover_retitled() {
 #[test]
 fn a_copy_of_the_file_brings_its_edit_only_once() {
     let edit = ("twice.\n", "twice.\n- Log each refund.\n");
-    let both = |text| [("AGENTS.md", text), ("CLAUDE.md", text)];
-    let topic = edited(GUIDE, &[edit]);
-    let repo = merging(branches(&both(GUIDE), &both(&topic), &[&MOVED[1..], &both(MOVED[0].1)].concat()));
+    let repo = copies_merging([&[edit], &[edit]]);
     repo.run("resolve").exits(0).says("resolved CLAUDE.md");
     assert_eq!([text(&repo, "CLAUDE.md"), text(&repo, REFUNDS)], [MOVED[0].1.to_owned(), edited(MOVED[1].1, &[edit])]);
+}
+
+#[test]
+fn two_copies_can_bring_different_edits_to_one_file() {
+    let (shared, own) = (("twice.\n", "twice.\n- Log each refund.\n"), ("the cent", "the euro"));
+    let repo = copies_merging([&[shared], &[shared, own]]);
+    repo.run("resolve").exits(0);
+    assert_eq!(text(&repo, REFUNDS), edited(MOVED[1].1, &[shared, own]));
 }
 
 #[test]

@@ -90,6 +90,13 @@ fn merging(repo: Repo) -> Repo {
     repo
 }
 
+/// The same where `CLAUDE.md` is a copy of `AGENTS.md`, and `topic` makes its own edits to each.
+fn copies_merging(edits: [&[(&str, &str)]; 2]) -> Repo {
+    let both = |[agents, claude]: [_; 2]| [("AGENTS.md", agents), ("CLAUDE.md", claude)];
+    let [agents, claude] = edits.map(|edits| edited(GUIDE, edits));
+    merging(branches(&both([GUIDE; 2]), &both([&agents, &claude]), &[&MOVED[1..], &both([MOVED[0].1; 2])].concat()))
+}
+
 /// The index and the worktree's differences from it.
 fn state(repo: &Repo) -> [String; 3] {
     ["ls-files --stage", "diff", "status --porcelain -uall"].map(|command| repo.git(command))

@@ -1,6 +1,6 @@
 //! What is left for a person to resolve.
 
-use super::{GUIDE, MOVED, REFUNDS, branches, diverged, edited, merging, state};
+use super::{GUIDE, MOVED, REFUNDS, branches, copies_merging, diverged, edited, merging, state};
 use crate::support::{Repo, snapshot};
 
 const EDIT: (&str, &str) = ("the cent", "the euro");
@@ -94,6 +94,25 @@ fn a_file_that_the_user_has_begun_on_is_left_until_the_conflict_is_restored() {
 #[test]
 fn unstaged_work_in_the_moved_file_is_kept() {
     is_left(merging(diverged(&[EDIT])).write(REFUNDS, format!("{}Mine.\n", MOVED[1].1)), "destination-unstaged");
+}
+
+#[test]
+fn a_moved_file_with_a_conflict_of_its_own_gets_no_edit() {
+    let repo = diverged(&[EDIT]);
+    repo.git("switch -q topic");
+    repo.write(REFUNDS, "Another file of that name.\n").commit().git("switch -q main");
+    is_left(&merging(repo), "destination-in-conflict");
+}
+
+#[test]
+fn the_second_of_two_copies_that_change_one_moved_line_differently_is_left() {
+    for rival in [("the cent", "the dollar"), ("cent.\n", "cent.\nNever round up.\n")] {
+        let repo = copies_merging([&[EDIT], &[rival]]);
+        let report = repo.run("resolve --format json").exits(1).json();
+        assert_eq!(report["files"][1]["obstacle"]["kind"], "destination-contested", "{report}");
+        assert_eq!(super::text(&repo, REFUNDS), edited(MOVED[1].1, &[EDIT]));
+        assert_eq!(repo.git("diff --name-only --diff-filter=U"), "CLAUDE.md");
+    }
 }
 
 #[test]
