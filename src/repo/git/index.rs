@@ -64,6 +64,9 @@ impl Version {
 fn decode(path: &Path, hash: gix::hash::Kind, len: u64) -> Result<gix::index::File> {
     let skip_checksum = len > MOST_CHECKSUMMED_BYTES;
     let threads = parallel::threads_for((len / BYTES_PER_THREAD) as usize);
+    if threads > 1 {
+        parallel::start_helpers();
+    }
     let options = gix::index::decode::Options { thread_limit: Some(threads), ..Default::default() };
     // gix panics on some damaged extensions.
     let cause = match panic::catch_unwind(|| gix::index::File::at(path, hash, skip_checksum, options)) {

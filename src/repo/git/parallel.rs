@@ -1,10 +1,23 @@
 //! Shares bulk reading between a few threads.
 
-use std::sync::LazyLock;
 use std::sync::atomic::{AtomicUsize, Ordering};
+use std::sync::{LazyLock, Mutex, PoisonError};
 use std::thread;
 
+use rayon_core::{ThreadPool, ThreadPoolBuilder};
+
 const MOST_THREADS: usize = 8;
+
+/// The threads beside the caller's. `None` on one core or if they cannot start, and then the caller does it all.
+static HELPERS: LazyLock<Option<ThreadPool>> = LazyLock::new(|| match threads_for(MOST_THREADS) - 1 {
+    0 => None,
+    count => ThreadPoolBuilder::new().num_threads(count).build().ok(),
+});
+
+/// A new thread can wait 3 ms for a core of its own, so it pays to start them before other work that takes as long.
+pub fn start_helpers() {
+    LazyLock::force(&HELPERS);
+}
 
 /// How many threads to use for work that divides into so many worthwhile shares.
 pub fn threads_for(shares: usize) -> usize {
@@ -23,25 +36,27 @@ pub fn map<T: Sync, S: Send, R: Send>(
     start: impl Fn() -> S,
     work: impl Fn(&mut S, &T) -> R + Sync,
 ) -> Vec<R> {
-    if items.len() < 2 {
-        return items.iter().map(|item| work(&mut start(), item)).collect();
-    }
-    let next = AtomicUsize::new(0);
-    let drain = |mut state: S| {
-        let claimed = std::iter::repeat_with(|| next.fetch_add(1, Ordering::Relaxed));
-        claimed.map_while(|index| Some((index, work(&mut state, items.get(index)?)))).collect::<Vec<_>>()
+    let helpers = if items.len() < 2 { None } else { HELPERS.as_ref() };
+    let Some(helpers) = helpers else {
+        let mut state = start();
+        return items.iter().map(|item| work(&mut state, item)).collect();
     };
-    let mut results = thread::scope(|scope| {
-        // If a thread cannot start, the others do its share.
-        let states = (1..threads_for(items.len())).map(|_| start());
-        let helpers: Vec<_> =
-            states.filter_map(|state| thread::Builder::new().spawn_scoped(scope, || drain(state)).ok()).collect();
-        let mut results = drain(start());
-        for helper in helpers {
-            results.extend(helper.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)));
+    let next = AtomicUsize::new(0);
+    let results: Vec<_> = items.iter().map(|_| Mutex::new(None)).collect();
+    let drain = |mut state: S| {
+        loop {
+            let index = next.fetch_add(1, Ordering::Relaxed);
+            let Some(item) = items.get(index) else { break };
+            let result = work(&mut state, item);
+            *results[index].lock().unwrap_or_else(PoisonError::into_inner) = Some(result);
         }
-        results
+    };
+    helpers.in_place_scope(|scope| {
+        for _ in 1..threads_for(items.len()) {
+            let state = start();
+            scope.spawn(|_| drain(state));
+        }
+        drain(start());
     });
-    results.sort_unstable_by_key(|&(index, _)| index);
-    results.into_iter().map(|(_, result)| result).collect()
+    results.into_iter().filter_map(|result| result.into_inner().unwrap_or_else(PoisonError::into_inner)).collect()
 }
