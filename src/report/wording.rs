@@ -188,6 +188,12 @@ pub fn cause(Cause { kind, path, .. }: &Cause) -> String {
         CauseKind::LoweredLimit { limits: [before, after] } => {
             format!("the limit fell from {} to {} through {path}", number(*before), number(*after))
         }
+        CauseKind::RetargetedLink { targets: [before, after], sizes } if after == path => {
+            format!("{path} is now a file of its own instead of a link to {before} {}", change(sizes))
+        }
+        CauseKind::RetargetedLink { targets: [before, after], sizes } if before == path => {
+            format!("{path} is now a link to {after} {}", change(sizes))
+        }
         CauseKind::RetargetedLink { targets: [before, after], sizes } => {
             format!("{path} now leads to {after} instead of {before} {}", change(sizes))
         }

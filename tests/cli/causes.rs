@@ -72,6 +72,18 @@ fn a_retargeted_link_and_an_edited_target() {
     assert_eq!(causes(repo.commit().sized(&[("docs/large.md", 40_001)])), ["growth docs/large.md"]);
 }
 
+#[cfg(unix)]
+#[test]
+fn a_file_that_becomes_a_link_and_then_a_file_again() {
+    let repo = Repo::with(&[("AGENTS.md", 10), ("CLAUDE.md", 40_000)]);
+    repo.git("rm -q AGENTS.md");
+    repo.link("AGENTS.md", "CLAUDE.md").stage();
+    repo.run("check").exits(1).says("AGENTS.md is now a link to CLAUDE.md (10 -> 40,000)");
+    repo.commit().git("rm -q AGENTS.md");
+    repo.sized(&[("AGENTS.md", 40_001)]).stage();
+    repo.run("check").exits(1).says("AGENTS.md is now a file of its own instead of a link to CLAUDE.md");
+}
+
 #[test]
 fn a_move_below_a_large_file() {
     let repo = Repo::with(&[("big/AGENTS.md", 20_000), ("pkg/AGENTS.md", 20_000)]);

@@ -13,7 +13,7 @@ use crate::repo::snapshot::{File, Kind, MAX_DOCUMENT_BYTES, Snapshot};
 use crate::text::markdown::{self, MOST_PARSED_BYTES, Structure};
 use crate::text::{Error, RepoPath, Result, lines, words};
 
-const NOT_UTF8: &str = "is not UTF-8";
+const NOT_TEXT: &str = "is not UTF-8, or has a NUL byte";
 
 pub struct Page {
     /// The real file.
@@ -43,7 +43,7 @@ impl Page {
         let mut page = Self::new(file.path, &stored);
         page.adds_cr = checked_out.len() > stored.len() && checked_out.contains_str("\r\n");
         if !checked_out.is_utf8() || checked_out.contains(&0) {
-            page.frozen = Some(NOT_UTF8.to_owned());
+            page.frozen = Some(NOT_TEXT.to_owned());
         }
         Ok(page)
     }
@@ -53,7 +53,7 @@ impl Page {
         let text = stored.to_str().map_or_else(|_| markdown::decode_in_place(stored), str::to_owned);
         let blocks = markers::blocks(&text, &structure);
         let frozen = match &blocks {
-            _ if !stored.is_utf8() || stored.contains(&0) => Some(NOT_UTF8.to_owned()),
+            _ if !stored.is_utf8() || stored.contains(&0) => Some(NOT_TEXT.to_owned()),
             _ if structure.is_partial => Some(format!("is over {}", words::bytes(MOST_PARSED_BYTES as u64))),
             Err(offset) => Some(format!(
                 "has a begin or end marker without its partner on line {}",
