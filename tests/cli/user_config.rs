@@ -1,11 +1,17 @@
 //! `--user-config`, root markers, and what lies outside the budget.
 
+use std::path::MAIN_SEPARATOR_STR;
+
 use serde_json::json;
 
 use crate::support::{BINARY, CONFIG, POLICY, Repo, Run, column};
 
+fn native(text: &str) -> String {
+    text.replace('/', MAIN_SEPARATOR_STR)
+}
+
 fn personal(repo: &Repo, name: &str, text: &str) {
-    repo.write(repo.home().join(".codex").join(name), text.replace("ROOT", repo.dir.to_str().unwrap()));
+    repo.write(repo.home().join(".codex").join(name), native(text).replace("ROOT", repo.dir.to_str().unwrap()));
 }
 
 #[cfg(unix)]
@@ -31,7 +37,7 @@ fn the_trust_entry_decides_whether_the_projects_config_applies() {
         "[projects.'ROOT']\ntrust_level = 'trusted'\n[projects.'ROOT/a']\ntrust_level = 'untrusted'",
     );
     assert_eq!([charged(&repo, ""), charged(&repo.at("../linked"), ""), charged(&repo, "a")], [50, 50, 0]);
-    repo.run("show --user-config").says(".codex/config.toml:2");
+    repo.run("show --user-config").says(&native(".codex/config.toml:2"));
 }
 
 #[test]
@@ -77,14 +83,18 @@ fn the_system_config_lies_below_the_users_and_the_managed_one_above_the_projects
     };
     let system = format!("project_doc_max_bytes = 80\nprojects.{:?}.trust_level = 'trusted'", repo.dir);
     repo.write(repo.home().join("etc/config.toml"), system);
-    limit(80, "etc/config.toml:1");
+    limit(80, &native("etc/config.toml:1"));
     personal(&repo, "config.toml", "\nproject_doc_max_bytes = 70");
-    limit(70, "home/.codex/config.toml:2");
+    limit(70, &native("home/.codex/config.toml:2"));
     repo.limit("", 60).stage();
     limit(60, " .codex/config.toml:1");
     with_system(&repo, "doctor --user-config").exits(1).says("set project_doc_max_bytes = 100");
 
     repo.write(repo.home().join("etc/managed_config.toml"), "project_doc_max_bytes = 50");
+    // Codex has no managed config on Windows.
+    if cfg!(windows) {
+        return limit(60, " .codex/config.toml:1");
+    }
     limit(50, "etc/managed_config.toml:1");
     with_system(&repo, "doctor --user-config").exits(1).says("trim 50 bytes").omits("set project_doc_max_bytes");
     assert_eq!(with_system(&repo, "show --format json").json()["max_bytes"], 60);
@@ -92,6 +102,7 @@ fn the_system_config_lies_below_the_users_and_the_managed_one_above_the_projects
     with_system(&repo, "show --user-config").exits(2).says("etc/managed_config.toml:1");
 }
 
+#[cfg(unix)]
 #[test]
 fn a_fallback_of_the_managed_config_is_gated() {
     let repo = Repo::with(&[("AGENTS.md", 100)]);

@@ -90,9 +90,7 @@ fn a_plain_directory_needs_a_project_root() {
 #[test]
 fn a_checkouts_line_ends_are_no_edit() {
     let repo = Repo::with(&[("AGENTS.md", 20_000), ("web/AGENTS.md", 12_720)]);
-    repo.git("config --global core.autocrlf true");
-    repo.git("clone -q . ../windows");
-    let clone = repo.at("../windows");
+    let clone = repo.with_autocrlf();
     assert_eq!(clone.json("show web --worktree")["lost_bytes"], 770);
     for flags in ["", "--eol crlf"] {
         clone.run(&format!("check --worktree {flags}")).exits(0).says("affects no instruction chain");

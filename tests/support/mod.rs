@@ -151,6 +151,16 @@ impl Repo {
         Self { dir: self.dir.join(relative), ..self.clone() }
     }
 
+    /// A second checkout of `HEAD`, as Git for Windows writes it. `git clone` would need `sh`, which Wine lacks.
+    pub fn with_autocrlf(&self) -> Self {
+        self.git("init -q -b main ../windows");
+        let other = self.at("../windows");
+        other.write(".git/objects/info/alternates", self.git("rev-parse --absolute-git-dir") + "/objects");
+        other.git("config core.autocrlf true");
+        other.git(&format!("reset -q --hard {}", self.git("rev-parse HEAD")));
+        other
+    }
+
     pub fn command(&self, program: impl AsRef<std::ffi::OsStr>) -> Command {
         let mut command = Command::new(program);
         let is_personal = |name: &OsString| {

@@ -122,8 +122,9 @@ fn compare_all(source: &str) {
         let name = case["name"].as_str().unwrap().to_owned();
         let has_links = case["files"].as_object().unwrap().values().any(|spec| spec["link"].is_string());
         let has_case_twins = name == "select-skipped-directories";
+        let has_device_name = case["files"].get("nul/AGENTS.md").is_some();
         if NOT_IN_A_COMMIT.contains(&&*name)
-            || (has_links && !cfg!(unix))
+            || ((has_links || has_device_name) && !cfg!(unix))
             || (has_case_twins && !cfg!(target_os = "linux"))
         {
             continue;

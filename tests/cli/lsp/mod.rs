@@ -66,9 +66,8 @@ fn columns_count_utf16_units_after_a_hidden_byte_order_mark() {
 #[test]
 fn crlf_counts_only_where_git_would_store_it() {
     let repo = Repo::with(&[(ROOT, 20_000), (WEB, 12_720)]);
-    repo.git("clone -q -c core.autocrlf=true . ../windows");
     let crlf = |len| text(ROOT, len).replace('\n', "\r\n");
-    let mut editor = Editor::start(&repo.at("../windows"));
+    let mut editor = Editor::start(&repo.with_autocrlf());
     assert_eq!(editor.open(ROOT).open(WEB).marks(WEB), NOTHING);
     assert_eq!(editor.change(ROOT, &crlf(20_080)).marks(WEB), ["overflow 317:0", "grey 317:8-317:39"]);
 

@@ -221,7 +221,8 @@ fn a_malformed_waiver_is_an_error_only_in_the_change_that_adds_it() {
 #[test]
 fn any_reason_and_any_path_come_back_as_text() {
     let (repo, reason) = (Repo::with(&[("AGENTS.md", 10)]), "\"a\\b\"\n[overflow.codex]\x1b[31m\x7f\u{202e}理由");
-    repo.write(".gitignore", "*.toml").sized(&[("we\"ird\n/AGENTS.md", 40_000)]).stage();
+    let path = if cfg!(windows) { "we'ird]/AGENTS.md" } else { "we\"ird\n/AGENTS.md" };
+    repo.write(".gitignore", "*.toml").sized(&[(path, 40_000)]).stage();
     Run::of(repo.command(BINARY).args(["waive", "--reason", reason])).exits(0);
     assert_eq!(repo.json("check")["findings"][0]["waiver"]["reason"], reason);
     repo.run("check").exits(0).omits("\x1b").omits("\u{202e}");
