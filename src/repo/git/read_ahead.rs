@@ -8,8 +8,9 @@ use gix::objs::Kind;
 use super::store::Store;
 use crate::repo::snapshot::Id;
 
+const FEWEST_BLOBS: usize = 16;
 const FEWEST_BLOBS_FOR_A_THREAD: usize = 128;
-const MOST_BLOB_BYTES: u64 = 256 << 10;
+const MOST_BLOB_BYTES: usize = 256 << 10;
 const MOST_BYTES: usize = 64 << 20;
 
 type Blobs = HashMap<Id, Vec<u8>>;
@@ -24,12 +25,12 @@ pub struct ReadAhead {
 
 impl ReadAhead {
     pub fn start(&mut self, store: &Store, blobs: Vec<Id>) {
-        if blobs.len() < FEWEST_BLOBS_FOR_A_THREAD {
-            self.ready.extend(read(&store.without_records(), blobs));
-        } else {
-            let (store, wanted) = (store.without_records(), blobs.iter().copied().collect());
+        if blobs.len() >= FEWEST_BLOBS_FOR_A_THREAD {
+            let (store, wanted) = (store.clone(), blobs.iter().copied().collect());
             let reader = thread::Builder::new().spawn(move || read(&store, blobs)).ok();
             *self = Self { wanted, reader, ready: Blobs::default() };
+        } else if blobs.len() >= FEWEST_BLOBS {
+            self.ready.extend(read(store, blobs));
         }
     }
 
@@ -41,13 +42,11 @@ impl ReadAhead {
     }
 }
 
-fn read(store: &Store, ids: Vec<Id>) -> Blobs {
-    let headers = ids.into_iter().filter_map(|id| Some((store.header(id).ok()?, id)));
-    let mut small: Vec<_> = headers.filter(|(header, _)| header.size() <= MOST_BLOB_BYTES).collect();
-    // Similar files are packed as deltas of each other. With bases first, each is inflated only once.
-    small.sort_by_key(|(header, _)| header.num_deltas());
+fn read(store: &Store, mut ids: Vec<Id>) -> Blobs {
+    store.sort_as_packed(&mut ids);
+    let store = store.for_skimming(MOST_BLOB_BYTES);
     let (mut blobs, mut total, mut buffer) = (Blobs::default(), 0, Vec::new());
-    for (_, id) in small {
+    for id in ids {
         if total < MOST_BYTES
             && !blobs.contains_key(&id)
             && let Ok(blob) = store.read(id, Kind::Blob, &mut buffer)

@@ -98,12 +98,8 @@ impl Store {
         Ok(entries)
     }
 
-    /// A store for reading on a guess, whose misses are not reported as missing objects.
-    pub fn without_records(&self) -> Self {
-        Self { missing: Arc::default(), ..self.clone() }
-    }
-
-    /// The same for a run of small objects in the order of `sort_as_packed`. It refuses a larger one without inflating it.
+    /// A store for reading small objects on a guess, in the order of `sort_as_packed`. It refuses a larger one without
+    /// inflating it, and its misses are not reported as missing objects.
     pub fn for_skimming(&self, max_bytes: usize) -> Self {
         let reopen = |directory: &gix::odb::Handle| {
             let options = gix::odb::store::init::Options { alloc_limit_bytes: Some(max_bytes), ..Default::default() };
@@ -112,7 +108,8 @@ impl Store {
             handle.set_pack_cache(|| Box::new(MemoryCappedHashmap::new(SKIMMING_CACHE_BYTES)));
             Some(handle)
         };
-        Self { directories: self.directories.iter().filter_map(reopen).collect(), ..self.without_records() }
+        let directories = self.directories.iter().filter_map(reopen).collect();
+        Self { directories, missing: Arc::default(), ..self.clone() }
     }
 
     /// A delta then comes soon after its base, so each is inflated once.
