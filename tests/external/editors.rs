@@ -1,6 +1,6 @@
 //! The language server in the real Neovim, headless, with the config that the docs give.
 
-use std::process::{Child, Stdio};
+use std::process::{Child, Command, Stdio};
 use std::thread::sleep;
 use std::time::{Duration, Instant};
 
@@ -16,14 +16,21 @@ struct Neovim {
     process: Child,
 }
 
+/// Two that start at once race to make their log's folder, and the loser would log into the worktree.
+fn headless(repo: &Repo) -> Command {
+    let mut nvim = repo.command("nvim");
+    nvim.arg("--headless").env("NVIM_LOG_FILE", repo.home().join("nvim.log")).stdin(Stdio::null());
+    nvim
+}
+
 impl Neovim {
     /// Opens each file in a window of its own, with the cursor in the first.
     fn start(repo: &Repo, files: &[&str]) -> Self {
         let config = code_block("docs/editing.md", "`init.lua`");
         repo.write(repo.home().join(".config/nvim/init.lua"), config);
-        let mut nvim = repo.command("nvim");
-        nvim.args(["--headless", "-n", "--listen"]).arg(repo.home().join("socket")).arg("-o").args(files);
-        let process = nvim.stdin(Stdio::null()).stdout(Stdio::null()).stderr(Stdio::null()).spawn().unwrap();
+        let mut nvim = headless(repo);
+        nvim.args(["-n", "--listen"]).arg(repo.home().join("socket")).arg("-o").args(files);
+        let process = nvim.stdout(Stdio::null()).stderr(Stdio::null()).spawn().unwrap();
         let editor = Self { repo: repo.clone(), process };
         for file in files {
             editor.wait_for(&format!("luaeval('#vim.lsp.get_clients({{ bufnr = _A }})', bufnr('^{file}$'))"), json!(1));
@@ -32,9 +39,8 @@ impl Neovim {
     }
 
     fn remote(&self, flag: &str, argument: &str) -> Run {
-        let mut nvim = self.repo.command("nvim");
-        nvim.args(["--headless", "--clean", "--server"]).arg(self.repo.home().join("socket"));
-        Run::of(nvim.args([flag, argument]).stdin(Stdio::null()))
+        let socket = self.repo.home().join("socket");
+        Run::of(headless(&self.repo).args(["--clean", "--server"]).arg(socket).args([flag, argument]))
     }
 
     fn press(&self, keys: &str) {
