@@ -19,9 +19,8 @@ use crate::policy::FILE_NAME;
 use crate::repo::git::{Buffers, Unstaged, Worktree};
 use crate::repo::snapshot::changes::ChangedPath;
 use crate::repo::snapshot::{Id, Kind, MAX_DOCUMENT_BYTES};
+use crate::text::encoding::BOM;
 use crate::text::{RepoPath, Result};
-
-const BOM: &[u8] = "\u{feff}".as_bytes();
 
 /// One worktree in which the editor has files open.
 pub struct Session {
@@ -128,8 +127,8 @@ impl Session {
         let path = self.on_disk(path);
         let is_readable = path.metadata().is_ok_and(|file| file.is_file() && file.len() <= MAX_DOCUMENT_BYTES);
         let Some(Ok(saved)) = is_readable.then(|| fs::read(path)) else { return Some(text.into()) };
-        let hides_bom = saved.starts_with(BOM) && !text.as_bytes().starts_with(BOM);
-        let unsaved = [if hides_bom { BOM } else { b"" }, text.as_bytes()].concat();
+        let hides_bom = saved.starts_with_str(BOM) && !text.starts_with(BOM);
+        let unsaved = [if hides_bom { BOM } else { "" }, text].concat().into_bytes();
         (saved.is_utf8() && unsaved != saved).then_some(unsaved)
     }
 }

@@ -2,6 +2,7 @@
 
 use bstr::ByteSlice;
 
+use crate::text::encoding::without_bom;
 use crate::text::lines;
 use crate::text::markdown::{BlockKind, Structure};
 
@@ -22,6 +23,6 @@ pub fn body(text: &[u8]) -> Vec<(usize, &[u8])> {
     let title = first
         .filter(|block| block.kind == BlockKind::Heading && is_titled)
         .map_or(0..0, |block| lines::line_at(text, block.range.start)..lines::line_at(text, block.range.end - 1) + 1);
-    let numbered = (1..).zip(text.lines().map(|line| line.trim_start_with(|c| c == '\u{feff}').trim_ascii_end()));
+    let numbered = (1..).zip(without_bom(text).lines().map(<[u8]>::trim_ascii_end));
     numbered.filter(|(number, line)| !line.is_empty() && !title.contains(number)).collect()
 }

@@ -195,8 +195,7 @@ fn relative_to(top: &Path, path: &Path) -> Option<RepoPath> {
             normal = in_the_disks_case(&normal).unwrap_or(normal);
         }
     }
-    let names = normal.strip_prefix(top).ok()?.iter();
-    Some(names.fold(RepoPath::root(), |path, name| path.join(name.as_encoded_bytes())))
+    RepoPath::below(top, &normal)
 }
 
 /// Windows and macOS find a file by its name in any case, but git knows only one spelling.

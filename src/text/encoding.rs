@@ -5,7 +5,7 @@ use std::ops::{Index, RangeFrom};
 use bstr::ByteSlice;
 use gix::filter::plumbing::encoding::{Detection, Encoding, detect};
 
-const BOM: &str = "\u{feff}";
+pub const BOM: &str = "\u{feff}";
 /// gix tries every encoding on all that it is given, so it gets only this much.
 const MOST_EXAMINED_BYTES: usize = 1024;
 

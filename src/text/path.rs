@@ -1,6 +1,7 @@
 //! Paths as git stores them: bytes joined by `/`, relative to the repository root.
 
 use std::fmt;
+use std::path::Path;
 use std::sync::Arc;
 
 use bstr::ByteSlice;
@@ -20,8 +21,14 @@ impl RepoPath {
     }
 
     /// A path of this machine, such as the user's config, for use as a label in reports.
-    pub fn label(path: &std::path::Path) -> Self {
+    pub fn label(path: &Path) -> Self {
         Self::new(path.as_os_str().as_encoded_bytes())
+    }
+
+    /// A path of this machine, if it lies in the directory `top`.
+    pub fn below(top: &Path, path: &Path) -> Option<Self> {
+        let names = path.strip_prefix(top).ok()?.iter();
+        Some(names.fold(Self::root(), |path, name| path.join(name.as_encoded_bytes())))
     }
 
     pub fn bytes(&self) -> &[u8] {

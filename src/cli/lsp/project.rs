@@ -39,10 +39,8 @@ pub fn locate(file: &Path) -> Result<Option<(PathBuf, RepoPath)>> {
     let Some(real) = real else { return Ok(None) };
     let Some(dir) = real.ancestors().skip(1).find(|dir| dir.is_dir()) else { return Ok(None) };
     let repository = Repository::discover(dir)?;
-    Ok(repository.as_ref().and_then(Repository::workdir).and_then(|root| {
-        let names = real.strip_prefix(root).ok()?.iter();
-        Some((root.to_owned(), names.fold(RepoPath::root(), |path, name| path.join(name.as_encoded_bytes()))))
-    }))
+    let Some(root) = repository.as_ref().and_then(Repository::workdir) else { return Ok(None) };
+    Ok(RepoPath::below(root, &real).map(|path| (root.to_owned(), path)))
 }
 
 impl OpenProject {

@@ -16,7 +16,7 @@ use crate::fix::read::readers;
 use crate::fix::read::size::Size;
 use crate::load;
 use crate::repo::snapshot::Resolved;
-use crate::text::markdown::Structure;
+use crate::text::markdown::{Structure, unnumbered};
 use crate::text::{RepoPath, Result};
 
 /// A source, or why its file is left alone, to follow "it".
@@ -150,10 +150,9 @@ fn has_import(page: &Page, pointer: &Range<usize>) -> bool {
 
 /// What must stay for an anchor to keep its name: its own place, and the headings that it is numbered after.
 fn anchored(structure: &Structure, anchor: &str) -> impl Iterator<Item = usize> {
-    let stem = |name: &str| name.trim_end_matches(|c: char| c.is_ascii_digit() || c == '-').to_lowercase();
-    let own = structure.anchors.named(anchor);
+    let (own, stem) = (structure.anchors.named(anchor), unnumbered(anchor));
     let alike =
-        structure.anchors.iter().filter(move |other| Some(other.offset) <= own && stem(&other.name) == stem(anchor));
+        structure.anchors.iter().filter(move |other| Some(other.offset) <= own && unnumbered(&other.name) == stem);
     alike.map(|other| other.offset).chain(own)
 }
 

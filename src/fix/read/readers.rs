@@ -90,7 +90,9 @@ pub fn importers(project: &Project) -> HashMap<RepoPath, Vec<Importer>> {
             };
             let mut read = HashSet::from([file.path.clone()]);
             for import in (harness.imports)(&text) {
-                if let Ok(Resolved::File(imported)) = snapshot.resolve(&file.path.dir(), import.path.as_bytes()) {
+                if let Some(target) = import.target(&file.path.dir())
+                    && let Ok(Resolved::File(imported)) = snapshot.resolve(&RepoPath::root(), target.bytes())
+                {
                     read.insert(imported.path);
                 }
             }

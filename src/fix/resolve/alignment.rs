@@ -7,7 +7,7 @@ use foldhash::HashMap;
 
 use super::version::{START, Version};
 use crate::fix::links;
-use crate::text::markdown::{Link, Target};
+use crate::text::markdown::{Link, Target, unnumbered};
 
 /// Of the lines that a repeated one could be, only so many are tried.
 const MOST_CANDIDATES: usize = 256;
@@ -152,8 +152,7 @@ pub fn is_same_link((from, old): (&Version, &Link), (to, new): (&Version, &Link)
     let targets = (Target::resolve(&from.path, &old.destination), Target::resolve(&to.path, &new.destination));
     let (Some(old), Some(new)) = targets else { return false };
     // Repeated titles are numbered, so an anchor can change when another heading leaves.
-    let title = |anchor: &str| anchor.trim_end_matches(|c: char| c.is_ascii_digit() || c == '-').to_lowercase();
-    old == new || old.anchor.zip(new.anchor).is_some_and(|(old, new)| title(&old) == title(&new))
+    old == new || old.anchor.zip(new.anchor).is_some_and(|(old, new)| unnumbered(&old) == unnumbered(&new))
 }
 
 fn by_key(version: &Version) -> HashMap<&str, Vec<usize>> {

@@ -3,6 +3,7 @@
 use std::ops::Range;
 
 use crate::text::RepoPath;
+use crate::text::encoding::without_bom;
 use crate::text::markdown::{BlockKind, Link, Structure};
 
 /// The first line stands for the start of the file, and the last for its end.
@@ -153,7 +154,7 @@ impl Version {
 
 fn split(text: &str) -> Vec<Line> {
     // A byte order mark stays at the start of its file, whatever becomes of the first line.
-    let body = text.trim_start_matches('\u{feff}');
+    let body = without_bom(text);
     let mut offset = text.len() - body.len();
     let mut lines = vec![Line { text: text[..offset].to_owned(), range: 0..offset, ..Line::default() }];
     let mut gap = String::new();

@@ -148,9 +148,9 @@ fn read(top: &Path, relative: &str) -> Result<(RepoPath, Option<String>), String
                 dunce::canonicalize(&real).map_err(|cause| format!("the link {name} cannot be followed: {cause}"))?;
         }
     }
-    let inside =
-        real.strip_prefix(top).map_err(|_| format!("a link leads out of the repository, to {}", real.display()))?;
-    let path = inside.iter().fold(RepoPath::root(), |path, name| path.join(name.as_encoded_bytes()));
+    let Some(path) = RepoPath::below(top, &real) else {
+        return Err(format!("a link leads out of the repository, to {}", real.display()));
+    };
     if real.exists() && !real.is_file() {
         return Err("it is not a regular file".to_owned());
     }

@@ -64,6 +64,11 @@ pub fn heading_anchors<'a>(headings: impl IntoIterator<Item = &'a Heading>) -> V
     headings.into_iter().map(anchor).collect()
 }
 
+/// An anchor in lower case, without the number that tells repeated titles apart.
+pub fn unnumbered(anchor: &str) -> String {
+    anchor.trim_end_matches(|c: char| c.is_ascii_digit() || c == '-').to_lowercase()
+}
+
 /// A title in lower case, with a hyphen for each space and no other punctuation.
 pub fn slug(title: &str) -> String {
     let is_format = |c| matches!(c, '\u{ad}' | '\u{200b}'..='\u{206f}' | '\u{feff}');

@@ -8,7 +8,7 @@ mod parser_input;
 mod structure;
 mod target;
 
-pub use anchors::{Anchors, heading_anchors, slug};
+pub use anchors::{Anchors, heading_anchors, slug, unnumbered};
 pub use links::Link;
 pub use outline::{Heading, Outline};
 pub use parser_input::{MOST_PARSED_BYTES, decode_in_place, front_matter};

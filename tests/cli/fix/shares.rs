@@ -128,7 +128,7 @@ fn a_plan_leads_with_its_cost_and_says_when_none_is_harmless() {
 fn the_cost_is_given_for_each_harness_and_an_import_spares_claude_code() {
     let big = guide(&[("Rules", 27_000), ("Examples", 6400)]);
     let repo = Repo::holding(&[("a/AGENTS.md", &big), ("a/CLAUDE.md", "@AGENTS.md\n"), ("a/b/CLAUDE.md", "Own.\n")]);
-    repo.write("c/AGENTS.md", &big).write("c/CLAUDE.md", "Something else.\n").commit();
+    repo.write("c/AGENTS.md", &big).write("c/CLAUDE.md", "Not this one, but @/AGENTS.md\n").commit();
     assert_eq!(column(&repo.json("fix")["files"], "imported_by"), json!([["a/CLAUDE.md"], []]));
     let both = "--harness codex --harness claude-code";
     repo.run(&format!("fix a {both}")).exits(0).says("Claude Code: 2 scopes stop loading it").says("`--import`");
