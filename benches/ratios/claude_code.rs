@@ -44,7 +44,11 @@ pub fn rows() {
         add_other_agents_files(&repo.dir);
         repo.stage(&repo.ordinary_file);
         let work = format!("`hook` with three agents and ten budgets, ordinary file, {label} files");
-        row(&work, "ms", milliseconds(&repo.dir, rounds, [HOOK, STAGED]), &format!("`{STAGED}`"), most);
+        // `check` does the same work, and never uses the cache of the files that import nothing.
+        let [hook, check, git] = milliseconds(&repo.dir, rounds, [HOOK, "git-codex-budget check", STAGED]);
+        row(&work, "ms", [hook, git], &format!("`{STAGED}`"), most);
+        let work = format!("`check` of the same change, with no cache, {label} files");
+        println!("| {work} | {check:.1} ms | `{STAGED}` | {git:.1} ms | {:.3} | |", check / git);
     }
     blocked_commit();
 }

@@ -122,7 +122,7 @@ fn judge(stage: Stage, args: &Args, workspace: &Workspace, progress: Progress<'_
         return Change::since_merge_base(repository, repository.resolve(&from)?, repository.resolve(&to)?)?
             .judge(workspace);
     }
-    commit(args.mode, workspace)
+    repository.with_sift_cache(|| commit(args.mode, workspace))
 }
 
 fn commit(mode: Extent, workspace: &Workspace) -> Result<Report> {

@@ -217,7 +217,7 @@ impl Loader for ClaudeCode {
     }
 
     fn leads(&self, snapshot: &Snapshot, watched: &NameSet) -> Found {
-        let found = snapshot.search(&RepoPath::root(), Query::NamedWith(watched, watch::leads_elsewhere));
+        let found = snapshot.search(&RepoPath::root(), Query::NamedWith(watched, watch::LEADS_ELSEWHERE));
         if found.gaps.is_empty() && !snapshot.is_disk() {
             self.leads.get_or_init(|| found.paths.iter().cloned().collect());
         }

@@ -13,6 +13,7 @@ use gix::index::entry::{Flags, Mode};
 use gix::index::extension::Tree as CacheTree;
 
 use super::objects::Objects;
+use super::sift::sift;
 use super::{describe, parallel, tree, tree_search};
 use crate::repo::snapshot::{Bytes, Document, Entry, File, Found, Id, Kind, Listing, Query, Source, Subtree, Why};
 use crate::text::{Context, Error, RepoPath, Result};
@@ -259,7 +260,7 @@ impl Source for Index {
             found.append(matches);
             collapsed.extend(trees);
         }
-        let mut found = tree_search::sift(&self.objects.store, found, query);
+        let mut found = sift(&self.objects.store, self.objects.sift_cache.get(), found, query);
         found.append(tree_search::search(&self.objects.store, collapsed, query));
         found
     }

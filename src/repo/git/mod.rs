@@ -13,6 +13,8 @@ mod parallel;
 mod process;
 mod read_ahead;
 mod revisions;
+mod sift;
+mod sift_cache;
 mod sparse;
 mod store;
 mod tree;

@@ -21,7 +21,7 @@ pub use self::document::{Bytes, Document};
 pub use self::listing::{Entry, Id, Kind, Listing};
 pub use self::overlay::{Edits, Overlay};
 pub use self::resolve::{File, LookupError, MAX_NAME_BYTES, Resolved};
-pub use self::search::{Found, NameSet, Query, Subtree, walk};
+pub use self::search::{Found, NameSet, Query, Subtree, TextTest, walk};
 pub use self::unknown::{Unknown, Why};
 use crate::text::RepoPath;
 

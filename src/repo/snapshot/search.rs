@@ -16,7 +16,15 @@ pub enum Query<'a> {
     Named(&'a NameSet),
     /// The same, but a source may leave out the files whose stored text fails the test,
     /// and whatever neither is nor holds a link or a `.md` file.
-    NamedWith(&'a NameSet, fn(&[u8]) -> bool),
+    NamedWith(&'a NameSet, TextTest),
+}
+
+/// A question about a file that its text alone answers.
+#[derive(Clone, Copy)]
+pub struct TextTest {
+    /// Answers are remembered under this name.
+    pub name: &'static str,
+    pub passes: fn(&[u8]) -> bool,
 }
 
 impl Query<'_> {

@@ -1,5 +1,6 @@
 //! The `claude-code` harness.
 
+mod cache;
 mod commands;
 mod findings;
 #[cfg(target_os = "linux")]

@@ -17,8 +17,8 @@ pub struct SearchedIndex {
     searches: RefCell<HashMap<SearchKey, Found>>,
 }
 
-/// A query's key, and the address of its test of the files' text if it has one.
-type SearchKey = (Vec<Vec<u8>>, Option<usize>);
+/// A query's key, and the name of its test of the files' text if it has one.
+type SearchKey = (Vec<Vec<u8>>, Option<&'static str>);
 
 impl SearchedIndex {
     pub fn new(index: Index) -> Self {
@@ -51,7 +51,7 @@ impl Source for SearchedIndex {
         if searches.len() == MOST_SEARCHES {
             searches.clear();
         }
-        let key = (query.key(), if let Query::NamedWith(_, test) = query { Some(test as usize) } else { None });
+        let key = (query.key(), if let Query::NamedWith(_, test) = query { Some(test.name) } else { None });
         let Found { paths, blobs, gaps } = searches.entry(key).or_insert_with(|| self.index.search(under, id, query));
         Found { paths: paths.clone(), blobs: blobs.clone(), gaps: gaps.clone() }
     }
