@@ -23,6 +23,17 @@ pub fn body(text: &[u8]) -> Vec<(usize, &[u8])> {
     let title = first
         .filter(|block| block.kind == BlockKind::Heading && is_titled)
         .map_or(0..0, |block| lines::line_at(text, block.range.start)..lines::line_at(text, block.range.end - 1) + 1);
-    let numbered = (1..).zip(without_bom(text).lines().map(<[u8]>::trim_ascii_end));
+    // A copy that was made by putting a title above the original has the original's BOM on a later line.
+    let numbered = (1..).zip(text.lines().map(|line| without_bom(line).trim_ascii_end()));
     numbered.filter(|(number, line)| !line.is_empty() && !title.contains(number)).collect()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_byte_order_mark_below_the_title_is_not_part_of_its_line() {
+        assert_eq!(body("# Copy\n\n\u{feff}A rule.\n".as_bytes()), [(3, &b"A rule."[..])]);
+    }
 }
