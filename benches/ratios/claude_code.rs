@@ -6,7 +6,7 @@ use std::path::Path;
 use crate::budgets::ten_budgets;
 use crate::measure::{command, mebibytes, milliseconds, output, scratch};
 use crate::monorepo::Monorepo;
-use crate::{HOOK, STAGED, row};
+use crate::{HOOK, STAGED, row, row_without_target};
 
 /// A `CLAUDE.md` beside each `AGENTS.md`. One in ten imports a guide too, and has a Cursor rule and a `.gitignore`.
 /// The root has settings, and rules for both agents.
@@ -48,7 +48,7 @@ pub fn rows() {
         let [hook, check, git] = milliseconds(&repo.dir, rounds, [HOOK, "git-codex-budget check", STAGED]);
         row(&work, "ms", [hook, git], &format!("`{STAGED}`"), most);
         let work = format!("`check` of the same change, with no cache, {label} files");
-        println!("| {work} | {check:.1} ms | `{STAGED}` | {git:.1} ms | {:.3} | |", check / git);
+        row_without_target(&work, [check, git], &format!("`{STAGED}`"));
     }
     blocked_commit();
 }

@@ -26,6 +26,10 @@ fn row(work: &str, unit: &str, [ours, theirs]: [f64; 2], against: &str, most: f6
     );
 }
 
+fn row_without_target(work: &str, [ours, theirs]: [f64; 2], against: &str) {
+    println!("| {work} | {ours:.1} ms | {against} | {theirs:.1} ms | {:.3} | |", ours / theirs);
+}
+
 /// Prints the rows for one size, and returns our own figures for comparing sizes.
 fn at_size(label: &str, files: usize, rounds: usize) -> Vec<(String, &'static str, f64)> {
     let repo = Monorepo::build(&scratch().join("wide"), files, files / 200, 3);
@@ -103,6 +107,6 @@ fn doctor() {
     output(&scratch(), &format!("pip install -q {}", LINTERS.map(|line| line.split(' ').next().unwrap()).join(" ")));
     let (fastest, _) =
         LINTERS.into_iter().zip(milliseconds(&repo, 3, LINTERS)).min_by(|a, b| a.1.total_cmp(&b.1)).unwrap();
-    let [ours, theirs] = milliseconds(&repo, 41, ["git-codex-budget doctor", fastest]);
-    println!("| `doctor`, 10,000 files | {ours:.1} ms | `{fastest}` | {theirs:.1} ms | {:.3} | |", ours / theirs);
+    let times = milliseconds(&repo, 41, ["git-codex-budget doctor", fastest]);
+    row_without_target("`doctor`, 10,000 files", times, &format!("`{fastest}`"));
 }
