@@ -5,11 +5,11 @@ use std::collections::HashSet;
 use crate::gate::project::Project;
 use crate::gate::workspace::Workspace;
 use crate::gate::{copies, rules, waivers};
-use crate::load::{HARNESSES, View, Watchlist};
+use crate::load::{HARNESSES, Watchlist};
 use crate::policy::{FILE_NAME, MatchAs, Policy, Severity};
 use crate::repo::git::{ATTRIBUTES_FILE, Unstaged, Worktree};
 use crate::repo::snapshot::{NameSet, Query, Snapshot};
-use crate::text::markdown::{Structure, Target, has_markdown_name};
+use crate::text::markdown::{has_markdown_name, linked_paths};
 use crate::text::{RepoPath, Result};
 
 /// Which tracked files are compared with the disk.
@@ -62,8 +62,10 @@ pub fn count_relevant_edits(
         }
         let unread: Vec<_> = unstaged.paths().filter(|path| !followed.contains(*path)).cloned().collect();
         if unstaged.paths().len() == known {
-            for path in unread {
-                unstaged.compare(&link_targets(&project.views[0], &path));
+            // An edit may link to a file that is new too, as those of `fix --worktree` do. That is no dead pointer.
+            for path in unread.into_iter().filter(has_markdown_name) {
+                let text = project.views[0].text(&path).unwrap_or_default();
+                unstaged.compare(&Vec::from_iter(linked_paths(&path, &text)));
                 followed.insert(path);
             }
         }
@@ -113,7 +115,7 @@ fn compare_judged_files(Project { policy, snapshot, .. }: &Project, unstaged: &m
         budgets.iter().for_each(|budget| budget.patterns.each_match(path, MatchAs::File, |_| is_named = true));
         dir_is_covered || is_named
     });
-    for link in snapshot.search(&RepoPath::root(), Query::LinksAndEndings(&[])).paths {
+    for link in snapshot.search(&RepoPath::root(), Query::Links).paths {
         if policy.budgets.for_file(&link).next().is_some() {
             compare_link_steps(snapshot, &link, unstaged);
         }
@@ -124,14 +126,4 @@ fn compare_judged_files(Project { policy, snapshot, .. }: &Project, unstaged: &m
 fn fails_on_lesser_rules(policy: &Policy) -> bool {
     let mut lesser = rules::ALL.iter().filter(|rule| rule.severity < Severity::Error);
     lesser.any(|rule| policy.severity(rule.name, rule.severity).is_some_and(|severity| severity >= policy.fail_on))
-}
-
-/// An edit may link to a file that is new too, as those of `fix --worktree` do. That is no dead pointer.
-fn link_targets(view: &View, path: &RepoPath) -> Vec<RepoPath> {
-    if !has_markdown_name(path) {
-        return Vec::new();
-    }
-    let text = view.document(path).and_then(|document| document.text().ok()).unwrap_or_default();
-    let links = Structure::parse(&text).links;
-    links.iter().filter_map(|link| Some(Target::resolve(path, &link.destination)?.path)).collect()
 }

@@ -51,7 +51,7 @@ impl Pointers<'_> {
     pub fn reached_from(&self, path: &RepoPath) -> BTreeMap<RepoPath, u64> {
         let (mut reached, mut pending) = (BTreeMap::new(), vec![path.clone()]);
         while let Some(source) = pending.pop() {
-            for Pointer { target, .. } in self.in_text(&source, &self.text(&source).unwrap_or_default()) {
+            for Pointer { target, .. } in self.in_text(&source, &self.snapshot.text_at(&source).unwrap_or_default()) {
                 if target.path == *path || reached.contains_key(&target.path) {
                     continue;
                 }
@@ -68,7 +68,7 @@ impl Pointers<'_> {
     /// Those of `reached_from` that are moved text. A file that does not name the folder is not parsed.
     pub fn moved_from(&self, path: &RepoPath) -> BTreeMap<RepoPath, u64> {
         let may_point = |text: Bytes| text.contains_str(plain_part(self.fix_dir.as_bytes()));
-        if !self.is_in_fix_dir(path) && !self.text(path).is_some_and(may_point) {
+        if !self.is_in_fix_dir(path) && !self.snapshot.text_at(path).is_some_and(may_point) {
             return BTreeMap::new();
         }
         let mut reached = self.reached_from(path);
@@ -78,9 +78,8 @@ impl Pointers<'_> {
 
     /// The one file that `path` leads to and that has the heading `anchor`, which `path` itself lacks.
     pub fn new_home_of(&self, path: &RepoPath, anchor: &str) -> Option<RepoPath> {
-        let has_it = |path: &RepoPath| {
-            self.text(path).is_some_and(|text| Structure::parse(&text).anchors.named(anchor).is_some())
-        };
+        let anchors = |path: &RepoPath| Structure::parse(&self.snapshot.text_at(path).unwrap_or_default()).anchors;
+        let has_it = |path: &RepoPath| anchors(path).named(anchor).is_some();
         if has_it(path) {
             return None;
         }
@@ -102,11 +101,6 @@ impl Pointers<'_> {
         is_in_fix_dir(self.fix_dir, path)
     }
 
-    fn text(&self, path: &RepoPath) -> Option<Bytes> {
-        let Resolved::File(file) = self.look_up(path)? else { return None };
-        self.snapshot.open(&file, MAX_DOCUMENT_BYTES).ok()?.text().ok()
-    }
-
     fn look_up(&self, path: &RepoPath) -> Option<Resolved> {
         let found = self.snapshot.resolve(&RepoPath::root(), path.bytes()).ok()?;
         matches!(found, Resolved::File(_) | Resolved::Dir(_)).then_some(found)
@@ -124,11 +118,7 @@ impl Pointers<'_> {
             Resolved::File(file) if markdown::has_markdown_name(&file.path) => vec![file],
             Resolved::Dir(dir) if self.is_in_fix_dir(&dir) => {
                 let paths = self.snapshot.search(&dir, Query::LinksAndEndings(MARKDOWN_ENDINGS)).paths;
-                let files = paths.iter().filter_map(|path| match self.look_up(path)? {
-                    Resolved::File(file) => Some(file),
-                    _ => None,
-                });
-                files.collect()
+                paths.iter().filter_map(|path| self.snapshot.file_at(path).ok()?).collect()
             }
             _ => Vec::new(),
         }

@@ -3,7 +3,6 @@
 use super::generators;
 use crate::load::{View, WatchedDirs};
 use crate::policy::{MatchAs, Policy};
-use crate::repo::snapshot::Snapshot;
 use crate::text::RepoPath;
 
 /// The file that makes a folder below `skills` a skill's.
@@ -34,15 +33,14 @@ pub fn is_judged_among(view: &View, dir: &RepoPath, policy: &Policy, is_scope: i
         && !policy.exclude.iter().any(|pattern| pattern.text.starts_with('!'));
     dir.is_within(&view.project_root())
         && !is_excluded_whole
-        && any_directory(&view.snapshot, dir, |below| !is_scope(below), is_wanted)
+        && view.snapshot.directories(dir, |below| !is_scope(below)).any(|dir| is_wanted(&dir))
 }
 
 /// Whether `dir` is in a generator's or a skill's folder. Only a path with `skills` in it costs a look at the snapshot.
 fn is_never_started_in(view: &View, dir: &RepoPath) -> bool {
     let is_below_skills =
         |dir: &RepoPath| dir.bytes().rsplit(|&byte| byte == b'/').skip(1).any(|name| name == b"skills");
-    let is_skill =
-        |dir: &RepoPath| is_below_skills(dir) && matches!(view.snapshot.entry(&dir.join(SKILL_FILE)), Ok(Some(_)));
+    let is_skill = |dir: &RepoPath| is_below_skills(dir) && view.snapshot.kind(&dir.join(SKILL_FILE)).is_some();
     let root = view.project_root();
     dir.ancestors().take_while(|dir| *dir != root).any(|dir| generators::is_own_folder(dir.name()) || is_skill(&dir))
 }
@@ -55,14 +53,4 @@ fn is_taken_back(policy: &Policy, dir: &RepoPath) -> bool {
         policy.exclude.each_match(&dir, MatchAs::Directory, |_| is_named = true);
     }
     is_named
-}
-
-/// Whether `top`, or a directory reached from it through ones that `enter` accepts, passes `test`.
-pub fn any_directory(
-    snapshot: &Snapshot,
-    top: &RepoPath,
-    enter: impl Fn(&RepoPath) -> bool,
-    mut test: impl FnMut(&RepoPath) -> bool,
-) -> bool {
-    snapshot.directories(top, enter).any(|dir| test(&dir))
 }

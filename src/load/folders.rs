@@ -32,7 +32,7 @@ impl Folder {
         let mut linked = HashSet::from_iter([self.real.clone()]);
         let (mut pending, mut folders) = (VecDeque::from([self]), Vec::new());
         while let Some(folder) = pending.pop_front() {
-            let listing = snapshot.list(&folder.real).ok().flatten().unwrap_or_default();
+            let listing = snapshot.listing(&folder.real);
             for (name, entry) in listing.iter().filter(|(name, entry)| entry.kind != Kind::File && *name != b".git") {
                 let Ok(Resolved::Dir(real)) = snapshot.resolve(&folder.real, name) else { continue };
                 let below = Self { path: folder.path.join(name), real, depth: folder.depth + 1 };

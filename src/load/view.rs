@@ -8,7 +8,7 @@ use super::chain::Chain;
 use super::file::Pick;
 use super::loader::{Harness, Loader, LoaderFactory};
 use super::select::{self, Candidate};
-use crate::repo::snapshot::{Document, Kind, MAX_DOCUMENT_BYTES, Resolved, Snapshot};
+use crate::repo::snapshot::{Bytes, Document, Kind, MAX_DOCUMENT_BYTES, Snapshot};
 use crate::text::{RepoPath, Result};
 
 pub struct View {
@@ -57,10 +57,11 @@ impl View {
 
     /// The file behind a path, if it leads to one that can be read.
     pub fn document(&self, path: &RepoPath) -> Option<Rc<Document>> {
-        match self.snapshot.resolve(&path.dir(), path.name()) {
-            Ok(Resolved::File(file)) => self.snapshot.open(&file, MAX_DOCUMENT_BYTES).ok(),
-            _ => None,
-        }
+        self.snapshot.open(&self.snapshot.file_in(&path.dir(), path.name()).ok()??, MAX_DOCUMENT_BYTES).ok()
+    }
+
+    pub fn text(&self, path: &RepoPath) -> Option<Bytes> {
+        self.document(path)?.text().ok()
     }
 
     /// Whether `dir` can have another chain than its parent.

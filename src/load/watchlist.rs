@@ -66,7 +66,7 @@ impl Watchlist {
 
     fn trace(&mut self, view: &View, dir: &RepoPath) {
         let mut trail = Trail::default();
-        let listing = view.snapshot.list(dir).ok().flatten().unwrap_or_default();
+        let listing = view.snapshot.listing(dir);
         for (link, _) in listing.iter().filter(|(name, entry)| entry.kind == Kind::Link && self.names.contains(name)) {
             trail.follow(&view.snapshot, dir, link);
         }

@@ -10,7 +10,6 @@ use super::terminal::safe;
 use crate::commands::editor::{Cut, Judged};
 use crate::gate::finding::Finding;
 use crate::policy::Severity;
-use crate::repo::snapshot::Bytes;
 use crate::text::{Error, Place, RepoPath, lines, words};
 
 const SOURCE: &str = "codex-budget";
@@ -23,9 +22,7 @@ const UNNECESSARY: u8 = 1;
 
 /// The diagnostics of each file that has any.
 pub fn diagnostics(Judged { report, cuts, project }: &Judged) -> BTreeMap<RepoPath, Vec<Value>> {
-    let text_of = |path: &RepoPath| -> Bytes {
-        project.views[0].document(path).and_then(|document| document.text().ok()).unwrap_or_default()
-    };
+    let text_of = |path: &RepoPath| project.views[0].text(path).unwrap_or_default();
     let mut by_file: BTreeMap<_, Vec<_>> = BTreeMap::new();
     let mut add = |place: &Place, finding: &Finding, message: String| {
         // A finding about a flag is in no file.

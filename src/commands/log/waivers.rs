@@ -2,9 +2,9 @@
 
 use foldhash::HashMap;
 
-use crate::gate::waivers::{DIR, WaiverFile};
+use crate::gate::waivers::{self, DIR, WaiverFile};
+use crate::repo::snapshot::Snapshot;
 use crate::repo::snapshot::changes::Changes;
-use crate::repo::snapshot::{File, Kind, MAX_DOCUMENT_BYTES, Snapshot};
 use crate::text::RepoPath;
 
 /// The waivers of the last tree. It reads only those that change, since a folder may gather thousands.
@@ -21,7 +21,8 @@ impl Folder {
         let (mut added, mut removed) = (Vec::new(), Vec::new());
         for change in changes.paths.iter().filter(|change| is_waiver(&change.path)) {
             removed.extend(self.ids.remove(&change.path));
-            let Some(file) = read(snapshot, &change.path) else { continue };
+            let Ok(Some(entry)) = snapshot.entry(&change.path) else { continue };
+            let Ok(file) = waivers::read(snapshot, &(change.path.clone(), entry)) else { continue };
             self.ids.insert(change.path.clone(), file.id.clone());
             let copies = self.copies.entry(file.id.clone()).or_default();
             *copies += 1;
@@ -32,10 +33,4 @@ impl Folder {
         removed.into_iter().for_each(|id| _ = self.copies.entry(id).and_modify(|copies| *copies -= 1));
         added
     }
-}
-
-fn read(snapshot: &Snapshot, path: &RepoPath) -> Option<WaiverFile> {
-    let entry = snapshot.entry(path).ok()?.filter(|entry| entry.kind == Kind::File)?;
-    let document = snapshot.open_stored(&File { path: path.clone(), id: entry.id }, MAX_DOCUMENT_BYTES).ok()?;
-    WaiverFile::parse(path, &document.text().ok()?).ok()
 }

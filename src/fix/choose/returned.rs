@@ -17,7 +17,7 @@ use crate::text::markdown::has_markdown_name;
 /// The Markdown files in `folder` whose names appear neither in the real file `path` nor in the files that it names.
 pub fn orphans(library: &Library, path: &RepoPath, folder: &RepoPath) -> Vec<RepoPath> {
     let snapshot = &library.project.snapshot;
-    let listing = snapshot.list(folder).ok().flatten().unwrap_or_default();
+    let listing = snapshot.listing(folder);
     let files = listing.iter().filter(|(_, entry)| entry.kind == Kind::File).map(|(name, _)| folder.join(name));
     let mut orphans: Vec<_> = files.filter(has_markdown_name).collect();
     let mut pending = vec![path.clone()];

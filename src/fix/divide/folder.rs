@@ -18,7 +18,7 @@ pub fn choose(snapshot: &Snapshot, path: &RepoPath, fix_dir: &str) -> Result<Rep
         folder = hidden.dir().join(fix_dir);
     }
     // The folder must be a plain directory on every file system.
-    let listing = snapshot.list(&folder.dir()).ok().flatten().unwrap_or_default();
+    let listing = snapshot.listing(&folder.dir());
     let mut alike = listing.iter().filter(|(name, _)| name.eq_ignore_ascii_case(folder.name()));
     match alike.find(|(name, entry)| *name != folder.name() || entry.kind != Kind::Dir) {
         Some((name, _)) => {

@@ -122,11 +122,8 @@ impl Library {
             let original = copies::original(&self.project.snapshot, path)?;
             self.page(path).ok()?.frozen.is_none().then_some(original)
         };
-        self.originals
-            .borrow_mut()
-            .entry(path.clone())
-            .or_insert_with(|| find().unwrap_or_else(|| path.clone()))
-            .clone()
+        let find = || find().unwrap_or_else(|| path.clone());
+        self.originals.borrow_mut().entry(path.clone()).or_insert_with(find).clone()
     }
 
     pub fn copies(&self, path: &RepoPath) -> Vec<RepoPath> {
@@ -136,10 +133,7 @@ impl Library {
     /// The real file and the anchor that a link in `file` names. A link to a copy counts as one to its original.
     pub fn anchored_target(&self, file: &RepoPath, link: &Link) -> Option<(RepoPath, String)> {
         let Target { path, anchor: Some(anchor) } = Target::resolve(file, &link.destination)? else { return None };
-        match self.project.snapshot.resolve(&RepoPath::root(), path.bytes()) {
-            Ok(Resolved::File(file)) => Some((self.original(&file.path), anchor)),
-            _ => None,
-        }
+        Some((self.original(&self.project.snapshot.file_at(&path).ok()??.path), anchor))
     }
 
     /// Every tracked Markdown file and symlink, and those on the disk in the folders beside `beside`.

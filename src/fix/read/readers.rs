@@ -5,7 +5,7 @@ use std::ops::Range;
 
 use crate::gate::project::Project;
 use crate::load::{Chain, HARNESSES, Harness, View};
-use crate::repo::snapshot::{MAX_DOCUMENT_BYTES, NameSet, Query, Resolved};
+use crate::repo::snapshot::{NameSet, Query};
 use crate::text::{RepoPath, Result};
 
 /// In how many scopes of one harness some text is loaded.
@@ -84,18 +84,10 @@ pub fn importers(project: &Project) -> HashMap<RepoPath, Vec<Importer>> {
         let mut paths = snapshot.search(&RepoPath::root(), Query::Named(&NameSet::from_iter(own_names.copied()))).paths;
         paths.sort();
         for path in paths {
-            let Ok(Resolved::File(file)) = snapshot.resolve(&path.dir(), path.name()) else { continue };
-            let Ok(text) = snapshot.open(&file, MAX_DOCUMENT_BYTES).and_then(|document| document.text()) else {
-                continue;
-            };
-            let mut read = HashSet::from([file.path.clone()]);
-            for import in (harness.imports)(&text) {
-                if let Some(target) = import.target(&file.path.dir())
-                    && let Ok(Resolved::File(imported)) = snapshot.resolve(&RepoPath::root(), target.bytes())
-                {
-                    read.insert(imported.path);
-                }
-            }
+            let (Ok(Some(file)), Some(text)) = (snapshot.file_at(&path), snapshot.text_at(&path)) else { continue };
+            let targets = (harness.imports)(&text).into_iter().filter_map(|import| import.target(&file.path.dir()));
+            let mut read: HashSet<_> = targets.filter_map(|path| Some(snapshot.file_at(&path).ok()??.path)).collect();
+            read.insert(file.path);
             // For a harness that is on, the plan already says what its own files cost it.
             if project.views.iter().any(|view| view.harness == harness) {
                 read.remove(&path);

@@ -127,7 +127,7 @@ fn destinations(sources: &Sources<'_>, files: &[FileMoves]) -> Vec<Vec<RepoPath>
     for FileMoves { source, moves, .. } in files {
         let folder = &source.surroundings.folder;
         let taken = taken.entry(folder).or_insert_with(|| {
-            let listing = sources.library.project.snapshot.list(folder).ok().flatten().unwrap_or_default();
+            let listing = sources.library.project.snapshot.listing(folder);
             let named = named.iter().filter(|to| to.dir() == *folder).map(|to| to.name());
             Taken::new(listing.iter().map(|(name, _)| name).chain(named))
         });

@@ -8,13 +8,11 @@ use crate::fix::demand::asked::Asked;
 use crate::fix::pointer::{self, Pointer};
 use crate::fix::read::library::Library;
 use crate::repo::git::FileEdit;
-use crate::repo::snapshot::Resolved;
-use crate::text::{RepoPath, Result};
+use crate::text::Result;
 
 /// The edits that mend such paths, in the files that agents load and in those that their pointers lead to.
 pub fn edits(library: &Library, asked: &Asked) -> Result<Vec<FileEdit>> {
     let (project, mut edits) = (&library.project, Vec::new());
-    let is_file = |dir: &RepoPath, path: &[u8]| matches!(project.snapshot.resolve(dir, path), Ok(Resolved::File(_)));
     let mut seen: BTreeSet<_> = library.readers().keys().filter(|path| asked.covers(path)).cloned().collect();
     let mut pending: Vec<_> = seen.iter().cloned().collect();
     while let Some(path) = pending.pop() {
@@ -28,7 +26,7 @@ pub fn edits(library: &Library, asked: &Asked) -> Result<Vec<FileEdit>> {
         let (mut new, mut copied_to) = (String::new(), 0);
         for Pointer { target, label, .. } in pointer::find(&path, &page.text, &page.structure, &project.policy.fix_dir)
         {
-            if !is_file(&RepoPath::root(), target.bytes()) {
+            if !matches!(project.snapshot.file_at(&target), Ok(Some(_))) {
                 continue;
             }
             if let Some(label) = label {

@@ -7,14 +7,7 @@ use crate::repo::snapshot::Kind;
 use crate::repo::snapshot::changes::{ChangedPath, Changes};
 use crate::text::RepoPath;
 
-/// For the disk, which has no ids to tell what changed.
-pub fn everywhere(before: &View, after: &View) -> WatchedDirs {
-    let mut watched = after.all_watched_dirs();
-    watched.dirs.extend(before.all_watched_dirs().dirs);
-    watched
-}
-
-/// The shortcut: only directories below a watched path that changed are looked at.
+/// Only directories below a watched path that changed are looked at.
 pub fn below_changes(before: &View, after: &View, changes: &Changes) -> WatchedDirs {
     if changes.paths.is_empty() {
         return WatchedDirs { gaps: changes.gaps.clone(), ..WatchedDirs::default() };

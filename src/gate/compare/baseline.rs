@@ -31,17 +31,14 @@ impl Baseline {
         Rc::new(Self { view: after.on(before), after: after.clone(), changes, affected, moves, moved_text })
     }
 
-    /// The paths that differ in the newer snapshot. On the disk, that is every file.
+    /// The paths that differ in the newer snapshot.
     pub fn changes(&self) -> &Changes {
         self.changes.get_or_init(|| changes::between(&self.view.snapshot, &self.after.snapshot))
     }
 
     /// Every directory, of either side, in which something may differ for a rule.
     pub(super) fn affected(&self) -> &WatchedDirs {
-        self.affected.get_or_init(|| match self.after.snapshot.is_disk() {
-            true => affected::everywhere(&self.view, &self.after),
-            false => affected::below_changes(&self.view, &self.after, self.changes()),
-        })
+        self.affected.get_or_init(|| affected::below_changes(&self.view, &self.after, self.changes()))
     }
 
     pub fn chain_for(&self, dir: &RepoPath) -> Chain {
@@ -127,7 +124,7 @@ fn instructions(view: &View, dir: &RepoPath) -> Option<Text> {
 }
 
 fn config(view: &View, dir: &RepoPath) -> Option<Text> {
-    Text::new(dir.clone(), &view.document(&view.loader.config_path(dir)?)?.text().ok()?)
+    Text::new(dir.clone(), &view.text(&view.loader.config_path(dir)?)?)
 }
 
 /// Such a directory loads nothing, so its move excuses only the link itself.

@@ -5,7 +5,7 @@ use foldhash::HashSet;
 
 use crate::load::View;
 use crate::repo::snapshot::Document;
-use crate::text::markdown::{Structure, Target, has_markdown_name};
+use crate::text::markdown::{has_markdown_name, linked_paths};
 
 /// A shorter line, such as a fence, is in many files by chance.
 const FEWEST_LINE_BYTES: usize = 16;
@@ -15,9 +15,7 @@ pub fn is_behind_link(view: &View, old: &Document, new: &Document) -> Option<boo
     let kept: HashSet<_> = new_text.lines().collect();
     let removed: HashSet<_> =
         old_text.lines().filter(|line| line.len() >= FEWEST_LINE_BYTES && !kept.contains(line)).collect();
-    let links = Structure::parse(&new_text).links;
-    let targets = links.iter().filter_map(|link| Target::resolve(&new.path, &link.destination));
-    let targets: HashSet<_> = targets.map(|target| target.path).filter(has_markdown_name).collect();
-    let mut texts = targets.iter().filter_map(|path| view.document(path)?.text().ok());
+    let targets: HashSet<_> = linked_paths(&new.path, &new_text).filter(has_markdown_name).collect();
+    let mut texts = targets.iter().filter_map(|path| view.text(path));
     Some(texts.any(|text| text.lines().any(|line| removed.contains(line))))
 }

@@ -13,6 +13,7 @@ use crate::gate::ratchet::Parents;
 use crate::gate::violation::Violation;
 use crate::load::{Candidate, Chain, Origin, Pick, View};
 use crate::policy::{FILE_NAME, Measure, Policy};
+use crate::repo::snapshot::changes::Changes;
 use crate::repo::snapshot::{Document, Unknown};
 use crate::text::{Place, RepoPath};
 
@@ -32,6 +33,11 @@ impl<'a> ChangeInput<'a> {
     /// The baseline, unless a whole snapshot or a first commit is judged.
     pub fn head(&self) -> Option<&'a Rc<Baseline>> {
         self.parents?.head.as_ref()
+    }
+
+    /// What differs from that baseline.
+    pub fn changes(&self) -> Option<&'a Changes> {
+        Some(self.head()?.changes())
     }
 
     /// False if generators wrote so much of `files` that `fix` cannot take `excess` bytes from the rest.
@@ -103,8 +109,7 @@ impl<'a> SnapshotInput<'a> {
 
     /// Set if a generator writes the real file `path`, so that an edit to it would not last.
     pub fn generated(&self, path: &RepoPath) -> Option<Rc<Generated>> {
-        let find =
-            || generators::generated(&self.view.snapshot, path, &self.view.document(path)?.text().ok()?).map(Rc::new);
+        let find = || generators::generated(&self.view.snapshot, path, &self.view.text(path)?).map(Rc::new);
         self.generated.borrow_mut().entry(path.clone()).or_insert_with(find).clone()
     }
 

@@ -37,7 +37,7 @@ fn list(snapshot: &Snapshot) -> Result<Vec<(RepoPath, Entry)>> {
     Ok(files.map(|(name, entry)| (dir.join(name), entry)).collect())
 }
 
-fn read(snapshot: &Snapshot, (path, entry): &(RepoPath, Entry)) -> Result<WaiverFile> {
+pub fn read(snapshot: &Snapshot, (path, entry): &(RepoPath, Entry)) -> Result<WaiverFile> {
     if entry.kind != Kind::File {
         return Err(malformed(path, "it is not a regular file"));
     }

@@ -5,7 +5,7 @@ use serde_json::{Map, Value};
 
 use super::patterns::{Denial, Exclusion};
 use crate::load::flaws::{ConfigFault, IgnoredConfig};
-use crate::repo::snapshot::{Id, MAX_CONFIG_BYTES, Resolved, Snapshot, Unknown};
+use crate::repo::snapshot::{Id, Snapshot, Unknown};
 use crate::text::encoding::without_bom;
 use crate::text::{RepoPath, words};
 
@@ -43,17 +43,15 @@ pub struct Config {
 
 /// The settings file at `relative`, if Claude Code ignores it.
 pub fn ignored(snapshot: &Snapshot, dir: &RepoPath, relative: &str) -> Option<IgnoredConfig> {
-    let Ok(Resolved::File(file)) = snapshot.resolve(dir, relative.as_bytes()) else { return None };
-    let bytes = snapshot.open(&file, MAX_CONFIG_BYTES).ok()?.text().ok()?;
+    let bytes = snapshot.config_in(dir, relative).ok()??.text().ok()?;
     Some(IgnoredConfig { path: dir.join(relative), fault: parse(&bytes).err()? })
 }
 
 impl Config {
     /// `None` if there is no such file, Claude Code ignores it, or it says nothing of instruction files.
     pub fn read(snapshot: &Snapshot, dir: &RepoPath, relative: &str) -> Result<Option<Self>, Unknown> {
-        let Resolved::File(file) = snapshot.resolve(dir, relative.as_bytes())? else { return Ok(None) };
-        let bytes = snapshot.open(&file, MAX_CONFIG_BYTES)?.text()?;
-        let Ok(json) = parse(&bytes) else { return Ok(None) };
+        let Some(file) = snapshot.config_in(dir, relative)? else { return Ok(None) };
+        let Ok(json) = parse(&file.text()?) else { return Ok(None) };
         let plugin = AGENTS_PLUGIN_IDS.into_iter().find_map(|id| json["enabledPlugins"].get(id));
         let config = Self {
             path: dir.join(relative),

@@ -107,7 +107,7 @@ impl Files {
             Ok(listing) => listing.unwrap_or_default(),
             Err(unknown) => return Seeds { claude: vec![Err(unknown)], agents: Vec::new() },
         };
-        let has_folder = listing.get(FOLDER.as_bytes()).is_some();
+        let (has_folder, kind) = (listing.get(FOLDER.as_bytes()).is_some(), FileKind::Standard);
         let rules = if has_folder { self.rules(dir, trail.as_deref_mut()) } else { Vec::new() };
         let mut named = |is_in_folder: bool, name: &str| {
             let relative = match is_in_folder {
@@ -115,9 +115,7 @@ impl Files {
                 false => listing.get(name.as_bytes()).map(|_| name.to_owned())?,
             };
             match self.resolve(dir, relative.as_bytes(), trail.as_deref_mut()) {
-                Ok(Resolved::File(file)) => {
-                    Some(Ok(Seed { path: dir.join(relative), kind: FileKind::Standard, file, via: Vec::new() }))
-                }
+                Ok(Resolved::File(file)) => Some(Ok(Seed { path: dir.join(relative), kind, file, via: Vec::new() })),
                 other => other.err().map(Err),
             }
         };
@@ -133,8 +131,7 @@ impl Files {
         let (mut rules, mut entered) = (Vec::new(), HashSet::default());
         let mut pending = VecDeque::from([(dir.join(FOLDER).join(RULES_NAME), Vec::new())]);
         while let Some((path, mut via)) = pending.pop_front() {
-            let resolved = self.follow(&path, trail.as_deref_mut());
-            match resolved {
+            match self.follow(&path, trail.as_deref_mut()) {
                 Ok(Some(Resolved::File(file))) if path.name().ends_with(b".md") && is_readable(&file.path) => {
                     if file.path != path {
                         via.push(file.path.clone());

@@ -126,10 +126,7 @@ impl ClaudeCode {
     }
 
     fn has_folder(&self, dir: &RepoPath) -> bool {
-        self.files
-            .snapshot
-            .list(dir)
-            .is_ok_and(|listing| listing.is_some_and(|all| all.get(FOLDER.as_bytes()).is_some()))
+        self.files.snapshot.listing(dir).get(FOLDER.as_bytes()).is_some()
     }
 }
 
@@ -217,7 +214,7 @@ impl Loader for ClaudeCode {
     }
 
     fn leads(&self, snapshot: &Snapshot, watched: &NameSet) -> Found {
-        let found = snapshot.search(&RepoPath::root(), Query::NamedWith(watched, watch::LEADS_ELSEWHERE));
+        let found = snapshot.search(&RepoPath::root(), Query::NamedWith(watched, watch::leads_elsewhere));
         if found.gaps.is_empty() && !snapshot.is_disk() {
             self.leads.get_or_init(|| found.paths.iter().cloned().collect());
         }

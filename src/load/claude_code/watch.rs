@@ -9,13 +9,11 @@ use super::files::Files;
 use super::imports::{imports, is_readable};
 use super::{AGENTS_NAME, CLAUDE_NAME, FOLDER, LOCAL_NAME, LOCAL_SETTINGS_PATH, MOST_HOPS, RULES_NAME, SETTINGS_PATH};
 use crate::load::trail::Trail;
-use crate::repo::snapshot::{Resolved, TextTest};
+use crate::repo::snapshot::Resolved;
 use crate::text::RepoPath;
 
-pub const LEADS_ELSEWHERE: TextTest = TextTest { name: "imports", passes: leads_elsewhere };
-
 /// Whether a file imports anything but a neighbour that is watched by name, and so is looked at in its own right.
-fn leads_elsewhere(bytes: &[u8]) -> bool {
+pub fn leads_elsewhere(bytes: &[u8]) -> bool {
     imports(bytes).iter().any(|import| !is_watched(import.path.trim_start_matches("./").as_bytes()))
 }
 

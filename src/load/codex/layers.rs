@@ -137,8 +137,7 @@ impl Codex {
         }
         let path = dir.join(CONFIG_PATH);
         if let Some(config) = self.config(&dir).ok()? {
-            let Ok(Resolved::File(file)) = self.snapshot.resolve(&dir, CONFIG_PATH.as_bytes()) else { return None };
-            return Some((file.path, config.has_tables));
+            return Some((self.snapshot.file_in(&dir, CONFIG_PATH).ok()??.path, config.has_tables));
         }
         let is_free = match self.snapshot.entry(&dir.join(CONFIG_DIR)).ok()? {
             Some(entry) => entry.kind == Kind::Dir && self.snapshot.entry(&path).ok()?.is_none(),

@@ -4,7 +4,7 @@ use std::collections::HashSet;
 
 use crate::load::skills::{self, Fields, SKILL_FILE};
 use crate::load::{Uncharged, folders};
-use crate::repo::snapshot::{Entry, File, Kind, MAX_CONFIG_BYTES, MAX_DOCUMENT_BYTES, Resolved, Snapshot};
+use crate::repo::snapshot::{Entry, File, Kind, MAX_DOCUMENT_BYTES, Snapshot};
 use crate::text::RepoPath;
 
 /// Trust plays no part in either.
@@ -18,7 +18,7 @@ pub fn collect(snapshot: &Snapshot, root: &RepoPath, dir: &RepoPath, uncharged: 
     let mut seen = HashSet::new();
     for top in folders::on_path(snapshot, root, dir, FOLDERS) {
         for folder in top.walk(snapshot, |_, below| below.depth <= MOST_DEPTH && may_enter(below.path.name())) {
-            let listing = snapshot.list(&folder.real).ok().flatten().unwrap_or_default();
+            let listing = snapshot.listing(&folder.real);
             if let Some(entry) = listing.get(SKILL_FILE.as_bytes())
                 && entry.kind != Kind::Dir
                 && seen.insert(folder.real.clone())
@@ -73,8 +73,7 @@ fn quote_prose(yaml: &str) -> String {
 
 /// A file that cannot be read or parsed sets no policy.
 fn policy(snapshot: &Snapshot, dir: &RepoPath) -> Option<Fields> {
-    let Ok(Resolved::File(file)) = snapshot.resolve(dir, POLICY_FILE.as_bytes()) else { return None };
-    let text = snapshot.open(&file, MAX_CONFIG_BYTES).ok()?.text().ok()?;
+    let text = snapshot.config_in(dir, POLICY_FILE).ok()??.text().ok()?;
     Fields::parse(std::str::from_utf8(&text).ok()?).ok()
 }
 

@@ -7,7 +7,7 @@ use bstr::ByteSlice;
 use super::home::Home;
 use super::{Codex, skills};
 use crate::load::{Origin, Refusal, Setting, Uncharged};
-use crate::repo::snapshot::{MAX_DOCUMENT_BYTES, Resolved, Snapshot};
+use crate::repo::snapshot::Snapshot;
 use crate::text::{Place, RepoPath, Result};
 
 pub fn collect(codex: &Codex, dir: &RepoPath) -> Result<Uncharged> {
@@ -48,13 +48,10 @@ fn in_snapshot(snapshot: &Snapshot, config: &Place, file: &str) -> Found {
         Some(path) if is_relative => path,
         _ => return Ok((RepoPath::new(file), None)),
     };
-    match snapshot.resolve(&RepoPath::root(), path.bytes()) {
-        Ok(Resolved::File(file)) => match snapshot.open(&file, MAX_DOCUMENT_BYTES) {
-            Ok(document) if document.is_blank() => Err("empty"),
-            document => Ok((path, document.ok().map(|document| document.len))),
-        },
-        Ok(_) => Err("missing"),
-        Err(_) => Ok((path, None)),
+    match snapshot.document_at(&path) {
+        Ok(None) => Err("missing"),
+        Ok(Some(document)) if document.is_blank() => Err("empty"),
+        opened => Ok((path, opened.ok().flatten().map(|document| document.len))),
     }
 }
 

@@ -10,7 +10,7 @@ use gix::glob::{Pattern, wildmatch};
 
 use super::names::{self, CURSOR_IGNORE, SEARCH_IGNORES};
 use crate::load::flaws::Unsent;
-use crate::repo::snapshot::{MAX_CONFIG_BYTES, Resolved, Snapshot, Unknown};
+use crate::repo::snapshot::{Snapshot, Unknown};
 use crate::text::{Place, RepoPath};
 
 /// Why something is hidden, if it is.
@@ -87,9 +87,8 @@ impl Ignores {
     }
 
     fn patterns(&self, dir: &RepoPath, name: &str) -> Result<Vec<(Pattern, usize)>, Unknown> {
-        let Resolved::File(file) = self.snapshot.resolve(dir, name.as_bytes())? else { return Ok(Vec::new()) };
-        let text = self.snapshot.open(&file, MAX_CONFIG_BYTES)?.text()?;
-        Ok(gix::ignore::parse(&text, false).map(|(pattern, line, _)| (pattern, line)).collect())
+        let Some(file) = self.snapshot.config_in(dir, name)? else { return Ok(Vec::new()) };
+        Ok(gix::ignore::parse(&file.text()?, false).map(|(pattern, line, _)| (pattern, line)).collect())
     }
 }
 

@@ -11,7 +11,7 @@ use super::text::Text;
 use crate::load::flaws::Unsent;
 use crate::load::skills::SKILL_FILE;
 use crate::load::{FileKind, Pick};
-use crate::repo::snapshot::{Kind, MAX_DOCUMENT_BYTES, Resolved, Unknown};
+use crate::repo::snapshot::{Kind, Unknown};
 use crate::text::RepoPath;
 
 const WORKING_HEADER: [&str; 3] = ["---", "alwaysApply: true", "---"];
@@ -41,7 +41,7 @@ impl Reader<'_> {
     /// Nothing directly in `.cursor` is read.
     fn note_misplaced_files(&mut self) {
         let folder = self.dir.join(FOLDER);
-        let listing = self.snapshot.list(&folder).ok().flatten().unwrap_or_default();
+        let listing = self.snapshot.listing(&folder);
         for (name, _) in listing.iter().filter(|(_, entry)| entry.kind == Kind::File) {
             if name == AGENTS_NAME.as_bytes() {
                 self.withhold(&folder.join(name), Unsent::Misplaced { working: self.dir.join(name), header: None });
@@ -52,12 +52,9 @@ impl Reader<'_> {
     }
 
     fn note_misplaced_rule(&mut self, path: &RepoPath, working: RepoPath) {
-        let has_header = || {
-            let Ok(Resolved::File(file)) = self.snapshot.resolve(&RepoPath::root(), path.bytes()) else { return None };
-            let document = self.snapshot.open(&file, MAX_DOCUMENT_BYTES).ok()?;
-            header::split(&Text::read(&document).ok()??.decoded).map(drop)
-        };
-        let header = has_header().is_none().then_some(&WORKING_HEADER[..]);
+        let text = self.snapshot.document_at(path).ok().flatten().and_then(|document| Text::read(&document).ok()?);
+        let has_header = text.is_some_and(|text| header::split(&text.decoded).is_some());
+        let header = (!has_header).then_some(&WORKING_HEADER[..]);
         self.withhold(path, Unsent::Misplaced { working, header });
     }
 

@@ -8,8 +8,7 @@ use crate::text::RepoPath;
 
 /// Reads no file, so that a commit which touches nothing of Cursor's costs one search for links.
 pub fn trace(snapshot: &Snapshot, dir: &RepoPath, trail: &mut Trail) {
-    let is_link =
-        |path: &RepoPath| snapshot.entry(path).is_ok_and(|entry| entry.is_some_and(|it| it.kind == Kind::Link));
+    let is_link = |path: &RepoPath| snapshot.kind(path) == Some(Kind::Link);
     let own = MARKDOWN_NAMES.into_iter().chain([LEGACY_NAME]).chain(names::ignore_names()).map(|name| dir.join(name));
     let in_folder = names::ignore_names().map(|name| dir.join(FOLDER).join(name));
     own.chain(in_folder).filter(is_link).for_each(|link| follow(snapshot, &link, trail));
@@ -22,7 +21,7 @@ pub fn trace(snapshot: &Snapshot, dir: &RepoPath, trail: &mut Trail) {
                 trail.listings.push(folder.real.clone());
                 watch_ignore_files(snapshot, &folder.real, trail);
             }
-            let listing = snapshot.list(&folder.real).ok().flatten().unwrap_or_default();
+            let listing = snapshot.listing(&folder.real);
             for (name, _) in listing.iter().filter(|(_, entry)| entry.kind == Kind::Link) {
                 follow(snapshot, &folder.real.join(name), trail);
             }

@@ -4,7 +4,7 @@ use bstr::ByteSlice;
 use jsonc_parser::{ParseOptions, parse_to_serde_value};
 use serde_json::Value;
 
-use crate::repo::snapshot::{MAX_CONFIG_BYTES, Resolved, Snapshot, Unknown, Why};
+use crate::repo::snapshot::{Snapshot, Unknown, Why};
 use crate::text::RepoPath;
 use crate::text::encoding::without_bom;
 
@@ -33,8 +33,8 @@ pub fn paths() -> impl Iterator<Item = RepoPath> {
 
 pub fn check(snapshot: &Snapshot, dir: &RepoPath) -> Result<(), Unknown> {
     for path in paths() {
-        let Resolved::File(file) = snapshot.resolve(dir, path.bytes())? else { continue };
-        let (path, text) = (dir.join(path.bytes()), snapshot.open(&file, MAX_CONFIG_BYTES)?.text()?);
+        let Some(file) = snapshot.config_in(dir, path.bytes())? else { continue };
+        let (path, text) = (dir.join(path.bytes()), file.text()?);
         if text.is_empty() {
             continue;
         }

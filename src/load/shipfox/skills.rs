@@ -14,7 +14,7 @@ const FOLDERS: &[&str] = &[".agents/skills", ".claude/skills", ".pi/skills", ".o
 pub fn collect(snapshot: &Snapshot, root: &RepoPath, dir: &RepoPath, uncharged: &mut Uncharged) {
     let (mut files, mut names) = (HashSet::new(), HashMap::<String, RepoPath>::new());
     for Folder { path, real, .. } in folders::on_path(snapshot, root, dir, FOLDERS) {
-        let listing = snapshot.list(&real).ok().flatten().unwrap_or_default();
+        let listing = snapshot.listing(&real);
         for (folder, _) in listing.iter().filter(|(folder, _)| !folder.starts_with(b".")) {
             let path = path.join(folder).join(SKILL_FILE);
             let document = match snapshot.resolve(&real, RepoPath::new(folder).join(SKILL_FILE).bytes()) {

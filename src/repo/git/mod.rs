@@ -14,7 +14,6 @@ mod process;
 mod read_ahead;
 mod revisions;
 mod sift;
-mod sift_cache;
 mod sparse;
 mod store;
 mod tree;
@@ -138,7 +137,11 @@ impl Repository {
 
     /// The staged files, as stored. `None` in a bare repository or a clone that was never checked out.
     pub fn index(&self) -> Result<Option<Snapshot>> {
-        Ok(self.read_index()?.map(|file| Snapshot::new(index::Index::new(file, self.objects.clone()))))
+        Ok(self.read_index()?.map(|file| self.snapshot_of(file)))
+    }
+
+    fn snapshot_of(&self, index: Rc<gix::index::File>) -> Snapshot {
+        Snapshot::new(index::Index::new(index, self.objects.clone()))
     }
 
     fn index_path(&self) -> Option<PathBuf> {
@@ -161,11 +164,7 @@ impl Repository {
 
     /// The files of a commit or tree, as stored. `None` gives no files.
     pub fn tree(&self, object: Option<Id>) -> Result<Snapshot> {
-        let id = match object {
-            Some(object) => self.objects.peel_to_tree(object)?,
-            None => self.empty_tree(),
-        };
-        Ok(self.tree_at(id))
+        Ok(self.tree_at(object.map_or(Ok(self.empty_tree()), |object| self.objects.peel_to_tree(object))?))
     }
 
     /// The id that `data` has as a blob.

@@ -7,7 +7,7 @@ use foldhash::{HashMap, HashSet};
 use gix::objs::Kind;
 
 use super::read_ahead::ReadAhead;
-use super::sift_cache::SiftCache;
+use super::sift::SiftCache;
 use super::store::{Store, unusable};
 use crate::repo::snapshot::{Bytes, Id, Listing, Why};
 use crate::text::{Context, Error, Result};
@@ -49,8 +49,8 @@ impl Objects {
         let blob = match blobs.get(id) {
             Some(blob) => blob,
             None => {
-                let blob =
-                    Rc::new(self.ahead.borrow_mut().take(id).map_or_else(|| self.store.blob(id, max_bytes), Ok)?);
+                let ahead = self.ahead.borrow_mut().take(id);
+                let blob = Rc::new(ahead.map_or_else(|| self.store.blob(id, max_bytes), Ok)?);
                 blobs.insert(id, blob.clone(), blob.len());
                 blob
             }

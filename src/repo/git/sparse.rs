@@ -6,7 +6,7 @@ use std::rc::Rc;
 use foldhash::HashSet;
 use gix::index::entry::{Flags, Mode};
 
-use super::{CheckoutStyle, Repository, check_out, index};
+use super::{CheckoutStyle, Repository, check_out};
 use crate::repo::snapshot::disk::Disk;
 use crate::repo::snapshot::{Bytes, Document, Entry, File, Id, Kind, Listing, Snapshot, Source, Why};
 use crate::text::{RepoPath, Result};
@@ -36,7 +36,7 @@ impl Repository {
         if skipped.is_empty() {
             return Ok(Snapshot::new(disk));
         }
-        let index = Rc::new(check_out(Snapshot::new(index::Index::new(file, self.objects.clone())), style));
+        let index = Rc::new(check_out(self.snapshot_of(file), style));
         Ok(Snapshot::new(Sparse { disk, index, skipped, collapsed }))
     }
 }
@@ -53,23 +53,18 @@ impl Source for Sparse {
         }
         let real = if self.disk.lacks(dir) { Rc::default() } else { self.disk.read_dir(dir, None)? };
         let staged = self.index.list(dir).map_err(|unknown| unknown.why)?.unwrap_or_default();
-        let absent = staged
-            .iter()
-            .filter(|(name, _)| real.get(name).is_none() && (is_collapsed || self.skipped.contains(&dir.join(name))));
-        let absent =
-            absent.map(|(name, entry)| (name, Entry { id: entry.id.filter(|_| entry.kind != Kind::Dir), ..entry }));
+        let is_skipped = |name| is_collapsed || self.skipped.contains(&dir.join(name));
+        let absent = staged.iter().filter(|&(name, _)| real.get(name).is_none() && is_skipped(name));
+        let id = |entry: Entry| entry.id.filter(|_| entry.kind != Kind::Dir);
+        let absent = absent.map(|(name, entry)| (name, Entry { id: id(entry), ..entry }));
         Ok(Rc::new(real.iter().chain(absent).collect()))
     }
 
     fn read_link(&self, link: &File) -> Result<Bytes, Why> {
-        match link.id {
-            Some(_) => self
-                .index
-                .link_target(link)
-                .map(|target| Rc::new(target.bytes().to_vec()))
-                .map_err(|unknown| unknown.why),
-            None => self.disk.read_link(link),
+        if link.id.is_none() {
+            return self.disk.read_link(link);
         }
+        Ok(Rc::new(self.index.link_target(link).map_err(|unknown| unknown.why)?.bytes().to_vec()))
     }
 
     fn open(&self, file: &File, max_bytes: u64) -> Result<Document, Why> {

@@ -3,6 +3,7 @@
 pub mod changes;
 pub mod disk;
 mod document;
+mod files;
 mod listing;
 mod overlay;
 mod resolve;
@@ -21,7 +22,7 @@ pub use self::document::{Bytes, Document};
 pub use self::listing::{Entry, Id, Kind, Listing};
 pub use self::overlay::{Edits, Overlay};
 pub use self::resolve::{File, LookupError, MAX_NAME_BYTES, Resolved};
-pub use self::search::{Found, NameSet, Query, Subtree, TextTest, walk};
+pub use self::search::{Found, NameSet, Query, Subtree, walk};
 pub use self::unknown::{Unknown, Why};
 use crate::text::RepoPath;
 
@@ -29,6 +30,8 @@ pub const MAX_DOCUMENT_BYTES: u64 = 64 << 20;
 pub const MAX_CONFIG_BYTES: u64 = 1 << 20;
 /// The longest path that Linux accepts. Nothing deeper can be checked out or started in.
 pub const MAX_PATH_BYTES: usize = 4095;
+/// Typing a name into a config asks for a new search with each letter.
+const MOST_SEARCHES: usize = 32;
 
 /// Where a snapshot's entries come from. No method follows a link.
 pub trait Source {
@@ -79,11 +82,18 @@ pub struct Snapshot {
     checkout: Option<Box<dyn Checkout>>,
     listings: RefCell<HashMap<RepoPath, Option<Rc<Listing>>>>,
     documents: RefCell<HashMap<RepoPath, Rc<Document>>>,
+    /// By their keys. Set where the same few searches of the whole snapshot are repeated.
+    searches: Option<RefCell<HashMap<Vec<Vec<u8>>, Found>>>,
 }
 
 impl Snapshot {
     pub fn new(source: impl Source + 'static) -> Self {
-        Self { source: Box::new(source), checkout: None, listings: RefCell::default(), documents: RefCell::default() }
+        let (checkout, listings, documents, searches) = Default::default();
+        Self { source: Box::new(source), checkout, listings, documents, searches }
+    }
+
+    pub fn remembering_searches(self) -> Self {
+        Self { searches: Some(RefCell::default()), ..self }
     }
 
     pub fn checked_out(self, checkout: impl Checkout + 'static) -> Self {
@@ -132,13 +142,10 @@ impl Snapshot {
 
     /// The entries of what `resolve` found to be a directory. Those of a submodule are unknown.
     pub fn contents(&self, dir: &RepoPath) -> Result<Rc<Listing>, Unknown> {
-        match self.list(dir)? {
-            Some(listing) => Ok(listing),
-            None => {
-                let commit = self.entry(dir)?.and_then(|entry| entry.id);
-                Err(Why::InSubmodule { submodule: dir.clone(), commit }.at(dir))
-            }
+        if let Some(listing) = self.list(dir)? {
+            return Ok(listing);
         }
+        Err(Why::InSubmodule { submodule: dir.clone(), commit: self.entry(dir)?.and_then(|entry| entry.id) }.at(dir))
     }
 
     /// A directory that cannot be read counts as present, so that its chain is reported as unknown.
@@ -152,7 +159,7 @@ impl Snapshot {
     }
 
     pub fn is_nested_repository(&self, dir: &RepoPath) -> bool {
-        self.is_disk() && !dir.is_root() && matches!(self.entry(&dir.join(".git")), Ok(Some(_)))
+        self.is_disk() && !dir.is_root() && self.kind(&dir.join(".git")).is_some()
     }
 
     /// `top`, then each directory or submodule below it that `enter` accepts, nearest first.
@@ -161,7 +168,7 @@ impl Snapshot {
         std::iter::from_fn(move || {
             // A directory is listed only when the next is asked for, since most callers stop at the first.
             if let Some(dir) = &last {
-                let listing = self.list(dir).ok().flatten().unwrap_or_default();
+                let listing = self.listing(dir);
                 let below = listing.iter().filter(|(_, entry)| matches!(entry.kind, Kind::Dir | Kind::Submodule));
                 let below = below.filter(|(name, _)| *name != b".git").map(|(name, _)| dir.join(name));
                 pending.extend(below.filter(&enter));
@@ -215,11 +222,17 @@ impl Snapshot {
 
     /// Every path below the directory `under` that `query` wants, outside nested repositories.
     pub fn search(&self, under: &RepoPath, query: Query<'_>) -> Found {
-        match self.entry(under) {
+        let search = || match self.entry(under) {
             Ok(Some(Entry { kind: Kind::Dir, id })) => self.source.search(under, id, query),
             Ok(_) => Found::default(),
             Err(gap) => Found { gaps: vec![gap], ..Found::default() },
+        };
+        let Some(searches) = self.searches.as_ref().filter(|_| under.is_root()) else { return search() };
+        let mut searches = searches.borrow_mut();
+        if searches.len() == MOST_SEARCHES {
+            searches.clear();
         }
+        searches.entry(query.key()).or_insert_with(search).clone()
     }
 
     pub fn expect(&self, blobs: Vec<Id>) {

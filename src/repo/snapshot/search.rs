@@ -14,17 +14,9 @@ pub enum Query<'a> {
     LinksAndEndings(&'a [&'a [u8]]),
     /// Every entry with one of these names, directories included.
     Named(&'a NameSet),
-    /// The same, but a source may leave out the files whose stored text fails the test,
-    /// and whatever neither is nor holds a link or a `.md` file.
-    NamedWith(&'a NameSet, TextTest),
-}
-
-/// A question about a file that its text alone answers.
-#[derive(Clone, Copy)]
-pub struct TextTest {
-    /// Answers are remembered under this name.
-    pub name: &'static str,
-    pub passes: fn(&[u8]) -> bool,
+    /// The same, but a source may leave out the files whose stored text fails the test, and whatever neither is nor
+    /// holds a link or a `.md` file. Answers are remembered, so the test must always be the same one.
+    NamedWith(&'a NameSet, fn(&[u8]) -> bool),
 }
 
 impl Query<'_> {
@@ -34,7 +26,8 @@ impl Query<'_> {
             Self::Links => (0, Vec::new()),
             Self::LinksAnd(name) => (0, vec![name.to_vec()]),
             Self::LinksAndEndings(endings) => (1, endings.iter().map(|ending| ending.to_vec()).collect()),
-            Self::Named(names) | Self::NamedWith(names, _) => (2, names.lowercase.iter().cloned().collect()),
+            Self::Named(names) => (2, names.lowercase.iter().cloned().collect()),
+            Self::NamedWith(names, _) => (3, names.lowercase.iter().cloned().collect()),
         };
         words.sort_unstable();
         words.push(vec![kind]);
@@ -55,7 +48,7 @@ impl Query<'_> {
     }
 }
 
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct Found {
     pub paths: Vec<RepoPath>,
     /// Those that are regular files, with their ids.

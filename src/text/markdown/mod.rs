@@ -13,7 +13,7 @@ pub use links::Link;
 pub use outline::{Heading, Outline};
 pub use parser_input::{MOST_PARSED_BYTES, decode_in_place, front_matter};
 pub use structure::{Block, BlockKind, Structure};
-pub use target::{Target, is_url};
+pub use target::{Target, is_url, linked_paths};
 
 pub const MARKDOWN_ENDINGS: &[&[u8]] = &[b".md", b".mdx", b".mdc", b".markdown"];
 

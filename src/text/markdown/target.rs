@@ -2,6 +2,7 @@
 
 use percent_encoding::percent_decode_str;
 
+use super::Structure;
 use crate::text::path::RepoPath;
 
 #[derive(Debug, PartialEq, Eq)]
@@ -29,6 +30,11 @@ impl Target {
         let path = base.join_normalized(&percent_decode_str(written).collect::<Vec<_>>())?;
         Some(Self { path, anchor })
     }
+}
+
+/// The path that each link in `text`, which is that of `file`, leads to.
+pub fn linked_paths(file: &RepoPath, text: &[u8]) -> impl Iterator<Item = RepoPath> {
+    Structure::parse(text).links.into_iter().filter_map(|link| Some(Target::resolve(file, &link.destination)?.path))
 }
 
 /// Whether it begins with a scheme or a host.

@@ -70,7 +70,7 @@ fn ambiguous_dirs<'a>(snapshot: &Snapshot, dirs: impl Iterator<Item = &'a RepoPa
     }
     let mut found = BTreeSet::new();
     for parent in parents {
-        let listing = snapshot.list(&parent).ok().flatten().unwrap_or_default();
+        let listing = snapshot.listing(&parent);
         let names = || listing.iter().filter(|(_, entry)| entry.kind == Kind::Dir).map(|(name, _)| name);
         if names().all(|name| name.iter().all(|byte| byte.is_ascii() && !byte.is_ascii_uppercase())) {
             continue;

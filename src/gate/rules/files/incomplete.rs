@@ -39,8 +39,7 @@ fn check(input: &ChangeInput<'_>) -> Vec<Violation> {
     }
     for gap in input.gaps.iter().filter(|gap| !groups.contains_key(&gap.to_string())) {
         let mut violation = violation(input, gap, format!("cannot tell whether more directories are affected: {gap}"));
-        let is_leaf =
-            input.after.view.snapshot.entry(&gap.path).ok().flatten().is_some_and(|entry| entry.kind != Kind::Dir);
+        let is_leaf = input.after.view.snapshot.kind(&gap.path).is_some_and(|kind| kind != Kind::Dir);
         let is_lazy = input.project.fetch_command.is_some() && matches!(gap.why, Why::Missing(_));
         if is_lazy && is_leaf && input.parents.is_some_and(|parents| !parents.is_first_push) {
             violation.max_severity = Severity::Note;

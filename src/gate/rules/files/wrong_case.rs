@@ -24,7 +24,7 @@ fn check(input: &SnapshotInput<'_>) -> Vec<Violation> {
         let names = view.loader.settings(dir).names.clone();
         similar.take_if(|(known, _)| !Rc::ptr_eq(known, &names));
         let (_, similar) = similar.get_or_insert_with(|| (names.clone(), names.all().iter().collect()));
-        let listing = view.snapshot.list(dir).ok().flatten().unwrap_or_default();
+        let listing = view.snapshot.listing(dir);
         let files = listing.iter().filter(|(_, entry)| matches!(entry.kind, Kind::File | Kind::Link));
         for (name, _) in files.filter(|(name, _)| similar.contains(name) && names.rank(name).is_none()) {
             let selected = if view.loader.takes_one_file() { view.own_file(dir) } else { None };

@@ -2,8 +2,8 @@ use bstr::ByteSlice;
 
 use crate::gate::rule::{Check, Choice, Rule, Severity, SnapshotInput, Topic, Violation, distinct};
 use crate::load::{self, View};
-use crate::repo::snapshot::{File, MAX_PATH_BYTES, Resolved};
-use crate::text::markdown::{Structure, Target};
+use crate::repo::snapshot::{File, MAX_PATH_BYTES};
+use crate::text::markdown::linked_paths;
 use crate::text::words;
 
 pub const RULE: Rule = Rule {
@@ -36,7 +36,7 @@ fn unloaded(view: &View, choice: &Choice<'_>, written: &[u8]) -> Option<File> {
     if written.starts_with(b"/") {
         return None;
     }
-    let Ok(Resolved::File(file)) = view.snapshot.resolve(&choice.document.path.dir(), written) else { return None };
+    let file = view.snapshot.file_in(&choice.document.path.dir(), written).ok()??;
     view.chain(choice.dir).files().iter().all(|loaded| loaded.document.path != file.path).then_some(file)
 }
 
@@ -47,11 +47,8 @@ fn lone_path(view: &View, choice: &Choice<'_>, text: &[u8]) -> Option<Violation>
         true => ("is a link that is checked out as text", format!("keep the text in {path}, and import it from there")),
         false => ("holds only a path", format!("make {path} a link to {}", written.to_str_lossy())),
     };
-    let message = format!(
-        "{path} {state}, so {} gets {} and none of {target}",
-        view.harness.title,
-        words::bytes(text.len() as u64)
-    );
+    let size = words::bytes(text.len() as u64);
+    let message = format!("{path} {state}, so {} gets {size} and none of {target}", view.harness.title);
     Some(choice.violation(message).line(Some(1)).help(help))
 }
 
@@ -62,10 +59,8 @@ fn imports(view: &View, choice: &Choice<'_>, text: &[u8]) -> Option<Violation> {
     }
     if !found.is_empty() {
         // A link to the same file leads every agent there, as in a pointer that `fix --import` wrote.
-        let links = Structure::parse(text).links;
-        let linked: Vec<_> =
-            links.iter().filter_map(|link| Target::resolve(&choice.document.path, &link.destination)).collect();
-        found.retain(|(_, imported)| linked.iter().all(|target| target.path != *imported));
+        let linked: Vec<_> = linked_paths(&choice.document.path, text).collect();
+        found.retain(|(_, imported)| !linked.contains(imported));
     }
     found.sort_by_key(|(import, _)| import.range.start);
     let first = found.first()?.0.range.start;

@@ -61,13 +61,8 @@ fn already_unread(before: &View, after: &View, dirs: &[RepoPath]) -> BTreeSet<Re
 
 /// The directories that may have come to hold a `CLAUDE.md` alone.
 fn suspects(input: &ChangeInput<'_>) -> BTreeSet<RepoPath> {
-    match input.head() {
-        Some(head) if !input.after.view.snapshot.is_disk() => {
-            let changed = head.changes().paths.iter().filter_map(|change| owner(&change.path));
-            changed.chain(input.after.dirs.iter().cloned()).collect()
-        }
-        _ => every_suspect(input.after.view),
-    }
+    let Some(changes) = input.changes() else { return every_suspect(input.after.view) };
+    changes.paths.iter().filter_map(|change| owner(&change.path)).chain(input.after.dirs.iter().cloned()).collect()
 }
 
 fn every_suspect(view: &View) -> BTreeSet<RepoPath> {

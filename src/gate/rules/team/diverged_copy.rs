@@ -3,7 +3,7 @@ use std::rc::Rc;
 
 use bstr::ByteSlice;
 
-use super::{changes, is_first_harness};
+use super::is_first_harness;
 use crate::gate::compare::Baseline;
 use crate::gate::copies::{self, ORIGINAL};
 use crate::gate::rule::{ChangeInput, Check, Rule, Severity, Topic, Violation};
@@ -33,7 +33,7 @@ fn check(input: &ChangeInput<'_>) -> Vec<Violation> {
     };
     let is_named =
         |path: &&RepoPath| copies::NAMES.iter().chain([&ORIGINAL]).any(|name| name.as_bytes() == path.name());
-    let changed = changes(input).into_iter().flat_map(|changes| &changes.paths).map(|change| &change.path);
+    let changed = input.changes().into_iter().flat_map(|changes| &changes.paths).map(|change| &change.path);
     let dirs: BTreeSet<_> =
         changed.filter(is_named).map(RepoPath::dir).chain(input.after.dirs.iter().cloned()).collect();
 
@@ -62,8 +62,7 @@ fn check(input: &ChangeInput<'_>) -> Vec<Violation> {
 }
 
 fn texts(view: &View, paths: &[RepoPath; 2]) -> Option<[Bytes; 2]> {
-    let text = |path| view.document(path)?.text().ok();
-    Some([text(&paths[0])?, text(&paths[1])?])
+    Some([view.text(&paths[0])?, view.text(&paths[1])?])
 }
 
 /// A file that imports the other has stopped being a copy on purpose.

@@ -9,13 +9,6 @@ pub mod protected_section;
 
 use crate::gate::description::{Detail, Excuse};
 use crate::gate::rule::{Age, ChangeInput, Severity, Violation};
-use crate::repo::snapshot::changes::Changes;
-
-/// What the change touched, or `None` if every file must be looked at.
-fn changes<'a>(input: &ChangeInput<'a>) -> Option<&'a Changes> {
-    let head = input.head()?;
-    (!input.after.view.snapshot.is_disk()).then(|| head.changes())
-}
 
 /// What is the same for every harness is looked at in the turn of the first.
 fn is_first_harness(input: &ChangeInput<'_>) -> bool {

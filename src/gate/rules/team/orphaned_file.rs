@@ -2,7 +2,7 @@ use std::collections::{BTreeMap, BTreeSet, HashSet};
 use std::iter;
 use std::rc::Rc;
 
-use super::{changes, excuse_first_push, is_first_harness};
+use super::{excuse_first_push, is_first_harness};
 use crate::gate::compare::Baseline;
 use crate::gate::copies;
 use crate::gate::pointers::Pointers;
@@ -35,7 +35,7 @@ fn check(input: &ChangeInput<'_>) -> Vec<Violation> {
     let (view, policy) = (input.after.view, input.after.policy);
     let mut suspects = suspects(input);
     suspects.retain(|path| {
-        let is_file = matches!(view.snapshot.entry(path), Ok(Some(entry)) if entry.kind == Kind::File);
+        let is_file = view.snapshot.kind(path) == Some(Kind::File);
         is_file && has_markdown_name(path) && path.is_within(&view.project_root()) && !policy.exclude.cover(&path.dir())
     });
     let views: Vec<_> = input.project.views.iter().map(|view| &**view).collect();
@@ -92,10 +92,10 @@ fn violation(path: &RepoPath, bytes: u64, source: Option<&RepoPath>) -> Violatio
 fn suspects(input: &ChangeInput<'_>) -> BTreeSet<RepoPath> {
     let fix_dir = &input.after.policy.fix_dir;
     let after = Pointers { snapshot: &input.after.view.snapshot, fix_dir };
-    let Some((changes, head)) = changes(input).zip(input.head()) else { return after.moved_files() };
+    let Some(head) = input.head() else { return after.moved_files() };
     let before = Pointers { snapshot: &head.view.snapshot, fix_dir };
     let (mut suspects, mut edited) = (BTreeSet::new(), BTreeSet::new());
-    for change in changes.paths.iter().filter(|change| has_markdown_name(&change.path)) {
+    for change in head.changes().paths.iter().filter(|change| has_markdown_name(&change.path)) {
         if change.after.is_some() && after.is_in_fix_dir(&change.path) {
             suspects.insert(change.path.clone());
         }
@@ -135,7 +135,7 @@ fn find_sources(views: &[&View], policy: &Policy, moved: &BTreeSet<RepoPath>) ->
         if !seen.insert(dir.clone()) {
             continue;
         }
-        let listing = view.snapshot.list(&dir).ok().flatten().unwrap_or_default();
+        let listing = view.snapshot.listing(&dir);
         let named =
             listing.iter().map(|(name, _)| dir.join(name)).filter(is_source).filter_map(|path| view.document(&path));
         let loaded = views.iter().flat_map(|view| view.loader.own_files(&dir)).map(|pick| pick.document);

@@ -1,6 +1,6 @@
 //! Ways through a snapshot that the team's rules share.
 
-use crate::repo::snapshot::{File, Kind, Query, Resolved, Snapshot, Unknown};
+use crate::repo::snapshot::{Kind, Query, Snapshot, Unknown};
 use crate::text::RepoPath;
 
 /// Tells `visit` of every file and link below `top`, outside nested repositories. Returns what could not be listed.
@@ -32,12 +32,4 @@ pub fn leads_through(snapshot: &Snapshot, link: &RepoPath, test: impl Fn(&RepoPa
     // The steps up to a failure count as well.
     let _ = snapshot.trace(&link.dir(), link.name(), &mut |step| is_met |= test(step));
     is_met
-}
-
-/// The file that `path` is, or leads to.
-pub fn file_at(snapshot: &Snapshot, path: &RepoPath) -> Result<Option<File>, Unknown> {
-    Ok(match snapshot.resolve(&RepoPath::root(), path.bytes())? {
-        Resolved::File(file) => Some(file),
-        _ => None,
-    })
 }

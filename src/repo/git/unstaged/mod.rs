@@ -2,7 +2,6 @@
 //!
 //! Only the paths that are asked for are compared with the disk, so the cost need not grow with the worktree.
 
-mod searched;
 mod walk;
 mod worktree;
 
@@ -201,7 +200,7 @@ impl Unstaged {
     fn is_in_other_repository(&self, path: &RepoPath) -> bool {
         let is_other_root = |dir: RepoPath| {
             self.files.worktree.entry(&dir).is_some_and(|entry| entry.mode.is_submodule())
-                || matches!(self.disk.entry(&dir.join(".git")), Ok(Some(_)))
+                || self.disk.is_nested_repository(&dir)
         };
         path.ancestors().any(|above| above.name() == b".git")
             || path.dir().ancestors().filter(|dir| !dir.is_root()).any(is_other_root)

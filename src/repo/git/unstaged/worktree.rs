@@ -12,13 +12,11 @@ use gix::index::entry::{Flags, Mode, Stat, stat};
 use gix::objs::Find;
 use gix::worktree::stack::state::{attributes, ignore};
 
-use super::searched::SearchedIndex;
-use crate::repo::git::index::Index;
 use crate::repo::git::objects::Objects;
 use crate::repo::git::{Repository, describe};
 use crate::repo::snapshot::disk::Disk;
 use crate::repo::snapshot::{Snapshot, Why};
-use crate::text::{Context, Error, RepoPath, Result};
+use crate::text::{Error, RepoPath, Result};
 
 /// One reading of the index. It serves until the index changes.
 pub struct Worktree {
@@ -41,7 +39,7 @@ impl Worktree {
         let index = repository.read_index()?.unwrap_or_else(|| Rc::new(empty()));
         Ok(Rc::new(Self {
             disk: Disk::new(root.to_owned()),
-            staged: Rc::new(Snapshot::new(SearchedIndex::new(Index::new(index.clone(), repository.objects.clone())))),
+            staged: Rc::new(repository.snapshot_of(index.clone()).remembering_searches()),
             has_symlinks: git.config_snapshot().boolean("core.symlinks") != Some(false),
             root: root.to_owned(),
             objects: repository.objects.clone(),
@@ -73,13 +71,12 @@ impl Worktree {
     /// What `git add` would store for a file with this text, except that no filter program is run.
     pub(super) fn as_stored(&self, path: &RepoPath, text: &[u8]) -> Result<Vec<u8>, Why> {
         let git = self.configured()?;
-        let failed = |cause: gix::Error| Why::Unreadable(describe(&cause));
         let no_index = gix::index::State::new(git.object_hash());
         let mut attributes =
-            git.attributes_only(&no_index, attributes::Source::WorktreeThenIdMapping).map_err(failed)?;
+            git.attributes_only(&no_index, attributes::Source::WorktreeThenIdMapping).map_err(unreadable)?;
         let attributes = attributes.at_entry(path.bytes().as_bstr(), None).map_err(unreadable)?;
 
-        let mut options = gix::filter::Pipeline::options(git).map_err(failed)?;
+        let mut options = gix::filter::Pipeline::options(git).map_err(unreadable)?;
         (options.drivers, options.crlf_roundtrip_check) = (Vec::new(), CrlfRoundTripCheck::Skip);
         let mut pipeline = gix::filter::plumbing::Pipeline::new(Default::default(), git.object_hash(), options);
         // A file that is staged with CRLF keeps its line ends.
@@ -90,19 +87,14 @@ impl Worktree {
         let mut select = |_: &bstr::BStr, outcome: &mut _| _ = attributes.matching_attributes(outcome);
         let converted = pipeline.convert_to_git(text, &path.bytes().to_path_lossy(), &mut select, &mut read_staged);
         let mut stored = Vec::new();
-        converted.map_err(failed)?.read_to_end(&mut stored).map_err(unreadable)?;
+        converted.map_err(unreadable)?.read_to_end(&mut stored).map_err(unreadable)?;
         Ok(stored)
     }
 
     fn configured(&self) -> Result<&gix::Repository, Why> {
-        let open = || {
-            let mut permissions = gix::open::Permissions::all();
-            // Git for Windows sets `core.autocrlf` in a file that only git itself can find.
-            permissions.config.git_binary = cfg!(windows);
-            let repository = Repository::open(&self.root, gix::open::Options::default().permissions(permissions))?;
-            Ok(repository.ok_or("it is gone").context("cannot open the git repository")?.inner)
-        };
-        let opened = self.configured.get_or_init(|| open().map_err(|error: Error| Why::Unreadable(error.message)));
+        let open =
+            || Repository::discover_with_user_config(&self.root)?.ok_or_else(|| Error::new("its repository is gone"));
+        let opened = self.configured.get_or_init(|| Ok(open().map_err(|error| Why::Unreadable(error.message))?.inner));
         opened.as_ref().map_err(Why::clone)
     }
 }

@@ -114,7 +114,7 @@ fn edit(input: &ChangeInput<'_>, was: &ChainFile, now: &ChainFile, added: u64) -
     if old.id.is_some() && old.id == new.id {
         let snapshot = &input.after.view.snapshot;
         let mut files = new.path.dir().ancestors().map(|dir| dir.join(ATTRIBUTES_FILE));
-        let nearest = files.find(|path| matches!(snapshot.entry(path), Ok(Some(entry)) if entry.kind == Kind::File));
+        let nearest = files.find(|path| snapshot.kind(path) == Some(Kind::File));
         let kind = CauseKind::Attributes { file: new.path.clone(), added, sizes };
         return Cause { kind, line: nearest.as_ref().map(|_| 1), path: nearest.unwrap_or(new.path.clone()) };
     }

@@ -1,7 +1,6 @@
 //! The part of `unmatched-pattern` that is about root markers.
 
 use crate::gate::rule::{ChangeInput, Violation};
-use crate::gate::scopes;
 use crate::load::Setting;
 use crate::repo::snapshot::Resolved;
 use crate::text::{RepoPath, words};
@@ -17,8 +16,7 @@ pub fn check(input: &ChangeInput<'_>) -> Option<Vec<Violation>> {
     let holds = |dir: &RepoPath, marker: &String| {
         !matches!(view.snapshot.resolve(dir, marker.as_bytes()), Ok(Resolved::Absent))
     };
-    let is_nowhere =
-        |marker: &&String| !scopes::any_directory(&view.snapshot, &root, |_| true, |dir| holds(dir, marker));
+    let is_nowhere = |marker: &&String| !view.snapshot.directories(&root, |_| true).any(|dir| holds(&dir, marker));
     let unmatched: Vec<_> = markers.iter().filter(is_nowhere).collect();
     let violations = unmatched.iter().map(|marker| {
         let message = format!("the root marker {} is in no directory, so no chain begins at it", words::quoted(marker));

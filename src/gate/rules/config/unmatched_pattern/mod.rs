@@ -108,7 +108,8 @@ impl<'a> Search<'a> {
 fn search(view: &View, policy: &Policy, searches: &mut [Search<'_>]) {
     let open: Vec<_> = searches.iter().filter(|search| search.open > 0).map(|search| search.patterns).collect();
     let enter = |dir: &RepoPath| open.iter().any(|patterns| patterns.can_reach(dir));
-    let visit = |dir: &RepoPath| {
+    for dir in view.snapshot.directories(&RepoPath::root(), enter) {
+        let dir = &dir;
         let is_included = || !policy.exclude.cover(dir);
         let has_judged_chain = || {
             let scope = dir.ancestors().find(|above| view.is_scope(above));
@@ -120,7 +121,7 @@ fn search(view: &View, policy: &Policy, searches: &mut [Search<'_>]) {
                 MatchAs::Chain => search.offer(dir, MatchAs::Chain, has_judged_chain),
                 MatchAs::File if search.patterns.can_reach(dir) => {
                     search.offer(dir, MatchAs::Directory, || !dir.is_root() && is_included());
-                    let listing = view.snapshot.list(dir).ok().flatten().unwrap_or_default();
+                    let listing = view.snapshot.listing(dir);
                     for (name, _) in listing.iter().filter(|(_, entry)| entry.kind != Kind::Dir) {
                         search.offer(&dir.join(name), MatchAs::File, is_included);
                     }
@@ -128,9 +129,10 @@ fn search(view: &View, policy: &Policy, searches: &mut [Search<'_>]) {
                 MatchAs::File => {}
             }
         }
-        searches.iter().all(|search| search.open == 0)
-    };
-    scopes::any_directory(&view.snapshot, &RepoPath::root(), enter, visit);
+        if searches.iter().all(|search| search.open == 0) {
+            return;
+        }
+    }
 }
 
 fn unmatched_titles(input: &ChangeInput<'_>) -> Vec<Violation> {

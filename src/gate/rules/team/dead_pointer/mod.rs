@@ -5,12 +5,11 @@ use std::cell::OnceCell;
 use std::collections::HashSet;
 
 use self::pointers::{DeadPointer, Fault, Follower, is_markdown};
-use super::{excuse_first_push, paths};
+use super::excuse_first_push;
 use crate::gate::compare::Baseline;
 use crate::gate::excerpt::Excerpt;
 use crate::gate::pointers::Pointers;
 use crate::gate::rule::{Age, ChangeInput, Check, Rule, Severity, Topic, Violation};
-use crate::gate::scopes;
 use crate::repo::snapshot::Resolved;
 use crate::text::markdown::Target;
 use crate::text::{RepoPath, words};
@@ -48,19 +47,12 @@ impl OlderPointers<'_> {
 
     fn find_movable(&self, input: &ChangeInput<'_>) -> HashSet<(RepoPath, Option<String>)> {
         let (before, after) = (&self.baseline.view, input.after.view);
-        let paths: Vec<_> = match after.snapshot.is_disk() {
-            true => scopes::all(before, input.after.policy)
-                .dirs
-                .iter()
-                .filter_map(|dir| Some(before.own_file(dir)?.path))
-                .collect(),
-            false => self.baseline.changes().paths.iter().map(|change| change.path.clone()).collect(),
-        };
+        let paths = self.baseline.changes().paths.iter().map(|change| &change.path);
         let lost_text = |path: &&RepoPath| {
             before.document(path).is_some_and(|old| after.document(path).is_none_or(|new| new.len < old.len))
         };
         let mut targets = HashSet::new();
-        for path in paths.iter().filter(|path| is_markdown(path)).filter(lost_text) {
+        for path in paths.filter(|path| is_markdown(path)).filter(lost_text) {
             let dead = self.follower.dead_in(path);
             targets.extend(dead.values().flatten().filter(|dead| dead.is_link()).map(|dead| key(&dead.targets[0])));
         }
@@ -94,13 +86,12 @@ fn check(input: &ChangeInput<'_>) -> Vec<Violation> {
     let mut violations = Vec::new();
     for source in reach::sources(input, head.map(|head| &head.follower), &after) {
         let (dead, mut lines) = (after.dead_in(&source), HashSet::new());
-        let text = input.after.view.document(&source).and_then(|document| document.text().ok()).unwrap_or_default();
+        let text = input.after.view.text(&source).unwrap_or_default();
         // Links sort first, so one that shows its own path as code is reported as the link.
         for pointer in dead.values().flatten() {
-            let target = if pointer.fault == Fault::Mention {
-                head.and_then(|head| head.meant_by(pointer))
-            } else {
-                pointer.targets.first()
+            let target = match pointer.fault {
+                Fault::Mention => head.and_then(|head| head.meant_by(pointer)),
+                _ => pointer.targets.first(),
             };
             let Some(target) = target else { continue };
             let is_told = lines.contains(&(pointer.line, target.path.clone())) && !pointer.is_link();
@@ -130,9 +121,7 @@ fn violation(input: &ChangeInput<'_>, source: &RepoPath, pointer: &DeadPointer, 
     let (message, help) = match pointer.fault {
         Fault::File => {
             let from_root = Target::resolve(&RepoPath::root(), &pointer.written);
-            let help = match from_root
-                .filter(|meant| matches!(paths::file_at(pointers.snapshot, &meant.path), Ok(Some(_))))
-            {
+            let help = match from_root.filter(|meant| matches!(pointers.snapshot.file_at(&meant.path), Ok(Some(_)))) {
                 Some(meant) => format!("a link is read from its own directory; for the root's, write /{}", meant.path),
                 None => "correct the link, or remove it".to_owned(),
             };

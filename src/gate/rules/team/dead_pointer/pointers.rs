@@ -8,8 +8,7 @@ use bstr::ByteSlice;
 
 use crate::gate::pointers::readings;
 use crate::gate::rule::group;
-use crate::gate::rules::team::paths;
-use crate::repo::snapshot::{Bytes, File, MAX_DOCUMENT_BYTES, Resolved, Snapshot};
+use crate::repo::snapshot::{File, Resolved, Snapshot};
 use crate::text::RepoPath;
 use crate::text::markdown::{Anchors, Link, Structure, Target};
 
@@ -67,14 +66,14 @@ impl<'a> Follower<'a> {
 
     /// Those of the file that `path` is or links to.
     pub fn dead_in(&self, path: &RepoPath) -> Rc<DeadPointers> {
-        let read = || self.read(&paths::file_at(self.snapshot, path).ok()??);
+        let read = || self.read(&self.snapshot.file_at(path).ok()??);
         self.dead.borrow_mut().entry(path.clone()).or_insert_with(|| read().unwrap_or_default().into()).clone()
     }
 
     /// `None` if they are not all known.
     pub fn anchors(&self, file: &File) -> Option<Rc<Anchors>> {
         let whole = |found: Structure| (!found.is_partial).then(|| Rc::new(found.anchors));
-        let read = || whole(Structure::parse(&self.text(file)?));
+        let read = || whole(Structure::parse(&self.snapshot.text_at(&file.path)?));
         self.anchors.borrow_mut().entry(file.path.clone()).or_insert_with(read).clone()
     }
 
@@ -82,12 +81,8 @@ impl<'a> Follower<'a> {
         self.snapshot.resolve(&RepoPath::root(), path.bytes()).ok()
     }
 
-    fn text(&self, file: &File) -> Option<Bytes> {
-        self.snapshot.open(file, MAX_DOCUMENT_BYTES).ok()?.text().ok()
-    }
-
     fn read(&self, file: &File) -> Option<DeadPointers> {
-        let text = self.text(file)?;
+        let text = self.snapshot.text_at(&file.path)?;
         let structure = Structure::parse(&text);
         let newlines: Vec<_> = text.find_iter("\n").collect();
         let dead = |offset, written: &str, targets, fault| {

@@ -7,7 +7,7 @@ use bstr::Finder;
 use super::pointers::{Follower, is_markdown};
 use crate::gate::pointers::{is_in_fix_dir, plain_part};
 use crate::gate::rule::ChangeInput;
-use crate::gate::rules::team::{changes, is_first_harness, paths};
+use crate::gate::rules::team::{is_first_harness, paths};
 use crate::gate::scopes;
 use crate::load::View;
 use crate::policy::Policy;
@@ -20,7 +20,7 @@ const MOST_SOUGHT_NAMES: usize = 64;
 
 /// Real paths. `before` follows `HEAD`.
 pub fn sources(input: &ChangeInput<'_>, before: Option<&Follower<'_>>, after: &Follower<'_>) -> BTreeSet<RepoPath> {
-    let Some((changes, before)) = changes(input).zip(before) else { return every_source(input) };
+    let Some((changes, before)) = input.changes().zip(before) else { return every_source(input) };
     let changed: HashSet<_> = changes.paths.iter().map(|change| &change.path).collect();
     let mut found = instruction_files(input, input.after.dirs, |path| changed.contains(path));
     if is_first_harness(input) {
@@ -32,7 +32,7 @@ pub fn sources(input: &ChangeInput<'_>, before: Option<&Follower<'_>>, after: &F
         let names: BTreeSet<_> = lost.iter().map(|path| plain_part(path.name())).collect();
         let finders: Vec<_> = names.iter().map(Finder::new).collect();
         let may_name = |path: &RepoPath| {
-            let text = input.after.view.document(path).and_then(|document| document.text().ok()).unwrap_or_default();
+            let text = input.after.view.text(path).unwrap_or_default();
             finders.iter().any(|finder| finder.find(&**text).is_some())
         };
         found.extend(every_source(input).into_iter().filter(|path| names.len() > MOST_SOUGHT_NAMES || may_name(path)));
@@ -47,7 +47,7 @@ pub fn is_moved_text(policy: &Policy, path: &RepoPath) -> bool {
 /// The paths that are gone, lead elsewhere or have lost an anchor, and the links to those.
 fn lost_targets(changes: &Changes, before: &Follower<'_>, after: &Follower<'_>) -> HashSet<RepoPath> {
     let lost_anchor = |path| {
-        let anchors = |side: &Follower<'_>| side.anchors(&paths::file_at(side.snapshot, path).ok()??);
+        let anchors = |side: &Follower<'_>| side.anchors(&side.snapshot.file_at(path).ok()??);
         let Some(old) = anchors(before) else { return false };
         anchors(after).is_some_and(|new| old.iter().any(|anchor| new.find(&anchor.name).is_none()))
     };
@@ -84,7 +84,7 @@ fn every_source(input: &ChangeInput<'_>) -> BTreeSet<RepoPath> {
     for folder in folders {
         let keep = |path| {
             if is_moved_text(policy, &path)
-                && let Ok(Some(file)) = paths::file_at(&view.snapshot, &path)
+                && let Ok(Some(file)) = view.snapshot.file_at(&path)
             {
                 found.insert(file.path);
             }

@@ -1,10 +1,7 @@
 //! Measures a file that has a cap.
 
-use std::rc::Rc;
-
-use crate::gate::rules::team::paths;
 use crate::policy::{Cap, Measure, Policy};
-use crate::repo::snapshot::{Document, MAX_DOCUMENT_BYTES, Snapshot, Unknown, Why};
+use crate::repo::snapshot::{Snapshot, Unknown, Why};
 use crate::text::RepoPath;
 
 /// A real file, with each capped path that is it or links to it.
@@ -18,13 +15,9 @@ pub fn is_capped(policy: &Policy, path: &RepoPath) -> bool {
     policy.budgets.for_file(path).next().is_some() && !policy.exclude.cover(&path.dir())
 }
 
-pub fn open(snapshot: &Snapshot, path: &RepoPath) -> Result<Option<Rc<Document>>, Unknown> {
-    paths::file_at(snapshot, path)?.map(|file| snapshot.open(&file, MAX_DOCUMENT_BYTES)).transpose()
-}
-
 /// Zero where there is no file.
 pub fn size(snapshot: &Snapshot, path: &RepoPath, measure: Measure) -> Result<u64, Unknown> {
-    match open(snapshot, path) {
+    match snapshot.document_at(path) {
         Err(Unknown { why: Why::TooLarge { bytes, .. }, .. }) if measure == Measure::Bytes => Ok(bytes),
         opened => opened?.map_or(Ok(0), |document| measure.of_file(&document)),
     }

@@ -115,13 +115,9 @@ fn exceeded(
         let shares_chain = |dir: &RepoPath| {
             budget.patterns.can_reach(dir) && !judged.contains(dir) && !view.is_scope(dir) && !policy.exclude.cover(dir)
         };
-        scopes::any_directory(&view.snapshot, &chain.cwd, shares_chain, |dir| {
-            let is_named = budget.patterns.pick(dir);
-            if is_named {
-                found.entry(dir.clone()).or_default().extend(&budget.caps);
-            }
-            is_named
-        });
+        if let Some(dir) = view.snapshot.directories(&chain.cwd, shares_chain).find(|dir| budget.patterns.pick(dir)) {
+            found.entry(dir).or_default().extend(&budget.caps);
+        }
     }
     found
 }

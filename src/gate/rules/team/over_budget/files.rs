@@ -2,12 +2,12 @@
 
 use std::collections::{BTreeMap, BTreeSet, HashSet};
 
-use super::capped::{CappedFile, exceeds, is_capped, open, size};
+use super::capped::{CappedFile, exceeds, is_capped, size};
 use super::older_files::OlderFiles;
 use super::{Overrun, by_measure};
 use crate::gate::ratchet::Parents;
 use crate::gate::rule::{Age, ChangeInput, Violation};
-use crate::gate::rules::team::{changes, paths};
+use crate::gate::rules::team::paths;
 use crate::gate::violation::{Excess, Quantity};
 use crate::repo::git::ATTRIBUTES_FILE;
 use crate::repo::snapshot::{Kind, Unknown, Why};
@@ -20,7 +20,7 @@ pub fn check(input: &ChangeInput<'_>) -> Vec<Violation> {
     let mut unknown: Vec<_> = gaps.into_iter().map(|gap| (gap.path.clone(), gap)).collect();
     let mut by_file: BTreeMap<_, Vec<_>> = BTreeMap::new();
     for name in names {
-        match paths::file_at(snapshot, &name) {
+        match snapshot.file_at(&name) {
             Ok(Some(file)) => by_file.entry(file.path).or_default().push(name),
             Ok(None) => {}
             Err(cause) => unknown.push((name, cause)),
@@ -56,7 +56,7 @@ pub fn check(input: &ChangeInput<'_>) -> Vec<Violation> {
 fn capped_names(input: &ChangeInput<'_>) -> (BTreeSet<RepoPath>, Vec<Unknown>) {
     let (snapshot, policy) = (&*input.after.view.snapshot, input.after.policy);
     let converts = |path: &RepoPath| path.name() == ATTRIBUTES_FILE.as_bytes();
-    let changes = changes(input).filter(|changes| !changes.paths.iter().any(|change| converts(&change.path)));
+    let changes = input.changes().filter(|changes| !changes.paths.iter().any(|change| converts(&change.path)));
     // A new budget is worth a word on what is over it already.
     let (Some(changes), false) = (changes, input.project.policy_is_new) else {
         let mut names = BTreeSet::new();
@@ -71,7 +71,7 @@ fn capped_names(input: &ChangeInput<'_>) -> (BTreeSet<RepoPath>, Vec<Unknown>) {
     let links: Vec<_> = links.into_iter().filter(|link| is_capped(policy, link)).collect();
     if !links.is_empty() {
         let changed: HashSet<_> = changes.paths.iter().map(|change| &change.path).collect();
-        let target = |link| Some(paths::file_at(snapshot, link).ok()??.path);
+        let target = |link| Some(snapshot.file_at(link).ok()??.path);
         let touched = links.iter().filter(|link| paths::leads_through(snapshot, link, |step| changed.contains(step)));
         names.extend(touched.flat_map(|link| [Some(link.clone()), target(link)]).flatten());
         let others = links.iter().filter(|link| target(link).is_some_and(|target| names.contains(&target)));
@@ -101,7 +101,7 @@ fn violation(
         violation.excesses.push(Excess { former_path, ..overrun.for_waiver(Quantity::FileSize(cap.measure), name) });
     }
     violation = violation.help(input.after.shorten(overrun.surplus(), cap.measure, Some(&capped.path)));
-    let Ok(Some(document)) = open(&input.after.view.snapshot, &capped.path) else { return violation };
+    let Ok(Some(document)) = input.after.view.snapshot.document_at(&capped.path) else { return violation };
     let line = head.and_then(|head| head.document(capped)).map(|older| input.edits.line(&older, &document));
     violation = violation.edit(line.map(|line| Place { path: capped.path.clone(), line: Some(line) }));
     violation = violation.line(line.or_else(|| Some(cap.first_line_over(&document.text().ok()?))));

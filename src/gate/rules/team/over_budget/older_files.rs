@@ -5,7 +5,7 @@ use std::rc::Rc;
 
 use foldhash::{HashMap, HashSet};
 
-use super::capped::{CappedFile, exceeds, is_capped, open, size};
+use super::capped::{CappedFile, exceeds, is_capped, size};
 use super::{carried_excess, former_policy};
 use crate::gate::compare::Baseline;
 use crate::gate::compare::pairing::{self, Text};
@@ -65,7 +65,7 @@ impl<'a> OlderFiles<'a> {
         let (before, after) = (&*self.baseline.view.snapshot, &*self.input.after.view.snapshot);
         let find = || {
             let gone: Vec<_> = self.gone().iter().filter_map(|path| text_at(before, path)).collect();
-            let new = self.over.iter().filter(|file| paths::file_at(before, &file.path) == Ok(None));
+            let new = self.over.iter().filter(|file| before.file_at(&file.path) == Ok(None));
             pairing::pair(&gone, &new.filter_map(|file| text_at(after, &file.path)).collect::<Vec<_>>())
         };
         self.former_names.get_or_init(find).get(&capped.path).cloned()
@@ -73,7 +73,7 @@ impl<'a> OlderFiles<'a> {
 
     /// Whether the file at `path` was just as `unknown`, or else a file that is gone was. Each of those excuses one.
     pub fn was_unmeasured(&self, path: &RepoPath, unknown: &Unknown) -> bool {
-        let cause = |path: &RepoPath| open(&self.baseline.view.snapshot, path).err();
+        let cause = |path: &RepoPath| self.baseline.view.snapshot.document_at(path).err();
         let is_source = |gone: &RepoPath| {
             cause(gone).is_some_and(|was| was.why == unknown.why) && self.used_excuses.borrow_mut().insert(gone.clone())
         };
@@ -81,26 +81,19 @@ impl<'a> OlderFiles<'a> {
     }
 
     fn policies(&self) -> impl Iterator<Item = &Policy> {
-        [self.input.after.policy]
-            .into_iter()
-            .chain(self.former_policy.get_or_init(|| former_policy(self.input, self.baseline)))
+        let former = self.former_policy.get_or_init(|| former_policy(self.input, self.baseline));
+        [self.input.after.policy].into_iter().chain(former)
     }
 
     /// The capped paths that the newer snapshot lacks, in order.
     fn gone(&self) -> &[RepoPath] {
         self.gone.get_or_init(|| {
-            let (before, after) = (&*self.baseline.view.snapshot, &*self.input.after.view.snapshot);
-            let mut gone = Vec::new();
-            if after.is_disk() {
-                let enter = |dir: &RepoPath| self.policies().any(|policy| policy.budgets.can_reach_files(dir));
-                paths::each_file(before, &RepoPath::root(), enter, |path| gone.push(path));
-            } else {
-                gone.extend(self.baseline.changes().paths.iter().map(|change| change.path.clone()));
-                // A link that stays is as good as gone once its target is.
-                gone.extend(paths::links(after));
-            }
+            let after = &self.input.after.view.snapshot;
+            // A link that stays is as good as gone once its target is.
+            let mut gone = paths::links(after);
+            gone.extend(self.baseline.changes().paths.iter().map(|change| change.path.clone()));
             gone.retain(|path| {
-                self.policies().any(|policy| is_capped(policy, path)) && paths::file_at(after, path) == Ok(None)
+                self.policies().any(|policy| is_capped(policy, path)) && after.file_at(path) == Ok(None)
             });
             gone.sort();
             gone.dedup();
@@ -114,10 +107,9 @@ impl<'a> OlderFiles<'a> {
             |path: &RepoPath| self.policies().flat_map(|policy| policy.budgets.for_file(path)).collect::<Vec<_>>();
         let (mut sources, mut seen) = (Vec::new(), HashSet::default());
         for path in self.gone() {
-            let Some(document) = open(before, path).ok().flatten() else { continue };
+            let Some(document) = before.document_at(path).ok().flatten() else { continue };
             // A link that is gone gives nothing away while its target is still there, and capped.
-            let stays =
-                is_capped(self.input.after.policy, &document.path) && paths::file_at(after, &document.path) != Ok(None);
+            let stays = is_capped(self.input.after.policy, &document.path) && after.file_at(&document.path) != Ok(None);
             if !stays && exceeds(before, path, &caps(path)) == Ok(true) && seen.insert(document.path.clone()) {
                 sources.extend(text_at(before, path));
             }
@@ -137,10 +129,10 @@ impl<'a> OlderFiles<'a> {
     /// The file as it was, where it is or where it came from.
     pub fn document(&self, capped: &CappedFile) -> Option<Rc<Document>> {
         let mut paths = self.source(capped).map(|(path, _)| path).into_iter().chain(&capped.names);
-        paths.find_map(|path| open(&self.baseline.view.snapshot, path).ok()?)
+        paths.find_map(|path| self.baseline.view.snapshot.document_at(path).ok()?)
     }
 }
 
 fn text_at(snapshot: &Snapshot, path: &RepoPath) -> Option<Text> {
-    Text::new(path.clone(), &open(snapshot, path).ok()??.text().ok()?)
+    Text::new(path.clone(), &snapshot.text_at(path)?)
 }
