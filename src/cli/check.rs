@@ -1,8 +1,7 @@
 use super::flags::{ChangeArgs, Judging};
 use super::output::Output;
 use super::progress;
-use crate::commands::{amend, worktree};
-use crate::gate::change::Change;
+use crate::commands::amend;
 use crate::text::Result;
 
 #[derive(clap::Args)]
@@ -15,11 +14,7 @@ pub struct Args {
 }
 
 pub fn run(args: &Args, output: &Output) -> Result<bool> {
-    let mut workspace = args.judging.open(args.change.worktree)?;
-    let change = Change::parse(&workspace, &args.change.revisions)?;
-    if args.change.worktree {
-        worktree::count_all_edits(&mut workspace)?;
-    }
+    let (workspace, change) = args.change.open(args.judging.request(args.change.worktree))?;
     let mut report = progress::showing("Judging the change", |_| change.judge(&workspace))?;
     if args.change.revisions.is_empty() && !args.change.worktree {
         amend::hint(&workspace, &mut report);

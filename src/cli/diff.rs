@@ -1,8 +1,6 @@
 use super::flags::{Assume, ChangeArgs};
 use super::output::{Format, Output};
 use super::progress;
-use crate::commands::worktree;
-use crate::gate::change::Change;
 use crate::report::{human, json, markdown};
 use crate::text::Result;
 
@@ -29,14 +27,10 @@ pub struct Args {
 
 pub fn run(args: &Args, output: &Output) -> Result<bool> {
     output.supports("diff", &[Format::Human, Format::Json, Format::Markdown])?;
-    let mut workspace = args.assume.open(args.change.worktree)?;
-    let change = Change::parse(&workspace, &args.change.revisions)?;
-    if args.change.worktree {
-        worktree::count_all_edits(&mut workspace)?;
-    }
+    let (workspace, change) = args.change.open(args.assume.request(args.change.worktree))?;
     let diff = progress::showing("Comparing", |_| change.open(&workspace)?.diff(&workspace))?;
     output.write(|out| match output.format {
-        Format::Json => json::diff(out, &diff, args.patch),
+        Format::Json => json::diff(out, &serde_json::Value::Null, &diff, args.patch),
         Format::Markdown => markdown::diff(out, &diff, args.all, args.patch),
         _ => {
             human::diff::table_of(out, &diff.pairs, &diff.remarks, args.all)?;

@@ -24,10 +24,10 @@ pub struct Args {
 }
 
 pub fn run(args: &Args, output: &Output) -> Result<bool> {
-    let mut workspace = args.assume.open(args.snapshot.worktree)?;
+    let (mut workspace, revision) = args.snapshot.open(&args.assume)?;
     workspace.overrides.fail_on = args.strictness.severity();
     let report = progress::showing("Judging the snapshot", |_| -> Result<_> {
-        let project = ManuallyDrop::new(Project::open(&workspace, workspace.revision(args.snapshot.rev.as_deref())?)?);
+        let project = ManuallyDrop::new(Project::open(&workspace, revision)?);
         let mut report = project.doctor(&workspace)?;
         if args.snapshot.rev.is_none() && !args.snapshot.worktree {
             report.notes.extend(unstaged::ignored_note(&workspace, &project)?);

@@ -18,9 +18,8 @@ pub fn run(args: &show::Args, output: &Output) -> Result<bool> {
     if let (Some(typed), None) = (&typed, rule) {
         let nearest = words::nearest(typed, rules::NAMES.iter().copied()).unwrap_or_default();
         if (strsim::levenshtein(typed, nearest) <= MOST_TYPOS || nearest.starts_with(&**typed)) && !is_path(args) {
-            return Err(
-                Error::new(format!("unknown rule or path `{typed}`")).help(format!("did you mean `{nearest}`?"))
-            );
+            let help = format!("did you mean `{nearest}`?");
+            return Err(Error::new(format!("unknown rule or path `{typed}`")).help(help));
         }
         return show::run(args, output);
     }
@@ -38,8 +37,8 @@ pub fn run(args: &show::Args, output: &Output) -> Result<bool> {
 }
 
 fn open(args: &show::Args) -> Result<(Workspace, Project)> {
-    let workspace = args.assume.open(args.snapshot.worktree)?;
-    let project = Project::open(&workspace, workspace.revision(args.snapshot.rev.as_deref())?)?;
+    let (workspace, revision) = args.snapshot.open(&args.assume)?;
+    let project = Project::open(&workspace, revision)?;
     Ok((workspace, project))
 }
 

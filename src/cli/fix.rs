@@ -1,3 +1,4 @@
+use std::fs::File;
 use std::io::{self, Read};
 use std::mem::ManuallyDrop;
 use std::path::{Path, PathBuf};
@@ -26,7 +27,7 @@ pub struct Args {
 
     /// How far to go
     #[arg(long, value_enum, default_value_t)]
-    mode: Goal,
+    mode: Mode,
 
     /// Print only the edits, as a diff for `git apply --index`
     #[arg(long, short, conflicts_with = "write")]
@@ -62,7 +63,7 @@ pub struct Args {
 
     /// Which files give text [default: root]
     #[arg(long, value_enum, help_heading = "Choosing")]
-    shares: Option<Sharing>,
+    shares: Option<Shares>,
 
     /// Leave this much room where a scope was cut, such as 2KiB or 5% [default: 10%]
     #[arg(long, value_name = "SIZE", value_parser = headroom, help_heading = "Choosing")]
@@ -83,23 +84,6 @@ pub struct Args {
     assume: Assume,
 }
 
-#[derive(Clone, Copy, Default, clap::ValueEnum)]
-enum Goal {
-    /// Until every scope fits, with its headroom
-    #[default]
-    All,
-    /// Just enough for `check` to pass on the staged change
-    Change,
-}
-
-#[derive(Clone, Copy, clap::ValueEnum)]
-enum Sharing {
-    /// The root file keeps all that it can
-    Root,
-    /// The largest files give first, the root file among them
-    Equal,
-}
-
 fn headroom(typed: &str) -> Result<Headroom, &'static str> {
     Headroom::parse(typed).ok_or("give a size such as 2KiB, or a percentage from 0% to 100%")
 }
@@ -117,7 +101,7 @@ pub fn run(args: &Args, output: &Output) -> Result<bool> {
     if is_written && args.worktree {
         workspace.repository()?.apply_to_worktree(&plan.edits)?;
     } else if is_written {
-        workspace.repository()?.apply(&plan.edits)?;
+        workspace.repository()?.apply(&plan.edits, &[])?;
     }
     if args.patch || args.emit_plan {
         report::human::trouble(&mut anstream::stderr(), plan).context("cannot write the report")?;
@@ -139,13 +123,8 @@ fn open(args: &Args) -> Result<Workspace> {
     let overrides = &mut workspace.overrides;
     (overrides.block_on, overrides.fail_on) = (args.block_on, args.strictness.severity());
     (overrides.headroom, overrides.fix_import) = (args.headroom, args.import);
-    overrides.fix_shares = args.shares.map(|sharing| match sharing {
-        Sharing::Root => Shares::Root,
-        Sharing::Equal => Shares::Equal,
-    });
-    if args.worktree {
-        worktree::count_all_edits(&mut workspace)?;
-    }
+    overrides.fix_shares = args.shares;
+    worktree::count_all_edits(&mut workspace)?;
     Ok(workspace)
 }
 
@@ -157,10 +136,7 @@ fn request(args: &Args, workspace: &Workspace) -> Result<Request> {
         }
     }
     Ok(Request {
-        mode: match args.mode {
-            Goal::All => Mode::All,
-            Goal::Change => Mode::Change,
-        },
+        mode: args.mode,
         paths: args.paths.iter().map(|path| locate(workspace, path)).collect::<Result<_>>()?,
         spare: args.spare.clone(),
         decisions,
@@ -169,20 +145,14 @@ fn request(args: &Args, workspace: &Workspace) -> Result<Request> {
 }
 
 fn read_plan(path: &Path) -> Result<Vec<Decision>> {
+    let is_stdin = path == Path::new("-");
+    let name = if is_stdin { "stdin".into() } else { path.to_string_lossy() };
     let mut bytes = Vec::new();
-    let (name, read) = if path == Path::new("-") {
-        ("stdin".into(), io::stdin().take(MOST_PLAN_BYTES).read_to_end(&mut bytes))
-    } else {
-        (
-            path.to_string_lossy(),
-            std::fs::File::open(path).and_then(|file| file.take(MOST_PLAN_BYTES).read_to_end(&mut bytes)),
-        )
-    };
-    if read.context(format_args!("cannot read the plan {name}"))? as u64 == MOST_PLAN_BYTES {
-        return Err(Error::new(format!(
-            "the plan {name} is larger than the {} MiB that are read",
-            MOST_PLAN_BYTES >> 20
-        )));
+    let mut read = |source: &mut dyn Read| source.take(MOST_PLAN_BYTES).read_to_end(&mut bytes);
+    let len = if is_stdin { read(&mut io::stdin()) } else { File::open(path).and_then(|mut file| read(&mut file)) };
+    if len.context(format_args!("cannot read the plan {name}"))? as u64 == MOST_PLAN_BYTES {
+        let most = MOST_PLAN_BYTES >> 20;
+        return Err(Error::new(format!("the plan {name} is larger than the {most} MiB that are read")));
     }
     plan_file::parse(&bytes, &name)
 }
@@ -195,9 +165,9 @@ fn locate(workspace: &Workspace, typed: &Path) -> Result<RepoPath> {
 fn decision(workspace: &Workspace, flag: &str, action: Action, typed: &str) -> Result<Decision> {
     let mut splits = typed.match_indices('#').map(|(at, _)| (Path::new(&typed[..at]), typed[at + 1..].trim()));
     let split = splits.clone().find(|(path, _)| path.is_file()).or_else(|| splits.next());
-    let (path, title) = split.filter(|(_, title)| !title.is_empty()).ok_or_else(|| {
-        Error::new(format!("{flag} {typed} names no section")).help("write it as 'AGENTS.md#Title of the section'")
-    })?;
+    let error =
+        Error::new(format!("{flag} {typed} names no section")).help("write it as 'AGENTS.md#Title of the section'");
+    let (path, title) = split.filter(|(_, title)| !title.is_empty()).ok_or(error)?;
     Ok(Decision {
         origin: flag.to_owned(),
         file_origin: flag.to_owned(),

@@ -5,11 +5,17 @@ use std::path::PathBuf;
 use clap::builder::{PossibleValue, PossibleValuesParser, TypedValueParser};
 use clap::{Args, ValueEnum};
 
+use crate::commands::worktree;
+use crate::fix::request::Mode;
+use crate::gate::change::Change;
 use crate::gate::rules;
 use crate::gate::workspace::{Options, Workspace};
+use crate::hooks::Stage;
+use crate::hooks::agents::Agent;
 use crate::load::{HARNESSES, Harness, Imports, Trust};
-use crate::policy::{BlockOn, Overrides, Severity};
+use crate::policy::{BlockOn, Overrides, Severity, Shares};
 use crate::repo::git::Eol;
+use crate::repo::snapshot::Id;
 use crate::text::Result;
 
 /// What to assume about the harness and the checkout.
@@ -153,16 +159,8 @@ impl Assume {
             ..Overrides::default()
         };
         let Self { project_root, user_config, profile, policy: policy_file, policy_rev, .. } = flags;
-        Options {
-            overrides,
-            project_root,
-            user_config,
-            profile,
-            worktree,
-            policy_file,
-            policy_rev,
-            rule_names: &rules::NAMES,
-        }
+        let rule_names = &rules::NAMES[..];
+        Options { overrides, project_root, user_config, profile, worktree, policy_file, policy_rev, rule_names }
     }
 
     pub fn open(&self, worktree: bool) -> Result<Workspace> {
@@ -180,6 +178,24 @@ impl Judging {
 
     pub fn open(&self, worktree: bool) -> Result<Workspace> {
         Workspace::open(self.request(worktree))
+    }
+}
+
+impl SnapshotArgs {
+    /// The workspace, and the id that `--rev` names.
+    pub fn open(&self, assume: &Assume) -> Result<(Workspace, Option<Id>)> {
+        let workspace = assume.open(self.worktree)?;
+        let revision = self.rev.as_deref().map(|rev| workspace.repository()?.resolve(rev)).transpose()?;
+        Ok((workspace, revision))
+    }
+}
+
+impl ChangeArgs {
+    pub fn open(&self, options: Options) -> Result<(Workspace, Change)> {
+        let mut workspace = Workspace::open(options)?;
+        let change = Change::parse(&workspace, &self.revisions)?;
+        worktree::count_all_edits(&mut workspace)?;
+        Ok((workspace, change))
     }
 }
 
@@ -204,6 +220,8 @@ macro_rules! choices {
     };
 }
 
+choices!(Agent: Codex = "codex", ClaudeCode = "claude-code");
+choices!(Stage: PreCommit = "pre-commit", PreMergeCommit = "pre-merge-commit", PrePush = "pre-push", PreReceive = "pre-receive");
 choices!(Severity: Note = "note", Warning = "warning", Error = "error");
 choices!(Eol: Lf = "lf": "As on Linux and macOS", Crlf = "crlf": "As Git for Windows does by default");
 choices!(Imports: Approved = "approved", Unapproved = "unapproved");
@@ -216,4 +234,12 @@ choices!(BlockOn:
     New = "new": "Only where nothing was lost before",
     Worse = "worse": "Where a directory loses more than it did before",
     Any = "any": "While any directory loses a byte",
+);
+choices!(Mode:
+    All = "all": "Until every scope fits, with its headroom",
+    Change = "change": "Just enough for `check` to pass on the staged change",
+);
+choices!(Shares:
+    Root = "root": "The root file keeps all that it can",
+    Equal = "equal": "The largest files give first, the root file among them",
 );

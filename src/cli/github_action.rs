@@ -1,6 +1,7 @@
 //! The logic of `action.yml`: finds the change behind a workflow's event, and reports on it.
 
-use std::io::Write;
+use std::io::{self, Write};
+use std::path::Path;
 use std::{env, fs};
 
 use serde_json::Value;
@@ -10,6 +11,7 @@ use super::output::{Format, Output};
 use crate::commands::push;
 use crate::gate::change::Change;
 use crate::gate::project::Project;
+use crate::gate::verdict::Report;
 use crate::repo::git::Repository;
 use crate::repo::snapshot::Id;
 use crate::report::markdown;
@@ -41,25 +43,27 @@ pub fn run(args: &Args, output: &Output) -> Result<bool> {
         Some(change) => change.judge(&workspace)?,
         None => {
             let mut report = Project::open(&workspace, Some(head))?.doctor(&workspace)?;
-            report
-                .notes
-                .push("this event has no base, so the whole snapshot was judged; the `base` input sets one".into());
+            let note = "this event has no base, so the whole snapshot was judged; the `base` input sets one";
+            report.notes.push(note.into());
             report
         }
     };
     if let Some(path) = env::var_os("GITHUB_STEP_SUMMARY").filter(|path| !path.is_empty()) {
-        let render = |all| {
-            let mut summary = Vec::new();
-            markdown::report(&mut summary, &report, all).map(|()| summary)
-        };
-        let summary =
-            render(true).and_then(|full| if full.len() <= MOST_SUMMARY_BYTES { Ok(full) } else { render(false) });
-        let append =
-            |summary: Vec<u8>| fs::OpenOptions::new().create(true).append(true).open(&path)?.write_all(&summary);
-        summary.and_then(append).context(format_args!("cannot write the step summary {}", path.display()))?;
+        append_summary(&report, path.as_ref())
+            .context(format_args!("cannot write the step summary {}", path.display()))?;
     }
     let format = if output.format == Format::Human { Format::Github } else { output.format };
     Output { format }.report(report, args.judging.all, false)
+}
+
+fn append_summary(report: &Report, path: &Path) -> io::Result<()> {
+    let mut summary = Vec::new();
+    markdown::report(&mut summary, report, true)?;
+    if summary.len() > MOST_SUMMARY_BYTES {
+        summary.clear();
+        markdown::report(&mut summary, report, false)?;
+    }
+    fs::OpenOptions::new().create(true).append(true).open(path)?.write_all(&summary)
 }
 
 /// A checkout has no local branch but the one that is checked out.
@@ -96,16 +100,13 @@ struct Event<'a> {
 
 impl Event<'_> {
     fn text(&self, pointer: &str) -> Result<&str> {
-        self.payload
-            .pointer(pointer)
-            .and_then(Value::as_str)
-            .ok_or_else(|| Error::new(format!("the event has no {pointer}")))
+        let text = self.payload.pointer(pointer).and_then(Value::as_str);
+        text.ok_or_else(|| Error::new(format!("the event has no {pointer}")))
     }
 
     fn id(&self, pointer: &str) -> Result<Id> {
-        self.repository
-            .parse_id(self.text(pointer)?)
-            .ok_or_else(|| Error::new(format!("the event's {pointer} is no commit id")))
+        let id = self.repository.parse_id(self.text(pointer)?);
+        id.ok_or_else(|| Error::new(format!("the event's {pointer} is no commit id")))
     }
 
     fn commit(&self, pointer: &str) -> Result<Id> {

@@ -33,7 +33,7 @@ impl ValueEnum for Caller {
 
     fn to_possible_value(&self) -> Option<PossibleValue> {
         Some(match self {
-            Self::Git(stage) => PossibleValue::new(stage.name()),
+            Self::Git(stage) => PossibleValue::new(stage.into_str()),
             Self::Agent => {
                 PossibleValue::new("agent").help("After a tool call of Codex or Claude Code; always exits 0")
             }
@@ -88,11 +88,8 @@ pub fn run(args: &Args, output: &Output) -> Result<bool> {
     let mut workspace = std::mem::ManuallyDrop::new(args.judging.open(false)?);
     workspace.is_unstaged = stage == Stage::PreCommit && has_temporary_index();
     let doing = if stage.reads_stdin() { "Judging the push" } else { "Judging the change" };
-    output.report(
-        progress::showing(doing, |progress| judge(stage, args, &workspace, progress))?,
-        args.judging.all,
-        true,
-    )
+    let report = progress::showing(doing, |progress| judge(stage, args, &workspace, progress))?;
+    output.report(report, args.judging.all, true)
 }
 
 fn judge(stage: Stage, args: &Args, workspace: &Workspace, progress: Progress<'_>) -> Result<Report> {
@@ -119,8 +116,8 @@ fn judge(stage: Stage, args: &Args, workspace: &Workspace, progress: Progress<'_
         return judge_push(&[update], Remote::tracked(repository, remote.as_deref()));
     }
     if let Some((from, to)) = from.zip(to) {
-        return Change::since_merge_base(repository, repository.resolve(&from)?, repository.resolve(&to)?)?
-            .judge(workspace);
+        let (from, to) = (repository.resolve(&from)?, repository.resolve(&to)?);
+        return Change::since_merge_base(repository, from, to)?.judge(workspace);
     }
     repository.with_sift_cache(|| commit(args.mode, workspace))
 }
@@ -147,9 +144,9 @@ fn commit(mode: Extent, workspace: &Workspace) -> Result<Report> {
     if !is_merge {
         amend::hint(workspace, &mut report);
     }
-    report
-        .notes
-        .extend(is_open.then(|| "the staged change was judged; `--mode snapshot` judges everything".to_owned()));
+    if is_open {
+        report.notes.push("the staged change was judged; `--mode snapshot` judges everything".into());
+    }
     Ok(report)
 }
 

@@ -1,14 +1,12 @@
-use clap::ValueEnum;
-use clap::builder::PossibleValue;
-
+use super::flags::Assume;
 use super::output::{BASIC, Format, Output};
 use crate::commands::overview;
-use crate::gate::workspace::{Options, Workspace};
 use crate::hooks::agents::{self, Agent};
 use crate::hooks::{self, Hooks, Stage};
 use crate::report::install::add::{self, Standing};
 use crate::report::install::agents::{self as agent_report, Action, AgentReport};
 use crate::report::install::{remove, status};
+use crate::text::Error;
 use crate::text::Result;
 
 #[derive(clap::Args)]
@@ -45,26 +43,6 @@ pub struct UninstallArgs {
     dry_run: bool,
 }
 
-impl ValueEnum for Stage {
-    fn value_variants<'a>() -> &'a [Self] {
-        &Self::ALL
-    }
-
-    fn to_possible_value(&self) -> Option<PossibleValue> {
-        Some(PossibleValue::new(self.name()))
-    }
-}
-
-impl ValueEnum for Agent {
-    fn value_variants<'a>() -> &'a [Self] {
-        &Self::ALL
-    }
-
-    fn to_possible_value(&self) -> Option<PossibleValue> {
-        Some(PossibleValue::new(self.name()))
-    }
-}
-
 pub fn install(args: &Args, output: &Output) -> Result<bool> {
     output.supports("install", BASIC)?;
     if !args.agent.is_empty() {
@@ -86,13 +64,11 @@ pub fn install(args: &Args, output: &Output) -> Result<bool> {
 
 /// The hooks are in place by now, so trouble here is reported and is no failure.
 fn standing() -> Standing {
-    let judged = Workspace::open(Options::default()).and_then(|mut workspace| {
+    let judged = Assume::default().open(false).and_then(|mut workspace| {
         Ok(Standing { summary: overview::of(&workspace)?, crlf_note: overview::crlf_note(&mut workspace) })
     });
-    judged.unwrap_or_else(|error| Standing {
-        summary: format!("This repository cannot be judged yet: {}", error.message),
-        crlf_note: None,
-    })
+    let excuse = |error: Error| format!("This repository cannot be judged yet: {}", error.message);
+    judged.unwrap_or_else(|error| Standing { summary: excuse(error), crlf_note: None })
 }
 
 pub fn uninstall(args: &UninstallArgs, output: &Output) -> Result<bool> {

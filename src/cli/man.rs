@@ -17,11 +17,8 @@ pub fn run(definition: clap::Command, output: &Output) -> Result<bool> {
         section(out, |text| page.render_description_section(text), ".SH DESCRIPTION")?;
         for command in definition.get_subcommands() {
             let page = Man::new(command.clone());
-            section(
-                out,
-                |text| page.render_synopsis_section(text),
-                &format!(".SH {}", command.get_name().to_uppercase()),
-            )?;
+            let heading = format!(".SH {}", command.get_name().to_uppercase());
+            section(out, |text| page.render_synopsis_section(text), &heading)?;
             section(out, |text| page.render_description_section(text), ".PP")?;
             section(out, |text| page.render_options_section(text), ".PP")?;
         }
@@ -31,11 +28,7 @@ pub fn run(definition: clap::Command, output: &Output) -> Result<bool> {
 }
 
 /// Writes a generated section under another heading, with any further headings one level down.
-fn section(
-    out: &mut dyn Write,
-    render: impl FnOnce(&mut dyn Write) -> io::Result<()>,
-    heading: &str,
-) -> io::Result<()> {
+fn section(out: &mut dyn Write, render: impl Fn(&mut dyn Write) -> io::Result<()>, heading: &str) -> io::Result<()> {
     let mut text = Vec::new();
     render(&mut text)?;
     let text = String::from_utf8_lossy(&text);

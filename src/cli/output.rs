@@ -8,11 +8,12 @@ use clap::ValueEnum;
 use crate::commands::scan::LostText;
 use crate::gate::verdict::Report;
 use crate::report;
-use crate::text::{Context, Error, Result};
+use crate::text::{Context, Error, Result, words};
 
 const BUFFER_BYTES: usize = 64 << 10;
 
-#[derive(Clone, Copy, Default, PartialEq, Eq, ValueEnum)]
+#[derive(Clone, Copy, Default, PartialEq, Eq, ValueEnum, strum::Display)]
+#[strum(serialize_all = "kebab-case")]
 pub enum Format {
     #[default]
     Human,
@@ -45,10 +46,8 @@ impl Output {
         if formats.contains(&self.format) {
             return Ok(());
         }
-        let name =
-            |format: &Format| format.to_possible_value().map(|value| value.get_name().to_owned()).unwrap_or_default();
-        let known = crate::text::words::list(formats.iter().map(name), "or", formats.len());
-        Err(Error::new(format!("`{command}` has no {} format", name(&self.format))).help(format!("use {known}")))
+        let known = words::list(formats, "or", formats.len());
+        Err(Error::new(format!("`{command}` has no {} format", self.format)).help(format!("use {known}")))
     }
 
     /// Human output loses its styles where they are not wanted. Other formats go out byte for byte.

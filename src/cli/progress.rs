@@ -16,18 +16,13 @@ pub fn showing<T>(doing: &str, work: impl FnOnce(Progress<'_>) -> T) -> T {
     if stderr().is_terminal() { draw_during(stderr(), QUIET_FOR, doing, work) } else { work(&|_, _| {}) }
 }
 
-fn draw_during<T>(
-    mut out: impl Write + Send,
-    quiet_for: Duration,
-    doing: &str,
-    work: impl FnOnce(Progress<'_>) -> T,
-) -> T {
+fn draw_during<T>(mut out: impl Write + Send, delay: Duration, doing: &str, work: impl FnOnce(Progress<'_>) -> T) -> T {
     let (start, done, total) = (Instant::now(), &AtomicUsize::new(0), &AtomicUsize::new(0));
     thread::scope(|scope| {
         // Dropping the sender wakes the thread, also if `work` panics.
         let (_working, ended) = mpsc::channel::<()>();
         let _ = thread::Builder::new().spawn_scoped(scope, move || {
-            let (mut wait, mut width) = (quiet_for, 0);
+            let (mut wait, mut width) = (delay, 0);
             while ended.recv_timeout(wait) == Err(RecvTimeoutError::Timeout) {
                 let line = match (done.load(Relaxed), total.load(Relaxed)) {
                     (0, 0) => format!("{doing}: {} s", start.elapsed().as_secs()),

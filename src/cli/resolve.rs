@@ -20,7 +20,7 @@ pub fn run(args: &Args, output: &Output) -> Result<bool> {
     let resolution = resolve::resolve(&workspace)?;
     let has_edits = !resolution.edits.is_empty() || !resolution.removals.is_empty();
     if has_edits && !args.dry_run {
-        workspace.repository()?.apply_with_removals(&resolution.edits, &resolution.removals)?;
+        workspace.repository()?.apply(&resolution.edits, &resolution.removals)?;
     }
     let render = if output.format == Format::Json { report::json } else { report::human };
     output.write(|out| render(out, &resolution, args.dry_run))?;

@@ -20,8 +20,7 @@ pub struct Args {
 
 pub fn run(args: &Args, output: &Output) -> Result<bool> {
     output.supports("scan", BASIC)?;
-    let workspace = args.assume.open(args.snapshot.worktree)?;
-    let revision = workspace.revision(args.snapshot.rev.as_deref())?;
+    let (workspace, revision) = args.snapshot.open(&args.assume)?;
     let scan = progress::showing("Scanning", |_| inventory::scan(&workspace, revision))?;
     if args.lost {
         return output.lost(LostText::of(scan.chains(), &scan.remarks, &scan.notes)?).map(|()| true);

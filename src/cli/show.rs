@@ -34,20 +34,18 @@ pub struct Args {
 }
 
 pub fn run(args: &Args, output: &Output) -> Result<bool> {
-    output
-        .supports(if args.text { "show --text" } else { "show" }, if args.text { &[Format::Human] } else { BASIC })?;
-    let workspace = args.assume.open(args.snapshot.worktree)?;
-    let shown = show::show(&workspace, workspace.revision(args.snapshot.rev.as_deref())?, args.path.as_deref())?;
+    let (command, formats) = if args.text { ("show --text", &[Format::Human][..]) } else { ("show", BASIC) };
+    output.supports(command, formats)?;
+    let (workspace, revision) = args.snapshot.open(&args.assume)?;
+    let shown = show::show(&workspace, revision, args.path.as_deref())?;
 
     if args.text {
         let text = shown.chain.text()?;
         output.write_raw(|out| out.write_all(text.as_bytes()))?;
         let stderr = &mut anstream::stderr() as &mut dyn Write;
-        let _ = shown
-            .remarks
-            .problems(&shown.chain)
-            .iter()
-            .try_for_each(|problem| human::findings::diagnostic(stderr, problem));
+        for problem in shown.remarks.problems(&shown.chain) {
+            let _ = human::findings::diagnostic(stderr, problem);
+        }
         let _ = human::notes(stderr, &shown.notes);
     } else if args.lost {
         output.lost(LostText::of([&shown.chain], &shown.remarks, &shown.notes)?)?;

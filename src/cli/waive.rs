@@ -29,11 +29,8 @@ pub fn run(args: &Args, output: &Output) -> Result<bool> {
     let workspace = args.judging.open(false)?;
     let draft = waive::draft(&workspace, &args.bases, &args.reason)?;
     if !args.dry_run {
-        workspace.repository()?.apply(&[FileEdit {
-            path: draft.path.clone(),
-            old: None,
-            new: draft.file.to_toml(),
-        }])?;
+        let edit = FileEdit { path: draft.path.clone(), old: None, new: draft.file.to_toml() };
+        workspace.repository()?.apply(&[edit], &[])?;
     }
     output.write(|out| match output.format {
         Format::Json => waiver::json(out, &draft, args.dry_run),

@@ -2,7 +2,6 @@
 
 use std::collections::HashMap;
 
-use super::scan::Inventory;
 use crate::gate::project::Project;
 use crate::gate::workspace::Workspace;
 use crate::policy::{BlockOn, FILE_NAME};
@@ -11,8 +10,7 @@ use crate::text::{RepoPath, Result, words};
 
 pub fn of(workspace: &Workspace) -> Result<String> {
     let project = Project::open(workspace, None)?;
-    let mut chains: Vec<_> =
-        project.views.iter().flat_map(|view| Inventory::new(view, &project.policy).chains).collect();
+    let mut chains = project.chains();
     chains.sort_by_cached_key(|chain| chain.tightness());
     let scopes = words::count(chains.len(), "scope");
     let losing: Vec<_> = chains.iter().filter(|chain| chain.lost_bytes() > 0).collect();
@@ -24,20 +22,17 @@ pub fn of(workspace: &Workspace) -> Result<String> {
                 BlockOn::Any => "Every commit is blocked until that is mended",
                 _ => "Only commits that add to the loss are blocked",
             };
+            let count = losing.len();
             format!(
-                "Text is lost already in {} of {scopes}; {cwd} loses {lost}. {gate}; see `git codex-budget doctor`.",
-                losing.len()
+                "Text is lost already in {count} of {scopes}; {cwd} loses {lost}. {gate}; see `git codex-budget doctor`."
             )
         }
         _ if troubled > 0 => {
             format!("The chain is broken or unknown in {troubled} of {scopes}; see `git codex-budget doctor`.")
         }
         (_, Some(tightest)) if chains.iter().any(|chain| !chain.files().is_empty()) => {
-            format!(
-                "Nothing is lost in {scopes}; the tightest, {}, has {} left.",
-                tightest.cwd.spoken(),
-                tightest.headroom_bytes().map_or("no limit".to_owned(), words::bytes)
-            )
+            let left = tightest.headroom_bytes().map_or("no limit".to_owned(), words::bytes);
+            format!("Nothing is lost in {scopes}; the tightest, {}, has {left} left.", tightest.cwd.spoken())
         }
         _ => "Nothing is lost: this repository has no instruction files yet.".to_owned(),
     })
@@ -52,9 +47,8 @@ pub fn crlf_note(workspace: &mut Workspace) -> Option<String> {
     workspace.overrides.eol = Some(Eol::Crlf);
     let real = Project::open(workspace, None);
     workspace.overrides.eol = None;
-    let excesses = losses(&real.ok()?)
-        .into_iter()
-        .map(|(chain, lost)| (lost.saturating_sub(*judged.get(&chain).unwrap_or(&0)), chain));
+    let real = losses(&real.ok()?).into_iter();
+    let excesses = real.map(|(chain, lost)| (lost.saturating_sub(*judged.get(&chain).unwrap_or(&0)), chain));
     let (excess, (harness, dir)) = excesses.max().filter(|(excess, _)| *excess > 0)?;
     Some(format!(
         "git writes CRLF line ends in this checkout (core.autocrlf), so in {} {harness} loses {} more than is counted for a \
@@ -66,6 +60,5 @@ pub fn crlf_note(workspace: &mut Workspace) -> Option<String> {
 
 /// The bytes that each harness loses in each scope.
 fn losses(project: &Project) -> HashMap<(&'static str, RepoPath), u64> {
-    let chains = project.views.iter().flat_map(|view| Inventory::new(view, &project.policy).chains);
-    chains.map(|chain| ((chain.harness.title, chain.cwd.clone()), chain.lost_bytes())).collect()
+    project.chains().iter().map(|chain| ((chain.harness.title, chain.cwd.clone()), chain.lost_bytes())).collect()
 }

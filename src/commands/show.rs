@@ -95,16 +95,8 @@ pub fn show(workspace: &Workspace, revision: Option<Id>, typed: Option<&Path>) -
     // One that is imported is loaded after all.
     moved.retain(|path, _| chain.files().iter().all(|file| file.document.path != *path));
     let nested_files = (dir == Ok(root)).then(|| nested_files(&project, &chain));
-    Ok(Shown {
-        requested: label.to_string(),
-        exists: dir.is_ok(),
-        chain,
-        uncharged,
-        moved,
-        nested_files,
-        remarks,
-        notes,
-    })
+    let (requested, exists) = (label.to_string(), dir.is_ok());
+    Ok(Shown { requested, exists, chain, uncharged, moved, nested_files, remarks, notes })
 }
 
 fn nested_files(project: &Project, chain: &Chain) -> usize {
@@ -121,15 +113,14 @@ pub(super) fn real_directory(view: &View, path: &RepoPath) -> Result<Option<Repo
     let dir = match snapshot.resolve(&root, path.bytes()) {
         Ok(Resolved::Dir(dir)) => dir,
         other => match snapshot.resolve(&root, path.dir().bytes())? {
-            Resolved::Dir(dir) if snapshot.entry(&dir.join(path.name()))?.is_some() => match other {
+            Resolved::Dir(dir) if snapshot.entry(&dir.join(path.name()))?.is_some() => {
                 // A link that cannot be followed may well be a directory, unless it is one of the candidates.
-                Err(unknown)
-                    if unknown.why != Why::Unmerged && view.loader.settings(&dir).names.rank(path.name()).is_none() =>
-                {
-                    return Err(unknown);
+                let is_instructions = || view.loader.settings(&dir).names.rank(path.name()).is_some();
+                match other {
+                    Err(unknown) if unknown.why != Why::Unmerged && !is_instructions() => return Err(unknown),
+                    _ => dir,
                 }
-                _ => dir,
-            },
+            }
             _ => return other.map(|_| None),
         },
     };

@@ -4,6 +4,7 @@ use std::collections::BTreeSet;
 
 use crate::gate::project::Project;
 use crate::gate::workspace::Workspace;
+use crate::load::ChainFile;
 use crate::load::{Chain, View};
 use crate::repo::git::Untracked;
 use crate::text::{RepoPath, Result, words};
@@ -45,11 +46,9 @@ pub fn ignored_note(workspace: &Workspace, project: &Project) -> Result<Option<S
 
 /// The first file of `chain` that `other` lacks, or has with other text.
 fn first_unmatched(chain: &Chain, other: &Chain) -> Option<RepoPath> {
+    let is_same = |a: &ChainFile, b: &ChainFile| a.path == b.path && a.document.same_text(&b.document);
     let others = other.files();
-    let unmatched = chain
-        .files()
-        .into_iter()
-        .find(|file| !others.iter().any(|other| other.path == file.path && other.document.same_text(&file.document)));
+    let unmatched = chain.files().into_iter().find(|file| !others.iter().any(|other| is_same(file, other)));
     unmatched.map(|file| file.path.clone())
 }
 

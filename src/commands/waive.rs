@@ -43,9 +43,8 @@ pub fn draft(workspace: &Workspace, bases: &[String], reason: &str) -> Result<Ne
     let open = change.open(workspace)?;
     let project = &open.project;
     if !project.policy.allows_waivers {
-        return Err(Error::new(format!(
-            "waivers are refused here, by `waivers = false` in {FILE_NAME} or --no-waivers"
-        )));
+        let message = format!("waivers are refused here, by `waivers = false` in {FILE_NAME} or --no-waivers");
+        return Err(Error::new(message));
     }
     let (findings, mut file) = (project.check(&open.parents).findings, WaiverFile::default());
     findings.iter().flat_map(|finding| &finding.excesses).for_each(|excess| file.cover(excess));

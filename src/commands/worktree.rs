@@ -21,9 +21,9 @@ pub enum Coverage {
     Verdict,
 }
 
-/// Counts every edit, and every untracked or ignored file. A plain directory is read as it is.
+/// With `--worktree`, counts every edit, and every untracked or ignored file. A plain directory is read as it is.
 pub fn count_all_edits(workspace: &mut Workspace) -> Result<()> {
-    if let Ok(repository) = workspace.repository() {
+    if let (true, Ok(repository)) = (workspace.worktree, workspace.repository()) {
         workspace.unstaged = Some(Unstaged::everything(&Worktree::open(repository)?));
     }
     Ok(())
@@ -125,5 +125,5 @@ fn compare_judged_files(Project { policy, snapshot, .. }: &Project, unstaged: &m
 /// Whether a rule that is only a warning or a note by default can fail a commit.
 fn fails_on_lesser_rules(policy: &Policy) -> bool {
     let mut lesser = rules::ALL.iter().filter(|rule| rule.severity < Severity::Error);
-    lesser.any(|rule| policy.severity(rule.name, rule.severity).is_some_and(|severity| severity >= policy.fail_on))
+    lesser.any(|rule| rule.severity_under(policy).is_some_and(|severity| severity >= policy.fail_on))
 }

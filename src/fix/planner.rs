@@ -56,10 +56,8 @@ pub fn plan(workspace: &Workspace, request: &Request) -> Result<Plan> {
         Err(Setback::CheckFails(_)) => planner.attempt(true)?,
         outcome => outcome,
     };
-    let mut plan = outcome.unwrap_or_else(|(Setback::NoRoom(obstacles) | Setback::CheckFails(obstacles))| Plan {
-        obstacles,
-        ..Plan::default()
-    });
+    let failed = |(Setback::NoRoom(obstacles) | Setback::CheckFails(obstacles))| Plan { obstacles, ..Plan::default() };
+    let mut plan = outcome.unwrap_or_else(failed);
     plan.harnesses = today.project.views.iter().map(|view| view.harness).collect();
     (plan.within, plan.writes_imports) = (asked.tops, today.project.policy.fix_import);
     notes::add(&mut plan, workspace, request, &today, is_empty_change)?;
@@ -184,9 +182,8 @@ impl Planner<'_> {
 
     fn roots_that_are_over(&self) -> HashSet<RepoPath> {
         let cut = self.today.chains().iter().filter_map(|chain| Some((chain, chain.first_cut()?)));
-        cut.filter(|(chain, file)| shares::is_root_file(chain, file))
-            .map(|(_, file)| file.document.path.clone())
-            .collect()
+        let roots = cut.filter(|(chain, file)| shares::is_root_file(chain, file));
+        roots.map(|(_, file)| file.document.path.clone()).collect()
     }
 
     fn conclude(&self, progress: Progress) -> Result<Result<Plan, Setback>> {

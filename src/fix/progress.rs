@@ -28,11 +28,8 @@ impl Step {
         for edit in edits.iter().filter(|edit| edit.old.is_some()) {
             for path in before.copies(&edit.path) {
                 let copy = before.page(&path)?;
-                alike.push(FileEdit {
-                    path,
-                    new: copies::edited_alike(&copy, &edit.new),
-                    old: Some(copy.text.clone()),
-                });
+                let new = copies::edited_alike(&copy, &edit.new);
+                alike.push(FileEdit { path, new, old: Some(copy.text.clone()) });
             }
         }
         edits.append(&mut alike);

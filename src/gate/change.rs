@@ -43,9 +43,7 @@ pub struct Diff {
 impl Change {
     pub fn parse(workspace: &Workspace, revisions: &[String]) -> Result<Self> {
         if revisions.is_empty() {
-            return workspace
-                .repository()
-                .map_or(Ok(Self::since(None)), |repository| Self::staged(repository, Vec::new()));
+            return workspace.repository().map_or(Ok(Self::since(None)), |git| Self::staged(git, Vec::new()));
         }
         let repository = workspace.repository()?;
         let end = |spec: &str| repository.resolve(if spec.is_empty() { "HEAD" } else { spec });
@@ -80,10 +78,9 @@ impl Change {
     }
 
     pub fn since_merge_base(repository: &Repository, from: Id, to: Id) -> Result<Self> {
-        let error =
-            Error::new(format!("{} and {} have no merge base", from.to_hex_with_len(12), to.to_hex_with_len(12)));
+        let message = format!("{} and {} have no merge base", from.to_hex_with_len(12), to.to_hex_with_len(12));
         let help = if repository.is_shallow() { Repository::DEEPEN } else { "compare the two ends with A..B instead" };
-        Ok(Self::between(repository.merge_base(from, to)?.ok_or(error.help(help))?, to))
+        Ok(Self::between(repository.merge_base(from, to)?.ok_or(Error::new(message).help(help))?, to))
     }
 
     pub fn merging(mut self, repository: &Repository, parents: &[Id]) -> Result<Self> {
@@ -145,12 +142,11 @@ impl OpenChange {
     /// Says so if the change would fail under the `older` policy.
     fn loosening(&self, workspace: &Workspace, older: PolicyFile) -> Result<Option<String>> {
         let project = Project::under(workspace, workspace.snapshot(self.change.after)?, older)?;
-        let OpenChange { project, parents, .. } =
-            self.change.open_in(workspace, Project { policy_is_new: false, ..project })?;
+        let open = self.change.open_in(workspace, Project { policy_is_new: false, ..project })?;
         // A pattern that the change has updated, along with its directory, was not loosened.
-        let findings =
-            project.check(&parents).findings.into_iter().filter(|finding| finding.rule.name != rules::PATTERNS[0].name);
-        let worst = findings.into_iter().find(|finding| project.fails(finding));
+        let mut findings = open.project.check(&open.parents).findings.into_iter();
+        let worst =
+            findings.find(|finding| finding.rule.name != rules::PATTERNS[0].name && open.project.fails(finding));
         Ok(worst.map(|finding| {
             format!("this change loosened {FILE_NAME}, and would fail without that: {}", finding.description.message)
         }))

@@ -4,7 +4,7 @@ use bstr::ByteSlice;
 
 use crate::text::encoding::without_bom;
 use crate::text::lines;
-use crate::text::markdown::{BlockKind, Structure};
+use crate::text::markdown::Structure;
 
 pub const ORIGINAL: &str = "AGENTS.md";
 pub const NAMES: &[&str] = &["CLAUDE.md", "GEMINI.md"];
@@ -17,12 +17,8 @@ pub fn is_copy(text: &[u8], other: &[u8]) -> bool {
 
 /// The lines with text below the title, each with its number.
 pub fn body(text: &[u8]) -> Vec<(usize, &[u8])> {
-    let structure = Structure::parse(text);
-    let first = structure.blocks.iter().find(|block| block.kind != BlockKind::Html);
-    let is_titled = structure.outline.headings.first().is_some_and(|heading| heading.level == 1);
-    let title = first
-        .filter(|block| block.kind == BlockKind::Heading && is_titled)
-        .map_or(0..0, |block| lines::line_at(text, block.range.start)..lines::line_at(text, block.range.end - 1) + 1);
+    let title = Structure::parse(text).title();
+    let title = title.map_or(0..0, |title| lines::line_at(text, title.start)..lines::line_at(text, title.end - 1) + 1);
     // A copy that was made by putting a title above the original has the original's BOM on a later line.
     let numbered = (1..).zip(text.lines().map(|line| without_bom(line).trim_ascii_end()));
     numbered.filter(|(number, line)| !line.is_empty() && !title.contains(number)).collect()

@@ -27,34 +27,17 @@ pub struct Description {
     pub weight: u64,
 }
 
+/// `Directories`, `Causes` and the sections of `Lost` are worded from the subject and from `Overflow`. The sections of
+/// `LossGrew` are those that are newly cut. A `Remark` has a label, and only its own rule has a use for it.
 #[derive(Clone)]
 pub enum Detail {
-    /// The directories of the subject.
     Directories,
-    /// What is cut, beside `Overflow::lost_sections`.
-    Lost {
-        lines: usize,
-        files: usize,
-    },
-    /// The bytes lost before and after, and the sections that are newly cut.
-    LossGrew {
-        before: u64,
-        after: u64,
-        sections: Vec<String>,
-    },
-    /// Those of `Overflow::causes`.
+    Lost { lines: usize, files: usize },
+    LossGrew { before: u64, after: u64, sections: Vec<String> },
     Causes,
-    /// One trim that clears so many errors.
-    ClearsAll {
-        trim: Trim,
-        errors: usize,
-    },
+    ClearsAll { trim: Trim, errors: usize },
     NotBlocked(Excuse),
-    WaiverTooSmall {
-        waiver: RepoPath,
-        by: u64,
-    },
-    /// A label and a remark that only its own rule has a use for.
+    WaiverTooSmall { waiver: RepoPath, by: u64 },
     Remark(&'static str, String),
 }
 
@@ -67,26 +50,13 @@ pub enum Excuse {
     CleanUp { recovered: u64, newly_lost: u64, moves_text: bool },
 }
 
+/// The trims of one `Trim` end an overflow together. `Shorten` without a file means any of those on the chain.
 #[derive(Clone, PartialEq, Eq)]
 pub enum Help {
-    /// All of these trims together end an overflow.
     Trim(Vec<Trim>),
-    /// Shorten one file, or else any of the files on the chain.
-    Shorten {
-        amount: u64,
-        measure: Measure,
-        file: Option<RepoPath>,
-        generated: Option<Rc<Generated>>,
-    },
-    Fix {
-        is_change: bool,
-        is_unstaged: bool,
-    },
-    RaiseLimit {
-        setting: LimitSetting,
-        max_bytes: u64,
-    },
-    /// Advice that only its own rule has a use for.
+    Shorten { amount: u64, measure: Measure, file: Option<RepoPath>, generated: Option<Rc<Generated>> },
+    Fix { is_change: bool, is_unstaged: bool },
+    RaiseLimit { setting: LimitSetting, max_bytes: u64 },
     Advice(String),
 }
 
@@ -146,56 +116,21 @@ pub struct Cause {
     pub line: Option<usize>,
 }
 
-/// Sizes are in bytes, before and after.
+/// Sizes are in bytes, before and after. With `Size`, no edit is to blame, so the largest of the files is named.
 #[derive(Clone, PartialEq, Eq, Hash)]
 pub enum CauseKind {
-    Growth {
-        added: u64,
-        sizes: [u64; 2],
-    },
-    NoLongerBlank {
-        sizes: [u64; 2],
-    },
-    NewFile {
-        bytes: u64,
-    },
-    JoinedChain {
-        bytes: u64,
-    },
-    Removed {
-        was_override: bool,
-        successor: RepoPath,
-        bytes: u64,
-    },
-    Fallback {
-        file: RepoPath,
-        bytes: u64,
-    },
-    LoweredLimit {
-        limits: [u64; 2],
-    },
-    RetargetedLink {
-        targets: [RepoPath; 2],
-        sizes: [u64; 2],
-    },
-    Attributes {
-        file: RepoPath,
-        added: u64,
-        sizes: [u64; 2],
-    },
-    Move {
-        from: RepoPath,
-        to: RepoPath,
-    },
-    Merge {
-        accepted: u64,
-    },
-    /// No edit is to blame, so the largest of the files is named.
-    Size {
-        files: usize,
-        total: u64,
-        largest: u64,
-    },
+    Growth { added: u64, sizes: [u64; 2] },
+    NoLongerBlank { sizes: [u64; 2] },
+    NewFile { bytes: u64 },
+    JoinedChain { bytes: u64 },
+    Removed { was_override: bool, successor: RepoPath, bytes: u64 },
+    Fallback { file: RepoPath, bytes: u64 },
+    LoweredLimit { limits: [u64; 2] },
+    RetargetedLink { targets: [RepoPath; 2], sizes: [u64; 2] },
+    Attributes { file: RepoPath, added: u64, sizes: [u64; 2] },
+    Move { from: RepoPath, to: RepoPath },
+    Merge { accepted: u64 },
+    Size { files: usize, total: u64, largest: u64 },
 }
 
 impl CauseKind {

@@ -13,7 +13,7 @@ use super::rule::{Age, ChangeInput, Check, EditFinder, Rule, SnapshotInput, Viol
 use super::verdict::{Remarks, Report};
 use super::workspace::Workspace;
 use super::{overlap, rules, scopes};
-use crate::load::{Chain, View};
+use crate::load::Chain;
 use crate::policy::{BlockOn, Severity};
 use crate::repo::snapshot::{Snapshot, Unknown};
 use crate::text::{Result, words};
@@ -47,8 +47,7 @@ impl Project {
     pub fn doctor(&self, workspace: &Workspace) -> Result<Report> {
         let mut report = self.examine(rules::ALL);
         if self.snapshot.is_disk() {
-            let chains = self.views.iter().flat_map(|view| scopes::all(view, &self.policy).chains(view));
-            report.notes.extend(self.remarks(workspace, &chains.collect::<Vec<_>>(), [])?.untracked_note());
+            report.notes.extend(self.remarks(workspace, &self.chains(), [])?.untracked_note());
         }
         Ok(report)
     }
@@ -63,15 +62,9 @@ impl Project {
         let files = chains.clone().into_iter().flat_map(Chain::files).map(|file| file.path.clone());
         let mut problems = HashMap::new();
         for chain in chains.into_iter().chain(older).filter(|chain| chain.problem.is_some()) {
-            let views = self.views.iter().filter(|view| view.harness == chain.harness);
-            let found = views.flat_map(|view| self.problems(view, chain)).collect();
-            problems.insert((chain.harness.name, chain.cwd.clone(), chain.problem.clone()), found);
+            problems.insert((chain.harness.name, chain.cwd.clone(), chain.problem.clone()), self.problems(chain));
         }
-        Ok(Remarks {
-            problems,
-            untracked: self.untracked(workspace, files)?,
-            checkout: self.snapshot.describe_checkout(),
-        })
+        Ok(Remarks { problems, untracked: workspace.untracked(files)?, checkout: self.snapshot.describe_checkout() })
     }
 
     /// Judges the whole snapshot.
@@ -90,9 +83,9 @@ impl Project {
     }
 
     /// Why one chain does not load in the ordinary way, whatever the policy says of those rules.
-    pub fn problems(&self, view: &View, chain: &Chain) -> Vec<Finding> {
+    pub fn problems(&self, chain: &Chain) -> Vec<Finding> {
         let (chains, pairs) = ([chain.clone()], [Pair::new(None, chain.clone())]);
-        let input = self.input(SnapshotInput::new(view, &self.policy, &chains, &[]), &pairs, &[]);
+        let input = self.input(SnapshotInput::new(self.view(chain.harness), &self.policy, &chains, &[]), &pairs, &[]);
         rules::PROBLEMS.iter().flat_map(|rule| run(rule, None, &input)).map(|(_, finding)| finding).collect()
     }
 
@@ -101,7 +94,7 @@ impl Project {
     }
 
     fn apply(&self, rules: &[&'static Rule], input: &ChangeInput<'_>) -> Vec<(Age, Finding)> {
-        let enabled = rules.iter().filter(|rule| self.policy.severity(rule.name, rule.severity).is_some());
+        let enabled = rules.iter().filter(|rule| rule.severity_under(&self.policy).is_some());
         enabled.flat_map(|rule| run(rule, self.policy.chosen_severity(rule.name), input)).collect()
     }
 

@@ -1,15 +1,16 @@
 //! One snapshot made ready to judge: its policy read, and a view for each harness.
 
-use std::collections::{BTreeSet, HashMap};
 use std::rc::Rc;
 
+use super::scopes;
 use super::waivers;
 use super::workspace::Workspace;
 use crate::load::View;
+use crate::load::{Chain, Harness};
 use crate::policy::{self, Policy, PolicyFile};
-use crate::repo::git::{self, Untracked};
+use crate::repo::git::{self};
 use crate::repo::snapshot::{Id, Snapshot, Unknown};
-use crate::text::{Error, RepoPath, Result, words};
+use crate::text::{Error, Result, words};
 
 pub struct Project {
     pub snapshot: Rc<Snapshot>,
@@ -73,20 +74,19 @@ impl Project {
         })
     }
 
+    /// `harness` must be one of the policy's, as that of any of its chains or findings is.
+    pub fn view(&self, harness: &Harness) -> &View {
+        self.views.iter().find(|view| view.harness == harness).expect("each harness of the policy has a view")
+    }
+
+    /// The chain of each judged scope, for each harness.
+    pub fn chains(&self) -> Vec<Chain> {
+        self.views.iter().flat_map(|view| scopes::all(view, &self.policy).chains(view)).collect()
+    }
+
     /// Another snapshot under this one's policy.
     pub fn check_out(&self, stored: Snapshot) -> Rc<Snapshot> {
         Rc::new(git::check_out(stored, self.policy.checkout))
-    }
-
-    pub fn untracked(
-        &self,
-        workspace: &Workspace,
-        paths: impl Iterator<Item = RepoPath>,
-    ) -> Result<HashMap<RepoPath, Untracked>> {
-        match workspace.repository() {
-            Ok(repository) if workspace.worktree => repository.untracked(paths.collect::<BTreeSet<_>>()),
-            _ => Ok(HashMap::new()),
-        }
     }
 
     /// A line for a command without findings, if part of the snapshot could not be read.

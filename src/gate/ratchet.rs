@@ -41,9 +41,13 @@ impl<T> Parents<T> {
     pub fn allowance(&self, magnitude: impl Fn(&T) -> u64) -> u64 {
         let head = self.head.as_ref().map_or(0, &magnitude);
         let sides = self.merged.iter().map(|side| (magnitude(&side.parent), side)).filter(|&(theirs, _)| theirs > head);
-        let sides = sides
-            .map(|(theirs, side)| theirs.min(head + theirs.saturating_sub(side.base.as_ref().map_or(0, &magnitude))));
-        sides.fold(head, u64::max)
+        let in_base = |side: &Merged<T>| side.base.as_ref().map_or(0, &magnitude);
+        sides.map(|(theirs, side)| theirs.min(head + theirs.saturating_sub(in_base(side)))).fold(head, u64::max)
+    }
+
+    /// `allows`, for trouble that has no size.
+    pub fn had(&self, has_it: impl Fn(&T) -> bool) -> bool {
+        self.allows(1, |side| has_it(side).into())
     }
 
     /// Measures the other parents only if `HEAD` alone does not allow it.

@@ -266,10 +266,7 @@ pub fn is_root_file(chain: &Chain, file: &ChainFile) -> bool {
 pub fn limits(chain: &Chain) -> Vec<(Vec<&ChainFile>, u64)> {
     match chain.settings.limit {
         Limit::Shared(limit) => vec![(chain.files(), limit)],
-        Limit::PerFile(_) | Limit::None => {
-            let cut = chain.files().into_iter().filter(|file| file.lost_bytes() > 0);
-            cut.filter_map(|file| Some((vec![file], file.max_bytes?))).collect()
-        }
+        _ => chain.cut_files().filter_map(|file| Some((vec![file], file.max_bytes?))).collect(),
     }
 }
 

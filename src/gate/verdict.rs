@@ -58,7 +58,7 @@ impl Remarks {
 
     /// A line for the report, if untracked files are among those that were judged.
     pub fn untracked_note(&self) -> Option<String> {
-        let files: BTreeSet<_> = self.untracked.iter().map(|(path, how)| format!("{path} ({})", how.name())).collect();
+        let files: BTreeSet<_> = self.untracked.iter().map(|(path, how)| format!("{path} ({how})")).collect();
         (!files.is_empty()).then(|| format!("only this worktree has {}", words::list(files, "and", 3)))
     }
 }

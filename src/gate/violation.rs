@@ -4,6 +4,7 @@ use super::description::{Description, Detail, Help};
 use super::excerpt::Excerpt;
 use crate::load::Harness;
 use crate::policy::{Measure, Severity};
+use crate::repo::snapshot::Document;
 use crate::text::{Place, RepoPath, lines};
 
 pub struct Violation {
@@ -65,8 +66,8 @@ impl Quantity {
     pub fn name(self) -> String {
         match self {
             Self::LostBytes(harness) => harness.name.to_owned(),
-            Self::FileSize(measure) => measure.name().to_owned(),
-            Self::ChainSize(harness, measure) => format!("{}-chain-{}", harness.name, measure.name()),
+            Self::FileSize(measure) => measure.to_string(),
+            Self::ChainSize(harness, measure) => format!("{}-chain-{measure}", harness.name),
         }
     }
 
@@ -131,6 +132,13 @@ impl Violation {
     pub fn pointing_at(mut self, text: &[u8], offset: usize, label: impl Into<String>) -> Self {
         self.description.excerpt = Some(Excerpt::at(text, offset, label.into()));
         self.line(Some(lines::line_at(text, offset)))
+    }
+
+    /// `pointing_at` an offset in a file that the subject is or leads to, as far as that can be read.
+    pub fn pointing_into(self, document: &Document, offset: usize, label: impl Into<String>) -> Self {
+        let violation = self.real_path(document.path.clone());
+        let Ok(text) = document.text() else { return violation };
+        violation.pointing_at(&text, offset, label)
     }
 
     pub fn detail(mut self, detail: Detail) -> Self {

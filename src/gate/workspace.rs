@@ -1,5 +1,6 @@
 //! Where a command runs: the repository, the current directory in it, and the flags.
 
+use std::collections::{BTreeSet, HashMap};
 use std::env;
 use std::fs::File;
 use std::io::Read;
@@ -7,13 +8,15 @@ use std::path::{Component, Path, PathBuf};
 
 use crate::load::{Assumptions, UserConfig};
 use crate::policy::{FILE_NAME, Overrides, PolicyFile};
+use crate::repo::git::Untracked;
 use crate::repo::git::{CheckoutStyle, Repository, Unstaged};
 use crate::repo::snapshot::disk::Disk;
 use crate::repo::snapshot::{Edits, Id, Kind, MAX_CONFIG_BYTES, Overlay, Snapshot};
 use crate::text::{Context, Error, RepoPath, Result, words};
 
+const PLAIN_DIRECTORY: &str = "`show`, `scan` and `doctor` read a plain directory with --worktree --project-root DIR";
+
 /// What the flags of a command ask for.
-#[derive(Default)]
 pub struct Options {
     pub overrides: Overrides,
     pub project_root: Option<PathBuf>,
@@ -44,47 +47,45 @@ pub struct Workspace {
 }
 
 impl Workspace {
-    pub fn open(request: Options) -> Result<Self> {
-        Self::open_in(env::current_dir().context("cannot find the current directory")?, request)
+    pub fn open(options: Options) -> Result<Self> {
+        Self::open_in(env::current_dir().context("cannot find the current directory")?, options)
     }
 
-    pub fn open_in(cwd: PathBuf, request: Options) -> Result<Self> {
-        let Options { overrides, project_root, user_config, profile, worktree, policy_file, policy_rev, rule_names } =
-            request;
-        let project = project_root.as_ref().map(|dir| existing_dir(dir)).transpose()?;
+    pub fn open_in(cwd: PathBuf, options: Options) -> Result<Self> {
+        let Options { overrides, profile, worktree, rule_names, .. } = options;
+        let project = options.project_root.as_ref().map(|dir| existing_dir(dir)).transpose()?;
         let repository = Repository::discover(project.as_deref().unwrap_or(&cwd))?;
         let top = match &repository {
             Some(repository) => repository.workdir().map(Path::to_owned),
             None if worktree && project.is_some() => project.clone(),
-            None => {
-                return Err(no_repository()
-                    .help("`show`, `scan` and `doctor` read a plain directory with --worktree --project-root DIR"));
-            }
+            None => return Err(no_repository().help(PLAIN_DIRECTORY)),
         };
         if worktree && top.is_none() {
             return Err(Error::new("--worktree needs a worktree, and this repository is bare"));
         }
         let mut assumed = Assumptions::default();
-        if user_config {
+        if options.user_config {
             let main_worktree = repository.as_ref().and_then(Repository::main_workdir);
             assumed.user_config = Some(UserConfig { profile, worktree: top.clone(), main_worktree });
         }
         let cwd = dunce::canonicalize(&cwd).unwrap_or(cwd);
+        let pinned_policy = match (options.policy_file, options.policy_rev) {
+            (Some(path), _) => Some(policy_in_file(&path, rule_names)?),
+            (_, Some(rev)) => Some(policy_at(repository.as_ref().ok_or_else(no_repository)?, &rev, rule_names)?),
+            (None, None) => None,
+        };
+        let (is_unstaged, unstaged) = (worktree, None);
         let mut workspace = Self {
             repository,
             top,
             cwd,
             worktree,
-            is_unstaged: worktree,
+            is_unstaged,
             overrides,
             assumed,
-            pinned_policy: None,
-            unstaged: None,
+            pinned_policy,
+            unstaged,
             rule_names,
-        };
-        workspace.pinned_policy = match (policy_file, policy_rev) {
-            (Some(path), _) => Some(policy_in_file(&path, rule_names)?),
-            (None, rev) => rev.map(|rev| workspace.policy_at(&rev)).transpose()?,
         };
         if let Some(project) = project {
             let outside = || Error::new(format!("--project-root {} is outside the worktree", project.display()));
@@ -93,35 +94,27 @@ impl Workspace {
         Ok(workspace)
     }
 
-    /// A server's `HEAD` is unborn until the first push, and has no policy then.
-    fn policy_at(&self, rev: &str) -> Result<PolicyFile> {
-        let repository = self.repository()?;
-        let commit = if rev == "HEAD" { repository.head()? } else { Some(repository.resolve(rev)?) };
-        let file = PolicyFile::read(&repository.tree(commit)?, self.rule_names);
-        file.map_err(|error| Error { message: format!("{rev}:{}", error.message), ..error })
+    pub fn untracked(&self, paths: impl Iterator<Item = RepoPath>) -> Result<HashMap<RepoPath, Untracked>> {
+        match &self.repository {
+            Some(repository) if self.worktree => repository.untracked(paths.collect::<BTreeSet<_>>()),
+            _ => Ok(HashMap::new()),
+        }
     }
 
     pub fn repository(&self) -> Result<&Repository> {
         self.repository.as_ref().ok_or_else(no_repository)
     }
 
-    /// The id that `--rev` names, if it was given.
-    pub fn revision(&self, rev: Option<&str>) -> Result<Option<Id>> {
-        rev.map(|rev| self.repository()?.resolve(rev)).transpose()
-    }
-
     /// A commit's files, or with `None` the disk or the index. `HEAD` stands in for a missing index.
     pub fn snapshot(&self, revision: Option<Id>) -> Result<Snapshot> {
-        if let (Some(unstaged), None) = (&self.unstaged, revision) {
-            return Ok(unstaged.snapshot());
-        }
-        if self.worktree && revision.is_none() {
-            return self.worktree_as(CheckoutStyle::default());
-        }
-        let repository = self.repository()?;
-        match revision {
-            Some(_) => repository.tree(revision),
-            None => repository.index()?.map_or_else(|| repository.tree(repository.head()?), Ok),
+        match (revision, &self.unstaged) {
+            (Some(_), _) => self.repository()?.tree(revision),
+            (None, Some(unstaged)) => Ok(unstaged.snapshot()),
+            (None, None) if self.worktree => self.worktree_as(CheckoutStyle::default()),
+            (None, None) => {
+                let repository = self.repository()?;
+                repository.index()?.map_or_else(|| repository.tree(repository.head()?), Ok)
+            }
         }
     }
 
@@ -164,6 +157,13 @@ impl Workspace {
 
 pub fn no_repository() -> Error {
     Error::new("not a git repository, and none is above this directory")
+}
+
+/// A server's `HEAD` is unborn until the first push, and has no policy then.
+fn policy_at(repository: &Repository, rev: &str, rule_names: &[&str]) -> Result<PolicyFile> {
+    let commit = if rev == "HEAD" { repository.head()? } else { Some(repository.resolve(rev)?) };
+    let file = PolicyFile::read(&repository.tree(commit)?, rule_names);
+    file.map_err(|error| Error { message: format!("{rev}:{}", error.message), ..error })
 }
 
 fn policy_in_file(path: &Path, rule_names: &[&str]) -> Result<PolicyFile> {

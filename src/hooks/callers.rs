@@ -20,7 +20,7 @@ pub enum Caller {
 pub fn in_config(repository: &Repository, hook: &HookFile) -> Result<Vec<Caller>> {
     let top = repository.workdir().unwrap_or(&hook.dir);
     let mut callers = Vec::new();
-    for configured in repository.configured_hooks(hook.stage.name())? {
+    for configured in repository.configured_hooks(hook.stage.into_str())? {
         let first = configured.command.split_whitespace().next().unwrap_or_default().trim_matches(['"', '\'']);
         let in_home = first.strip_prefix("~/").and_then(|rest| Some(std::env::home_dir()?.join(rest)));
         let program = in_home.unwrap_or_else(|| top.join(first));
@@ -47,8 +47,8 @@ pub fn in_files(repository: &Repository, hook: &HookFile) -> Result<Vec<Caller>>
     let manager = Manager::of_hook(&hook.path);
     paths.extend(manager.zip(repository.workdir()).and_then(|(manager, top)| manager.config_with_check(top, hook)));
     let legacy = hook.set_aside("legacy");
-    if manager.is_some_and(Manager::runs_legacy_hook) && files::is_executable(&legacy.path) && file_runs_check(&legacy)?
-    {
+    let runs_legacy = manager.is_some_and(Manager::runs_legacy_hook) && files::is_executable(&legacy.path);
+    if runs_legacy && file_runs_check(&legacy)? {
         paths.push(legacy.path);
     }
     Ok(paths.into_iter().map(Caller::File).collect())

@@ -55,10 +55,9 @@ fn reached(commands: &[Command]) -> impl Iterator<Item = (usize, bool)> {
     let count = commands.iter().position(may_succeed_early).map_or(commands.len(), |last| last + 1);
     (0..count).scan(false, |stops_on_error, at| {
         if let ["set", options @ ..] = &commands[at].words()[..] {
+            let has_e = |option: &str| option.contains('e') && !option.starts_with("--");
             let sets_errexit = |sign: char| {
-                options
-                    .iter()
-                    .any(|option| option.starts_with(sign) && option.contains('e') && !option.starts_with("--"))
+                options.iter().any(|option| option.starts_with(sign) && has_e(option))
                     || options.windows(2).any(|pair| pair[0].starts_with(sign) && pair[1] == "errexit")
             };
             let is_certain = commands[at].depth == 0 && commands[at].before == Operator::Sequence;
@@ -159,7 +158,7 @@ fn is_check(stage: Stage, words: &[&str]) -> bool {
     }
     // Both commit hooks judge the index, so either name does for either.
     let judges_index = !stage.reads_stdin();
-    let named = arguments.iter().find_map(|word| Stage::ALL.into_iter().find(|stage| stage.name() == *word));
+    let named = arguments.iter().find_map(|word| Stage::ALL.into_iter().find(|stage| stage.into_str() == *word));
     match (arguments, named) {
         (["hook", ..], Some(named)) => named == stage || (judges_index && !named.reads_stdin()),
         (["hook", variable, ..], _) if variable.starts_with('$') => judges_index || *variable != "$@",

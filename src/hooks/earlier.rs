@@ -88,7 +88,7 @@ pub fn joining(hook: &HookFile, earlier: &Path) -> Result<Joining> {
 
 fn need_for_path(hook: &HookFile, text: &[u8], program: Option<&str>, is_shell: bool) -> Option<PathUse> {
     let lower = text.to_ascii_lowercase();
-    let literal_path = format!("hooks/{}", hook.stage.name());
+    let literal_path = format!("hooks/{}", hook.stage);
     if OWN_PATH_SIGNS.iter().chain([&literal_path.as_str()]).any(|sign| lower.contains_str(sign)) {
         Some(PathUse::Mentioned)
     } else if is_shell && sources_other_code(text) {
@@ -98,8 +98,8 @@ fn need_for_path(hook: &HookFile, text: &[u8], program: Option<&str>, is_shell: 
     } else if program == Some("node") && is_in_module_package(&hook.path) {
         Some(PathUse::NodeModule)
     } else {
-        (!is_shell && !program.is_some_and(|program| INTERPRETERS.contains(&program)))
-            .then_some(PathUse::UnknownProgram)
+        let is_known = is_shell || program.is_some_and(|program| INTERPRETERS.contains(&program));
+        (!is_known).then_some(PathUse::UnknownProgram)
     }
 }
 

@@ -24,7 +24,7 @@ pub struct HookFile {
 
 impl HookFile {
     pub fn new(dir: &Path, stage: Stage) -> Self {
-        Self { stage, dir: dir.to_owned(), path: dir.join(stage.name()), kept: dir.join(stage.kept_name()) }
+        Self { stage, dir: dir.to_owned(), path: dir.join(stage.into_str()), kept: dir.join(stage.kept_name()) }
     }
 
     /// The same hook under the name that pre-commit and prek (`legacy`) or lefthook (`old`) move it to.
@@ -100,7 +100,7 @@ impl HookFile {
     }
 
     fn draft(&self, text: &[u8]) -> io::Result<TempPath> {
-        let prefix = format!("{}{DRAFT_INFIX}", self.stage.name());
+        let prefix = format!("{}{DRAFT_INFIX}", self.stage);
         let mut draft =
             Builder::new().prefix(&prefix).suffix(".tmp").make_in(&self.dir, |path| File::create_new(path))?;
         draft.write_all(text).and_then(|()| draft.as_file().sync_all())?;

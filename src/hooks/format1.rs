@@ -4,7 +4,7 @@ use super::stage::Stage;
 
 /// With `has_twin`, the earlier hook runs under its own name in a copy of the hooks directory.
 pub fn script(stage: Stage, has_twin: bool) -> String {
-    let (name, kept) = (stage.name(), stage.kept_name());
+    let (name, kept) = (stage.into_str(), stage.kept_name());
     let (capture, feed) = match stage.reads_stdin() {
         true => ("refs=$(cat; echo .)\n", "printf %s \"${refs%.}\" | "),
         false => ("", ""),
@@ -14,8 +14,8 @@ pub fn script(stage: Stage, has_twin: bool) -> String {
         true => (under_own_name(name), "run_earlier"),
     };
     let way_round = match stage {
-        Stage::PreReceive => "ask the server's administrator to install it".to_owned(),
-        _ => "skip the check once with --no-verify".to_owned(),
+        Stage::PreReceive => "ask the server's administrator to install it",
+        _ => "skip the check once with --no-verify",
     };
     format!(
         r#"#!/bin/sh

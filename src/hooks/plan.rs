@@ -73,24 +73,19 @@ impl Addition {
 
     pub fn apply(&self, hook: &HookFile) -> Result<()> {
         let is_ours = Script::recognise(hook.stage, &hook.text()?).is_some();
-        let needs_no_kept = hook.has_spare()? || keeps_our_script(hook)?;
         let with_block = |text: Vec<u8>| script::with_block(hook.stage, &text);
-        let apply = || {
-            if needs_no_kept {
-                fs::remove_file(&hook.kept)?;
-            }
-            match self {
-                Self::Done if is_ours && !files::is_executable(&hook.path) => files::make_executable(&hook.path),
-                Self::Done | Self::Needless(_) | Self::Refused(_) => Ok(()),
-                Self::Script => hook.write_script(false),
-                Self::KeepAndScript => hook.write_script(true),
-                Self::Block => edit_in_place(hook, with_block),
-                Self::RestoreWithBlock => {
-                    hook.rewrite(&hook.kept, &hook.path, with_block).and_then(|()| fs::remove_file(&hook.kept))
-                }
+        remove_needless_kept(hook)?;
+        let applied = match self {
+            Self::Done if is_ours && !files::is_executable(&hook.path) => files::make_executable(&hook.path),
+            Self::Done | Self::Needless(_) | Self::Refused(_) => Ok(()),
+            Self::Script => hook.write_script(false),
+            Self::KeepAndScript => hook.write_script(true),
+            Self::Block => edit_in_place(hook, with_block),
+            Self::RestoreWithBlock => {
+                hook.rewrite(&hook.kept, &hook.path, with_block).and_then(|()| fs::remove_file(&hook.kept))
             }
         };
-        apply().context(format_args!("cannot install {}", hook.path.display()))
+        applied.context(format_args!("cannot install {}", hook.path.display()))
     }
 }
 
@@ -129,20 +124,22 @@ impl Removal {
     }
 
     pub fn apply(&self, hook: &HookFile) -> Result<()> {
-        let needs_no_kept = hook.has_spare()? || keeps_our_script(hook)?;
-        let apply = || {
-            if needs_no_kept {
-                fs::remove_file(&hook.kept)?;
-            }
-            match self {
-                Self::Script => fs::remove_file(&hook.path),
-                Self::Restore => fs::rename(&hook.kept, &hook.path),
-                Self::Block => edit_in_place(hook, |text| script::without_block(hook.stage, &text).unwrap_or(text)),
-                Self::Spare => Ok(()),
-            }
+        remove_needless_kept(hook)?;
+        let applied = match self {
+            Self::Script => fs::remove_file(&hook.path),
+            Self::Restore => fs::rename(&hook.kept, &hook.path),
+            Self::Block => edit_in_place(hook, |text| script::without_block(hook.stage, &text).unwrap_or(text)),
+            Self::Spare => Ok(()),
         };
-        apply().context(format_args!("cannot remove {}", hook.path.display()))
+        applied.context(format_args!("cannot remove {}", hook.path.display()))
     }
+}
+
+fn remove_needless_kept(hook: &HookFile) -> Result<()> {
+    if hook.has_spare()? || keeps_our_script(hook)? {
+        fs::remove_file(&hook.kept).context(format_args!("cannot remove {}", hook.kept.display()))?;
+    }
+    Ok(())
 }
 
 /// Racing installs of format 1 could leave that, and the script then calls itself without end.

@@ -52,12 +52,11 @@ fi
 /// however the hook ends. They do nothing under another name, since several hooks may be links to one file; `.legacy`
 /// is where pre-commit and prek move a hook and go on running it.
 fn block(stage: Stage) -> String {
-    let name = stage.name();
     let (inside, condition) = (inside_variable(stage), block_condition(stage));
     let ((capture, feed), check) = (stdin(stage), check(stage).join("\n    "));
     let capture = capture.map(|line| format!("    {line}\n")).unwrap_or_default();
     format!(
-        r#"# Added {MARKER}2), down to `esac`: runs this hook, then the {name} check.
+        r#"# Added {MARKER}2), down to `esac`: runs this hook, then the {stage} check.
 {condition}
 {capture}    {feed}{inside}=1 "$0" "$@" || exit
     {check}
@@ -68,11 +67,11 @@ esac
 }
 
 fn inside_variable(stage: Stage) -> String {
-    format!("CODEX_BUDGET_IN_{}", stage.name().to_uppercase().replace('-', "_"))
+    format!("CODEX_BUDGET_IN_{}", stage.to_string().to_uppercase().replace('-', "_"))
 }
 
 fn block_condition(stage: Stage) -> String {
-    format!("case ${{0}}:${{{}-}} in */{name}: | */{name}.legacy:)", inside_variable(stage), name = stage.name())
+    format!("case ${{0}}:${{{}-}} in */{stage}: | */{stage}.legacy:)", inside_variable(stage))
 }
 
 /// Both the earlier hook and the check must get all of stdin: the line that saves it, and the pipe that replays it.
@@ -84,18 +83,18 @@ fn stdin(stage: Stage) -> (Option<&'static str>, &'static str) {
 }
 
 fn check(stage: Stage) -> [String; 6] {
-    let (name, (_, feed)) = (stage.name(), stdin(stage));
+    let (_, feed) = stdin(stage);
     let way_round = match stage {
         Stage::PreReceive => "ask the server's administrator to install it",
         _ => "skip the check once with --no-verify",
     };
     [
         "if ! command -v git-codex-budget >/dev/null 2>&1; then".to_owned(),
-        format!(r#"    echo "error: the {name} hook needs git-codex-budget, which is not on PATH" >&2"#),
+        format!(r#"    echo "error: the {stage} hook needs git-codex-budget, which is not on PATH" >&2"#),
         format!(r#"    echo "help: install it again or add its directory to PATH, or {way_round}" >&2"#),
         "    exit 2".to_owned(),
         "fi".to_owned(),
-        format!(r#"{feed}git-codex-budget hook {name} -- "$@""#),
+        format!(r#"{feed}git-codex-budget hook {stage} -- "$@""#),
     ]
 }
 
@@ -124,5 +123,5 @@ pub fn as_run(stage: Stage, hook: &[u8]) -> Vec<u8> {
 
 /// What a user adds to a shell hook by hand.
 pub fn line(stage: Stage) -> String {
-    format!(r#"git-codex-budget hook {} "$@""#, stage.name())
+    format!(r#"git-codex-budget hook {stage} "$@""#)
 }

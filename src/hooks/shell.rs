@@ -59,13 +59,8 @@ pub fn program_name(program: &str) -> &str {
 }
 
 pub fn commands(script: &str) -> Vec<Command> {
-    let mut parser = Parser {
-        text: script.chars().peekable(),
-        commands: Vec::new(),
-        words: Vec::new(),
-        open: Vec::new(),
-        here_documents: Vec::new(),
-    };
+    let (commands, words, open, here_documents) = Default::default();
+    let mut parser = Parser { text: script.chars().peekable(), commands, words, open, here_documents };
     while let Some(&next) = parser.text.peek() {
         parser.step(next);
     }

@@ -1,6 +1,7 @@
 //! The git hooks that can run the check.
 
-#[derive(Clone, Copy, PartialEq, Eq)]
+#[derive(Clone, Copy, PartialEq, Eq, strum::Display, strum::IntoStaticStr)]
+#[strum(serialize_all = "kebab-case", const_into_str)]
 #[expect(clippy::enum_variant_names, reason = "these are git's names")]
 pub enum Stage {
     PreCommit,
@@ -12,18 +13,9 @@ pub enum Stage {
 impl Stage {
     pub const ALL: [Self; 4] = [Self::PreCommit, Self::PreMergeCommit, Self::PrePush, Self::PreReceive];
 
-    pub fn name(self) -> &'static str {
-        match self {
-            Self::PreCommit => "pre-commit",
-            Self::PreMergeCommit => "pre-merge-commit",
-            Self::PrePush => "pre-push",
-            Self::PreReceive => "pre-receive",
-        }
-    }
-
     /// The name that an earlier hook gets while our script has its place.
     pub fn kept_name(self) -> String {
-        format!("{}.before-codex-budget", self.name())
+        format!("{self}.before-codex-budget")
     }
 
     pub fn reads_stdin(self) -> bool {

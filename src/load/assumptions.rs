@@ -41,9 +41,10 @@ pub enum Imports {
     Unapproved,
 }
 
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Deserialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Deserialize, strum::Display)]
 #[cfg_attr(test, derive(schemars::JsonSchema))]
 #[serde(rename_all = "kebab-case")]
+#[strum(serialize_all = "kebab-case")]
 pub enum Trust {
     /// Instructions load and project configs apply
     #[default]
@@ -52,14 +53,4 @@ pub enum Trust {
     None,
     /// No project instructions load
     Untrusted,
-}
-
-impl Trust {
-    pub fn name(self) -> &'static str {
-        match self {
-            Self::Trusted => "trusted",
-            Self::None => "none",
-            Self::Untrusted => "untrusted",
-        }
-    }
 }

@@ -6,20 +6,12 @@ use std::rc::Rc;
 use super::file::ChainFile;
 use super::loader::Harness;
 use super::node::Node;
-use super::problem::Problem;
+use super::problem::{Problem, Refusal};
 use super::settings::Settings;
 use crate::repo::snapshot::Unknown;
 use crate::text::RepoPath;
 
 const SEPARATOR: &str = "\n\n";
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Outcome {
-    Loads,
-    Nothing,
-    Refuses,
-    Unknown,
-}
 
 impl ChainFile {
     /// The UTF-16 length of the text that is sent, for a harness that counts in those units.
@@ -59,17 +51,26 @@ impl Chain {
         Self { problem: Some(Rc::new(problem)), ..self }
     }
 
-    pub fn outcome(&self) -> Outcome {
-        match self.problem.as_deref() {
-            Some(Problem::Refuses(_)) => Outcome::Refuses,
-            Some(Problem::Unknown(_)) => Outcome::Unknown,
-            _ if self.charged_bytes() == 0 => Outcome::Nothing,
-            _ => Outcome::Loads,
-        }
+    /// Whether it is known what the harness loads. That may be nothing, as when a link is broken.
+    pub fn is_complete(&self) -> bool {
+        matches!(self.problem.as_deref(), None | Some(Problem::Broken { .. }))
     }
 
-    pub fn is_complete(&self) -> bool {
-        matches!(self.outcome(), Outcome::Loads | Outcome::Nothing)
+    pub fn refusal(&self) -> Option<&Refusal> {
+        if let Problem::Refuses(refusal) = self.problem.as_deref()? { Some(refusal) } else { None }
+    }
+
+    pub fn unknown(&self) -> Option<&Unknown> {
+        if let Problem::Unknown(unknown) = self.problem.as_deref()? { Some(unknown) } else { None }
+    }
+
+    /// The bytes that its files hold, cut or not.
+    pub fn file_bytes(&self) -> u64 {
+        self.files().iter().map(|file| file.file_bytes()).sum()
+    }
+
+    pub fn cut_files(&self) -> impl Iterator<Item = &ChainFile> {
+        self.files().into_iter().filter(|file| file.lost_bytes() > 0)
     }
 
     pub fn charged_bytes(&self) -> u64 {

@@ -27,23 +27,13 @@ impl Pick {
     }
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, strum::Display)]
+#[strum(serialize_all = "kebab-case")]
 pub enum Status {
     Loaded,
     Truncated,
     Omitted,
     Empty,
-}
-
-impl Status {
-    pub fn name(self) -> &'static str {
-        match self {
-            Self::Loaded => "loaded",
-            Self::Truncated => "truncated",
-            Self::Omitted => "omitted",
-            Self::Empty => "empty",
-        }
-    }
 }
 
 pub struct ChainFile {

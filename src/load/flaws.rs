@@ -22,11 +22,9 @@ pub struct IgnoredConfig {
     pub fault: ConfigFault,
 }
 
+/// A `WrongType` names its key, with dots between the levels.
 pub enum ConfigFault {
-    NotJson {
-        line: usize,
-    },
-    /// The key, with dots between its levels.
+    NotJson { line: usize },
     WrongType(String),
 }
 
@@ -77,24 +75,14 @@ pub struct UnsentFile {
     pub why: Unsent,
 }
 
-/// A `header` is the lines of a front matter that works.
+/// A `header` is the lines of a front matter that works. A `Misplaced` file would be sent from the path `working`.
+/// What is `Ignored` by the pattern at `place` is the file, its link's target, or a directory above either.
 #[derive(Clone, PartialEq)]
 pub enum Unsent {
-    /// It would be sent from the path `working`, and with the `header` if there is one.
-    Misplaced {
-        working: RepoPath,
-        header: Option<&'static [&'static str]>,
-    },
-    NoFrontMatter {
-        header: &'static [&'static str],
-    },
+    Misplaced { working: RepoPath, header: Option<&'static [&'static str]> },
+    NoFrontMatter { header: &'static [&'static str] },
     InSkippedDirectory(RepoPath),
-    /// The pattern at `place` matches `path`: the file, its link's target, or a directory above either.
-    Ignored {
-        path: RepoPath,
-        pattern: String,
-        place: Place,
-    },
+    Ignored { path: RepoPath, pattern: String, place: Place },
     LinkLeaves,
     Binary,
 }
@@ -115,20 +103,10 @@ pub struct Misreading {
     pub has_effect: bool,
 }
 
-/// What the harness reads.
+/// What the harness reads. With `End`, it takes dashes inside a line for the end of the front matter.
 pub enum Mistaken {
-    Switch {
-        key: &'static str,
-        read: bool,
-    },
-    List {
-        key: &'static str,
-        read: Vec<String>,
-    },
-    Text {
-        key: &'static str,
-        read: String,
-    },
-    /// It takes dashes inside a line for the end of the front matter.
+    Switch { key: &'static str, read: bool },
+    List { key: &'static str, read: Vec<String> },
+    Text { key: &'static str, read: String },
     End,
 }

@@ -25,7 +25,7 @@ mod view;
 mod watchlist;
 
 pub use self::assumptions::{Assumptions, Imports, Trust, UserConfig};
-pub use self::chain::{Chain, Outcome, Tightness};
+pub use self::chain::{Chain, Tightness};
 pub use self::file::{ChainFile, Pick, Status};
 pub use self::harnesses::{HARNESSES, imports};
 pub use self::import::Import;

@@ -19,8 +19,9 @@ pub struct UnchargedText {
 }
 
 /// What brings a rule that does not always apply into a conversation.
-#[derive(Clone, Serialize)]
+#[derive(Clone, Serialize, strum::IntoStaticStr)]
 #[serde(untagged)]
+#[strum(serialize_all = "kebab-case")]
 pub enum Trigger {
     /// A file that one of these matches.
     Glob { globs: Vec<String> },
@@ -53,26 +54,15 @@ impl Uncharged {
     }
 
     pub(super) fn add_rule(&mut self, path: RepoPath, bytes: u64, trigger: Trigger) {
-        let kind = match trigger {
-            Trigger::Glob { .. } => "glob",
-            Trigger::Request { .. } => "request",
-            Trigger::Manual {} => "manual",
-        };
+        let kind = (&trigger).into();
         self.texts.push(UnchargedText { kind, path, bytes: Some(bytes), name: None, trigger: Some(trigger) });
     }
 
     pub(super) fn add_skill(&mut self, path: RepoPath, skill: ListedSkill) {
-        match skill {
-            Ok((name, bytes)) => {
-                self.texts.push(UnchargedText {
-                    kind: "skill",
-                    path,
-                    bytes: Some(bytes),
-                    name: Some(name),
-                    trigger: None,
-                });
-            }
-            Err(reason) => self.skipped_skills.push(SkippedSkill { path, reason }),
-        }
+        let (name, bytes) = match skill {
+            Ok((name, bytes)) => (Some(name), Some(bytes)),
+            Err(reason) => return self.skipped_skills.push(SkippedSkill { path, reason }),
+        };
+        self.texts.push(UnchargedText { kind: "skill", path, bytes, name, trigger: None });
     }
 }

@@ -54,7 +54,9 @@ impl BudgetTable {
     }
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+/// Shown as in the key after `max-`, and in waivers.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, strum::Display)]
+#[strum(serialize_all = "kebab-case")]
 pub enum Measure {
     Bytes,
     /// Unicode scalar values. Invalid bytes count as the replacement characters that they decode to.
@@ -64,15 +66,6 @@ pub enum Measure {
 }
 
 impl Measure {
-    /// As in the key after `max-`, and in waivers.
-    pub fn name(self) -> &'static str {
-        match self {
-            Self::Bytes => "bytes",
-            Self::Chars => "chars",
-            Self::Lines => "lines",
-        }
-    }
-
     /// `1,200 characters`.
     pub fn spoken(self, amount: u64) -> String {
         match self {
@@ -109,11 +102,12 @@ pub struct Cap {
 impl Cap {
     /// The line on which `text` passes it.
     pub fn first_line_over(self, text: &[u8]) -> usize {
-        let totals = text.split_inclusive(|&byte| byte == b'\n').scan(0, |total, line| {
-            *total += self.measure.of_text(line);
-            Some(*total)
+        let mut total = 0;
+        let fitting = text.split_inclusive(|&byte| byte == b'\n').take_while(|line| {
+            total += self.measure.of_text(line);
+            total <= self.most
         });
-        totals.take_while(|&total| total <= self.most).count() + 1
+        fitting.count() + 1
     }
 }
 

@@ -5,7 +5,6 @@ use toml::Spanned;
 use toml::de::{DeTable, DeValue, Error};
 
 use super::budgets::BudgetTable;
-use super::field_names::field_names;
 use crate::load::codex::CONFIG_PATH;
 use crate::text::words;
 
@@ -102,12 +101,9 @@ fn entries<'a>(document: &'a DeTable<'a>) -> Vec<Entry<'a>> {
     let budgets = budgets.filter_map(|table| Some((Table::Budget, table.get_ref().as_table()?)));
     let mut entries = Vec::new();
     for (table, keys) in [(Table::Top, document)].into_iter().chain(rules).chain(budgets) {
-        entries.extend(keys.iter().map(|(key, value)| Entry {
-            table,
-            key: key.get_ref(),
-            offset: key.span().start,
-            value,
-        }));
+        for (key, value) in keys {
+            entries.push(Entry { table, key: key.get_ref(), offset: key.span().start, value });
+        }
     }
     entries.sort_by_key(|entry| entry.offset);
     entries
@@ -115,9 +111,10 @@ fn entries<'a>(document: &'a DeTable<'a>) -> Vec<Entry<'a>> {
 
 /// For the first key that its table does not have, if there is one.
 pub fn in_keys<File: DeserializeOwned>(document: &DeTable<'_>, rules: &[&str]) -> Option<Mistake> {
+    let (top, budget) = (choices::<File>("_ = 0"), choices::<BudgetTable>("_ = 0"));
     let known =
-        [(Table::Top, field_names::<File>()), (Table::Budget, field_names::<BudgetTable>()), (Table::Rules, rules)];
-    let keys_of = |table| known.iter().filter(move |known| known.0 == table).flat_map(|known| known.1.iter().copied());
+        [(Table::Top, top), (Table::Budget, budget), (Table::Rules, rules.iter().map(|&rule| rule.into()).collect())];
+    let keys_of = |table| known.iter().filter(move |known| known.0 == table).flat_map(|known| &known.1);
     let entries = entries(document);
     let &Entry { table, key, offset, value } =
         entries.iter().find(|entry| !keys_of(entry.table).any(|key| key == entry.key))?;
@@ -128,7 +125,7 @@ pub fn in_keys<File: DeserializeOwned>(document: &DeTable<'_>, rules: &[&str]) -
         cure.extend(ours.map(|ours| format!("; to only assume a value here, set `{ours}` {}", Table::Top.place())));
         return Some(Mistake::new(offset, format!("`{shown}` is a key of Codex's config, not of this file"), cure));
     }
-    let has = |table| keys_of(table).any(|known| known == plain);
+    let has = |table| keys_of(table).any(|known| *known == plain);
     if let Some(&(home, _)) = known.iter().find(|(home, _)| has(*home) && !has(table)) {
         let cause = format!("`{shown}` stands {}, but belongs {}", table.place(), home.place());
         let cure = match (home, table) {
@@ -144,13 +141,10 @@ pub fn in_keys<File: DeserializeOwned>(document: &DeTable<'_>, rules: &[&str]) -
     let cause = format!("unknown {} `{shown}`", if table == Table::Rules { "rule" } else { "key" });
     let is_like_ours = ["rule", "budget"].iter().any(|name| strsim::jaro_winkler(&plain, name) > 0.85);
     if table == Table::Top && value.get_ref().is_table() && !is_like_ours {
-        return Some(Mistake::new(
-            offset,
-            cause,
-            "the only tables are [rules] and [[budget]]; settings stand above them",
-        ));
+        let cure = "the only tables are [rules] and [[budget]]; settings stand above them";
+        return Some(Mistake::new(offset, cause, cure));
     }
-    Some(Mistake::new(offset, cause, suggest(key, &keys_of(table).map(str::to_owned).collect::<Vec<_>>())))
+    Some(Mistake::new(offset, cause, suggest(key, &Vec::from_iter(keys_of(table).cloned()))))
 }
 
 /// For a known key whose value is refused.
@@ -159,11 +153,8 @@ pub fn in_value<File: DeserializeOwned>(document: &DeTable<'_>, error: &Error) -
     let offset = mistake.offset;
     // A value is refused either where it stands or, in a table of its own, at a key below it.
     let entries = entries(document);
-    let Some(&Entry { table, key, value, .. }) =
-        entries.iter().rfind(|entry| entry.offset.min(entry.value.span().start) <= offset)
-    else {
-        return mistake;
-    };
+    let at_fault = entries.iter().rfind(|entry| entry.offset.min(entry.value.span().start) <= offset);
+    let Some(&Entry { table, key, value, .. }) = at_fault else { return mistake };
     if let Some((what, typed, valid)) = unknown_name(&mistake.cause)
         && !value.get_ref().is_table()
     {
@@ -185,25 +176,16 @@ pub fn in_value<File: DeserializeOwned>(document: &DeTable<'_>, error: &Error) -
                 _ => format!("write {key} = \"{}\", for instance", valid[0]),
             };
             let article = if value.type_str().starts_with(['a', 'i']) { "an" } else { "a" };
-            return Mistake::new(
-                offset,
-                format!("`{key}` must be {choices}, not {article} {}", value.type_str()),
-                cure,
-            );
+            let cause = format!("`{key}` must be {choices}, not {article} {}", value.type_str());
+            return Mistake::new(offset, cause, cure);
         }
         (Table::Top, "budget", _) => {
-            return Mistake::new(
-                offset,
-                "`budget` must be a list of tables",
-                "write [[budget]], with two brackets, above each",
-            );
+            let cure = "write [[budget]], with two brackets, above each";
+            return Mistake::new(offset, "`budget` must be a list of tables", cure);
         }
         (Table::Top, "rules", _) => {
-            return Mistake::new(
-                offset,
-                "`rules` must be one table",
-                "write [rules], and below it lines like overflow = \"warning\"",
-            );
+            let cure = "write [rules], and below it lines like overflow = \"warning\"";
+            return Mistake::new(offset, "`rules` must be one table", cure);
         }
         (.., DeValue::String(text)) if mistake.cause.ends_with("a sequence") => {
             format!("`{key}` is a list: write {key} = [{}]", words::quoted(text))

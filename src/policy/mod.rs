@@ -1,7 +1,6 @@
 //! What the repository asks of this tool, through `.codex-budget.toml` and flags.
 
 mod budgets;
-mod field_names;
 mod file;
 mod mistakes;
 mod pattern_index;
@@ -35,24 +34,15 @@ pub enum BlockOn {
     Any,
 }
 
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Deserialize, Serialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash, Deserialize, Serialize, strum::Display)]
 #[cfg_attr(test, derive(schemars::JsonSchema))]
 #[serde(rename_all = "kebab-case")]
+#[strum(serialize_all = "kebab-case")]
 pub enum Severity {
     Note,
     Warning,
     #[default]
     Error,
-}
-
-impl Severity {
-    pub fn name(self) -> &'static str {
-        match self {
-            Self::Note => "note",
-            Self::Warning => "warning",
-            Self::Error => "error",
-        }
-    }
 }
 
 // Whether `fix` takes text from a root file that fits.

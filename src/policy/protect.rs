@@ -40,13 +40,9 @@ impl Protected {
         self.titles.iter()
     }
 
-    /// The protected sections of a file of `file_bytes`, each with its subsections. One may lie within another.
-    pub fn sections<'a>(
-        &'a self,
-        outline: &'a Outline,
-        file_bytes: usize,
-    ) -> impl Iterator<Item = (&'a Heading, Range<usize>)> {
-        outline.whole_sections(file_bytes).filter(|(heading, _)| self.names(&heading.title))
+    /// The protected sections of a file of `len` bytes, each with its subsections. One may lie within another.
+    pub fn sections<'a>(&self, outline: &'a Outline, len: usize) -> impl Iterator<Item = (&'a Heading, Range<usize>)> {
+        outline.whole_sections(len).filter(|(heading, _)| self.names(&heading.title))
     }
 
     /// The protected parts of a file, in order. None lies within another.

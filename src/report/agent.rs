@@ -64,7 +64,7 @@ pub fn context(report: &Report, root: &Path) -> Option<String> {
 /// What is wrong and where, and then the remedies that are the agent's to apply.
 fn essentials(block: &Block<'_>) -> (String, String) {
     let finding = block.worst();
-    let mut head = line(&format!("{}[{}]: {}", finding.severity.name(), finding.rule.name, block.message));
+    let mut head = line(&format!("{}: {}", wording::label(finding), block.message));
     if !block.place.path.is_root() {
         let label = if finding.description.overflow.is_some() { "cut from" } else { "at" };
         head += &line(&format!("  {label}: {}", block.place));

@@ -6,21 +6,21 @@ use bstr::ByteSlice;
 use serde::ser::SerializeMap;
 use serde::{Serialize, Serializer};
 use serde_json::json;
+use serde_json::ser::{Compound, PrettyFormatter};
 
-use super::pretty::Pretty;
+use super::pretty::Escaping;
 use super::{patch, wording};
-use crate::commands::log::Log;
-use crate::commands::scan::{LostText, Scan};
+use crate::commands::log::{Episode, Log, Point};
+use crate::commands::scan::{Listed, LostText, Scan};
 use crate::commands::show::Shown;
 use crate::gate::change::Diff;
 use crate::gate::compare::{FilePair, Pair};
 use crate::gate::description::{Cause, Help, Trim};
 use crate::gate::finding::Finding;
 use crate::gate::rule::Rule;
-use crate::gate::verdict::Remarks;
-use crate::gate::verdict::Report;
-use crate::load::{Chain, ChainFile, Outcome};
-use crate::policy::{Policy, Severity};
+use crate::gate::verdict::{Remarks, Report};
+use crate::load::{Chain, ChainFile, Harness, Problem};
+use crate::policy::Policy;
 use crate::text::RepoPath;
 
 const SCHEMA_VERSION: u32 = 1;
@@ -41,10 +41,10 @@ impl<F: Fn() -> I, I: Iterator<Item: Serialize>> Serialize for Each<F> {
     }
 }
 
-type Root<'a, 'b> = serde_json::ser::Compound<'a, &'b mut dyn Write, Pretty>;
+type Root<'a, 'b> = Compound<'a, Escaping<'b>, PrettyFormatter<'static>>;
 
 fn document(out: &mut dyn Write, fill: impl FnOnce(&mut Root<'_, '_>) -> serde_json::Result<()>) -> io::Result<()> {
-    let mut serializer = serde_json::Serializer::with_formatter(&mut *out as &mut dyn Write, Pretty::default());
+    let mut serializer = serde_json::Serializer::pretty(Escaping(out));
     let mut map = serializer.serialize_map(None)?;
     entries!(map, "schema_version": SCHEMA_VERSION);
     fill(&mut map)?;
@@ -77,12 +77,8 @@ pub fn show(out: &mut dyn Write, shown: &Shown) -> io::Result<()> {
     })
 }
 
-pub fn diff(out: &mut dyn Write, diff: &Diff, with_patch: bool) -> io::Result<()> {
-    diff_with(out, &json!({}), diff, with_patch)
-}
-
 /// A diff, after the keys of a small object.
-pub fn diff_with(out: &mut dyn Write, keys: &serde_json::Value, diff: &Diff, with_patch: bool) -> io::Result<()> {
+pub fn diff(out: &mut dyn Write, keys: &serde_json::Value, diff: &Diff, with_patch: bool) -> io::Result<()> {
     let Diff { pairs, remarks, notes } = diff;
     document(out, |map| {
         keys.as_object().into_iter().flatten().try_for_each(|(key, value)| map.serialize_entry(key, value))?;
@@ -104,23 +100,20 @@ pub fn report(out: &mut dyn Write, report: &Report) -> io::Result<()> {
 }
 
 pub fn scan(out: &mut dyn Write, Scan { inventories, remarks, notes }: &Scan) -> io::Result<()> {
-    let files = || {
-        inventories.iter().flat_map(|inventory| {
-            inventory.files.iter().map(|file| {
-                json!({
-                    "harness": inventory.harness.name,
-                    "path": file.path,
-                    "scope": file.path.dir(),
-                    "kind": file.kind,
-                    "file_bytes": file.file_bytes,
-                    "selected": file.is_selected,
-                    "shadowed_by": file.shadowed_by,
-                    "moved_bytes": file.moved_bytes,
-                    "mark": remarks.untracked.get(&file.path).map(|mark| mark.name()),
-                })
-            })
+    let file = |harness: &Harness, file: &Listed| {
+        json!({
+        "harness": harness.name,
+        "path": file.path,
+        "scope": file.path.dir(),
+        "kind": file.kind,
+        "file_bytes": file.file_bytes,
+        "selected": file.is_selected,
+        "shadowed_by": file.shadowed_by,
+        "moved_bytes": file.moved_bytes,
+        "mark": remarks.untracked.get(&file.path).map(ToString::to_string),
         })
     };
+    let files = || inventories.iter().flat_map(|all| all.files.iter().map(|one| file(all.harness, one)));
     let mut chains: Vec<_> = inventories.iter().flat_map(|inventory| &inventory.chains).collect();
     chains.sort_by_cached_key(|chain| chain.tightness());
     document(out, |map| {
@@ -130,42 +123,36 @@ pub fn scan(out: &mut dyn Write, Scan { inventories, remarks, notes }: &Scan) ->
 }
 
 pub fn log(out: &mut dyn Write, Log { histories, dir, is_shallow, notes }: &Log) -> io::Result<()> {
-    let commits = || {
-        histories.iter().flat_map(|history| {
-            history.points.iter().map(|point| {
-                let mut commit = json!({
-                    "harness": history.harness.name,
-                    "id": point.commit.id.to_string(),
-                    "author": point.commit.author,
-                    "date": point.commit.date(),
-                    "subject": point.commit.subject,
-                    "cwd": point.tightest.as_ref().map(|scope| &scope.cwd),
-                    "headroom_bytes": point.tightest.as_ref().and_then(|scope| scope.headroom_bytes),
-                    "lost_bytes": point.tightest.as_ref().map(|scope| scope.lost_bytes),
-                    "complete": point.is_complete,
-                    "waivers": point.waivers,
-                });
-                if dir.is_some() {
-                    commit["files"] = json!(point.files.as_deref().unwrap_or_default());
-                    commit["size_delta"] = json!(point.size_delta());
-                }
-                commit
-            })
+    let commit = |harness: &Harness, point: &Point| {
+        let mut commit = json!({
+        "harness": harness.name,
+            "id": point.commit.id.to_string(),
+            "author": point.commit.author,
+            "date": point.commit.date(),
+            "subject": point.commit.subject,
+            "cwd": point.tightest.as_ref().map(|scope| &scope.cwd),
+            "headroom_bytes": point.tightest.as_ref().and_then(|scope| scope.headroom_bytes),
+            "lost_bytes": point.tightest.as_ref().map(|scope| scope.lost_bytes),
+            "complete": point.is_complete,
+            "waivers": point.waivers,
+        });
+        if dir.is_some() {
+            commit["files"] = json!(point.files.as_deref().unwrap_or_default());
+            commit["size_delta"] = json!(point.size_delta());
+        }
+        commit
+    };
+    let episode = |harness: &Harness, episode: &Episode| {
+        json!({
+        "harness": harness.name,
+                            "began": episode.began.id.to_string(),
+                            "ended": episode.ended.as_ref().map(|commit| commit.id.to_string()),
+                            "cwd": episode.cwd,
+                            "most_lost_bytes": episode.most_lost_bytes,
         })
     };
-    let episodes = || {
-        histories.iter().flat_map(|history| {
-            history.episodes.iter().map(|episode| {
-                json!({
-                    "harness": history.harness.name,
-                    "began": episode.began.id.to_string(),
-                    "ended": episode.ended.as_ref().map(|commit| commit.id.to_string()),
-                    "cwd": episode.cwd,
-                    "most_lost_bytes": episode.most_lost_bytes,
-                })
-            })
-        })
-    };
+    let commits = || histories.iter().flat_map(|all| all.points.iter().map(|one| commit(all.harness, one)));
+    let episodes = || histories.iter().flat_map(|all| all.episodes.iter().map(|one| episode(all.harness, one)));
     document(out, |map| {
         entries!(map, "commits": Each(commits), "episodes": Each(episodes), "shallow": is_shallow, "notes": notes);
         Ok(())
@@ -173,13 +160,8 @@ pub fn log(out: &mut dyn Write, Log { histories, dir, is_shallow, notes }: &Log)
 }
 
 pub fn lost(out: &mut dyn Write, lost: &LostText) -> io::Result<()> {
-    let lines = || {
-        lost.files.iter().flat_map(|file| {
-            let line =
-                |(line, text): (usize, &[u8])| json!({ "path": file.path, "line": line, "text": text.to_str_lossy() });
-            file.lines().map(line)
-        })
-    };
+    let line = |path, (line, text): (usize, &[u8])| json!({ "path": path, "line": line, "text": text.to_str_lossy() });
+    let lines = || lost.files.iter().flat_map(|file| file.lines().map(|one| line(&file.path, one)));
     document(out, |map| {
         entries!(map, "lines": Each(lines), "notes": lost.notes);
         Ok(())
@@ -190,7 +172,7 @@ pub fn rules(out: &mut dyn Write, rules: &[&Rule], policy: &Policy) -> io::Resul
     let rules = rules.iter().map(|rule| {
         json!({
             "rule": rule.name,
-            "severity": policy.severity(rule.name, rule.severity).map_or("off", Severity::name),
+            "severity": wording::severity(rule.severity_under(policy)),
             "default_severity": rule.severity,
             "summary": rule.summary,
             "harm": rule.harm,
@@ -206,11 +188,11 @@ impl ChainJson<'_> {
     fn write<M: SerializeMap>(&self, map: &mut M) -> Result<(), M::Error> {
         let Self(chain, remarks) = *self;
         let known = |bytes: u64| chain.is_complete().then_some(bytes);
-        let outcome = match chain.outcome() {
-            Outcome::Loads => "loads",
-            Outcome::Nothing => "nothing",
-            Outcome::Refuses => "refuses",
-            Outcome::Unknown => "unknown",
+        let outcome = match chain.problem.as_deref() {
+            Some(Problem::Refuses(_)) => "refuses",
+            Some(Problem::Unknown(_)) => "unknown",
+            _ if chain.charged_bytes() == 0 => "nothing",
+            _ => "loads",
         };
         let origins = chain.settings.listed.iter().map(|setting| (setting.key, setting.origin.name()));
         let problems = remarks.problems(chain);
@@ -251,7 +233,7 @@ impl Serialize for FileJson<'_> {
         entries!(map,
             "path": file.path,
             "kind": file.kind,
-            "status": file.status().name(),
+            "status": file.status().to_string(),
             "file_bytes": file.file_bytes(),
             "read_bytes": file.read_bytes,
             "charged_bytes": file.charged_bytes,
@@ -268,7 +250,7 @@ impl Serialize for FileJson<'_> {
             entries!(map, "link_target": file.document.path);
         }
         if let Some(mark) = remarks.untracked.get(&file.path) {
-            entries!(map, "mark": mark.name());
+            entries!(map, "mark": mark.to_string());
         }
         map.end()
     }
@@ -301,8 +283,7 @@ struct FilePairJson<'a>(FilePair<'a>, PairJson<'a>);
 impl Serialize for FilePairJson<'_> {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
         let Self(file, PairJson { pair, remarks, with_patch }) = self;
-        let is_known = pair.before.iter().chain(&pair.after).all(Chain::is_complete);
-        let mut map = serializer.serialize_map(None)?;
+        let (is_known, mut map) = (pair.is_complete(), serializer.serialize_map(None)?);
         entries!(map,
             "path": file.latest().path,
             "before": file.before.map(|file| FileJson(file, pair.latest(), remarks)),
@@ -376,9 +357,7 @@ impl<'a> RemedyJson<'a> {
     fn of(help: &'a Help) -> Option<Self> {
         match help {
             Help::Trim(files) => Some(Self::Trim { files }),
-            Help::RaiseLimit { setting, max_bytes } => {
-                Some(Self::RaiseLimit { path: &setting.path, max_bytes: *max_bytes })
-            }
+            &Help::RaiseLimit { ref setting, max_bytes } => Some(Self::RaiseLimit { path: &setting.path, max_bytes }),
             _ => None,
         }
     }

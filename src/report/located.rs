@@ -20,13 +20,8 @@ pub struct Located<'a> {
 pub fn locate(findings: &[Finding]) -> Vec<Located<'_>> {
     let mut repeats: HashMap<String, usize> = HashMap::new();
     let located = findings.iter().map(|finding| {
-        let key = format!(
-            "{}\0{}\0{}\0{:?}",
-            finding.harness.name,
-            finding.rule.name,
-            finding.subject.path,
-            finding.subject.identities.first()
-        );
+        let Finding { harness, rule, subject, .. } = finding;
+        let key = format!("{}\0{}\0{}\0{:?}", harness.name, rule.name, subject.path, subject.identities.first());
         let repeat = repeats.entry(key.clone()).and_modify(|count| *count += 1).or_default();
         let (primary, related) = match &finding.description.edit {
             Some(edit) => (edit.clone(), Some(finding.place())),

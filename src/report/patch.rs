@@ -14,10 +14,7 @@ pub fn distinct(pairs: &[Pair]) -> Result<Vec<(&Pair, Vec<String>)>, Unknown> {
     let side =
         |file: Option<&ChainFile>| file.map(|file| (file.path.clone(), file.document.path.clone(), file.charged_bytes));
     let (mut patches, mut seen) = (Vec::new(), HashSet::new());
-    for pair in worst_first(pairs)
-        .into_iter()
-        .filter(|pair| pair.before.iter().chain(&pair.after).all(|chain| chain.is_complete()))
-    {
+    for pair in worst_first(pairs).into_iter().filter(|pair| pair.is_complete()) {
         for file in own_files(pair) {
             if seen.insert((side(file.before), side(file.after))) && !file.is_unchanged() {
                 patches.push((pair, lines(&file, pair.latest().harness)?));

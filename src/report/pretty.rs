@@ -2,50 +2,35 @@
 
 use std::io::{self, Write};
 
+use bstr::ByteSlice;
 use serde::Serialize;
-use serde_json::ser::{Formatter, PrettyFormatter, Serializer};
 
 use super::terminal::is_control;
 
 /// Writes one document and a line end.
 pub fn write(out: &mut dyn Write, value: &impl Serialize) -> io::Result<()> {
-    value.serialize(&mut Serializer::with_formatter(&mut *out, Pretty::default()))?;
+    serde_json::to_writer_pretty(Escaping(out), value)?;
     writeln!(out)
 }
 
-#[derive(Default)]
-pub struct Pretty(PrettyFormatter<'static>);
+/// JSON itself asks only for C0 controls to be escaped. The others occur only inside strings, and serde writes those in
+/// whole characters.
+pub struct Escaping<'a>(pub &'a mut dyn Write);
 
-macro_rules! leave_to_serde {
-    ($($method:ident($($argument:ident: $type:ty)?)),+ $(,)?) => {
-        $(fn $method<W: ?Sized + Write>(&mut self, out: &mut W $(, $argument: $type)?) -> io::Result<()> {
-            self.0.$method(out $(, $argument)?)
-        })+
-    };
-}
-
-impl Formatter for Pretty {
-    leave_to_serde!(
-        begin_array(),
-        end_array(),
-        begin_array_value(is_first: bool),
-        end_array_value(),
-        begin_object(),
-        end_object(),
-        begin_object_key(is_first: bool),
-        begin_object_value(),
-        end_object_value(),
-    );
-
-    /// JSON itself asks only for C0 controls to be escaped, and a fragment has none of those.
-    fn write_string_fragment<W: ?Sized + Write>(&mut self, out: &mut W, fragment: &str) -> io::Result<()> {
+impl Write for Escaping<'_> {
+    fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
         let mut written = 0;
-        if fragment.bytes().any(|byte| byte >= 0x7f) {
-            for (index, control) in fragment.char_indices().filter(|&(_, c)| is_control(c)) {
-                write!(out, "{}\\u{:04x}", &fragment[written..index], u32::from(control))?;
-                written = index + control.len_utf8();
+        if bytes.iter().any(|&byte| byte >= 0x7f) {
+            for (start, end, control) in bytes.char_indices().filter(|&(.., c)| is_control(c)) {
+                self.0.write_all(&bytes[written..start])?;
+                write!(self.0, "\\u{:04x}", u32::from(control))?;
+                written = end;
             }
         }
-        out.write_all(&fragment.as_bytes()[written..])
+        self.0.write_all(&bytes[written..]).map(|()| bytes.len())
+    }
+
+    fn flush(&mut self) -> io::Result<()> {
+        self.0.flush()
     }
 }

@@ -16,7 +16,7 @@ pub fn human(out: &mut dyn Write, resolution: &Resolution, is_dry_run: bool) -> 
         match outcome {
             Outcome::Resolved { mover, carried } => {
                 let verb = paint(GREEN.bold(), if is_dry_run { "would resolve" } else { "resolved" });
-                let editor = mover.other().name();
+                let editor = mover.other();
                 if carried.is_empty() {
                     writeln!(out, "{verb} {}: every edit of \"{editor}\" is in the moved text already", safe(path))?;
                 } else {
@@ -45,9 +45,12 @@ pub fn json(out: &mut dyn Write, resolution: &Resolution, is_dry_run: bool) -> i
             Outcome::Left(obstacle) => (obstacle.mover, &[][..], Some(obstacle)),
         };
         let obstacle = obstacle.map(|obstacle| {
-            let line = if let Reason::Edit(edit) = &obstacle.reason { Some(edit.line) } else { None };
+            let (kind, line) = match &obstacle.reason {
+                Reason::Edit(edit) => (edit.trouble.to_string(), Some(edit.line)),
+                reason => (reason.to_string(), None),
+            };
             json!({
-                "kind": kind(&obstacle.reason),
+                "kind": kind,
                 "line": line,
                 "destinations": obstacle.destinations,
                 "message": message(obstacle),
@@ -57,7 +60,7 @@ pub fn json(out: &mut dyn Write, resolution: &Resolution, is_dry_run: bool) -> i
         json!({
             "path": path,
             "resolved": obstacle.is_none(),
-            "moved_by": mover.map(Side::name),
+            "moved_by": mover.map(|mover| mover.to_string()),
             "edits": carried.iter().map(edit).collect::<Vec<_>>(),
             "obstacle": obstacle,
         })
@@ -105,31 +108,8 @@ fn conclusion(resolution: &Resolution, is_dry_run: bool) -> String {
     sentences.join(" ")
 }
 
-fn kind(reason: &Reason) -> &'static str {
-    match reason {
-        Reason::EditedInWorktree => "edited-in-worktree",
-        Reason::NotText => "not-text",
-        Reason::TooLarge => "too-large",
-        Reason::NoBase => "no-base",
-        Reason::DeletedByEditor => "deleted",
-        Reason::NothingMoved => "nothing-moved",
-        Reason::MovedByBoth => "moved-by-both",
-        Reason::LineEndsChanged => "line-ends-changed",
-        Reason::DestinationInConflict(_) => "destination-in-conflict",
-        Reason::DestinationUnstaged(_) => "destination-unstaged",
-        Reason::DestinationContested(_) => "destination-contested",
-        Reason::WouldDrop(_) => "would-drop-line",
-        Reason::Edit(edit) => match edit.trouble {
-            Trouble::ChangedByBoth => "changed-by-both",
-            Trouble::Ambiguous => "ambiguous",
-            Trouble::SpansFiles => "spans-files",
-            Trouble::AddsImport => "adds-import",
-        },
-    }
-}
-
 fn message(obstacle: &Obstacle) -> String {
-    let editor = obstacle.mover.map_or("", |mover| mover.other().name());
+    let editor = obstacle.mover.map(|mover| mover.other().to_string()).unwrap_or_default();
     match &obstacle.reason {
         Reason::EditedInWorktree => "it has been edited since git wrote the conflict into it".to_owned(),
         Reason::NotText => "one of its versions is a symbolic link, or is not UTF-8".to_owned(),
@@ -144,7 +124,7 @@ fn message(obstacle: &Obstacle) -> String {
         Reason::DestinationContested(path) => {
             format!("an edit belongs in {path}, where another file's edits change the same lines")
         }
-        Reason::WouldDrop(line) => format!("the result would lack the line {}", words::quoted(line)),
+        Reason::WouldDropLine(line) => format!("the result would lack the line {}", words::quoted(line)),
         Reason::Edit(StuckEdit { trouble, line, text, .. }) => {
             let trouble = match trouble {
                 Trouble::ChangedByBoth => "touches text that the other side changed too",
@@ -162,9 +142,8 @@ fn help(path: &RepoPath, obstacle: &Obstacle) -> String {
     let Some(mover) = obstacle.mover else { return "resolve it by hand, and stage it with `git add`".to_owned() };
     let places = match &obstacle.reason {
         Reason::EditedInWorktree => {
-            return format!(
-                "finish it by hand, or discard those edits with `git checkout --merge -- {quoted}` and run this again"
-            );
+            let discard = format!("git checkout --merge -- {quoted}");
+            return format!("finish it by hand, or discard those edits with `{discard}` and run this again");
         }
         Reason::DestinationInConflict(other) => return format!("resolve {other} first, stage it, and run this again"),
         Reason::DestinationUnstaged(_) => return "stage or undo those changes, and run this again".to_owned(),
@@ -174,8 +153,6 @@ fn help(path: &RepoPath, obstacle: &Obstacle) -> String {
     };
     let stage = if mover == Side::Ours { 3 } else { 2 };
     let [base, edited] = [1, stage].map(|stage| words::shell_word(&format!(":{stage}:{path}")));
-    format!(
-        "run `git checkout --{} -- {quoted}`, then make by hand the edits that `git diff {base} {edited}` shows{places}",
-        mover.name()
-    )
+    let take = format!("git checkout --{mover} -- {quoted}");
+    format!("run `{take}`, then make by hand the edits that `git diff {base} {edited}` shows{places}")
 }

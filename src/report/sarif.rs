@@ -40,10 +40,7 @@ pub fn report(out: &mut dyn Write, report: &Report) -> io::Result<()> {
 fn result(located: &Located<'_>) -> Value {
     let finding = located.finding;
     let label = if finding.description.overflow.is_some() { "The lost text begins here" } else { "The effect is here" };
-    let related = located
-        .related
-        .iter()
-        .map(|place| json!({ "id": 1, "physicalLocation": physical(place), "message": { "text": label } }));
+    let related = |place| json!({ "id": 1, "physicalLocation": physical(place), "message": { "text": label } });
     // GitHub shows a related location only through a link to its id.
     let link = located.related.as_ref().map(|_| format!("\n[{label}](1)")).unwrap_or_default();
     json!({
@@ -51,7 +48,7 @@ fn result(located: &Located<'_>) -> Value {
         "level": finding.severity,
         "message": { "text": plain(&located.lines().join("\n")) + &link },
         "locations": [{ "physicalLocation": physical(&located.primary) }],
-        "relatedLocations": related.collect::<Vec<_>>(),
+        "relatedLocations": located.related.iter().map(related).collect::<Vec<_>>(),
         // GitHub's upload computes `primaryLocationLineHash` itself, and warns of any other value.
         "partialFingerprints": { "codexBudget/v1": located.fingerprint },
         "properties": { "harness": finding.harness.name },

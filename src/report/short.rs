@@ -21,8 +21,8 @@ pub fn report(out: &mut dyn Write, report: &Report) -> io::Result<()> {
         if let Some(waiver) = &finding.waiver {
             message += &format!("; waived: {}", wording::waiver(waiver));
         }
-        let (line, severity, rule) = (primary.line.unwrap_or(1), finding.severity.name(), finding.rule.name);
-        writeln!(out, "{}:{line}:{column}: {severity}[{rule}]: {}", safe(&primary.path), safe(message))?;
+        let (line, label) = (primary.line.unwrap_or(1), wording::label(finding));
+        writeln!(out, "{}:{line}:{column}: {label}: {}", safe(&primary.path), safe(message))?;
     }
     Ok(())
 }

@@ -21,9 +21,8 @@ pub fn human(out: &mut dyn Write, draft: &NewWaiver, dry_run: bool, all: bool) -
             if rule == "overflow" { format!("bytes lost by {measure}") } else { format!("{measure} over budget") };
         vec![right(PLAIN, format_args!("+{}", words::number(amount))), left(PLAIN, what), left(PLAIN, path)]
     });
-    let rest = (hidden > 0).then(|| {
-        vec![spanning(DIM, format_args!("... and {} more, listed in the file", words::number(hidden as u64)))]
-    });
+    let rest = format!("... and {} more, listed in the file", words::number(hidden as u64));
+    let rest = (hidden > 0).then(|| vec![spanning(DIM, rest)]);
     table(out, "  ", &rows.chain(rest).collect::<Vec<_>>())?;
     if !dry_run {
         writeln!(out, "Commit it. It counts for this change alone.")?;
@@ -32,14 +31,12 @@ pub fn human(out: &mut dyn Write, draft: &NewWaiver, dry_run: bool, all: bool) -
 }
 
 pub fn json(out: &mut dyn Write, draft: &NewWaiver, dry_run: bool) -> io::Result<()> {
-    let amounts = draft.file.amounts().map(
-        |(rule, measure, path, amount)| json!({ "rule": rule, "measure": measure, "path": path, "amount": amount }),
-    );
-    let (amounts, reason): (Vec<_>, _) = (amounts.collect(), &draft.file.reason);
-    super::json::object(
-        out,
-        &json!({ "dry_run": dry_run, "path": draft.path, "reason": reason, "amounts": amounts, "notes": notes(draft) }),
-    )
+    let entry =
+        |(rule, measure, path, amount)| json!({ "rule": rule, "measure": measure, "path": path, "amount": amount });
+    let (amounts, reason) = (Vec::from_iter(draft.file.amounts().map(entry)), &draft.file.reason);
+    let document =
+        json!({ "dry_run": dry_run, "path": draft.path, "reason": reason, "amounts": amounts, "notes": notes(draft) });
+    super::json::object(out, &document)
 }
 
 fn notes(draft: &NewWaiver) -> Vec<String> {

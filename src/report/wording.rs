@@ -6,6 +6,7 @@ use crate::gate::description::{Cause, CauseKind, Detail, Excuse, Help, Trim};
 use crate::gate::finding::Finding;
 use crate::gate::generators::Generated;
 use crate::gate::waivers::Waiver;
+use crate::policy::Severity;
 use crate::text::RepoPath;
 use crate::text::words::{self, bytes, number};
 
@@ -121,14 +122,10 @@ pub fn detail(finding: &Finding, detail: &Detail, length: Length) -> Vec<Line> {
 }
 
 fn directories(all: &[RepoPath], length: Length) -> String {
-    match all {
-        [top, below @ ..]
-            if length == Length::Short && below.len() > 1 && below.iter().all(|dir| dir.is_within(top)) =>
-        {
-            format!("{} and {} below it", top.spoken(), words::count(below.len(), "scope"))
-        }
-        _ => list_directories(all, length),
+    if length == Length::Short && all.len() > 2 && all.iter().all(|dir| dir.is_within(&all[0])) {
+        return format!("{} and {} below it", all[0].spoken(), words::count(all.len() - 1, "scope"));
     }
+    list_directories(all, length)
 }
 
 pub fn list_directories<'a>(all: impl IntoIterator<Item = &'a RepoPath>, length: Length) -> String {
@@ -219,6 +216,21 @@ pub fn cause_and_effect(blamed: &Cause, effect: &str) -> String {
     format!("{}, {} {effect}", cause(blamed), if has_own_effect { "and" } else { "so" })
 }
 
+/// `None` stands for a rule that is off.
+pub fn severity(severity: Option<Severity>) -> String {
+    severity.map_or("off".to_owned(), |severity| severity.to_string())
+}
+
+/// `error[overflow]`.
+pub fn label(finding: &Finding) -> String {
+    format!("{}[{}]", finding.severity, finding.rule.name)
+}
+
 pub fn waiver(waiver: &Waiver) -> String {
     format!("{} ({})", waiver.reason, waiver.path)
+}
+
+/// Where something holds in `count` directories, of which `first` is one.
+pub fn in_each(first: &RepoPath, count: usize) -> String {
+    if count == 1 { first.spoken() } else { format!("each of {} directories", number(count as u64)) }
 }

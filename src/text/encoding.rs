@@ -10,10 +10,7 @@ pub const BOM: &str = "\u{feff}";
 const MOST_EXAMINED_BYTES: usize = 1024;
 
 /// A `str` or bytes, without the UTF-8 byte order mark that it may begin with.
-pub fn without_bom<T>(text: &T) -> &T
-where
-    T: ?Sized + AsRef<[u8]> + Index<RangeFrom<usize>, Output = T>,
-{
+pub fn without_bom<T: ?Sized + AsRef<[u8]> + Index<RangeFrom<usize>, Output = T>>(text: &T) -> &T {
     if text.as_ref().starts_with(BOM.as_bytes()) { &text[BOM.len()..] } else { text }
 }
 
@@ -28,11 +25,8 @@ pub fn wide_encoding(text: &[u8]) -> Option<&'static str> {
     if text.is_utf8() && !text.contains(&0) {
         return None;
     }
-    let (Detection::Detected { encoding, .. } | Detection::InvalidBom { encoding, .. }) =
-        detect(&text[..text.len().min(MOST_EXAMINED_BYTES)])
-    else {
-        return None;
-    };
+    let found = detect(&text[..text.len().min(MOST_EXAMINED_BYTES)]);
+    let (Detection::Detected { encoding, .. } | Detection::InvalidBom { encoding, .. }) = found else { return None };
     match encoding {
         Encoding::Utf16Le | Encoding::Utf16Be => Some("UTF-16"),
         Encoding::Utf32Le | Encoding::Utf32Be => Some("UTF-32"),

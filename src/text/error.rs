@@ -15,6 +15,11 @@ impl Error {
         Self { message: message.into(), help: None }
     }
 
+    /// Says where it happened, in front of what happened.
+    pub fn at(self, place: impl Display) -> Self {
+        Self { message: format!("{place}: {}", self.message), ..self }
+    }
+
     pub fn help(mut self, help: impl Into<String>) -> Self {
         self.help = Some(help.into());
         self

@@ -17,6 +17,14 @@ pub fn count(text: &[u8]) -> usize {
     newlines(text) + usize::from(!text.is_empty() && !text.ends_with(b"\n"))
 }
 
+/// The bytes of each line, with its line end.
+pub fn spans(text: &[u8]) -> impl Iterator<Item = Range<usize>> {
+    text.lines_with_terminator().scan(0, |end, line| {
+        *end += line.len();
+        Some(*end - line.len()..*end)
+    })
+}
+
 pub fn can_diff(old: &[u8], new: &[u8]) -> bool {
     count(old) + count(new) <= MOST_DIFFED_LINES
 }
@@ -32,12 +40,8 @@ pub struct Lines<'a> {
 
 impl<'a> Lines<'a> {
     fn new(text: &'a [u8]) -> Self {
-        let lines: Vec<_> = text.lines_with_terminator().collect();
-        let ends = lines.iter().scan(0, |end, line| {
-            *end += line.len();
-            Some(*end)
-        });
-        Self { starts: std::iter::once(0).chain(ends).collect(), lines }
+        let starts = spans(text).map(|span| span.start).chain([text.len()]).collect();
+        Self { lines: text.lines_with_terminator().collect(), starts }
     }
 
     /// The bytes that these 0-based lines cover.

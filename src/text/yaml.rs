@@ -5,16 +5,12 @@ use yaml_rust2::scanner::TScalarStyle;
 
 const MOST_DEPTH: usize = 64;
 
+/// A plain scalar has no quotes, so that `false` is no string. In a map, a key that is not a scalar is empty.
+/// An alias is `Skipped`, and so is a collection that is nested too deep.
 pub enum Node {
-    /// A plain scalar has no quotes, so that `false` is no string.
-    Scalar {
-        text: String,
-        is_plain: bool,
-    },
+    Scalar { text: String, is_plain: bool },
     List(Vec<Node>),
-    /// A key that is not a scalar is empty.
     Map(Vec<(String, Node)>),
-    /// An alias, or a collection that is nested too deep.
     Skipped,
 }
 

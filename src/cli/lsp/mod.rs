@@ -116,10 +116,8 @@ impl Server<'_> {
             Ok(None) => {}
             Err(error) => {
                 let message = format!("git codex-budget cannot check {}: {}", file.display(), error.message);
-                self.send(Notification::new(
-                    "window/showMessage".into(),
-                    json!({ "type": WARNING, "message": message }),
-                ));
+                let params = json!({ "type": WARNING, "message": message });
+                self.send(Notification::new("window/showMessage".into(), params));
             }
         }
     }

@@ -124,14 +124,8 @@ impl Recorder {
         Self { history, merged: Vec::new() }
     }
 
-    pub fn record(
-        &mut self,
-        step: &Step,
-        changed_chain: bool,
-        added_waiver: bool,
-        point: impl FnOnce(&Rc<Commit>) -> Point,
-    ) {
-        let is_news = changed_chain || added_waiver;
+    pub fn record(&mut self, step: &Step, changed_chain: bool, waived: bool, point: impl FnOnce(&Rc<Commit>) -> Point) {
+        let is_news = changed_chain || waived;
         match step {
             Step::Merged(commit) if is_news => self.merged.push(point(commit)),
             Step::Line(commit) if is_news || !self.merged.is_empty() => {

@@ -20,15 +20,6 @@ pub enum Step {
     Parent,
 }
 
-impl Step {
-    pub fn commit(&self) -> Option<&Rc<Commit>> {
-        match self {
-            Self::Line(commit) | Self::Merged(commit) => Some(commit),
-            Self::Parent => None,
-        }
-    }
-}
-
 /// Oldest first, as far back as `is_wanted` holds.
 pub fn first_parents(
     repository: &Repository,
@@ -66,7 +57,8 @@ pub fn through_merges(
         let merged = ancestry(repository, commit.parents.get(1..).unwrap_or_default(), is_new)?;
         let merged = merged.into_iter().filter(|each| each.parents.len() < 2).map(|each| Step::Merged(Rc::new(each)));
         for step in merged.chain([Step::Line(commit.clone())]) {
-            let Some(Commit { id, tree, parents, .. }) = step.commit().map(|commit| &**commit) else { continue };
+            let (Step::Line(commit) | Step::Merged(commit)) = &step else { continue };
+            let Commit { id, tree, parents, .. } = &**commit;
             if last.is_some() && last != parents.first().copied() {
                 let parent = parents.first().map(|&parent| repository.commit(parent)).transpose()?;
                 steps.push((parent.map_or_else(|| repository.empty_tree(), |parent| parent.tree), Step::Parent));

@@ -117,7 +117,7 @@ pub fn judge(workspace: &Workspace, updates: &[Update], remote: &Remote, progres
         progress(done, moves.len());
         let previous =
             bases.previous_tip(each.tip).filter(|tip| !each.is_default && has_passed.get(tip) == Some(&true));
-        let in_ref = |error: Error| Error { message: format!("{}: {}", each.name, error.message), ..error };
+        let in_ref = |error: Error| error.at(each.name);
         let Some(mut report) = judge_move(workspace, each, previous, &mut bases).map_err(in_ref)? else { continue };
         *has_passed.entry(each.tip).or_insert(true) &= report.passed;
         report.findings.iter_mut().for_each(|finding| finding.reference = Some(each.name.to_owned()));

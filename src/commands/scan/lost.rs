@@ -7,6 +7,7 @@ use bstr::ByteSlice;
 use crate::gate::verdict::Remarks;
 use crate::load::{Chain, ChainFile};
 use crate::repo::snapshot::Bytes;
+use crate::text::lines;
 use crate::text::{RepoPath, Result};
 
 pub struct LostText {
@@ -28,17 +29,14 @@ impl LostText {
         let (mut files, mut problems) = (BTreeMap::new(), BTreeSet::new());
         for chain in chains {
             problems.extend(remarks.problems(chain).iter().map(|problem| problem.description.message.clone()));
-            for file in chain.files().into_iter().filter(|file| file.lost_bytes() > 0) {
+            for file in chain.cut_files() {
                 let earliest = files.entry((file.document.path.dir(), &file.document.path)).or_insert(file);
                 *earliest = if file.read_bytes < earliest.read_bytes { file } else { earliest };
             }
         }
         let part = |file: &ChainFile| -> Result<_> {
-            Ok(LostPart {
-                path: file.document.path.clone(),
-                text: file.document.text()?,
-                cut: file.read_bytes as usize,
-            })
+            let cut = file.read_bytes as usize;
+            Ok(LostPart { path: file.document.path.clone(), text: file.document.text()?, cut })
         };
         let files = files.into_values().map(part).collect::<Result<_>>()?;
         Ok(Self { files, notes: problems.into_iter().chain(notes.to_vec()).collect() })
@@ -48,12 +46,7 @@ impl LostText {
 impl LostPart {
     /// Each line that is not loaded whole, by number and without its line end.
     pub fn lines(&self) -> impl Iterator<Item = (usize, &[u8])> {
-        let lines = self.text.lines_with_terminator().scan(0, |start, line| {
-            let words = line.lines().next().unwrap_or_default();
-            let is_lost = *start >= self.cut || *start + words.len() > self.cut;
-            *start += line.len();
-            Some(is_lost.then_some(words))
-        });
-        (1..).zip(lines).filter_map(|(number, line)| Some((number, line?)))
+        let lines = (1..).zip(self.text.lines()).zip(lines::spans(&self.text));
+        lines.filter(|((_, line), span)| span.start + line.len().max(1) > self.cut).map(|(numbered, _)| numbered)
     }
 }

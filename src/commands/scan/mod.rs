@@ -61,7 +61,7 @@ pub fn scan(workspace: &Workspace, revision: Option<Id>) -> Result<Scan> {
     }
     let mut remarks = project.remarks(workspace, inventories.iter().flat_map(|inventory| &inventory.chains), [])?;
     let files = inventories.iter().flat_map(|inventory| &inventory.files);
-    remarks.untracked = project.untracked(workspace, files.map(|file| file.path.clone()))?;
+    remarks.untracked = workspace.untracked(files.map(|file| file.path.clone()))?;
     Ok(Scan { inventories, remarks, notes })
 }
 

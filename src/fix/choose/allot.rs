@@ -74,24 +74,12 @@ impl<'a> Allotment<'a> {
             let members: Vec<usize> = demand.files.iter().map(|document| indices[&document.path]).collect();
             let limit = members.iter().map(|&file| files[unit][file].size).sum::<i64>() - demand.excess;
             Vec::push(&mut targets, (claims[unit].len(), 0));
-            claims[unit].push(Claim {
-                files: members,
-                limit,
-                headroom: demand.headroom,
-                is_budget: demand.cut_at.is_none(),
-            });
+            let is_budget = demand.cut_at.is_none();
+            claims[unit].push(Claim { files: members, limit, headroom: demand.headroom, is_budget });
         }
-        let share =
-            |document: &Rc<Document>| Share { document: document.clone(), selection: Selection::default(), need: None };
-        Ok(Self {
-            sources,
-            demands,
-            shares: documents.into_values().map(share).collect(),
-            order,
-            files,
-            claims,
-            targets,
-        })
+        let share = |document| Share { document, selection: Selection::default(), need: None };
+        let shares = documents.into_values().cloned().map(share).collect();
+        Ok(Self { sources, demands, shares, order, files, claims, targets })
     }
 
     /// Makes each file's selection.
@@ -170,12 +158,8 @@ impl<'a> Allotment<'a> {
         });
         if !is_known {
             share.need = Some(need);
-            share.selection = match need.size.is_nothing() {
-                true => Selection::default(),
-                false => {
-                    self.sources.open(&share.document.path)?.map(|source| select(&source, need)).unwrap_or_default()
-                }
-            };
+            let source = if need.size.is_nothing() { None } else { self.sources.open(&share.document.path)?.ok() };
+            share.selection = source.map(|source| select(&source, need)).unwrap_or_default();
         }
         let gain = share.selection.gain;
         for unit in (0..UNITS.len()).filter(|&unit| gain.0[unit] < need.size.0[unit] && need.size.0[unit] > 0) {

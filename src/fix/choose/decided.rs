@@ -24,7 +24,7 @@ pub fn follow(source: &Source, decisions: &[&Decision]) -> Result<Decided> {
     let parts = &source.parts;
     let mut targets = Vec::new();
     for &decision in decisions {
-        let located = |error: Error| Error { message: format!("{}: {}", decision.origin, error.message), ..error };
+        let located = |error: Error| error.at(&decision.origin);
         let section = find(source, &decision.section).map_err(located)?;
         let part = decision.lines.as_ref().map(|lines| part(source, section, *lines.start(), *lines.end()));
         targets.push((part.transpose().map_err(located)?, section, decision));
@@ -52,9 +52,8 @@ pub fn follow(source: &Source, decisions: &[&Decision]) -> Result<Decided> {
             && (other.0.as_ref(), other.1) == (part.as_ref(), *section)
             && other.2.action != decision.action
         {
-            let message =
-                format!("{}: this section is to be both kept and moved (see {})", decision.origin, other.2.origin);
-            return Err(Error::new(message).help("remove one of the two"));
+            let message = format!("this section is to be both kept and moved (see {})", other.2.origin);
+            return Err(Error::new(message).at(&decision.origin).help("remove one of the two"));
         }
         for passage in passages.filter(|&at| part.is_some() || listed_as[parts.passages[at].section] == *section) {
             (deciders[passage], is_kept[passage]) = (Some(index), decision.action == Action::Keep);
@@ -101,10 +100,9 @@ pub fn follow(source: &Source, decisions: &[&Decision]) -> Result<Decided> {
         };
         if decision.action == Action::Move && own.peek().is_some() && !own.any(is_moved) {
             let what = source.title(*section).map_or_else(|| "the top".to_owned(), words::quoted);
-            return Err(Error::new(format!("{}: nothing in {what} of {} can move", decision.origin, source.page.path))
-                .help(
-                    "protected sections, generated blocks and imports stay, and so does a lead-in without its list",
-                ));
+            let error = Error::new(format!("nothing in {what} of {} can move", source.page.path)).at(&decision.origin);
+            let help = "protected sections, generated blocks and imports stay, and so does a lead-in without its list";
+            return Err(error.help(help));
         }
     }
 
@@ -161,11 +159,8 @@ fn part(source: &Source, section: usize, first: usize, last: usize) -> Result<Ra
     let end = parts.content(page, passages.end - 1).end;
     if bytes.start < wanted.start || end > wanted.end {
         let message = format!("lines {first}-{last} of {} begin or end inside a block", page.path);
-        return Err(Error::new(message).help(format!(
-            "whole blocks are lines {}-{}",
-            line(bytes.start),
-            line(end - 1)
-        )));
+        let help = format!("whole blocks are lines {}-{}", line(bytes.start), line(end - 1));
+        return Err(Error::new(message).help(help));
     }
     Ok(passages)
 }

@@ -192,12 +192,8 @@ impl Search<'_> {
         leaving.iter().for_each(|&index| groups[index] = Some(0));
         let all = self.grouper.moves(groups, |_| false);
         let is_worthwhile = |moved: &Move| {
-            let least = match moved.joins {
-                None if !self.takes_trifles => {
-                    SMALLEST_GAIN_BYTES.max(self.source.size(&moved.passages).bytes() * 2 / 5)
-                }
-                _ => 0,
-            };
+            let worth_a_file = SMALLEST_GAIN_BYTES.max(self.source.size(&moved.passages).bytes() * 2 / 5);
+            let least = if moved.joins.is_none() && !self.takes_trifles { worth_a_file } else { 0 };
             let gains_lines = self.need.size.0[2] > 0 && moved.gain.0[2] > 0;
             moved.gain.bytes() > least || gains_lines || continues_another(&all, moved)
         };
@@ -237,7 +233,6 @@ impl Search<'_> {
 
 /// Whether a move is the rest of a text that was too large for one file. The first part may have taken its lead-in.
 fn continues_another(moves: &[Move], moved: &Move) -> bool {
-    let before = moves.partition_point(|other| other.passages.start < moved.passages.start).checked_sub(1);
-    before
-        .is_some_and(|index| moves[index].passages.end == moved.passages.start && moves[index].section == moved.section)
+    let before = moves[..moves.partition_point(|other| other.passages.start < moved.passages.start)].last();
+    before.is_some_and(|before| before.passages.end == moved.passages.start && before.section == moved.section)
 }

@@ -7,6 +7,7 @@ use std::ops::Range;
 use crate::fix::divide::passages::{Passage, Role};
 use crate::fix::divide::rules;
 use crate::fix::read::page::{Page, within};
+use crate::text::lines;
 use crate::text::words;
 
 const MOST_TOPIC_CHARS: usize = 72;
@@ -163,19 +164,14 @@ fn first_cell(row: &str) -> &str {
 }
 
 fn lines<'a>(page: &'a Page, range: &Range<usize>) -> impl Iterator<Item = (Range<usize>, &'a str)> {
-    page.text[range.clone()].split_inclusive('\n').scan(range.start, |end, line| {
-        *end += line.len();
-        Some((*end - line.len()..*end, line))
-    })
+    let (start, text) = (range.start, &page.text[range.clone()]);
+    lines::spans(text.as_bytes()).map(move |span| (start + span.start..start + span.end, &text[span]))
 }
 
 /// The first clause of `text`, with no markup but code spans.
 fn plain(text: &str) -> String {
-    let text = words::clip(text, 4 * MOST_TOPIC_CHARS)
-        .split_whitespace()
-        .collect::<Vec<_>>()
-        .join(" ")
-        .replace(" vs. ", " vs ");
+    let text = words::clip(text, 4 * MOST_TOPIC_CHARS);
+    let text = text.split_whitespace().collect::<Vec<_>>().join(" ").replace(" vs. ", " vs ");
     let ends = [". ", "; ", " (", " — ", "]("].iter().filter_map(|end| text.find(end));
     let mut clause = &text[..ends.min().unwrap_or(text.len())];
     let mut is_cut_short = false;

@@ -8,8 +8,10 @@ use crate::fix::read::library::Library;
 use crate::gate::finding::Finding;
 use crate::gate::project::Project;
 use crate::gate::verdict::Report;
+use crate::gate::violation::Excess;
 use crate::gate::{rules, shares};
 use crate::load::{Chain, ChainFile};
+use crate::policy::Policy;
 use crate::policy::{Cap, Measure, Severity};
 use crate::repo::snapshot::Document;
 use crate::text::{RepoPath, words};
@@ -69,14 +71,12 @@ pub fn to_pass(library: &Library, asked: &Asked, report: &Report) -> Vec<Demand>
     let pairs = report.pairs.iter().flatten();
     let before: HashMap<_, _> =
         pairs.filter_map(|pair| Some(((pair.latest().harness.name, &pair.cwd), pair.before.as_ref()?))).collect();
-    let (mut demands, mut seen, mut protected_ends) = (Vec::new(), HashSet::new(), HashMap::new());
+    let (mut demands, mut seen, mut ends) = (Vec::new(), HashSet::new(), HashMap::new());
     for finding in report.findings.iter().filter(|finding| project.fails(finding)) {
         let (rule, subject) = (finding.rule.name, &finding.subject);
         let excess = |path: &RepoPath, measure| {
-            let mut excesses = finding.excesses.iter();
-            excesses
-                .find(|excess| excess.path == *path && excess.quantity.measure() == measure)
-                .map(|excess| excess.amount)
+            let is_it = |excess: &&Excess| excess.path == *path && excess.quantity.measure() == measure;
+            Some(finding.excesses.iter().find(is_it)?.amount)
         };
         if rule == OVER_BUDGET {
             for (cap, demand) in of_budgets(library, asked, finding) {
@@ -96,9 +96,9 @@ pub fn to_pass(library: &Library, asked: &Asked, report: &Report) -> Vec<Demand>
         if rule == PROTECTED_SECTION && !seen.insert((finding.harness.name, &subject.path, &subject.directories)) {
             continue;
         }
-        let views = project.views.iter().filter(|view| view.harness == finding.harness);
+
         let dirs = subject.directories.iter().filter(|dir| asked.covers(dir));
-        for chain in views.flat_map(|view| dirs.clone().map(|dir| view.chain(dir))) {
+        for chain in dirs.map(|dir| project.view(finding.harness).chain(dir)) {
             let before = before.get(&(chain.harness.name, &chain.cwd));
             let had = before.and_then(|before| before.headroom_bytes()).unwrap_or(u64::MAX);
             let is_headroom_binding = project.policy.fail_on <= Severity::Warning || rule == LOW_HEADROOM;
@@ -109,7 +109,7 @@ pub fn to_pass(library: &Library, asked: &Asked, report: &Report) -> Vec<Demand>
                     demands.extend(of_chain(&chain, accepted, headroom));
                 }
                 LOW_HEADROOM => demands.extend(of_chain(&chain, 0, headroom)),
-                PROTECTED_SECTION => demands.extend(of_protected(project, &chain, &subject.path, &mut protected_ends)),
+                PROTECTED_SECTION => demands.extend(of_protected(&project.policy, &chain, &subject.path, &mut ends)),
                 _ => {}
             }
         }
@@ -165,16 +165,11 @@ fn of_chain(chain: &Chain, accepted: u64, headroom: u64) -> Vec<Demand> {
 }
 
 /// For the protected sections of the file `path` to be loaded to their end. `ends` remembers where that is.
-fn of_protected(
-    project: &Project,
-    chain: &Chain,
-    path: &RepoPath,
-    ends: &mut HashMap<RepoPath, u64>,
-) -> Option<Demand> {
+fn of_protected(policy: &Policy, chain: &Chain, path: &RepoPath, ends: &mut HashMap<RepoPath, u64>) -> Option<Demand> {
     let (files, limit) = (chain.files(), chain.max_bytes()?);
     let files = &files[..=files.iter().position(|file| file.path == *path)?];
     let document = &files.last()?.document;
-    let find_end = || project.policy.protect.ranges(document).last().map_or(0, |range| range.end as u64);
+    let find_end = || policy.protect.ranges(document).last().map_or(0, |range| range.end as u64);
     let end = *ends.entry(document.path.clone()).or_insert_with(find_end);
     Some(of_files(chain, files, limit, document.len - end))
 }
@@ -182,8 +177,7 @@ fn of_protected(
 /// One for each broken cap on the file or the chains that an `over-budget` finding names.
 fn of_budgets(library: &Library, asked: &Asked, finding: &Finding) -> Vec<(Cap, Demand)> {
     let (project, path) = (&library.project, &finding.subject.path);
-    let Some(view) = project.views.iter().find(|view| view.harness == finding.harness) else { return Vec::new() };
-    let budgets = &project.policy.budgets;
+    let (view, budgets) = (project.view(finding.harness), &project.policy.budgets);
     let mut subjects = Vec::new();
     let on_asked_chain =
         |chain: &Chain| asked.covers(&chain.cwd) && chain.files().iter().any(|file| file.path == *path);
@@ -203,10 +197,8 @@ fn of_budgets(library: &Library, asked: &Asked, finding: &Finding) -> Vec<(Cap, 
             let amount: u64 = files.iter().map(|document| cap.measure.of_file(document).unwrap_or(0)).sum();
             if amount > cap.most {
                 let limit = format!("its budget of {}", cap.measure.spoken(cap.most));
-                demands.push((
-                    cap,
-                    Demand { root: root.clone(), ..of_cap(path, files.clone(), limit, cap.measure, amount - cap.most) },
-                ));
+                let demand = of_cap(path, files.clone(), limit, cap.measure, amount - cap.most);
+                demands.push((cap, Demand { root: root.clone(), ..demand }));
             }
         }
     }
@@ -233,9 +225,8 @@ fn of_long_files(library: &Library, asked: &Asked) -> Vec<Demand> {
             }
         }
         let Some(most) = library.project.policy.max_file_bytes else { continue };
-        for file in
-            chains.filter(|chain| chain.cwd != chain.settings.root).filter_map(|chain| view.own_file(&chain.cwd))
-        {
+        let nested = chains.filter(|chain| chain.cwd != chain.settings.root);
+        for file in nested.filter_map(|chain| view.own_file(&chain.cwd)) {
             if let Some(excess @ 1..) = file.document.len.checked_sub(most) {
                 let limit = format!("the {} of `max-file-bytes`", words::bytes(most));
                 demands.push(of_cap(&file.path, vec![file.document], limit, Measure::Bytes, excess));

@@ -57,28 +57,20 @@ pub fn other_ways(allotment: &Allotment<'_>) -> Result<Option<OtherWays>> {
     let Some(room) = rooms.min() else { return Ok(None) };
 
     let library = allotment.sources.library;
-    let total = |chain: &Chain| chain.files().iter().map(|file| file.file_bytes()).sum::<u64>();
-    let Some(worst) =
-        library.chains().iter().filter(|chain| chain.max_bytes().is_some()).max_by_key(|c| c.lost_bytes())
-    else {
-        return Ok(None);
-    };
+    let limited = library.chains().iter().filter(|chain| chain.max_bytes().is_some());
+    let Some(worst) = limited.max_by_key(|chain| chain.lost_bytes()) else { return Ok(None) };
     let chains = || library.chains().iter().filter(|chain| chain.harness == worst.harness);
-    let view = library.project.views.iter().find(|view| view.harness == worst.harness).expect("the chain is of a view");
-    let max_bytes = chains().filter(|chain| chain.lost_bytes() > 0).map(total).max().unwrap_or(0);
+    let view = library.project.view(worst.harness);
+    let max_bytes = chains().filter(|chain| chain.lost_bytes() > 0).map(Chain::file_bytes).max().unwrap_or(0);
     let raise_limit = view.loader.limit_setting(&worst.cwd).map(|setting| Help::RaiseLimit { setting, max_bytes });
 
     let order = Order::Shares(Shares::Equal);
     let mut equal = Allotment::new(allotment.sources, allotment.demands, order, None, &HashSet::new())?;
     equal.run()?;
-    let loaded =
-        |chain: &Chain| total(chain) - chain.files().iter().map(|f| gain(&equal, &f.document.path) as u64).sum::<u64>();
-    let mut loads: HashMap<_, _> = chains().map(|chain| (&chain.cwd, loaded(chain))).collect();
+    let gained = |chain: &Chain| chain.files().iter().map(|file| gain(&equal, &file.document.path) as u64).sum::<u64>();
+    let mut loads: HashMap<_, _> = chains().map(|chain| (&chain.cwd, chain.file_bytes() - gained(chain))).collect();
     let fits = (0..equal.demands.len()).all(|demand| equal.shortfall(demand).0 <= 0);
     let equal_shares = loads.remove(&view.project_root()).zip(median(loads.into_values().collect()));
-    Ok(Some(OtherWays {
-        room_below_root: room as u64,
-        equal_shares: if fits { equal_shares } else { None },
-        raise_limit,
-    }))
+    let equal_shares = if fits { equal_shares } else { None };
+    Ok(Some(OtherWays { room_below_root: room as u64, equal_shares, raise_limit }))
 }

@@ -57,9 +57,8 @@ pub fn sections(source: &Source, moves: &[PlannedMove]) -> Vec<PlannedSection> {
     };
     let anchors = markdown::heading_anchors(&page.structure.outline.headings);
     let (mut entries, mut last_move) = (Vec::new(), None);
-    for (index, section) in
-        parts.sections.iter().enumerate().filter(|(index, section)| *index > 0 || !section.own.is_empty())
-    {
+    let has_empty_top = parts.sections[0].own.is_empty();
+    for (index, section) in parts.sections.iter().enumerate().skip(usize::from(has_empty_top)) {
         let mut add = |passages: Range<usize>, is_part: bool, moved: Option<usize>| {
             let bytes = parts.bytes(&passages);
             let cut = source.surroundings.cut_at.clamp(bytes.start, bytes.end)..bytes.end;

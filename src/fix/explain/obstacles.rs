@@ -27,25 +27,18 @@ pub fn no_room(allotment: &Allotment<'_>, mode: Mode) -> Vec<Obstacle> {
         let shares = demand.files.iter().filter_map(|file| allotment.share(&file.path));
         let opened = demand.files.iter().filter_map(|file| allotment.sources.opened(&file.path)?.ok());
         let keeps_some = opened.into_iter().any(|source| source.pins.contains(&Some(Pin::Kept)));
-        Obstacle {
-            path: demand.path.clone(),
-            message: format!(
-                "{} stays {} over {}",
-                demand.path.spoken(),
-                demand.measure.spoken(over as u64),
-                demand.limit
-            ),
-            reasons: shares.map(|share| reason(allotment, demand, share, mode)).collect(),
-            help: match mode {
-                Mode::Change => {
-                    "run `git codex-budget fix` without --mode change, which also mends the older loss, or accept \
-                     the loss with `git codex-budget waive`"
-                }
-                Mode::All if keeps_some => "keep less, shorten what stays by hand, or raise the limit",
-                Mode::All => "shorten what stays by hand, or raise the limit",
+        let help = match mode {
+            Mode::Change => {
+                "run `git codex-budget fix` without --mode change, which also mends the older loss, or accept \
+                 the loss with `git codex-budget waive`"
             }
-            .to_owned(),
-        }
+            Mode::All if keeps_some => "keep less, shorten what stays by hand, or raise the limit",
+            Mode::All => "shorten what stays by hand, or raise the limit",
+        };
+        let message =
+            format!("{} stays {} over {}", demand.path.spoken(), demand.measure.spoken(over as u64), demand.limit);
+        let reasons = shares.map(|share| reason(allotment, demand, share, mode)).collect();
+        Obstacle { path: demand.path.clone(), message, reasons, help: help.to_owned() }
     };
     unmet.into_iter().map(obstacle).collect()
 }
@@ -71,6 +64,7 @@ fn reason(allotment: &Allotment<'_>, demand: &Demand, share: &Share, mode: Mode)
 
 fn what_stays(source: &Source, mode: Mode) -> String {
     let has = |is_it: fn(Pin) -> bool| source.pins.iter().flatten().any(|&pin| is_it(pin));
+    let is_cut = source.surroundings.cut_at < source.page.text.len();
     let kinds = [
         (source.page.structure.body > 3, "front matter"),
         (has(|pin| pin == Pin::Sealed), "protected or generated blocks"),
@@ -78,10 +72,7 @@ fn what_stays(source: &Source, mode: Mode) -> String {
         (has(|pin| pin == Pin::Kept), "the sections that you asked to keep"),
         (has(|pin| pin == Pin::Import), "imports"),
         (has(|pin| pin == Pin::Linked), "headings that links rely on"),
-        (
-            mode == Mode::Change && source.surroundings.cut_at < source.page.text.len(),
-            "text whose pointer would be cut",
-        ),
+        (mode == Mode::Change && is_cut, "text whose pointer would be cut"),
         (true, "its title"),
         (true, "pointers"),
     ];
@@ -93,8 +84,7 @@ pub fn unknown(library: &Library, asked: &Asked) -> Vec<Obstacle> {
     let (project, help) = (&library.project, "mend that first, or leave the directory out with a PATH or --exclude");
     let mut problems = Vec::new();
     for chain in library.chains().iter().filter(|chain| chain.problem.is_some() && asked.covers(&chain.cwd)) {
-        let views = project.views.iter().filter(|view| view.harness == chain.harness);
-        for found in views.flat_map(|view| project.problems(view, chain)) {
+        for found in project.problems(chain) {
             if project.policy.severity(found.rule.name, found.severity) == Some(Severity::Error) {
                 problems.push((found.subject.path, found.description.message));
             }
@@ -104,10 +94,8 @@ pub fn unknown(library: &Library, asked: &Asked) -> Vec<Obstacle> {
     problems.extend(gaps.map(|gap| (gap.path.clone(), gap.to_string())));
     let mut seen = HashSet::new();
     problems.retain(|(_, message)| seen.insert(message.clone()));
-    problems
-        .into_iter()
-        .map(|(path, message)| Obstacle { path, message, reasons: Vec::new(), help: help.into() })
-        .collect()
+    let obstacle = |(path, message)| Obstacle { path, message, reasons: Vec::new(), help: help.into() };
+    problems.into_iter().map(obstacle).collect()
 }
 
 /// The findings that fail `check`.

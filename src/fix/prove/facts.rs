@@ -10,12 +10,14 @@ use crate::fix::read::page::Page;
 use crate::text::RepoPath;
 use crate::text::markdown::{Link, Target};
 
-#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, PartialEq, Eq, Hash, strum::Display)]
+#[strum(serialize_all = "lowercase")]
 enum Kind {
     Line,
     Block,
     Link,
     Reference,
+    #[strum(to_string = "pair of tags")]
     Tags,
 }
 
@@ -57,14 +59,7 @@ pub fn first_loss(
             _ => false,
         };
         let lost = facts(before, page).into_iter().find(|fact| !survives(fact))?;
-        let what = match lost.kind {
-            Kind::Line => "line",
-            Kind::Block => "block",
-            Kind::Link => "link",
-            Kind::Reference => "reference",
-            Kind::Tags => "pair of tags",
-        };
-        Some(format!("the {what} at {} would not survive", place(page, lost.offset)))
+        Some(format!("the {} at {} would not survive", lost.kind, place(page, lost.offset)))
     })
 }
 

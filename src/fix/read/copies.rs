@@ -1,12 +1,9 @@
 //! Files that teams keep beside an `AGENTS.md` with the same text, titles aside. They are edited alike.
 
-use std::ops::Range;
-
 use super::page::Page;
 use crate::gate::copies::{NAMES, ORIGINAL, is_copy};
 use crate::repo::snapshot::{Kind, Snapshot};
 use crate::text::RepoPath;
-use crate::text::markdown::BlockKind;
 
 /// The file that `path` is a copy of.
 pub fn original(snapshot: &Snapshot, path: &RepoPath) -> Option<RepoPath> {
@@ -29,19 +26,12 @@ pub fn candidates(path: &RepoPath) -> Vec<RepoPath> {
 /// What a copy becomes when its original becomes `new`. It keeps its own title and its line ends.
 pub fn edited_alike(copy: &Page, new: &str) -> String {
     let new = Page::new(copy.path.clone(), new.as_bytes());
+    // Without a title, the empty range where it would be.
+    let title = |page: &Page| page.structure.title().unwrap_or(page.structure.body..page.structure.body);
     let (ours, theirs) = (title(copy), title(&new));
     let converted = |text: &str| match new.line_end == copy.line_end {
         true => text.to_owned(),
         false => text.replace(new.line_end, copy.line_end),
     };
     converted(&new.text[..theirs.start]) + &copy.text[ours] + &converted(&new.text[theirs.end..])
-}
-
-/// The title's line, or an empty range where it would be.
-fn title(page: &Page) -> Range<usize> {
-    let is_titled = page.structure.outline.headings.first().is_some_and(|heading| heading.level == 1);
-    match page.structure.blocks.iter().find(|block| block.kind != BlockKind::Html) {
-        Some(block) if is_titled && block.kind == BlockKind::Heading => block.range.clone(),
-        _ => page.structure.body..page.structure.body,
-    }
 }

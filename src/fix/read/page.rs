@@ -50,15 +50,14 @@ impl Page {
 
     pub fn new(path: RepoPath, stored: &[u8]) -> Self {
         let structure = Structure::parse(stored);
-        let text = stored.to_str().map_or_else(|_| markdown::decode_in_place(stored), str::to_owned);
+        let text = stored.to_str().map_or_else(|_| markdown::decode_in_place(stored, '?'), str::to_owned);
         let blocks = markers::blocks(&text, &structure);
         let frozen = match &blocks {
             _ if !stored.is_utf8() || stored.contains(&0) => Some(NOT_TEXT.to_owned()),
             _ if structure.is_partial => Some(format!("is over {}", words::bytes(MOST_PARSED_BYTES as u64))),
-            Err(offset) => Some(format!(
-                "has a begin or end marker without its partner on line {}",
-                lines::line_at(stored, *offset)
-            )),
+            &Err(at) => {
+                Some(format!("has a begin or end marker without its partner on line {}", lines::line_at(stored, at)))
+            }
             Ok(_) => None,
         };
         let line_end = match text.find(['\r', '\n']).map(|end| &stored[end..]) {
@@ -93,11 +92,7 @@ impl Page {
 
     /// The offset at which each line begins, and then the end of the text.
     pub fn line_starts(&self) -> Vec<usize> {
-        let mut starts: Vec<_> = [0].into_iter().chain(self.text.match_indices('\n').map(|(end, _)| end + 1)).collect();
-        if starts.last() != Some(&self.text.len()) {
-            starts.push(self.text.len());
-        }
-        starts
+        lines::spans(self.text.as_bytes()).map(|span| span.start).chain([self.text.len()]).collect()
     }
 
     /// A digest of some text without what a move may change: link destinations, an item's number and the last line end.

@@ -92,13 +92,9 @@ impl<'a> Aligner<'a> {
                 Some(all) if may_start(line) => &all[..],
                 _ => &[],
             };
-            let between =
-                all[all.partition_point(|&origin| origin <= previous)..].iter().take_while(|&&origin| origin < next);
-            let runs: Vec<_> = between
-                .filter(|&&origin| is_free(origin))
-                .take(MOST_CANDIDATES)
-                .map(|&origin| (origin, run_from(origin)))
-                .collect();
+            let later = all[all.partition_point(|&origin| origin <= previous)..].iter().copied();
+            let free = later.take_while(|&origin| origin < next).filter(|&origin| is_free(origin));
+            let runs: Vec<_> = free.take(MOST_CANDIDATES).map(|origin| (origin, run_from(origin))).collect();
             let longest = runs.iter().map(|&(_, len)| len).max().unwrap_or(0);
             let best: Vec<_> = runs.iter().filter(|&&(_, len)| len == longest).collect();
             // As many here as there: they are in the same order.

@@ -163,12 +163,8 @@ impl Resolver<'_> {
     }
 
     fn whereabouts(&self, conflict: &Conflict, base: &Version, version: &Version, mover: Side) -> Whereabouts {
-        let has_its_version = |commit: &&Project| {
-            commit
-                .snapshot
-                .entry(&conflict.path)
-                .is_ok_and(|entry| entry.and_then(|entry| entry.id) == conflict.blob(mover.other()))
-        };
+        let blob = |commit: &Project| Some(commit.snapshot.entry(&conflict.path).ok()?.and_then(|entry| entry.id));
+        let has_its_version = |commit: &&Project| blob(commit) == Some(conflict.blob(mover.other()));
         let editor = self.views[mover.other() as usize].commits.iter().find(has_its_version);
         let around = Surroundings { pointers: self.pointers(mover), editor: editor.map(|commit| &*commit.snapshot) };
         Whereabouts::find(base, Version::new(version.path.clone(), version.text.clone()), &around)
@@ -197,20 +193,17 @@ impl Resolver<'_> {
         let new: Vec<_> = (placement.drafts.iter().zip(new))
             .map(|(draft, text)| (!draft.is_deleted).then(|| Version::new(draft.mover.path.clone(), text)))
             .collect();
-        let before = found.files.iter().map(|file| &file.version).collect();
-        if let Some(line) =
-            (Evidence { base, editor, before, after: new.iter().flatten().collect() }).first_dropped_line()
-        {
-            return Err(Reason::WouldDrop(line.to_owned()));
+        let (before, after) = (found.files.iter().map(|file| &file.version).collect(), new.iter().flatten().collect());
+        if let Some(line) = (Evidence { base, editor, before, after }).first_dropped_line() {
+            return Err(Reason::WouldDropLine(line.to_owned()));
         }
 
         let (mut own, mut carried) = (Texts::new(), Vec::new());
         for (draft, new) in placement.drafts.iter().zip(new) {
             let (path, old, new) = (&draft.mover.path, &draft.mover.text, new.map(|version| version.text));
             if new.as_ref() != Some(old) {
-                let (lines_added, lines_removed, is_deleted) =
-                    (draft.lines_added(), draft.lines_removed(), draft.is_deleted);
-                carried.push(Carried { path: path.clone(), lines_added, lines_removed, is_deleted });
+                let (lines_added, lines_removed) = (draft.lines_added(), draft.lines_removed());
+                carried.push(Carried { path: path.clone(), lines_added, lines_removed, is_deleted: draft.is_deleted });
             }
             if *path == conflict.path {
                 own.insert(path.clone(), new);

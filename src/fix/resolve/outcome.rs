@@ -43,12 +43,16 @@ pub struct Obstacle {
     pub destinations: Vec<RepoPath>,
 }
 
+/// Shown as its kind in JSON.
+#[derive(strum::Display)]
+#[strum(serialize_all = "kebab-case")]
 pub enum Reason {
     EditedInWorktree,
     /// A link, or not UTF-8.
     NotText,
     TooLarge,
     NoBase,
+    #[strum(to_string = "deleted")]
     DeletedByEditor,
     NothingMoved,
     MovedByBoth,
@@ -58,7 +62,7 @@ pub enum Reason {
     /// The edits that another conflicted file brings to this destination clash with these.
     DestinationContested(RepoPath),
     /// The proof missed this line.
-    WouldDrop(String),
+    WouldDropLine(String),
     Edit(StuckEdit),
 }
 
@@ -72,7 +76,8 @@ pub struct StuckEdit {
     pub near: Option<RepoPath>,
 }
 
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, strum::Display)]
+#[strum(serialize_all = "kebab-case")]
 pub enum Trouble {
     ChangedByBoth,
     /// Its lines are in more than one place now.

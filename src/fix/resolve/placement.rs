@@ -184,13 +184,8 @@ impl<'a> Placement<'a> {
         if stretch.added().is_empty() {
             return Ok(taken);
         }
-        let seam = Seam {
-            base: self.base,
-            editor: self.editor,
-            found: self.found,
-            stretch,
-            replaces_removed: !self.is_editors_move(stretch),
-        };
+        let replaces_removed = !self.is_editors_move(stretch);
+        let seam = Seam { base: self.base, editor: self.editor, found: self.found, stretch, replaces_removed };
         let (upper, lower) = seam.divide()?;
         let gap_at = |line: usize| self.editor.lines[line].gap.as_str();
         if !upper.is_empty() {
@@ -224,10 +219,8 @@ impl<'a> Placement<'a> {
             found.homes[line].iter().filter(move |home| done.is_some_and(|done| done != home.file))
         };
         for home in copies(above.base, upper_file) {
-            self.put(
-                Home { line: home.line + 1, ..*home },
-                added.start..editor.block_of(above.editor).end.min(added.end),
-            );
+            let end = editor.block_of(above.editor).end.min(added.end);
+            self.put(Home { line: home.line + 1, ..*home }, added.start..end);
         }
         let start = editor.block_of(below.editor).start;
         if !added.contains(&start) {

@@ -63,10 +63,8 @@ impl Relinker<'_> {
     fn marker(&self, line: usize, file: usize) -> String {
         let (own, holder) = (&self.placement.editor.lines[line], &self.placement.found.files[file]);
         let mut shifts = holder.version.inner().filter_map(|line| {
-            Some(
-                isize::from(holder.version.level(line)?)
-                    - isize::from(self.placement.base.level(holder.origins[line]?)?),
-            )
+            let (now, was) = (holder.version.level(line)?, self.placement.base.level(holder.origins[line]?)?);
+            Some(isize::from(now) - isize::from(was))
         });
         match shifts.next_back() {
             Some(shift) if own.marker().starts_with('#') => {

@@ -62,8 +62,7 @@ impl Line {
 impl Version {
     pub fn new(path: RepoPath, text: String) -> Self {
         let structure = Structure::parse(text.as_bytes());
-        let line_end =
-            if text.split_inclusive('\n').next().is_some_and(|line| line.ends_with("\r\n")) { "\r\n" } else { "\n" };
+        let line_end = if text.find('\n').is_some_and(|end| text[..end].ends_with('\r')) { "\r\n" } else { "\n" };
         let mut version = Self { path, lines: split(&text), text, structure, line_end };
         for index in version.inner() {
             version.describe(index);

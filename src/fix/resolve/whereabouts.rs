@@ -102,12 +102,8 @@ impl Whereabouts {
                 let is_new_target = is_announced && !known.contains(&path);
                 let mut file = Candidate::new(Version::new(path, text), is_new_target, older.as_bytes());
                 file.origins = aligner.match_unique(&file.version, |line| file.may_start(line));
-                keep_moved_runs(
-                    base,
-                    &mut file.origins,
-                    &is_missing,
-                    if is_announced { 1 } else { fewest_unannounced_bytes },
-                );
+                let fewest_bytes = if is_announced { 1 } else { fewest_unannounced_bytes };
+                keep_moved_runs(base, &mut file.origins, &is_missing, fewest_bytes);
                 if is_new_target || file.origins.iter().any(Option::is_some) {
                     aligner.mark_found(&file.origins);
                     files.push(file);

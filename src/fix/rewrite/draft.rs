@@ -7,13 +7,9 @@ use crate::fix::read::page::{Page, is_blank, written_number};
 use crate::text::encoding::without_bom;
 use crate::text::{RepoPath, lines};
 
+/// An echo is a heading that is also in another file, which is where links to it lead.
 pub enum Piece {
-    Copied {
-        page: Rc<Page>,
-        range: Range<usize>,
-        /// A heading that is also in another file, which is where links to it lead.
-        is_echo: bool,
-    },
+    Copied { page: Rc<Page>, range: Range<usize>, is_echo: bool },
     Written(String),
 }
 

@@ -15,6 +15,9 @@ use crate::text::RepoPath;
 /// Among the homes of a definition, the file itself. Each move follows it.
 const ORIGIN: usize = 0;
 
+/// The link labels that a file defines already.
+type Labels = HashSet<String>;
+
 pub struct Layout<'a> {
     source: &'a Source,
     moves: &'a [Move],
@@ -93,7 +96,7 @@ impl<'a> Layout<'a> {
 
     /// Adds a move to the end of a file, below a copy of its heading. `labels` are those that the file defines.
     /// `previous` is the last move that went to the same file.
-    pub fn append(&self, draft: &mut Draft, index: usize, previous: Option<usize>, labels: &mut HashSet<String>) {
+    pub fn append(&self, draft: &mut Draft, index: usize, previous: Option<usize>, labels: &mut Labels) {
         let (moved, parts) = (&self.moves[index], &self.source.parts);
         // Parts of one section share a heading, unless the later one would then fall under a lead-in or a numbering.
         let shares_heading = previous.is_some_and(|previous| {
@@ -169,7 +172,7 @@ impl<'a> Layout<'a> {
         }
     }
 
-    fn copy_move(&self, draft: &mut Draft, index: usize, needs_lead_in: bool, labels: &mut HashSet<String>) {
+    fn copy_move(&self, draft: &mut Draft, index: usize, needs_lead_in: bool, labels: &mut Labels) {
         let passages = &self.moves[index].passages;
         let bytes = self.source.parts.bytes(passages);
         if let Some(lead_in) = lead_in(self.source, passages.start).filter(|_| needs_lead_in) {
@@ -182,14 +185,7 @@ impl<'a> Layout<'a> {
 
     /// Copies `bytes` without the definitions that `home` does not need, or has among its `labels`.
     /// If they begin with the passage `first`, that gets its table's head or its number.
-    fn copy(
-        &self,
-        draft: &mut Draft,
-        home: usize,
-        bytes: Range<usize>,
-        first: Option<usize>,
-        labels: &HashSet<String>,
-    ) {
+    fn copy(&self, draft: &mut Draft, home: usize, bytes: Range<usize>, first: Option<usize>, labels: &Labels) {
         let (page, parts) = (&self.source.page, &self.source.parts);
         let is_needless = |found: &&Definition<'_>| !found.homes.contains(&home) || labels.contains(found.label);
         let gaps = self.definitions_in(&bytes).iter().filter(is_needless).map(|definition| definition.range.clone());
@@ -208,7 +204,7 @@ impl<'a> Layout<'a> {
     }
 
     /// Adds the definitions that a move uses and that the file still lacks.
-    fn add_definitions(&self, draft: &mut Draft, index: usize, labels: &mut HashSet<String>) {
+    fn add_definitions(&self, draft: &mut Draft, index: usize, labels: &mut Labels) {
         for definition in self.definitions.iter().filter(|definition| definition.homes.contains(&(index + 1))) {
             if labels.insert(definition.label.to_owned()) {
                 draft.copy(&self.source.page, definition.range.clone(), definition.homes.first() != Some(&(index + 1)));

@@ -12,20 +12,17 @@ use crate::text::Result;
 
 /// The edits that mend such paths, in the files that agents load and in those that their pointers lead to.
 pub fn edits(library: &Library, asked: &Asked) -> Result<Vec<FileEdit>> {
-    let (project, mut edits) = (&library.project, Vec::new());
+    let (project, fix_dir, mut edits) = (&library.project, &library.project.policy.fix_dir, Vec::new());
     let mut seen: BTreeSet<_> = library.readers().keys().filter(|path| asked.covers(path)).cloned().collect();
     let mut pending: Vec<_> = seen.iter().cloned().collect();
     while let Some(path) = pending.pop() {
-        let Some(document) = project.views[0].document(&path).filter(|document| document.path == path) else {
-            continue;
-        };
-        if !document.text().is_ok_and(|text| pointer::may_have_one(&text, &project.policy.fix_dir)) {
+        let text = project.views[0].document(&path).filter(|file| file.path == path).and_then(|file| file.text().ok());
+        if !text.is_some_and(|text| pointer::may_have_one(&text, fix_dir)) {
             continue;
         }
         let page = library.page(&path)?;
         let (mut new, mut copied_to) = (String::new(), 0);
-        for Pointer { target, label, .. } in pointer::find(&path, &page.text, &page.structure, &project.policy.fix_dir)
-        {
+        for Pointer { target, label, .. } in pointer::find(&path, &page.text, &page.structure, fix_dir) {
             if !matches!(project.snapshot.file_at(&target), Ok(Some(_))) {
                 continue;
             }

@@ -59,10 +59,8 @@ impl Comparison {
         let loses_more =
             |dir: &RepoPath| after.snapshot.has_dir(dir) && Pair::new(baseline, after.chain(dir)).lost_delta() > 0;
         let others = if !others.is_empty() && dirs.iter().any(|dir| loses_more(dir)) { others } else { &[] };
-        let theirs = others
-            .iter()
-            .flat_map(|other| other.affected().dirs.iter().filter(|dir| !is_scope(dir) && other.view.is_scope(dir)));
-        let theirs: BTreeSet<_> = theirs.filter(|dir| loses_more(dir)).collect();
+        let theirs = others.iter().flat_map(|side| side.affected().dirs.iter().filter(|dir| side.view.is_scope(dir)));
+        let theirs: BTreeSet<_> = theirs.filter(|dir| !is_scope(dir) && loses_more(dir)).collect();
         dirs.extend(&theirs);
         let is_scope = |dir: &RepoPath| is_scope(dir) || theirs.contains(dir);
 
@@ -74,12 +72,8 @@ impl Comparison {
             let moved: BTreeSet<_> = pairs.iter().filter_map(Pair::moved_from).collect();
             let deleted = gone.into_iter().filter(|dir| !moved.contains(dir) && was_scope(dir));
             let deleted = deleted.filter(|dir| scopes::is_judged(before, dir, policy));
-            pairs.extend(deleted.map(|cwd| Pair {
-                before: Some(before.chain(&cwd)),
-                after: None,
-                cwd,
-                baseline: None,
-            }));
+            let pair = |cwd| Pair { before: Some(before.chain(&cwd)), after: None, cwd, baseline: None };
+            pairs.extend(deleted.map(pair));
         }
         pairs.sort_by(|a, b| a.cwd.cmp(&b.cwd));
         let gaps = watched.gaps.iter().filter(|gap| !policy.exclude.cover(&gap.path)).cloned().collect();
@@ -99,6 +93,10 @@ impl Pair {
             (None, Some(after)) => after.problem.is_some() || !after.files().is_empty(),
             (_, None) => true,
         }
+    }
+
+    pub fn is_complete(&self) -> bool {
+        self.before.iter().chain(&self.after).all(Chain::is_complete)
     }
 
     /// The newer chain, or the older one of a deleted directory.
@@ -126,13 +124,10 @@ impl Pair {
             [&self.before, &self.after].map(|chain| chain.as_ref().map(Chain::files).unwrap_or_default());
         let shared = before.iter().zip(&after).take_while(|(before, after)| before.path == after.path).count();
         let mut unpaired: HashMap<_, _> = before[shared..].iter().map(|&file| (&file.path, file)).collect();
-        let mut pairs: Vec<_> = (after.iter().enumerate())
-            .map(|(index, &file)| {
-                let older =
-                    if index < shared { Some(before[index]) } else { unpaired.remove(&self.former_path(&file.path)) };
-                FilePair { before: older, after: Some(file) }
-            })
-            .collect();
+        let older = after[shared..].iter().map(|file| unpaired.remove(&self.former_path(&file.path)));
+        let older = before[..shared].iter().copied().map(Some).chain(older);
+        let mut pairs: Vec<_> =
+            older.zip(&after).map(|(before, &file)| FilePair { before, after: Some(file) }).collect();
         let gone = before[shared..].iter().filter(|file| unpaired.contains_key(&file.path));
         pairs.extend(gone.map(|&file| FilePair { before: Some(file), after: None }));
         let depth = |pair: &FilePair<'_>| pair.latest().path.bytes().iter().filter(|&&byte| byte == b'/').count();

@@ -6,6 +6,7 @@ use std::hash::{BuildHasher, Hash};
 
 use bstr::ByteSlice;
 use foldhash::HashMap;
+use foldhash::HashMapExt;
 use foldhash::quality::FixedState;
 
 use crate::text::RepoPath;
@@ -47,8 +48,7 @@ impl Text {
 
 /// The source of each destination that has one. Both lists are sorted by path, which decides ties.
 pub fn pair(sources: &[Text], destinations: &[Text]) -> HashMap<RepoPath, RepoPath> {
-    let mut pairing =
-        Pairing { sources, destinations, is_taken: vec![false; sources.len()], pairs: HashMap::default() };
+    let mut pairing = Pairing { sources, destinations, is_taken: vec![false; sources.len()], pairs: HashMap::new() };
     if !sources.is_empty() && !destinations.is_empty() {
         pairing.identical();
         pairing.similar();
@@ -124,13 +124,9 @@ impl<'a> Pairing<'a> {
             }
             suggested.sort_unstable();
             suggested.dedup();
-            let fits = |source: &usize| destination.taken_from(&self.sources[*source]).is_some();
-            suggested
-                .into_iter()
-                .take(MOST_SUGGESTED)
-                .find(fits)
-                .into_iter()
-                .for_each(|source| self.join(source, destination));
+            suggested.truncate(MOST_SUGGESTED);
+            suggested.retain(|&source| destination.taken_from(&self.sources[source]).is_some());
+            suggested.into_iter().for_each(|source| self.join(source, destination));
         }
     }
 }

@@ -1,40 +1,37 @@
 //! Applies the ratchet to a rule that looks at one snapshot.
 
+use std::cell::LazyCell;
 use std::collections::{BTreeSet, HashMap};
 use std::mem::discriminant;
 
 use super::{Age, Violation};
 use super::{ChangeInput, SnapshotInput};
 use crate::gate::compare::Baseline;
+use crate::gate::violation::Subject;
 use crate::load::View;
+use crate::policy::Policy;
 use crate::text::RepoPath;
 
 type SnapshotCheck = fn(&SnapshotInput<'_>) -> Vec<Violation>;
+/// By path, directory and identity.
+type Magnitudes = HashMap<(RepoPath, RepoPath, String), u64>;
 
 impl ChangeInput<'_> {
     /// Marks as old each finding that, in every one of its directories, stays within what the parents allow.
     pub fn aged(&self, check: SnapshotCheck) -> Vec<Violation> {
         let mut violations = check(&self.after);
-        let (Some(parents), false) = (self.parents, violations.is_empty()) else { return violations };
+
         let dirs: BTreeSet<_> = violations.iter().flat_map(|violation| violation.subject.directories.clone()).collect();
         let older =
-            parents.map(|side| (side, std::cell::LazyCell::new(|| magnitudes(check, side, &dirs, &self.after))));
+            self.map_parents(|side| (side, LazyCell::new(|| magnitudes(check, side, &dirs, self.after.policy))));
         for violation in violations.iter_mut().filter(|violation| violation.age == Age::New) {
+            let Subject { path, directories, identities, magnitude } = &violation.subject;
             let is_old = |dir: &RepoPath, identity: &String| {
-                let key =
-                    |side: &Baseline| (side.former_path(&violation.subject.path), side.dir_for(dir), identity.clone());
-                older.allows(violation.subject.magnitude, |(side, found)| found.get(&key(side)).copied().unwrap_or(0))
-                    || parents
-                        .head
-                        .as_ref()
-                        .is_some_and(|head| was_hidden(head, self.after.view, dir, &violation.subject.path))
+                let key = |side: &Baseline| (side.former_path(path), side.dir_for(dir), identity.clone());
+                older.allows(*magnitude, |(side, found)| found.get(&key(side)).copied().unwrap_or(0))
+                    || self.head().is_some_and(|head| was_hidden(head, self.after.view, dir, path))
             };
-            if violation
-                .subject
-                .directories
-                .iter()
-                .all(|dir| violation.subject.identities.iter().all(|identity| is_old(dir, identity)))
-            {
+            if directories.iter().all(|dir| identities.iter().all(|identity| is_old(dir, identity))) {
                 violation.age = Age::Old;
             }
         }
@@ -42,24 +39,15 @@ impl ChangeInput<'_> {
     }
 }
 
-/// What one rule finds where `dirs` were in an older snapshot, by path, directory and identity.
-fn magnitudes(
-    check: SnapshotCheck,
-    side: &Baseline,
-    dirs: &BTreeSet<RepoPath>,
-    after: &SnapshotInput<'_>,
-) -> HashMap<(RepoPath, RepoPath, String), u64> {
+/// What one rule finds where `dirs` were in an older snapshot.
+fn magnitudes(check: SnapshotCheck, side: &Baseline, dirs: &BTreeSet<RepoPath>, policy: &Policy) -> Magnitudes {
     let dirs: Vec<_> = dirs.iter().map(|dir| side.dir_for(dir)).collect::<BTreeSet<_>>().into_iter().collect();
     let chains: Vec<_> = dirs.iter().map(|dir| side.view.chain(dir)).collect();
     let mut found = HashMap::new();
-    for violation in check(&SnapshotInput::new(&side.view, after.policy, &chains, &dirs)) {
-        for dir in &violation.subject.directories {
-            let keys = violation
-                .subject
-                .identities
-                .iter()
-                .map(|identity| (violation.subject.path.clone(), dir.clone(), identity.clone()));
-            found.extend(keys.map(|key| (key, violation.subject.magnitude)));
+    for Violation { subject, .. } in check(&SnapshotInput::new(&side.view, policy, &chains, &dirs)) {
+        for dir in &subject.directories {
+            let keys = subject.identities.iter().map(|identity| (subject.path.clone(), dir.clone(), identity.clone()));
+            found.extend(keys.map(|key| (key, subject.magnitude)));
         }
     }
     found

@@ -22,10 +22,8 @@ impl EditFinder {
     /// The edit to the file of this chain that grew the most.
     pub fn largest_growth(&self, pair: &Pair) -> Option<Place> {
         pair.before.as_ref()?;
-        let files = pair
-            .files()
-            .into_iter()
-            .filter_map(|file| Some((file.before.map(|old| &old.document), &file.after?.document)));
+        let files = pair.files().into_iter();
+        let files = files.filter_map(|file| Some((file.before.map(|old| &old.document), &file.after?.document)));
         let edited = files.filter(|(old, new)| old.is_none_or(|old| !old.same_text(new)));
         let (old, new) = edited.max_by_key(|(old, new)| new.len as i64 - old.map_or(0, |old| old.len as i64))?;
         Some(Place { path: new.path.clone(), line: Some(old.map_or(1, |old| self.line(old, new))) })

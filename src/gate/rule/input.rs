@@ -30,6 +30,11 @@ pub struct ChangeInput<'a> {
 }
 
 impl<'a> ChangeInput<'a> {
+    /// `convert` of each baseline. For `doctor` there are none, so they allow nothing.
+    pub fn map_parents<T>(&self, convert: impl Fn(&'a Baseline) -> T) -> Parents<T> {
+        self.parents.map_or(Parents::only(None), |parents| parents.map(|side| convert(side)))
+    }
+
     /// The baseline, unless a whole snapshot or a first commit is judged.
     pub fn head(&self) -> Option<&'a Rc<Baseline>> {
         self.parents?.head.as_ref()

@@ -1,5 +1,7 @@
 //! What a rule is, what it looks at, and what it returns.
 
+use crate::policy::Policy;
+
 mod aging;
 mod edits;
 mod grouping;
@@ -22,6 +24,13 @@ pub struct Rule {
     pub harm: &'static str,
     pub remedy: &'static str,
     pub check: Check,
+}
+
+impl Rule {
+    /// `None` if the policy turns it off.
+    pub fn severity_under(&self, policy: &Policy) -> Option<Severity> {
+        policy.severity(self.name, self.severity)
+    }
 }
 
 /// What a rule's findings are about, which decides when two harnesses have found the same thing.

@@ -6,6 +6,7 @@ use std::fmt::Write;
 use serde::Deserialize;
 
 use crate::gate::violation::{Excess, Quantity};
+use crate::text::words::toml_string;
 use crate::text::{Error, RepoPath, Result, lines};
 
 /// By what is measured, then by path.
@@ -69,11 +70,11 @@ impl WaiverFile {
 
     pub fn to_toml(&self) -> String {
         let mut text = "# Written by `git codex-budget waive`. It counts only in the change that adds it.\n".to_owned();
-        let _ = writeln!(text, "id = {}\nreason = {}", string(&self.id), string(&self.reason));
+        let _ = writeln!(text, "id = {}\nreason = {}", toml_string(&self.id), toml_string(&self.reason));
         for (rule, measures) in self.rules() {
             for (measure, paths) in measures {
                 let _ = writeln!(text, "\n[{rule}.{measure}]");
-                text.extend(paths.iter().map(|(path, amount)| format!("{} = {amount}\n", string(path))));
+                text.extend(paths.iter().map(|(path, amount)| format!("{} = {amount}\n", toml_string(path))));
             }
         }
         text
@@ -83,15 +84,4 @@ impl WaiverFile {
 pub fn malformed(place: impl std::fmt::Display, cause: &str) -> Error {
     Error::new(format!("{place}: this is not a valid waiver: {cause}"))
         .help("remove it with `git rm -f`, and let `git codex-budget waive` write another")
-}
-
-/// A TOML string in which a reviewer sees every character that is there.
-fn string(text: &str) -> String {
-    let escaped = text.chars().map(|c| match c {
-        '"' | '\\' => format!("\\{c}"),
-        '\n' => "\\n".to_owned(),
-        _ if crate::text::words::is_control(c) => format!("\\u{:04X}", c as u32),
-        _ => c.to_string(),
-    });
-    format!("\"{}\"", escaped.collect::<String>())
 }

@@ -17,7 +17,8 @@ use crate::text::{Context, Error, RepoPath, Result};
 const COMMAND: &str = "git-codex-budget hook agent 2>/dev/null || true";
 const TIMEOUT_SECONDS: u32 = 30;
 
-#[derive(Clone, Copy, PartialEq, Eq)]
+#[derive(Clone, Copy, PartialEq, Eq, strum::Display)]
+#[strum(serialize_all = "kebab-case")]
 pub enum Agent {
     Codex,
     ClaudeCode,
@@ -25,13 +26,6 @@ pub enum Agent {
 
 impl Agent {
     pub const ALL: [Self; 2] = [Self::Codex, Self::ClaudeCode];
-
-    pub fn name(self) -> &'static str {
-        match self {
-            Self::Codex => "codex",
-            Self::ClaudeCode => "claude-code",
-        }
-    }
 
     pub fn settings_path(self) -> &'static str {
         match self {
@@ -62,8 +56,7 @@ pub struct AgentChange {
 pub fn install(repository: &Repository, agents: &[Agent], dry_run: bool) -> Result<Vec<AgentChange>> {
     edit_all(repository, agents, dry_run, |agent, mut text| {
         for event in agent.events() {
-            let settings = parse(text.as_deref())?;
-            if !commands(&settings["hooks"][event]).any(|(.., command)| is_call(command)) {
+            if !has_call(&parse(text.as_deref())?, event) {
                 text = Some(json_edit::append(text.as_deref(), &["hooks", event], &group())?);
             }
         }
@@ -113,10 +106,7 @@ fn edit_all(
         changes.push(AgentChange {
             agent,
             is_changed: new != old,
-            has_call: agent
-                .events()
-                .iter()
-                .any(|event| commands(&settings["hooks"][event]).any(|(.., command)| is_call(command))),
+            has_call: agent.events().iter().any(|event| has_call(&settings, event)),
             voiding_key: settings.as_object().and_then(|settings| settings.keys().find(is_foreign).cloned()),
         });
         match new {
@@ -175,8 +165,8 @@ fn commands(groups: &Value) -> impl Iterator<Item = (usize, usize, &str)> {
     })
 }
 
-fn is_call(command: &str) -> bool {
-    command.contains("codex-budget hook agent")
+fn has_call(settings: &Value, event: &str) -> bool {
+    commands(&settings["hooks"][event]).any(|(.., command)| command.contains("codex-budget hook agent"))
 }
 
 /// It matches every tool, since any may edit a file.

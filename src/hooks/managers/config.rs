@@ -25,7 +25,7 @@ impl Manager {
             }
             Self::Husky => {
                 let dir = hook.dir.parent().filter(|_| hook.dir.ends_with("_"));
-                let path = dir?.join(stage.name());
+                let path = dir?.join(stage.into_str());
                 // husky runs it with `sh -e`, whatever its first line says.
                 let script = [b"set -e\n", &files::read(&path).ok()?[..]].concat();
                 runs_check(stage, &script).then_some(path)
@@ -34,8 +34,8 @@ impl Manager {
                 let mut paths = first(self.config_names()).into_iter().chain(first(lefthook_names("lefthook-local")));
                 paths.find(|path| {
                     let config = parse(path);
-                    let scripts = top.join(config["source_dir"].as_str().unwrap_or(".lefthook")).join(stage.name());
-                    lefthook_runs_check(stage, &scripts, &config[stage.name()])
+                    let scripts = top.join(config["source_dir"].as_str().unwrap_or(".lefthook")).join(stage.into_str());
+                    lefthook_runs_check(stage, &scripts, &config[stage.into_str()])
                 })
             }
         }
@@ -52,7 +52,7 @@ fn items(list: &Value) -> impl Iterator<Item = &Value> {
 
 fn pre_commit_runs_check(stage: Stage, config: &Value) -> bool {
     // `commit` and the like are the older names of the stages.
-    let is_stage = |name: &Value| name == stage.name() || name == stage.name().trim_start_matches("pre-");
+    let is_stage = |name: &Value| name == stage.into_str() || name == stage.into_str().trim_start_matches("pre-");
     let allows = |stages: &Value| stages.as_array().map(|stages| stages.iter().any(is_stage));
     items(&config["repos"]).flat_map(|repo| items(&repo["hooks"])).any(|hook| match hook["entry"].as_str() {
         // These managers tell `hook` the stage through variables.

@@ -14,7 +14,8 @@ use crate::text::Result;
 /// A manager's scripts are small. Anything larger is a program of its own.
 const MOST_SCRIPT_BYTES: u64 = 64 << 10;
 
-#[derive(Clone, Copy, PartialEq, Eq)]
+#[derive(Clone, Copy, PartialEq, Eq, strum::Display)]
+#[strum(serialize_all = "kebab-case")]
 pub enum Manager {
     PreCommit,
     Prek,
@@ -72,16 +73,7 @@ impl Manager {
     }
 
     pub fn named(program: &OsStr) -> Option<Self> {
-        Self::ALL.into_iter().find(|manager| program == manager.name())
-    }
-
-    pub fn name(self) -> &'static str {
-        match self {
-            Self::PreCommit => "pre-commit",
-            Self::Prek => "prek",
-            Self::Husky => "husky",
-            Self::Lefthook => "lefthook",
-        }
+        Self::ALL.into_iter().find(|manager| *program == *manager.to_string())
     }
 
     /// Whether it goes on running a hook that it replaced, as `NAME.legacy`.

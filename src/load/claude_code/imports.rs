@@ -86,9 +86,8 @@ fn mentions(text: &str, run: Range<usize>) -> Vec<Import> {
         if (at == run.start && !is_escaped(text, at)) || text[..at].ends_with(is_js_space) {
             let word = word(&text[from..run.end]);
             from += word.len();
-            found.extend(
-                path_in(word).map(|path| Import { path: path.replace("\\ ", " "), range: at..at + 1 + path.len() }),
-            );
+            let Some(path) = path_in(word) else { continue };
+            found.push(Import { path: path.replace("\\ ", " "), range: at..at + 1 + path.len() });
         }
     }
     found

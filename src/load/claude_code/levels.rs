@@ -109,7 +109,7 @@ fn build(files: &Files, filter: &Filter, dir: RepoPath, above: &[Rc<Level>]) -> 
         hider: parent.and_then(|parent| parent.hider.clone()).or_else(own_hider),
         is_filtered: claude.answers.iter().chain(&agents.answers).any(|(_, answer)| *answer != Answer::Read),
         last: None,
-        last_of_claude: extend(parent.and_then(|parent| parent.last_of_claude.clone()), &claude.loaded),
+        last_of_claude: extend(parent.and_then(|parent| parent.last_of_claude.clone()), claude.loaded.iter()),
         has_agents: had_agents || !agents.loaded.is_empty(),
         claude,
         agents,
@@ -127,7 +127,7 @@ fn build(files: &Files, filter: &Filter, dir: RepoPath, above: &[Rc<Level>]) -> 
 /// The end of a chain on which nothing hides `AGENTS.md`. There is a `parent` if one was read above `level`.
 fn with_agents(level: &Level, parent: Option<&Rc<Level>>, above: &[Rc<Level>]) -> Option<Rc<Node>> {
     let levels: Vec<_> = above.iter().map(|level| &**level).chain([level]).collect();
-    let add = |last, level: &Level| extend(extend(last, &level.claude.loaded), level.kept_agents(&levels));
+    let add = |last, level: &Level| extend(extend(last, level.claude.loaded.iter()), level.kept_agents(&levels));
     match parent {
         None => extend(level.last_of_claude.clone(), level.kept_agents(&levels)),
         // A rule down here takes the place of a file above that has its text.
@@ -138,11 +138,8 @@ fn with_agents(level: &Level, parent: Option<&Rc<Level>>, above: &[Rc<Level>]) -
     }
 }
 
-fn extend<'a>(
-    last: Option<Rc<Node>>,
-    files: impl IntoIterator<Item = &'a Result<Loaded, Unknown>>,
-) -> Option<Rc<Node>> {
-    files.into_iter().fold(last, |last, file| {
+fn extend<'a>(last: Option<Rc<Node>>, files: impl Iterator<Item = &'a Result<Loaded, Unknown>>) -> Option<Rc<Node>> {
+    files.fold(last, |last, file| {
         let pick = file.as_ref().map(Loaded::pick).map_err(|unknown| unknown.clone().into());
         Some(Rc::new(Node::new(last, pick, LIMIT)))
     })

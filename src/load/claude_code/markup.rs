@@ -2,9 +2,11 @@
 
 use std::ops::Range;
 
+use bstr::ByteSlice;
 use pulldown_cmark::{Event, Options, Parser};
 
 use crate::text::encoding::{is_js_space, without_bom};
+use crate::text::markdown::decode_in_place;
 
 pub const COMMENT_START: &str = "<!--";
 const COMMENT_END: &str = "-->";
@@ -21,18 +23,11 @@ pub struct Markup {
 
 impl Markup {
     pub fn new(bytes: &[u8]) -> Self {
-        let mut text = String::with_capacity(bytes.len());
-        for chunk in bytes.utf8_chunks() {
-            text.push_str(chunk.valid());
-            text.extend(std::iter::repeat_n(INVALID, chunk.invalid().len()));
-        }
-        let front_matter = front_matter(&text);
+        let text = decode_in_place(bytes, INVALID);
+        let front_matter = front_matter(&text, bytes);
         let after = |inner: &Range<usize>| text[inner.end + FENCE.len()..].trim_start_matches(is_js_space).len();
         let body = front_matter.as_ref().map_or(0, |inner| text.len() - after(inner));
-        if text.contains('\r') {
-            let lines: Vec<_> = text.split("\r\n").map(|line| line.replace('\r', "\n")).collect();
-            text = lines.join("\r\n");
-        }
+
         Self { text, front_matter, body }
     }
 
@@ -65,9 +60,10 @@ impl Markup {
 }
 
 /// It ends at the next three dashes, even in the middle of a line.
-fn front_matter(text: &str) -> Option<Range<usize>> {
+fn front_matter(text: &str, bytes: &[u8]) -> Option<Range<usize>> {
     let rest = without_bom(text).strip_prefix(FENCE)?;
     let spaces = &rest[..rest.len() - rest.trim_start_matches(is_js_space).len()];
-    let start = text.len() - rest.len() + spaces.rfind('\n')? + 1;
+    // The line must end in a real LF: `text` has one for each lone CR too.
+    let start = bytes[..text.len() - rest.len() + spaces.len()].rfind_byte(b'\n')? + 1;
     Some(start..start + text[start..].find(FENCE)?)
 }

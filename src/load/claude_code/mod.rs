@@ -79,17 +79,9 @@ pub struct ClaudeCode {
 impl ClaudeCode {
     fn new(snapshot: Rc<Snapshot>, assumed: &Assumptions) -> Self {
         let root = assumed.project_root.clone().unwrap_or_default();
-        Self {
-            files: Files::new(snapshot),
-            plain: Rc::new(plain_settings(root.clone(), assumed.imports)),
-            root,
-            imports: assumed.imports,
-            configs: RefCell::default(),
-            levels: RefCell::default(),
-            filtered_starts: RefCell::default(),
-            variants: OnceCell::new(),
-            leads: OnceCell::new(),
-        }
+        let (files, plain) = (Files::new(snapshot), Rc::new(plain_settings(root.clone(), assumed.imports)));
+        let (configs, levels, filtered_starts, variants, leads) = Default::default();
+        Self { files, plain, root, imports: assumed.imports, configs, levels, filtered_starts, variants, leads }
     }
 
     fn start(&self, dir: &RepoPath) -> Start {

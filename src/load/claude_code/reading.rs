@@ -44,17 +44,12 @@ pub struct Mention {
     pub fate: Fate,
 }
 
+/// What is `Found` is read, or would be with the user's approval.
 pub enum Fate {
-    /// It is read, or would be with the user's approval.
-    Found {
-        path: RepoPath,
-        real: RepoPath,
-    },
+    Found { path: RepoPath, real: RepoPath },
     Missing(RepoPath),
     WrongExtension(RepoPath),
-    TooDeep {
-        real: RepoPath,
-    },
+    TooDeep { real: RepoPath },
     OutsideRepository,
 }
 
@@ -148,28 +143,17 @@ impl Pass<'_> {
             false => self.reading.loaded.push(Ok(loaded.clone())),
         }
         for import in &loaded.memo.imports {
+            let mention = |fate| Mention { importer: loaded.clone(), import: import.clone(), fate };
             match self.follow(&loaded, import, origin, hops + 1) {
-                Ok(fate) => self.reading.mentions.extend(fate.map(|fate| Mention {
-                    importer: loaded.clone(),
-                    import: import.clone(),
-                    fate,
-                })),
+                Ok(fate) => self.reading.mentions.extend(fate.map(mention)),
                 Err(unknown) => self.reading.loaded.push(Err(unknown)),
             }
         }
     }
 
     /// `None` if the import names something that is no file, or one that an earlier import names.
-    fn follow(
-        &mut self,
-        importer: &Loaded,
-        import: &Import,
-        origin: FileKind,
-        hops: usize,
-    ) -> Result<Option<Fate>, Unknown> {
-        let Some(path) = import.target(&importer.memo.document.path.dir()) else {
-            return Ok(Some(Fate::OutsideRepository));
-        };
+    fn follow(&mut self, by: &Loaded, import: &Import, origin: FileKind, hops: usize) -> Result<Option<Fate>, Unknown> {
+        let Some(path) = import.target(&by.memo.document.path.dir()) else { return Ok(Some(Fate::OutsideRepository)) };
         let is_tried = hops <= MOST_HOPS && is_readable(&path);
         Ok(Some(match self.files.follow(&path, None) {
             Ok(None) => Fate::OutsideRepository,
@@ -179,7 +163,7 @@ impl Pass<'_> {
             Ok(Some(Resolved::File(file))) if !is_tried => Fate::TooDeep { real: file.path },
             Ok(Some(Resolved::File(file))) => {
                 let (real, imported) = (file.path.clone(), vec![path.clone(), file.path.clone()]);
-                self.visit(Visit { path: path.clone(), file, imported, importer: Some(importer), origin, hops });
+                self.visit(Visit { path: path.clone(), file, imported, importer: Some(by), origin, hops });
                 Fate::Found { path, real }
             }
             Err(unknown) if is_tried => return Err(unknown),

@@ -6,6 +6,7 @@ use std::rc::Rc;
 use super::DEFAULT_MARKER;
 use super::trust::TrustEntries;
 use super::values::{List, Values};
+use crate::load::names::Names;
 use crate::load::settings::ListedSetting;
 use crate::load::{Origin, Refusal, Setting, Trust};
 use crate::text::{RepoPath, words};
@@ -65,8 +66,8 @@ impl Assumptions {
 
     /// With what our flags and config file say laid over the machine's settings.
     pub fn under(&self, given: &crate::load::Assumptions) -> Self {
-        let forced =
-            Values { fallbacks: given.fallbacks.clone(), markers: given.root_markers.clone(), ..Values::default() };
+        let crate::load::Assumptions { max_bytes, fallbacks, root_markers: markers, .. } = given.clone();
+        let forced = Values { max_bytes, fallbacks, markers, ..Values::default() };
         let mut assumed = Self { forced, ..self.clone() };
         if let Some(Setting { value: Some(trust), origin }) = &given.trust {
             (assumed.trust, assumed.trust_origin, assumed.trust_entries) = (*trust, origin.clone(), None);
@@ -78,8 +79,8 @@ impl Assumptions {
         &self,
         values: &Values,
         limit: u64,
-        fallbacks: &[String],
-        applied_trust: &AppliedTrust,
+        names: &Names,
+        trust: &AppliedTrust,
     ) -> Vec<ListedSetting> {
         /// The default that stands in for a value of the wrong type is not what its origin says.
         fn row<T>(key: &'static str, label: &'static str, set: &Option<Setting<T>>, value: String) -> ListedSetting {
@@ -89,13 +90,13 @@ impl Assumptions {
         let list = |names: &[String]| if names.is_empty() { "none".to_owned() } else { words::list(names, "and", 4) };
         vec![
             row("max_bytes", "limit", &values.max_bytes, words::number(limit)),
-            row("fallback_filenames", "fallbacks", &values.fallbacks, list(fallbacks)),
+            row("fallback_filenames", "fallbacks", &values.fallbacks, list(names.fallbacks())),
             row("root_markers", "root markers", self.marker_setting(), list(&self.markers())),
             ListedSetting {
                 key: "trust",
                 label: "trust",
-                value: applied_trust.trust.name().into(),
-                origin: applied_trust.origin.clone(),
+                value: trust.trust.to_string(),
+                origin: trust.origin.clone(),
             },
         ]
     }

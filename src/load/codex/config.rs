@@ -67,7 +67,7 @@ impl<'a> Reader<'a> {
                 fallbacks: self.setting(table, FALLBACKS_KEY, list),
                 markers: self.setting(table, MARKERS_KEY, list),
                 developer_instructions: self
-                    .setting(table, "developer_instructions", |value| Some(value.as_str()?.len() as u64)),
+                    .setting(table, "developer_instructions", |it| Some(it.as_str()?.len() as u64)),
                 model_instructions_file: self.setting(table, "model_instructions_file", string),
             },
             has_tables: self.text.lines().any(|line| line.trim_start().starts_with('[')),
@@ -82,8 +82,7 @@ impl<'a> Reader<'a> {
         let mut pending: Vec<(&Spanned<DeValue<'_>>, &str)> = Vec::new();
         let mut note_strays = |table: &DeTable<'_>, header: Option<&str>| {
             for (key, _) in table {
-                let place = Place { path: self.path.clone(), line: Some(self.line(key.span().start)) };
-                let key = key.get_ref();
+                let (place, key) = (self.place(key.span().start), key.get_ref());
                 if let Some(meant) = meant_key(key).filter(|meant| header.is_some() || meant != key) {
                     strays.push(StrayKey { key: key.to_string(), meant, table: header.map(str::to_owned), place });
                 }
@@ -130,24 +129,15 @@ impl<'a> Reader<'a> {
         entries.collect()
     }
 
-    fn setting<T>(
-        &self,
-        table: &DeTable<'_>,
-        key: &str,
-        read: impl Fn(&DeValue<'_>) -> Option<T>,
-    ) -> Option<Setting<T>> {
+    fn setting<T>(&self, table: &DeTable<'_>, key: &str, read: fn(&DeValue<'_>) -> Option<T>) -> Option<Setting<T>> {
         let value = table.get(key)?;
         let place = self.place(value.span().start);
         let origin = if self.owner == Owner::User { Origin::User(place) } else { Origin::Project(place) };
         Some(Setting { value: read(value.get_ref()), origin })
     }
 
-    fn line(&self, offset: usize) -> usize {
-        self.line_ends.partition_point(|&end| end < offset) + 1
-    }
-
     fn place(&self, offset: usize) -> Place {
-        Place { path: self.path.clone(), line: Some(self.line(offset)) }
+        Place { path: self.path.clone(), line: Some(self.line_ends.partition_point(|&end| end < offset) + 1) }
     }
 
     fn refusal(&self, offset: usize, reason: String) -> Refusal {
@@ -174,9 +164,7 @@ fn integer(value: &DeValue<'_>) -> Option<i64> {
 
 /// Codex takes a bare date or time for a string, and writes its seconds out.
 fn string(value: &DeValue<'_>) -> Option<String> {
-    let Some(mut datetime) = value.as_datetime().copied() else {
-        return value.as_str().map(str::to_owned);
-    };
+    let Some(mut datetime) = value.as_datetime().copied() else { return value.as_str().map(str::to_owned) };
     if let Some(time) = &mut datetime.time {
         time.second.get_or_insert(0);
     }

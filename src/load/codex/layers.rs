@@ -74,8 +74,7 @@ impl Codex {
         values: &Values,
         fault: Option<Problem>,
     ) -> Rc<Stack> {
-        let forced = Values { max_bytes: self.max_bytes.clone(), ..self.assumed.forced.clone() };
-        let values = values.under(&self.assumed.managed).under(&forced);
+        let values = values.under(&self.assumed.managed).under(&self.assumed.forced);
         let max_bytes = values.max_bytes.as_ref().and_then(|setting| setting.value).unwrap_or(DEFAULT_MAX_BYTES);
         let (limit, mut descents) = (Limit::Shared(max_bytes), self.descents.borrow_mut());
         let (overrides, standard) = HARNESS.file_names.split_at(1);
@@ -88,7 +87,7 @@ impl Codex {
             names: names.clone(),
             names_origin: Origin::of(&values.fallbacks),
             problem: fault.clone().or_else(|| values.type_error().map(Problem::Refuses)),
-            listed: self.assumed.listed(&values, max_bytes, names.fallbacks(), &applied_trust),
+            listed: self.assumed.listed(&values, max_bytes, names, &applied_trust),
             assumptions: self.assumed.sentences(&applied_trust, is_rooted),
         };
         let descent = descents.entry((root.clone(), limit)).or_default().clone();
@@ -160,20 +159,15 @@ impl Codex {
         }
         let path = dir.join(CONFIG_PATH);
         let refuse = |reason: String| {
-            Err(Problem::Refuses(Refusal {
-                place: Place { path: path.clone(), line: None },
-                reason,
-                is_personal: false,
-            }))
+            let place = Place { path: path.clone(), line: None };
+            Err(Problem::Refuses(Refusal { place, reason, is_personal: false }))
         };
         let file = match resolve(CONFIG_PATH)? {
             Resolved::File(file) => file,
             Resolved::Absent => return Ok(None),
             Resolved::Dir(_) => return refuse("it is a directory".into()),
             Resolved::Failed(error) => return refuse(format!("it {error}")),
-            Resolved::Special => {
-                return Err(Problem::Unknown(Why::Unreadable("it is not a regular file".into()).at(&path)));
-            }
+            Resolved::Special => return Err(Why::Unreadable("it is not a regular file".into()).at(&path).into()),
         };
         let bytes = self.snapshot.open(&file, MAX_CONFIG_BYTES).and_then(|document| document.text())?;
         // Without trust, Codex still reads the file, and only then sets it aside.

@@ -16,7 +16,7 @@ use bstr::ByteSlice;
 use foldhash::HashMap;
 
 use self::assumptions::Assumptions;
-use self::home::Home;
+
 use self::layers::{Loaded, Stack};
 use self::values::List;
 use super::file::Pick;
@@ -26,7 +26,7 @@ use super::names::{Names, usable_fallback};
 use super::node::{Descent, Node};
 use super::settings::Settings;
 use super::trail::Trail;
-use super::{Limit, LimitSetting, Origin, Problem, Setting, Trust, Uncharged, select};
+use super::{Limit, LimitSetting, Origin, Problem, Trust, Uncharged, select};
 use crate::repo::snapshot::{Found, LookupError, NameSet, Query, Snapshot, Unknown};
 use crate::text::{Place, RepoPath, Result};
 
@@ -46,11 +46,7 @@ pub const HARNESS: Harness = Harness {
     decode: |file| Ok(file.read_part()?.to_str_lossy().into_owned()),
     imports: |_| Vec::new(),
     prepare: |user| {
-        let machine = match user {
-            Some(user) => Home::load(user.profile.as_deref())?
-                .assumptions(user.worktree.as_deref(), user.main_worktree.as_deref()),
-            None => Assumptions::default(),
-        };
+        let machine = user.map(home::assumptions).transpose()?.unwrap_or_default();
         Ok(Rc::new(move |snapshot, given| Box::new(Codex::new(snapshot, given, machine.under(given)))))
     },
 };
@@ -60,7 +56,7 @@ type Descents = HashMap<List, (Rc<Names>, HashMap<(RepoPath, Limit), Rc<Descent>
 
 pub struct Codex {
     snapshot: Rc<Snapshot>,
-    max_bytes: Option<Setting<u64>>,
+
     project_root: Option<RepoPath>,
     assumed: Assumptions,
     markers: List,
@@ -71,16 +67,8 @@ pub struct Codex {
 
 impl Codex {
     fn new(snapshot: Rc<Snapshot>, given: &super::Assumptions, assumed: Assumptions) -> Self {
-        Self {
-            snapshot,
-            max_bytes: given.max_bytes.clone(),
-            project_root: given.project_root.clone(),
-            markers: assumed.markers(),
-            assumed,
-            configs: RefCell::default(),
-            stacks: RefCell::default(),
-            descents: RefCell::default(),
-        }
+        let (project_root, (configs, stacks, descents)) = (given.project_root.clone(), Default::default());
+        Self { snapshot, project_root, markers: assumed.markers(), assumed, configs, stacks, descents }
     }
 
     /// The first name that is a file wins, even a blank one. Any lookup error but a missing file discards the chain.

@@ -4,7 +4,6 @@ use std::path::Path;
 
 use bstr::ByteSlice;
 
-use super::home::Home;
 use super::{Codex, skills};
 use crate::load::{Origin, Refusal, Setting, Uncharged};
 use crate::repo::snapshot::Snapshot;
@@ -12,7 +11,7 @@ use crate::text::{Place, RepoPath, Result};
 
 pub fn collect(codex: &Codex, dir: &RepoPath) -> Result<Uncharged> {
     let (mut uncharged, home) = (Uncharged::default(), codex.assumed.home.as_deref());
-    if let Some((path, bytes)) = home.map(Home::global_instructions).transpose()?.flatten() {
+    if let Some((path, bytes)) = home.map(super::home::global_instructions).transpose()?.flatten() {
         uncharged.add("global", RepoPath::label(&path), Some(bytes));
     }
     let stack = codex.stack(dir);

@@ -56,7 +56,9 @@ impl Ignores {
         let files = self.inherited(&path.dir()).files;
         if files.iter().any(|file| file.path.name() == CURSOR_IGNORE.as_bytes()) {
             for step in path.ancestors() {
-                if let Some(Some(why)) = last_match(&files, CURSOR_IGNORE, &step, step != *path, Case::Fold)? {
+                if let Some(why) =
+                    last_match(&files, CURSOR_IGNORE, &step, step != *path, Case::Fold).unwrap_or(Ok(None))?
+                {
                     return Ok(Some(why));
                 }
             }
@@ -93,34 +95,24 @@ impl Ignores {
 }
 
 fn search_ignores(files: &[Rc<IgnoreFile>], dir: &RepoPath) -> Hidden {
-    for name in SEARCH_IGNORES {
-        if let Some(hidden) = last_match(files, name, dir, true, Case::Sensitive)? {
-            return Ok(hidden);
-        }
-    }
-    Ok(None)
+    SEARCH_IGNORES.iter().find_map(|name| last_match(files, name, dir, true, Case::Sensitive)).unwrap_or(Ok(None))
 }
 
-/// What the deepest file of this `name` that has a pattern for `path` says. `Some(None)` is an exception, with `!`.
-fn last_match(
-    files: &[Rc<IgnoreFile>],
-    name: &str,
-    path: &RepoPath,
-    is_dir: bool,
-    case: Case,
-) -> Result<Option<Option<Unsent>>, Unknown> {
+/// What the deepest file of this `name` that has a pattern for `path` says. An exception, with `!`, hides nothing.
+fn last_match(files: &[Rc<IgnoreFile>], name: &str, path: &RepoPath, is_dir: bool, case: Case) -> Option<Hidden> {
     for file in files.iter().rev().filter(|file| file.path.name() == name.as_bytes()) {
         let base = &file.path.bytes()[..file.path.bytes().len() - name.len()];
         let Some(relative) = path.bytes().strip_prefix(base).filter(|rest| !rest.is_empty()) else { continue };
         let (name_at, mode) =
             (relative.rfind_byte(b'/').map(|slash| slash + 1), wildmatch::Mode::NO_MATCH_SLASH_LITERAL);
-        for (pattern, line) in file.patterns.as_ref().map_err(Unknown::clone)?.iter().rev() {
+        let Ok(patterns) = &file.patterns else { return file.patterns.clone().err().map(Err) };
+        for (pattern, line) in patterns.iter().rev() {
             if pattern.matches_repo_relative_path(relative.as_bstr(), name_at, Some(is_dir), case, mode) {
                 let place = Place { path: file.path.clone(), line: Some(*line) };
                 let why = Unsent::Ignored { path: path.clone(), pattern: pattern.to_string(), place };
-                return Ok(Some((!pattern.is_negative()).then_some(why)));
+                return Some(Ok((!pattern.is_negative()).then_some(why)));
             }
         }
     }
-    Ok(None)
+    None
 }

@@ -52,8 +52,9 @@ pub fn find(file: &str) -> Vec<Misreading> {
 }
 
 fn entries(yaml: &str, first_line: usize) -> Vec<Entry<'_>> {
-    let (mut starts, mut offset, mut top) = (Vec::new(), 0, None);
-    for (index, line) in yaml.split_inclusive('\n').enumerate() {
+    let (mut starts, mut top) = (Vec::new(), None);
+    for (index, span) in lines::spans(yaml.as_bytes()).enumerate() {
+        let (offset, line) = (span.start, &yaml[span]);
         let indent = line.len() - line.trim_start().len();
         if let Some((key, _)) = line.trim_start().split_once(':')
             && !key.starts_with(['#', '-', ']'])
@@ -61,7 +62,6 @@ fn entries(yaml: &str, first_line: usize) -> Vec<Entry<'_>> {
         {
             starts.push((key.trim().trim_matches(['"', '\'']), offset, first_line + index));
         }
-        offset += line.len();
     }
     let ends = starts.iter().skip(1).map(|&(_, start, _)| start).chain([yaml.len()]);
     starts.iter().zip(ends).map(|(&(key, start, line), end)| Entry { key, text: &yaml[start..end], line }).collect()

@@ -67,12 +67,7 @@ pub fn skills(snapshot: &Snapshot, top: &RepoPath, is_nested: bool) -> Vec<Item>
 }
 
 /// The links and the `wanted` files. A folder that cannot be listed is an item too.
-fn items(
-    snapshot: &Snapshot,
-    top: &RepoPath,
-    enter: impl Fn(&Folder) -> bool,
-    wanted: impl Fn(&[u8]) -> bool,
-) -> Vec<Item> {
+fn items(snapshot: &Snapshot, top: &RepoPath, enter: impl Fn(&Folder) -> bool, wanted: fn(&[u8]) -> bool) -> Vec<Item> {
     let failure = |path: &RepoPath, unknown| Item { path: path.clone(), target: Err(unknown) };
     let folders = match folders(snapshot, top, enter) {
         Ok(folders) => folders,

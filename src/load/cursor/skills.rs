@@ -39,8 +39,8 @@ impl Reader<'_> {
             }
             let document = self.snapshot.open(&file, MAX_DOCUMENT_BYTES)?;
             self.found.skill_files.insert(file.path);
-            match Text::read(&document)?.map_or(Skill::Unusable("it is binary"), |it| Skill::parse(&path, &it.decoded))
-            {
+            let skill = Text::read(&document)?.map(|text| Skill::parse(&path, &text.decoded));
+            match skill.unwrap_or(Skill::Unusable("it is binary")) {
                 Skill::Always => self.found.always.push(Ok(Pick::new(path, FileKind::Rule, document))),
                 Skill::Named(name) => self.found.skills.push((path, Ok((name, document.len)))),
                 Skill::Unusable(reason) => self.found.skills.push((path, Err(reason.to_owned()))),

@@ -27,11 +27,10 @@ pub const HARNESS: Harness = Harness {
     imports: |_| Vec::new(),
     prepare: |_| {
         Ok(Rc::new(|snapshot, assumed| {
-            let (root, names) =
-                (assumed.project_root.clone().unwrap_or_default(), Names::new(&[], HARNESS.file_names, &[]));
+            let root = assumed.project_root.clone().unwrap_or_default();
             let settings = Settings {
                 assumptions: vec!["neither the user's own OpenCode files nor a plugin adds instructions"],
-                ..Settings::fixed(root, Limit::None, names)
+                ..Settings::fixed(root, Limit::None, Names::new(&[], HARNESS.file_names, &[]))
             };
             Box::new(OpenCode { snapshot, settings: Rc::new(settings), configs: RefCell::default() })
         }))

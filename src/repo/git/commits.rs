@@ -53,9 +53,8 @@ impl Repository {
     pub fn merge_base(&self, one: Id, other: Id) -> Result<Option<Id>> {
         let mut graph = gix::revwalk::Graph::new(&self.objects.store, None);
         let bases = gix::revision::plumbing::merge_base(one, &[other], &mut graph);
-        Ok(bases
-            .context(format_args!("cannot find the merge base of {one} and {other}"))?
-            .and_then(|bases| bases.into_iter().min()))
+        let bases = bases.context(format_args!("cannot find the merge base of {one} and {other}"))?;
+        Ok(bases.and_then(|bases| bases.into_iter().min()))
     }
 
     /// The first-parent line that ends at `tip`, oldest first, as far back as `wanted` holds.

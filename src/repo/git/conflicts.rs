@@ -14,7 +14,8 @@ use crate::text::{Context, Error, RepoPath, Result};
 const SHORTEST_MARKER: usize = 7;
 
 /// As git names them: in a rebase, "ours" is the branch that is rebased onto.
-#[derive(Clone, Copy, PartialEq, Eq)]
+#[derive(Clone, Copy, PartialEq, Eq, strum::Display)]
+#[strum(serialize_all = "kebab-case")]
 pub enum Side {
     Ours,
     Theirs,
@@ -24,17 +25,7 @@ impl Side {
     pub const BOTH: [Self; 2] = [Self::Ours, Self::Theirs];
 
     pub fn other(self) -> Self {
-        match self {
-            Self::Ours => Self::Theirs,
-            Self::Theirs => Self::Ours,
-        }
-    }
-
-    pub fn name(self) -> &'static str {
-        match self {
-            Self::Ours => "ours",
-            Self::Theirs => "theirs",
-        }
+        if self == Self::Ours { Self::Theirs } else { Self::Ours }
     }
 }
 
@@ -60,12 +51,8 @@ impl Repository {
         let mut conflicts = BTreeMap::new();
         for entry in index.entries().iter().filter(|entry| entry.stage_raw() != 0) {
             let path = RepoPath::new(entry.path(&index));
-            let conflict = conflicts.entry(path.clone()).or_insert(Conflict {
-                path,
-                base: None,
-                sides: [None; 2],
-                is_regular: true,
-            });
+            let unseen = Conflict { path: path.clone(), base: None, sides: [None; 2], is_regular: true };
+            let conflict = conflicts.entry(path).or_insert(unseen);
             conflict.is_regular &= matches!(entry.mode, Mode::FILE | Mode::FILE_EXECUTABLE);
             match entry.stage_raw() {
                 1 => conflict.base = Some(entry.id),
@@ -108,8 +95,8 @@ impl Repository {
             (Some(base), [Some(ours), Some(theirs)]) => (base, ours, theirs),
             (_, [ours, theirs]) => return ours.or(theirs).map_or(Ok(false), has_lines_of),
         };
-        let recorded =
-            self.resolve("AUTO_MERGE").ok().and_then(|tree| self.tree_at(tree).entry(&conflict.path).ok()??.id);
+        let merged = self.resolve("AUTO_MERGE").ok();
+        let recorded = merged.and_then(|tree| self.tree_at(tree).entry(&conflict.path).ok()??.id);
         if recorded.map_or(Ok(false), has_lines_of)? {
             return Ok(true);
         }
@@ -126,8 +113,7 @@ impl Repository {
             fs::write(file, &*self.conflict_text(conflict, blob)?).context("cannot write a temporary file")?;
         }
         let agrees = |options: &[&str], side: Side| -> Result<bool> {
-            let git =
-                self.git("merge-file")?.args(["--stdout", &format!("--{}", side.name())]).args(options).args(&files);
+            let git = self.git("merge-file")?.args(["--stdout", &format!("--{side}")]).args(options).args(&files);
             // Before git 2.44 there is no such option.
             Ok(git.run().is_ok_and(|merged| merged.lines().eq(choices[side as usize].iter().copied())))
         };

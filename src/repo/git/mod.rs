@@ -86,13 +86,12 @@ impl Repository {
             (None, None) if env::var_os("GIT_DIR").is_some() && !declared_bare => Some(start.to_owned()),
             (None, None) => None,
         };
-        let workdir = workdir
-            .map(|dir| dunce::canonicalize(&dir).context(format_args!("cannot find the worktree {}", dir.display())))
-            .transpose()?;
+        let real =
+            |dir: PathBuf| dunce::canonicalize(&dir).context(format!("cannot find the worktree {}", dir.display()));
         Ok(Some(Self {
             objects: Rc::new(Objects::open(&inner)?),
             inner,
-            workdir,
+            workdir: workdir.map(real).transpose()?,
             index_reader: Default::default(),
             start: start.to_owned(),
             trusted_git_dir: OnceCell::new(),

@@ -62,9 +62,8 @@ impl Repository {
             text => text.context(format_args!("cannot read {}", path.display()))?,
         };
         let corrupt = || Error::new(format!("{} does not name a commit", path.display()));
-        text.split_whitespace()
-            .map(|hex| self.parse_id(hex).and_then(|id| self.as_commit(id)).ok_or_else(corrupt))
-            .collect()
+        let commit = |hex| self.parse_id(hex).and_then(|id| self.as_commit(id)).ok_or_else(corrupt);
+        text.split_whitespace().map(commit).collect()
     }
 
     /// The commits at the refs whose full names start with `prefix`, which ends in `/`.
@@ -106,8 +105,7 @@ impl Repository {
             git.command.env("GIT_NO_LAZY_FETCH", "1").env("GIT_NO_REPLACE_OBJECTS", "1");
             git.lookup()
         };
-        let answer = ask()
-            .map_err(|error| Error { message: format!("cannot read the reftable: {}", error.message), ..error })?;
+        let answer = ask().map_err(|error| error.at("cannot read the reftable"))?;
         Ok(answer.unwrap_or_default().to_str_lossy().lines().map(str::to_owned).collect())
     }
 }

@@ -42,10 +42,6 @@ impl Repository {
 }
 
 impl Source for Sparse {
-    fn root_id(&self) -> Option<Id> {
-        None
-    }
-
     fn read_dir(&self, dir: &RepoPath, _: Option<Id>) -> Result<Rc<Listing>, Why> {
         let is_collapsed = dir.ancestors().any(|dir| self.collapsed.contains(&dir));
         if !is_collapsed && !self.skipped.contains(dir) {

@@ -146,10 +146,8 @@ impl Find for Store {
     /// As in git, the oldest commits of a shallow clone appear to have no parents.
     fn try_find<'a>(&self, id: &gix::oid, buffer: &'a mut Vec<u8>) -> gix::Result<Option<Data<'a>>> {
         for directory in &self.directories {
-            let Some((kind, len)) = directory.try_find(id, buffer)?.map(|object| (object.kind, object.data.len()))
-            else {
-                continue;
-            };
+            let Some(object) = directory.try_find(id, buffer)? else { continue };
+            let (kind, len) = (object.kind, object.data.len());
             buffer.truncate(len);
             if kind == Kind::Commit && self.ends_history(id.to_owned()) {
                 let mut lines = buffer.lines_with_terminator();

@@ -78,12 +78,8 @@ impl Differ {
         Ok(data)
     }
 
-    fn compare(
-        &mut self,
-        (dir, old_id, new_id): &Pending,
-        pending: &mut Vec<Pending>,
-        paths: &mut Vec<ChangedPath>,
-    ) -> Result<(), Why> {
+    fn compare(&mut self, task: &Pending, pending: &mut Vec<Pending>, paths: &mut Vec<ChangedPath>) -> Result<(), Why> {
+        let (dir, old_id, new_id) = task;
         if dir.bytes().len() > MAX_PATH_BYTES {
             return Err(Why::TooDeep);
         }
@@ -113,11 +109,8 @@ impl Differ {
                 pending.push((path.clone(), old_tree, new_tree));
             }
             if before != after && (old_tree.is_none() || new_tree.is_none()) {
-                paths.push(ChangedPath {
-                    path,
-                    before: before.map(|entry| entry.kind),
-                    after: after.map(|entry| entry.kind),
-                });
+                let [before, after] = [before, after].map(|entry| Some(entry?.kind));
+                paths.push(ChangedPath { path, before, after });
             }
         }
         if self.kept.len() > MOST_KEPT_TREES {

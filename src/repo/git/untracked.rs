@@ -8,19 +8,12 @@ use gix::worktree::stack::state::ignore::Source;
 use super::Repository;
 use crate::text::{Context, RepoPath, Result};
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, strum::Display)]
+#[strum(serialize_all = "kebab-case")]
 pub enum Untracked {
+    #[strum(to_string = "untracked")]
     NotAdded,
     Ignored,
-}
-
-impl Untracked {
-    pub fn name(self) -> &'static str {
-        match self {
-            Self::NotAdded => "untracked",
-            Self::Ignored => "ignored",
-        }
-    }
 }
 
 impl Repository {
@@ -35,7 +28,7 @@ impl Repository {
         let mut excludes = excludes.context("cannot read the ignore rules")?;
         let mut untracked = HashMap::new();
         for path in paths {
-            if staged.as_ref().is_some_and(|staged| matches!(staged.entry(&path), Ok(Some(_)))) {
+            if staged.as_ref().is_some_and(|staged| staged.kind(&path).is_some()) {
                 continue;
             }
             let ignored = excludes.at_entry(path.bytes().as_bstr(), None).is_ok_and(|entry| entry.is_excluded());

@@ -53,10 +53,6 @@ impl Disk {
 }
 
 impl Source for Disk {
-    fn root_id(&self) -> Option<Id> {
-        None
-    }
-
     fn read_dir(&self, dir: &RepoPath, _: Option<Id>) -> Result<Rc<Listing>, Why> {
         self.list(dir).map(Rc::new)
     }

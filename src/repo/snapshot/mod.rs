@@ -35,7 +35,9 @@ const MOST_SEARCHES: usize = 32;
 
 /// Where a snapshot's entries come from. No method follows a link.
 pub trait Source {
-    fn root_id(&self) -> Option<Id>;
+    fn root_id(&self) -> Option<Id> {
+        None
+    }
 
     fn read_dir(&self, dir: &RepoPath, id: Option<Id>) -> Result<Rc<Listing>, Why>;
 

@@ -83,10 +83,6 @@ impl Overlay {
 }
 
 impl Source for Overlay {
-    fn root_id(&self) -> Option<Id> {
-        None
-    }
-
     fn read_dir(&self, dir: &RepoPath, _: Option<Id>) -> Result<Rc<Listing>, Why> {
         if let Some(gap) = self.gaps.iter().find(|gap| gap.path == *dir) {
             return Err(gap.why.clone());

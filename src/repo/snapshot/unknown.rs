@@ -68,13 +68,14 @@ impl fmt::Display for Unknown {
                 write!(f, "cannot be converted to its working-tree-encoding, {encoding}")
             }
             Why::NotUtf8(_) => write!(f, "is not UTF-8, and this tool does not guess at other encodings"),
-            Why::TooManyVariants { lists, files, most } => write!(
-                f,
-                "has one of {} different lists of exclusions, which apply to {} in all; this tool handles {}",
-                words::number(*lists as u64),
-                words::count(*files, "file"),
-                words::number(*most as u64)
-            ),
+            Why::TooManyVariants { lists, files, most } => {
+                let [lists, most] = [lists, most].map(|&count| words::number(count as u64));
+                let files = words::count(*files, "file");
+                write!(
+                    f,
+                    "has one of {lists} different lists of exclusions, which apply to {files} in all; this tool handles {most}"
+                )
+            }
             Why::Unmodelled { setting, .. } => write!(f, "sets `{setting}`, whose effect this tool does not model"),
             Why::UnmodelledPattern { setting, .. } => write!(f, "has {setting}, which this tool cannot evaluate"),
             Why::NoSuchDirectory => write!(f, "is not a directory of the project"),

@@ -29,8 +29,8 @@ fn moves(out: &mut dyn Write, report: &FixReport<'_>, prose: &Prose) -> io::Resu
     let plan = report.plan;
     for cost in &plan.costs {
         writeln!(out)?;
-        for (index, [place, before, after, remark]) in sentences::cost_table(cost, report.is_written).iter().enumerate()
-        {
+        let rows = sentences::cost_table(cost, report.is_written);
+        for (index, [place, before, after, remark]) in rows.iter().enumerate() {
             writeln!(out, "| {} | {before} | {after} |", text(format!("{place} {remark}").trim_end()))?;
             if index == 0 {
                 writeln!(out, "|---|--:|--:|")?;
@@ -48,13 +48,8 @@ fn moves(out: &mut dyn Write, report: &FixReport<'_>, prose: &Prose) -> io::Resu
     }
     for (file, moved) in rows.iter().take(MOST_ROWS) {
         let (title, loss) = (text(sentences::title(moved)), sentences::loss(moved, plan.harnesses.len() > 1));
-        writeln!(
-            out,
-            "| {} | {title} | {} | {} | {loss} |",
-            text(&file.path),
-            words::number(moved.bytes),
-            text(&moved.to)
-        )?;
+        let (from, to) = (text(&file.path), text(&moved.to));
+        writeln!(out, "| {from} | {title} | {} | {to} | {loss} |", words::number(moved.bytes))?;
     }
     if rows.len() > MOST_ROWS {
         writeln!(out, "\nAnd {}; `--format json` lists them.", words::count(rows.len() - MOST_ROWS, "more move"))?;

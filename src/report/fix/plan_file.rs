@@ -5,6 +5,7 @@ use std::io::{self, Write};
 use crate::fix::plan::{Plan, PlannedSection};
 use crate::report::terminal::safe;
 use crate::text::words;
+use crate::text::words::toml_string;
 
 const HEADER: &str = "\
 # A plan for `git codex-budget fix --plan FILE`. Each entry is one section, without the subsections that are listed.
@@ -18,13 +19,12 @@ pub fn plan(out: &mut dyn Write, plan: &Plan) -> io::Result<()> {
         writeln!(out, "\n# ---- {}: {before} -> {after} bytes", safe(&file.path))?;
         for section in &file.sections {
             writeln!(out, "\n# {}\n[[section]]", safe(comment(section)))?;
-            writeln!(out, "file = {}\nanchor = {}", string(&file.path.to_string()), string(&section.anchor))?;
+            writeln!(out, "file = {}\nanchor = {}", toml_string(&file.path.to_string()), toml_string(&section.anchor))?;
             writeln!(out, "action = \"{}\"", if section.to.is_some() { "move" } else { "keep" })?;
             let lines = section.lines.as_ref().map(|lines| format!("{}-{}", lines.start(), lines.end()));
-            for (key, value) in
-                [("lines", lines), ("to", section.to.as_ref().map(|to| to.to_string())), ("when", section.when.clone())]
-            {
-                value.iter().try_for_each(|value| writeln!(out, "{key} = {}", string(value)))?;
+            let to = section.to.as_ref().map(|to| to.to_string());
+            for (key, value) in [("lines", lines), ("to", to), ("when", section.when.clone())] {
+                value.iter().try_for_each(|value| writeln!(out, "{key} = {}", toml_string(value)))?;
             }
         }
     }
@@ -41,14 +41,4 @@ fn comment(section: &PlannedSection) -> String {
     let (part, rules) =
         (if section.lines.is_some() { "Part of " } else { "" }, if section.holds_rules { ", rules" } else { "" });
     format!("{part}{title}: {}, {state}{rules}", words::bytes(section.bytes))
-}
-
-/// A TOML string. Whatever a terminal would act on is escaped too.
-fn string(text: &str) -> String {
-    let escaped = text.chars().map(|c| match c {
-        '"' | '\\' => format!("\\{c}"),
-        _ if words::is_control(c) => format!("\\u{:04X}", u32::from(c)),
-        _ => c.to_string(),
-    });
-    format!("\"{}\"", escaped.collect::<String>())
 }

@@ -74,9 +74,8 @@ fn rows_of(pair: &Pair, remarks: &Remarks, all: bool) -> Vec<Vec<Cell>> {
     ]];
     for (side, chain) in [("before", &pair.before), ("after", &pair.after)] {
         let problems = chain.iter().flat_map(|chain| remarks.problems(chain));
-        rows.extend(
-            problems.map(|problem| vec![spanning(RED, format_args!("  {side}: {}", problem.description.message))]),
-        );
+        let messages = problems.map(|problem| &problem.description.message);
+        rows.extend(messages.map(|message| vec![spanning(RED, format_args!("  {side}: {message}"))]));
     }
     let mut files = if chain.problem.is_none() { own_files(pair) } else { Vec::new() };
     if !all && files.len() > MOST_FILES {

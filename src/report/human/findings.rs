@@ -81,13 +81,13 @@ pub fn clean(report: &Report) -> String {
 pub fn tally(findings: &[Finding]) -> String {
     let counts = [Severity::Error, Severity::Warning, Severity::Note].into_iter().filter_map(|severity| {
         let count = findings.iter().filter(|finding| finding.severity == severity).count();
-        (count > 0).then(|| words::count(count, severity.name()))
+        (count > 0).then(|| words::count(count, &severity.to_string()))
     });
     words::list(counts, "and", 3)
 }
 
 fn label(finding: &Finding) -> String {
-    paint(severity_style(finding.severity), format_args!("{}[{}]", finding.severity.name(), finding.rule.name))
+    paint(severity_style(finding.severity), wording::label(finding))
 }
 
 pub fn diagnostic(out: &mut dyn Write, finding: &Finding) -> io::Result<()> {

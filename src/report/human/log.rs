@@ -105,18 +105,15 @@ fn authors(out: &mut dyn Write, points: &[Point], all: bool) -> io::Result<()> {
         vec![right(PLAIN, signed(bytes)), left(PLAIN, author), left(DIM, words::count(commits, "commit"))]
     });
     table(out, "  ", &rows.collect::<Vec<_>>())?;
-    if hidden == 0 {
-        Ok(())
-    } else {
-        writeln!(out, "  ... and {}; --all lists them", words::count(hidden, "more author"))
+    if hidden > 0 {
+        writeln!(out, "  ... and {}; --all lists them", words::count(hidden, "more author"))?;
     }
+    Ok(())
 }
 
 /// The size of the tightest chain over time. Each column is the peak of its commits.
 fn trend(out: &mut dyn Write, History { trend: sizes, points, .. }: &History, is_one_chain: bool) -> io::Result<()> {
-    let (Some(peak), 2..) = (sizes.iter().map(|size| size.bytes).max(), sizes.len()) else {
-        return Ok(());
-    };
+    let (Some(peak), 2..) = (sizes.iter().map(|size| size.bytes).max(), sizes.len()) else { return Ok(()) };
     let (mut picture, mut marks) = (String::new(), String::new());
     for column in sizes.chunks(sizes.len().div_ceil(TREND_WIDTH)) {
         let bytes = column.iter().map(|size| size.bytes).max().unwrap_or(0);

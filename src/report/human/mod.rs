@@ -52,5 +52,5 @@ fn file_loss(file: &ChainFile) -> String {
 
 /// A path, with a mark if git does not track it.
 fn marked(path: &RepoPath, remarks: &Remarks) -> String {
-    remarks.untracked.get(path).map_or_else(|| path.to_string(), |mark| format!("{path} ({})", mark.name()))
+    remarks.untracked.get(path).map_or_else(|| path.to_string(), |mark| format!("{path} ({mark})"))
 }

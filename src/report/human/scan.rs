@@ -14,11 +14,8 @@ const BAR_WIDTH: usize = 20;
 pub fn scan(out: &mut dyn Write, inventories: &[Inventory], remarks: &Remarks) -> io::Result<()> {
     for (index, inventory) in inventories.iter().enumerate() {
         let gap = if index > 0 { "\n" } else { "" };
-        let title = format!(
-            "{} for {}, each in the scope of its directory",
-            words::count(inventory.files.len(), "candidate file"),
-            inventory.harness.title
-        );
+        let count = words::count(inventory.files.len(), "candidate file");
+        let title = format!("{count} for {}, each in the scope of its directory", inventory.harness.title);
         writeln!(out, "{gap}{}", paint(BOLD, title))?;
         let files = inventory.files.iter().map(|file| {
             let (style, role) = match (&file.shadowed_by, file.is_selected) {

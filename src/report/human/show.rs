@@ -22,12 +22,8 @@ pub fn show(out: &mut dyn Write, shown: &Shown, all: bool) -> io::Result<()> {
         usage(out, chain)?;
         section(out, "Files, in the order they are read", files(chain, remarks, all))?;
         if let Some(count @ 1..) = shown.nested_files {
-            let files = words::count(count, "instruction file");
-            writeln!(
-                out,
-                "\nStarted here, {} does not load the {files} in the directories below.",
-                chain.harness.title
-            )?;
+            let (harness, files) = (chain.harness.title, words::count(count, "instruction file"));
+            writeln!(out, "\nStarted here, {harness} does not load the {files} in the directories below.")?;
         }
         let behind = format!("Behind pointers, and read only on demand: {}", words::bytes(shown.moved.values().sum()));
         section(out, &behind, moved(shown, all))?;
@@ -45,11 +41,8 @@ pub fn show(out: &mut dyn Write, shown: &Shown, all: bool) -> io::Result<()> {
     if shown.exists {
         section(out, "Outside the budget", uncharged(&shown.uncharged, all))?;
         section(out, "Settings", settings(chain))?;
-        section(
-            out,
-            "Assumptions",
-            remarks.assumptions(chain).iter().map(|text| vec![spanning(PLAIN, text)]).collect(),
-        )?;
+        let assumptions = remarks.assumptions(chain).into_iter().map(|text| vec![spanning(PLAIN, text)]);
+        section(out, "Assumptions", assumptions.collect())?;
     }
     if !shown.notes.is_empty() {
         writeln!(out)?;
@@ -91,15 +84,12 @@ fn files(chain: &Chain, remarks: &Remarks, all: bool) -> Vec<Vec<Cell>> {
         rows.push(vec![
             left(PLAIN, if chain.max_bytes().is_some() { format!("{} {name}", bar::pattern(position)) } else { name }),
             right(PLAIN, number(file.file_bytes())),
-            left(style, file.status().name()),
+            left(style, file.status()),
             right(DIM, chars.map(|chars| words::count(chars as usize, "character")).unwrap_or_default()),
             left(RED, file_loss(file)),
         ]);
-        let sections = words::list(
-            file.lost_sections().map(words::quoted),
-            "and",
-            if all { usize::MAX } else { MOST_LOST_SECTIONS },
-        );
+        let most = if all { usize::MAX } else { MOST_LOST_SECTIONS };
+        let sections = words::list(file.lost_sections().map(words::quoted), "and", most);
         if !sections.is_empty() {
             rows.push(vec![spanning(DIM, format_args!("    lost sections: {sections}"))]);
         }
@@ -149,13 +139,10 @@ fn uncharged(uncharged: &Uncharged, all: bool) -> Vec<Vec<Cell>> {
     if hidden > 0 {
         rows.push(hidden_row(hidden, "more skill"));
     }
-    rows.extend(uncharged.skipped_skills.iter().map(|skipped| {
-        vec![
-            left(YELLOW, "skill"),
-            right(YELLOW, "skipped"),
-            spanning(PLAIN, format_args!("{}: {}", skipped.path, skipped.reason)),
-        ]
-    }));
+    for skipped in &uncharged.skipped_skills {
+        let why = spanning(PLAIN, format_args!("{}: {}", skipped.path, skipped.reason));
+        rows.push(vec![left(YELLOW, "skill"), right(YELLOW, "skipped"), why]);
+    }
     rows
 }
 

@@ -24,7 +24,7 @@ pub fn human(out: &mut dyn Write, done: &Installation, standing: &Standing, dry_
         return advice.lines().try_for_each(|line| writeln!(out, "{}", safe(line)));
     }
     if let Some(manager) = done.manager {
-        write!(out, "{} manages the hooks here, ", manager.name())?;
+        write!(out, "{manager} manages the hooks here, ")?;
         if done.stages.iter().all(|stage| stage.absence.is_none()) {
             writeln!(out, "and they run the check already.")?;
         } else {
@@ -32,8 +32,7 @@ pub fn human(out: &mut dyn Write, done: &Installation, standing: &Standing, dry_
         }
     }
     for &(manager, ref config) in &done.inactive_managers {
-        let name = manager.name();
-        writeln!(out, "warning: {config} is tracked, and {name} will replace these hooks once it is set up here.")?;
+        writeln!(out, "warning: {config} is tracked, and {manager} will replace these hooks once it is set up here.")?;
         writeln!(out, "{}", snippet(manager, &done.stages))?;
     }
     human::notes(out, &notes(done, standing))?;
@@ -52,12 +51,12 @@ pub fn json(out: &mut dyn Write, done: &Installation, standing: &Standing, dry_r
         }
     });
     let inactive = done.inactive_managers.iter().map(|&(manager, ref config)| {
-        json!({ "manager": manager.name(), "config": config, "snippet": snippet(manager, &done.stages) })
+        json!({ "manager": manager.to_string(), "config": config, "snippet": snippet(manager, &done.stages) })
     });
     let document = json!({
         "dry_run": dry_run,
         "hooks": Vec::from_iter(hooks),
-        "manager": done.manager.map(|manager| manager.name()),
+        "manager": done.manager.map(|manager| manager.to_string()),
         "snippet": done.manager.map(|manager| snippet(manager, &done.stages)).or_else(|| by_hand(done)),
         "inactive_managers": Vec::from_iter(inactive),
         "notes": notes(done, standing),
@@ -77,7 +76,7 @@ fn sentence(added: &HookAddition, dry_run: bool) -> String {
     match &added.addition {
         Addition::Done => format!("{path} is installed already"),
         Addition::Needless(caller) => {
-            format!("{} runs the {} check already, and is left as it is", caller_name(caller), added.hook.stage.name())
+            format!("{} runs the {} check already, and is left as it is", caller_name(caller), added.hook.stage)
         }
         Addition::Script => format!("{verb} {path}"),
         Addition::KeepAndScript => format!("{verb} {path}; the hook that was there runs first, as {kept}"),
@@ -85,11 +84,8 @@ fn sentence(added: &HookAddition, dry_run: bool) -> String {
             format!("{verb} {path}, as marked lines at the top of your own hook; the rest of it still runs first")
         }
         Addition::Refused(refusal) => {
-            format!(
-                "Nothing was changed, since that could break {}. {}",
-                if added.had_kept { kept } else { path },
-                why(refusal)
-            )
+            let earlier = if added.had_kept { kept } else { path };
+            format!("Nothing was changed, since that could break {earlier}. {}", why(refusal))
         }
     }
 }
@@ -119,7 +115,7 @@ fn by_hand(done: &Installation) -> Option<String> {
         let (path, stage) = (shown(&added.hook.path), added.hook.stage);
         let mut advice = String::new();
         if added.had_kept {
-            advice = format!("First put it back, with `git codex-budget uninstall --stage {}`. ", stage.name());
+            advice = format!("First put it back, with `git codex-budget uninstall --stage {stage}`. ");
         }
         advice += &format!("End {path} with this line, or an `exec` of that command in the hook's own language. ");
         if stage.reads_stdin() {
@@ -135,9 +131,8 @@ fn notes(done: &Installation, standing: &Standing) -> Vec<String> {
     let mut notes = status::notes(&done.stages);
     notes.extend(standing.crlf_note.clone());
     if done.is_shared {
-        notes.push(
-            "core.hooksPath is set outside this repository, so these hooks serve your other repositories too".into(),
-        );
+        let note = "core.hooksPath is set outside this repository, so these hooks serve your other repositories too";
+        notes.push(note.into());
     }
     // `man` looks for pages beside each `bin` directory on PATH.
     let prefix =

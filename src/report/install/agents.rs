@@ -34,7 +34,7 @@ impl AgentReport {
 pub fn human(out: &mut dyn Write, report: &AgentReport) -> io::Result<()> {
     let (add, remove) = if report.dry_run { ("Would add", "Would remove") } else { ("Added", "Removed") };
     for change in &report.changes {
-        let (path, name) = (change.agent.settings_path(), change.agent.name());
+        let (path, name) = (change.agent.settings_path(), change.agent);
         match (report.action, change.is_changed) {
             (Action::Install, true) => {
                 writeln!(out, "{add} the hook to {path}. Commit that file to share it with your team.")?
@@ -57,7 +57,7 @@ pub fn json(out: &mut dyn Write, report: &AgentReport) -> io::Result<()> {
             (Action::Uninstall, true) => "remove",
             (_, true) => "install",
         };
-        json!({ "agent": change.agent.name(), "action": action, "path": change.agent.settings_path() })
+        json!({ "agent": change.agent.to_string(), "action": action, "path": change.agent.settings_path() })
     });
     let (passed, agents) = (report.passed(), Vec::from_iter(agents));
     json::object(out, &json!({ "passed": passed, "dry_run": report.dry_run, "agents": agents, "notes": notes(report) }))
@@ -74,10 +74,8 @@ fn notes(report: &AgentReport) -> Vec<String> {
             continue;
         }
         if let Some(key) = &change.voiding_key {
-            notes.push(format!(
-                "Codex ignores all of {path} while it has the key {}; remove that key",
-                words::quoted(key)
-            ));
+            let key = words::quoted(key);
+            notes.push(format!("Codex ignores all of {path} while it has the key {key}; remove that key"));
         }
         if change.agent == Agent::Codex && report.is_linked_worktree {
             notes.push(format!(

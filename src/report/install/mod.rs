@@ -27,5 +27,5 @@ fn caller_name(caller: &Caller) -> String {
 
 fn hook_json(hook: &HookFile, action: &str, has_kept: bool) -> Value {
     let kept = has_kept.then(|| shown(&hook.kept));
-    json!({ "stage": hook.stage.name(), "action": action, "path": shown(&hook.path), "kept": kept })
+    json!({ "stage": hook.stage.into_str(), "action": action, "path": shown(&hook.path), "kept": kept })
 }

@@ -35,15 +35,15 @@ pub fn json(out: &mut dyn Write, done: &Uninstallation, dry_run: bool) -> io::Re
 }
 
 fn notes(done: &Uninstallation) -> Vec<String> {
-    let manager = done.manager.map(|manager| {
-        format!("{} manages the hooks here, so remove any codex-budget entry from its config yourself", manager.name())
-    });
-    let remaining = done.remaining.iter().map(|(stage, caller)| {
-        format!(
-            "{} still runs the {} check; `install` did not write it, so it stays",
-            caller_name(caller),
-            stage.name()
-        )
-    });
-    manager.into_iter().chain(remaining).collect()
+    let mut notes = Vec::new();
+    if let Some(manager) = done.manager {
+        notes.push(format!(
+            "{manager} manages the hooks here, so remove any codex-budget entry from its config yourself"
+        ));
+    }
+    for (stage, caller) in &done.remaining {
+        let caller = caller_name(caller);
+        notes.push(format!("{caller} still runs the {stage} check; `install` did not write it, so it stays"));
+    }
+    notes
 }

@@ -6,9 +6,11 @@ pub fn snippet(manager: Manager, stages: &[StageStatus]) -> String {
     // No manager runs on a server.
     let stages = stages.iter().map(|status| status.hook.stage).filter(|&stage| stage != Stage::PreReceive);
     match manager {
-        Manager::PreCommit | Manager::Prek => local_hook(manager, &stages.map(Stage::name).collect::<Vec<_>>()),
+        Manager::PreCommit | Manager::Prek => {
+            local_hook(manager, &stages.map(|stage| stage.into_str()).collect::<Vec<_>>())
+        }
         Manager::Husky => {
-            let line = |stage: Stage| format!("Add this line to .husky/{}:\n\n{}\n", stage.name(), hooks::line(stage));
+            let line = |stage: Stage| format!("Add this line to .husky/{stage}:\n\n{}\n", hooks::line(stage));
             stages.map(line).collect::<Vec<_>>().join("\n")
         }
         Manager::Lefthook => {
@@ -21,7 +23,7 @@ pub fn snippet(manager: Manager, stages: &[StageStatus]) -> String {
 fn local_hook(manager: Manager, stages: &[&str]) -> String {
     let types: String = stages.iter().map(|name| format!(" -t {name}")).collect();
     format!(
-        "Add this under `repos:` in .pre-commit-config.yaml, then run `{} install{types}`:
+        "Add this under `repos:` in .pre-commit-config.yaml, then run `{manager} install{types}`:
 
   - repo: local
     hooks:
@@ -34,7 +36,6 @@ fn local_hook(manager: Manager, stages: &[&str]) -> String {
         verbose: true
         stages: [{}]
 ",
-        manager.name(),
         stages.join(", ")
     )
 }
@@ -42,12 +43,11 @@ fn local_hook(manager: Manager, stages: &[&str]) -> String {
 /// Lefthook skips a job unless its own idea of the change has files, or the job is given one. Its config is the
 /// one file that is sure to exist, and `hook` ignores it.
 fn lefthook_job(stage: Stage) -> String {
-    let name = stage.name();
     let always = "{files}\n      files: git ls-files -co lefthook* .lefthook* .config/lefthook*\n";
     let rest = match stage {
         Stage::PreCommit => format!(" {always}"),
         Stage::PrePush => format!(" \"{{1}}\" {always}      use_stdin: true\n"),
         Stage::PreMergeCommit | Stage::PreReceive => "\n".to_owned(),
     };
-    format!("{name}:\n  jobs:\n    - name: codex-budget\n      run: git-codex-budget hook {name}{rest}")
+    format!("{stage}:\n  jobs:\n    - name: codex-budget\n      run: git-codex-budget hook {stage}{rest}")
 }

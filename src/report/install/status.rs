@@ -13,7 +13,7 @@ use crate::text::words;
 pub fn human(out: &mut dyn Write, stages: &[StageStatus]) -> io::Result<()> {
     let mut missing = Vec::new();
     for status in stages {
-        let stage = status.hook.stage.name();
+        let stage = status.hook.stage.into_str();
         if let Some(reason) = reason(status) {
             writeln!(out, "{stage} does not run the check: {}", safe(reason))?;
             missing.push(stage);
@@ -31,7 +31,7 @@ pub fn human(out: &mut dyn Write, stages: &[StageStatus]) -> io::Result<()> {
 pub fn json(out: &mut dyn Write, stages: &[StageStatus]) -> io::Result<()> {
     let entry = |status: &StageStatus| {
         let callers: Vec<_> = status.callers.iter().map(caller_name).collect();
-        json!({ "stage": status.hook.stage.name(), "runs": !callers.is_empty(), "callers": callers, "reason": reason(status) })
+        json!({ "stage": status.hook.stage.into_str(), "runs": !callers.is_empty(), "callers": callers, "reason": reason(status) })
     };
     let (passed, entries) =
         (stages.iter().all(|stage| stage.absence.is_none()), Vec::from_iter(stages.iter().map(entry)));
@@ -41,7 +41,7 @@ pub fn json(out: &mut dyn Write, stages: &[StageStatus]) -> io::Result<()> {
 pub(super) fn notes(stages: &[StageStatus]) -> Vec<String> {
     let mut notes = Vec::new();
     for status in stages.iter().filter(|status| status.callers.len() > 1) {
-        let (stage, callers) = (status.hook.stage.name(), callers(status));
+        let (stage, callers) = (status.hook.stage, callers(status));
         notes.push(format!(
             "{stage} runs the check more than once, through {callers}; \
              to remove the one that `install` wrote, run `git codex-budget uninstall --stage {stage}`"
@@ -63,7 +63,7 @@ fn reason(status: &StageStatus) -> Option<String> {
         Absence::NoHook => format!("there is no {path}"),
         Absence::NotExecutable => format!("{path} is not executable, so git skips it"),
         Absence::NotInConfig(manager) => {
-            format!("{}'s config has no entry that always runs {TOOL_NAME} and fails when it does", manager.name())
+            format!("{manager}'s config has no entry that always runs {TOOL_NAME} and fails when it does")
         }
         Absence::NoCall => format!("{path} does not call {TOOL_NAME}, or may skip it or ignore its exit code"),
     })

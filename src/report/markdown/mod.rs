@@ -54,7 +54,7 @@ pub fn report(out: &mut dyn Write, report: &Report, all: bool) -> io::Result<()>
 
 fn block(out: &mut dyn Write, block: &Block<'_>, prose: &Prose) -> io::Result<()> {
     let finding = block.worst();
-    writeln!(out, "\n**{}** `{}`: {}\n", finding.severity.name(), finding.rule.name, prose.of(&block.message))?;
+    writeln!(out, "\n**{}** `{}`: {}\n", finding.severity, finding.rule.name, prose.of(&block.message))?;
     block.edit.iter().try_for_each(|edit| writeln!(out, "- edit: {}", text(edit)))?;
     match block.newly_cut() {
         Some(passage) => {
@@ -82,12 +82,8 @@ fn folded(out: &mut dyn Write, title: &str, fill: impl FnOnce(&mut dyn Write) ->
     writeln!(out, "\n</details>")
 }
 
-pub fn diff(
-    out: &mut dyn Write,
-    Diff { pairs, notes: lines, .. }: &Diff,
-    all: bool,
-    with_patch: bool,
-) -> io::Result<()> {
+pub fn diff(out: &mut dyn Write, diff: &Diff, all: bool, with_patch: bool) -> io::Result<()> {
+    let pairs = &diff.pairs;
     writeln!(out, "## codex-budget: {}", words::count(pairs.len(), "affected scope"))?;
     table(out, pairs, all)?;
     if with_patch {
@@ -100,18 +96,15 @@ pub fn diff(
             writeln!(out, "{fence}")?;
         }
     }
-    notes(out, lines, &Prose::new(&[], pairs))
+    notes(out, &diff.notes, &Prose::new(&[], pairs))
 }
 
 fn table(out: &mut dyn Write, pairs: &[Pair], all: bool) -> io::Result<()> {
     if pairs.is_empty() {
         return Ok(());
     }
-    writeln!(
-        out,
-        "\n| Directory | Charged before | Charged after | Limit | Lost before | Lost after | Change in loss |"
-    )?;
-    writeln!(out, "|---|--:|--:|--:|--:|--:|--:|")?;
+    let head = "| Directory | Charged before | Charged after | Limit | Lost before | Lost after | Change in loss |";
+    writeln!(out, "\n{head}\n|---|--:|--:|--:|--:|--:|--:|")?;
     let shown = if all { usize::MAX } else { MOST_ROWS };
     for pair in worst_first(pairs).into_iter().take(shown) {
         let (chain, before, after) = (pair.latest(), pair.before.as_ref(), pair.after.as_ref());

@@ -31,7 +31,7 @@ pub(super) fn key(finding: &Finding) -> Option<impl Eq + Hash> {
     let (_, cause) = blame(finding)?;
     // Each directory of a moved tree names itself.
     let path = (!matches!(cause.kind, CauseKind::Move { .. })).then_some(&cause.path);
-    let outcome = (finding.severity.name(), finding.waiver.is_some());
+    let outcome = (finding.severity, finding.waiver.is_some());
     Some((outcome, finding.harness.name, &finding.reference, cause.kind.name(), path))
 }
 
@@ -129,10 +129,7 @@ impl<'a> Block<'a> {
         }
         let bound = if added.iter().all(|(_, bytes)| bytes == most) { "" } else { "up to " };
         let more = if self.effects().any(|effect| effect.any_lost_before) { " more" } else { "" };
-        let place = match added.len() {
-            1 => dir.spoken(),
-            count => format!("each of {} directories", words::number(count as u64)),
-        };
+        let place = wording::in_each(dir, added.len());
         format!("{} would lose {bound}{}{more} in {place}", self.worst().harness.title, words::bytes(*most))
     }
 

@@ -3,6 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use crate::gate::compare::Pair;
+use crate::report::wording;
 use crate::text::words;
 
 /// A sentence for each harness that loses less somewhere.
@@ -20,10 +21,7 @@ pub fn notes(pairs: &[Pair]) -> Vec<String> {
 fn note(pairs: &[&Pair]) -> Option<String> {
     let best = pairs.iter().min_by_key(|pair| pair.lost_delta())?;
     let bound = if pairs.iter().all(|pair| pair.lost_delta() == best.lost_delta()) { "" } else { "up to " };
-    let place = match pairs.len() {
-        1 => best.cwd.spoken(),
-        count => format!("each of {} directories", words::number(count as u64)),
-    };
+    let place = wording::in_each(&best.cwd, pairs.len());
     let (bytes, title) = (words::bytes(best.lost_delta().unsigned_abs()), best.latest().harness.title);
     let outcome = |verb: &str| match pairs.iter().filter(|pair| pair.latest().lost_bytes() == 0).count() {
         0 => String::new(),

@@ -5,6 +5,7 @@ use std::ops::Range;
 use pulldown_cmark::{Event, Options, Parser};
 
 use crate::text::encoding::without_bom;
+use crate::text::lines;
 
 /// The parser's memory is many times its input, so it sees only this much of a file.
 pub const MOST_PARSED_BYTES: usize = 2 << 20;
@@ -17,7 +18,7 @@ pub struct ParserInput {
 
 impl ParserInput {
     pub fn new(bytes: &[u8]) -> Self {
-        let text = decode_in_place(&bytes[..bytes.len().min(MOST_PARSED_BYTES)]);
+        let text = decode_in_place(&bytes[..bytes.len().min(MOST_PARSED_BYTES)], '?');
         let rest = without_bom(text.as_str());
         // The parser's own option would take any later pair of `---` rules for front matter too.
         let front = front_matter(rest).map_or(0, |inner| line_end(rest, inner.end));
@@ -50,24 +51,17 @@ fn line_end(text: &str, offset: usize) -> usize {
 
 /// The text between a first line of `---` and the next such line.
 pub fn front_matter(text: &str) -> Option<Range<usize>> {
-    let mut lines = text.split_inclusive('\n');
-    let start = lines.next().filter(|line| line.trim_end() == "---")?.len();
-    let mut end = start;
-    for line in lines {
-        if line.trim_end() == "---" {
-            return Some(start..end);
-        }
-        end += line.len();
-    }
-    None
+    let mut lines = lines::spans(text.as_bytes());
+    let is_fence = |line: &Range<usize>| text[line.clone()].trim_end() == "---";
+    Some(lines.next().filter(is_fence)?.end..lines.find(is_fence)?.start)
 }
 
-/// Replaces each invalid byte with one `?`, so that offsets stay those of the file.
-pub fn decode_in_place(text: &[u8]) -> String {
+/// Replaces each invalid byte with one ASCII `filler`, so that offsets stay those of the file.
+pub fn decode_in_place(text: &[u8], filler: char) -> String {
     let mut decoded = String::with_capacity(text.len());
     for chunk in text.utf8_chunks() {
         decoded.push_str(chunk.valid());
-        decoded.extend(chunk.invalid().iter().map(|_| '?'));
+        decoded.extend(chunk.invalid().iter().map(|_| filler));
     }
     if !decoded.contains('\r') {
         return decoded;

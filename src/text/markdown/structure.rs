@@ -76,6 +76,12 @@ impl Structure {
         reader.finish(outline.outline)
     }
 
+    /// The first block, HTML aside, if it is a heading of the first rank.
+    pub fn title(&self) -> Option<Range<usize>> {
+        let first = self.blocks.iter().find(|block| block.kind != BlockKind::Html)?;
+        (first.kind == BlockKind::Heading && self.outline.headings.first()?.level == 1).then(|| first.range.clone())
+    }
+
     pub fn block_at(&self, offset: usize) -> Option<&Block> {
         let next = self.blocks.get(self.blocks.partition_point(|block| block.range.end <= offset));
         next.filter(|block| block.range.start <= offset)

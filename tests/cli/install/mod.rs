@@ -67,6 +67,14 @@ fn it_can_run_twice_and_is_undone_whole() {
 }
 
 #[test]
+fn the_standing_is_judged_under_a_policy_that_names_a_rule() {
+    let repo = Repo::with(&[("AGENTS.md", 100)]);
+    repo.write(".codex-budget.toml", "[rules]\nlow-headroom = \"off\"\n");
+    repo.git("add -A");
+    repo.run("install").exits(0).says("Nothing is lost in 1 scope");
+}
+
+#[test]
 fn nothing_that_a_user_wrote_is_overwritten_or_removed() {
     let repo = Repo::new();
     repo.script(HOOK, "#!/bin/sh\n# first\n");

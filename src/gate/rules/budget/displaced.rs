@@ -1,9 +1,9 @@
-use bstr::ByteSlice;
 use foldhash::HashMap;
 
 use crate::gate::compare::Pair;
 use crate::gate::rule::{ChangeInput, Check, Rule, Severity, Topic, Violation, group};
 use crate::load::{Chain, ChainFile};
+use crate::text::lines;
 use crate::text::words;
 
 pub const RULE: Rule = Rule {
@@ -23,21 +23,17 @@ fn check(input: &ChangeInput<'_>) -> Vec<Violation> {
     let level = input.pairs.iter().filter(|pair| pair.latest().lost_bytes() > 0 && pair.lost_delta() <= 0);
     let files = level.flat_map(|pair| displaced(pair).unwrap_or_default().into_iter().map(move |lines| (pair, lines)));
     let groups = group(files, |(_, (file, offset, lines))| Some((file.path.clone(), *offset, *lines)));
-    let violations = groups.values().filter_map(|members| {
+    let violations = groups.values().map(|members| {
         let (pair, (after, offset, lines)) = members[0];
         let verb = if lines == 1 { "was" } else { "were" };
         let message = format!("{} of {} that {verb} loaded would now be lost", words::count(lines, "line"), after.path);
-        let violation = Violation::new(&after.path, &pair.cwd, message)
-            .real_path(after.document.path.clone())
-            .edit(input.edits.largest_growth(pair));
-        let violation = violation.pointing_at(&after.document.text().ok()?, offset, "no longer loaded in full");
+        let violation = Violation::new(&after.path, &pair.cwd, message).edit(input.edits.largest_growth(pair));
+        let violation = violation.pointing_into(&after.document, offset, "no longer loaded in full");
         let violation = violation.shared_by(members.iter().map(|(pair, ..)| pair.cwd.clone())).weight(lines as u64);
         let violation = violation.help("move them up, above text that matters less");
         let files = pair.latest().files().into_iter().map(|file| &file.document);
-        if !input.can_fix(files, pair.latest().lost_bytes()) {
-            return Some(violation);
-        }
-        Some(violation.help("make room for all of it with `git codex-budget fix`"))
+        let can_fix = input.can_fix(files, pair.latest().lost_bytes());
+        if can_fix { violation.help("make room for all of it with `git codex-budget fix`") } else { violation }
     });
     violations.collect()
 }
@@ -81,13 +77,12 @@ fn displaced(pair: &Pair) -> Option<Vec<(&ChainFile, usize, usize)>> {
 /// Visits each line that has words, with its file, its offset, and whether all of it is loaded.
 fn each_line<'a>(chain: &'a Chain, mut visit: impl FnMut(&'a ChainFile, usize, &[u8], bool)) {
     for file in chain.files() {
-        let mut offset = 0;
-        for line in file.document.text().unwrap_or_default().lines_with_terminator() {
-            let words = line.trim_ascii_end();
+        let text = file.document.text().unwrap_or_default();
+        for line in lines::spans(&text) {
+            let (offset, words) = (line.start, text[line].trim_ascii_end());
             if words.iter().any(|byte| byte.is_ascii_alphanumeric() || !byte.is_ascii()) {
                 visit(file, offset, words, (offset + words.len()) as u64 <= file.read_bytes);
             }
-            offset += line.len();
         }
     }
 }

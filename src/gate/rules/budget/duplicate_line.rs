@@ -91,10 +91,9 @@ fn loaded_lines(file: &ChainFile, view: &View, hasher: &RandomState) -> Lines {
     }
     let loaded = file.charged_bytes.min(MOST_COMPARED_BYTES);
     let text = file.document.at_least(loaded).unwrap_or_default();
-    let (mut lines, mut end) = (Vec::new(), 0);
-    for line in text[..text.len().min(loaded as usize)].lines_with_terminator() {
-        let start = end;
-        end += line.len();
+    let mut lines = Vec::new();
+    for Range { start, end } in lines::spans(&text[..text.len().min(loaded as usize)]) {
+        let line = &text[start..end];
         let words = without_bom(line).trim_ascii();
         let is_whole = line.ends_with(b"\n") || end as u64 == file.file_bytes();
         if is_whole && !words.starts_with(b"#") && words.len() >= FEWEST_WORDS * 2 {
@@ -112,12 +111,11 @@ fn loaded_lines(file: &ChainFile, view: &View, hasher: &RandomState) -> Lines {
 /// The lines of the last file that stand earlier in the chain too.
 fn repeats(index: &Index<'_>, dir: &RepoPath) -> Option<Violation> {
     let &(file, ref lines) = index.files.last()?;
-    let mut repeated = (lines.iter())
-        .filter_map(|(hash, span)| {
-            let (source, offset) = index.first.get(hash).map(|&(source, offset)| (index.files[source].0, offset))?;
-            (!ptr::eq(source, file) || offset < span.start).then_some((span, source, offset))
-        })
-        .peekable();
+    let repeated = lines.iter().filter_map(|(hash, span)| {
+        let (source, offset) = index.first.get(hash).map(|&(source, offset)| (index.files[source].0, offset))?;
+        (!ptr::eq(source, file) || offset < span.start).then_some((span, source, offset))
+    });
+    let mut repeated = repeated.peekable();
     repeated.peek()?;
     let text = file.document.at_least(file.charged_bytes).ok()?;
     let is_prose = |span: &Range<usize>| {
@@ -128,16 +126,11 @@ fn repeats(index: &Index<'_>, dir: &RepoPath) -> Option<Violation> {
     let repeated: Vec<_> = repeated.filter(|(span, ..)| is_prose(span)).collect();
     let &(span, source, offset) = repeated.first()?;
     let wasted = repeated.iter().map(|(span, ..)| span.len() as u64).sum();
-    let message = format!(
-        "{} repeats {} of its chain ({})",
-        file.path,
-        words::count(repeated.len(), "line"),
-        words::bytes(wasted)
-    );
-    let first =
-        format!("also at {}:{}", source.path, lines::line_at(&source.document.at_least(offset as u64).ok()?, offset));
+    let count = words::count(repeated.len(), "line");
+    let message = format!("{} repeats {count} of its chain ({})", file.path, words::bytes(wasted));
+    let line = lines::line_at(&source.document.at_least(offset as u64).ok()?, offset);
     let identities = repeated.iter().map(|(span, ..)| text[(*span).clone()].trim_ascii().to_str_lossy().into_owned());
-    let violation =
-        Violation::new(&file.path, dir, message).identities(identities).real_path(file.document.path.clone());
-    Some(violation.pointing_at(&text, span.start, first).weight(wasted).help("delete the later copy"))
+    let violation = Violation::new(&file.path, dir, message).real_path(file.document.path.clone());
+    let violation = violation.pointing_at(&text, span.start, format!("also at {}:{line}", source.path));
+    Some(violation.identities(identities).weight(wasted).help("delete the later copy"))
 }

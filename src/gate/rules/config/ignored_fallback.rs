@@ -19,9 +19,8 @@ fn check(input: &ChangeInput<'_>) -> Vec<Violation> {
     let mut violations = input.aged(in_configs);
     let (view, root) = (input.after.view, RepoPath::root());
     if let Some(Setting { value: Some(names), origin }) = &view.assumed.fallbacks
-        && let Some(place) = input
-            .assumed_at(origin, "fallback-filenames")
-            .filter(|place| place.line.is_none() || input.project.policy_is_new)
+        && let Some(place) = input.assumed_at(origin, "fallback-filenames")
+        && (place.line.is_none() || input.project.policy_is_new)
     {
         violations.extend(dropped(view, names, &place, &root));
     }
@@ -38,18 +37,10 @@ fn in_configs(input: &SnapshotInput<'_>) -> Vec<Violation> {
 
 fn dropped(view: &View, names: &[String], place: &Place, dir: &RepoPath) -> Vec<Violation> {
     let violations = distinct(names).into_iter().filter_map(|name| {
-        let message = format!(
-            "{} drops the fallback name {}: {}",
-            view.harness.title,
-            words::quoted(name),
-            view.loader.why_fallback_is_dropped(name)?
-        );
-        Some(
-            Violation::new(&place.path, dir, message)
-                .line(place.line)
-                .identity(name)
-                .help("use a plain file name, or remove it"),
-        )
+        let why = view.loader.why_fallback_is_dropped(name)?;
+        let message = format!("{} drops the fallback name {}: {why}", view.harness.title, words::quoted(name));
+        let violation = Violation::new(&place.path, dir, message).line(place.line).identity(name);
+        Some(violation.help("use a plain file name, or remove it"))
     });
     violations.collect()
 }

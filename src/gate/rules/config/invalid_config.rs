@@ -1,5 +1,5 @@
 use crate::gate::rule::{Age, Check, Rule, Severity, SnapshotInput, Topic, Violation, directories, group};
-use crate::load::{Chain, Problem, Refusal};
+use crate::load::Refusal;
 
 pub const RULE: Rule = Rule {
     name: "invalid-config",
@@ -16,10 +16,9 @@ pub const RULE: Rule = Rule {
 };
 
 fn check(input: &SnapshotInput<'_>) -> Vec<Violation> {
-    let groups =
-        group(input.chains, |chain| refusal(chain).map(|refusal| (refusal.place.to_string(), refusal.reason.clone())));
+    let groups = group(input.chains, |chain| Some((chain.refusal()?.place.to_string(), &chain.refusal()?.reason)));
     let violations = groups.values().filter_map(|chains| {
-        let Refusal { place, reason, is_personal } = refusal(chains[0])?;
+        let Refusal { place, reason, is_personal } = chains[0].refusal()?;
         let message = format!("{} would refuse to start because of {}: {reason}", input.title(), place.path);
         let violation = Violation::new(&place.path, &chains[0].cwd, message).line(place.line).identity(reason);
         let violation = violation.shared_by(directories(chains)).help(format!("correct {place}"));
@@ -27,11 +26,4 @@ fn check(input: &SnapshotInput<'_>) -> Vec<Violation> {
         Some(Violation { age: if *is_personal { Age::Always } else { Age::New }, ..violation })
     });
     violations.collect()
-}
-
-fn refusal(chain: &Chain) -> Option<&Refusal> {
-    match chain.problem.as_deref()? {
-        Problem::Refuses(refusal) => Some(refusal),
-        _ => None,
-    }
 }

@@ -18,15 +18,11 @@ fn check(input: &SnapshotInput<'_>) -> Vec<Violation> {
     let mut violations = Vec::new();
     for dir in input.dirs {
         for StrayKey { place, key, meant, table } in input.view.loader.stray_keys(dir) {
-            let (message, help) = match table {
-                Some(table) => (
-                    format!("{key} has no effect inside the table [{table}]"),
-                    format!("write {meant} above the first table header"),
-                ),
-                None => {
-                    (format!("{} does not know the key {key}, and ignores it", input.title()), format!("write {meant}"))
-                }
+            let message = match &table {
+                Some(table) => format!("{key} has no effect inside the table [{table}]"),
+                None => format!("{} does not know the key {key}, and ignores it", input.title()),
             };
+            let help = format!("write {meant}{}", if table.is_some() { " above the first table header" } else { "" });
             let violation = Violation::new(&place.path, dir, message.clone());
             violations.push(violation.line(place.line).identity(message).help(help));
         }

@@ -1,3 +1,4 @@
+use crate::gate::compare::Baseline;
 use crate::gate::compare::Pair;
 use crate::gate::rule::{ChangeInput, Check, Rule, Severity, SnapshotInput, Topic, Violation, group};
 use crate::load::{Assumptions, Chain, Origin, Setting, Trust, View};
@@ -37,14 +38,13 @@ fn raised(input: &ChangeInput<'_>) -> Vec<Violation> {
         |pair: &&Pair| pair.before.as_ref().is_some_and(|before| before.max_bytes() < pair.latest().max_bytes());
     let mut pairs = input.pairs.iter().filter(is_raised).peekable();
     let (Some(parents), Some(_)) = (input.parents, pairs.peek()) else { return Vec::new() };
-    let (after, parents) = (distrusted(input.after.view), parents.map(|side| (side, distrusted(&side.view))));
+    let (after, parents) = (distrusted(input.after.view), parents.map(|side| (&**side, distrusted(&side.view))));
     let worse = pairs.filter_map(|pair| {
         let (Origin::Project(place), without) = (&pair.latest().settings.limit_origin, after.chain(&pair.cwd)) else {
             return None;
         };
-        let is_old =
-            parents.allows(without.lost_bytes(), |(side, view)| view.chain(&side.dir_for(&pair.cwd)).lost_bytes());
-        (!is_old).then_some((place, without, pair.latest().lost_bytes() == 0))
+        let lost_in = |(side, view): &(&Baseline, View)| view.chain(&side.dir_for(&pair.cwd)).lost_bytes();
+        (!parents.allows(without.lost_bytes(), lost_in)).then_some((place, without, pair.latest().lost_bytes() == 0))
     });
     violations(worse)
 }
@@ -54,10 +54,8 @@ fn dependent(input: &SnapshotInput<'_>) -> Vec<Violation> {
     let fitting = input.chains.iter().filter(|chain| chain.problem.is_none() && chain.lost_bytes() == 0);
     // Without trust or personal fallbacks, a chain can only lose files, so a small one needs no second look.
     let base = distrusted.loader.settings(&view.project_root());
-    let may_not_fit = |chain: &&Chain| {
-        !base.names.fallbacks().is_empty()
-            || Some(chain.files().iter().map(|file| file.file_bytes()).sum()) > base.limit.shared()
-    };
+    let may_not_fit =
+        |chain: &&Chain| !base.names.fallbacks().is_empty() || Some(chain.file_bytes()) > base.limit.shared();
     let dependent = fitting.filter(may_not_fit).filter_map(|chain| {
         let place = [&chain.settings.limit_origin, &chain.settings.names_origin]
             .into_iter()

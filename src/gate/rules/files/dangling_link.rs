@@ -15,17 +15,17 @@ pub const RULE: Rule = Rule {
 
 fn check(input: &SnapshotInput<'_>) -> Vec<Violation> {
     let snapshot = &input.view.snapshot;
-    let violations =
-        input.candidates().filter(|candidate| candidate.entry.kind == Kind::Link).filter_map(|candidate| {
-            let (link, dir) = (File { path: candidate.path.clone(), id: candidate.entry.id }, candidate.path.dir());
-            let owner = input.view.loader.owner_of(&link.path).unwrap_or_else(|| dir.clone());
-            let fault = match snapshot.resolve(&dir, link.path.name()).ok()? {
-                Resolved::Absent => "leads to no file",
-                Resolved::Dir(_) => "is a directory",
-                _ => return None,
-            };
-            let message = format!("{} links to {}, which {fault}", link.path, snapshot.link_target(&link).ok()?);
-            Some(Violation::new(&link.path, &owner, message).help("point the link at a committed file, or remove it"))
-        });
+    let links = input.candidates().filter(|candidate| candidate.entry.kind == Kind::Link);
+    let violations = links.filter_map(|candidate| {
+        let (link, dir) = (File { path: candidate.path.clone(), id: candidate.entry.id }, candidate.path.dir());
+        let owner = input.view.loader.owner_of(&link.path).unwrap_or_else(|| dir.clone());
+        let fault = match snapshot.resolve(&dir, link.path.name()).ok()? {
+            Resolved::Absent => "leads to no file",
+            Resolved::Dir(_) => "is a directory",
+            _ => return None,
+        };
+        let message = format!("{} links to {}, which {fault}", link.path, snapshot.link_target(&link).ok()?);
+        Some(Violation::new(&link.path, &owner, message).help("point the link at a committed file, or remove it"))
+    });
     violations.collect()
 }

@@ -15,9 +15,6 @@ pub const RULE: Rule = Rule {
 fn check(input: &SnapshotInput<'_>) -> Vec<Violation> {
     let blank = input.choices().filter(|choice| choice.document.is_blank());
     let alone = blank.filter(|choice| choice.first_hidden_text(input.view).is_none());
-    alone
-        .map(|choice| {
-            choice.violation(format!("{} is blank", choice.path)).help("write instructions in it, or delete it")
-        })
-        .collect()
+    let violations = alone.map(|choice| choice.violation(format!("{} is blank", choice.path)));
+    violations.map(|violation| violation.help("write instructions in it, or delete it")).collect()
 }

@@ -1,6 +1,5 @@
 use crate::gate::compare::Pair;
 use crate::gate::rule::{ChangeInput, Check, Rule, Severity, Topic, Violation, directories, group};
-use crate::load::Problem;
 use crate::repo::snapshot::{Kind, Unknown, Why};
 use crate::text::words;
 
@@ -23,10 +22,10 @@ pub const RULE: Rule = Rule {
 
 fn check(input: &ChangeInput<'_>) -> Vec<Violation> {
     let chains = input.pairs.iter().map(|pair| pair.latest());
-    let groups = group(chains, |chain| unknown_of(chain.problem.as_deref()?).map(ToString::to_string));
+    let groups = group(chains, |chain| chain.unknown().map(ToString::to_string));
     let mut violations = Vec::new();
     for chains in groups.values() {
-        let Some(unknown) = chains[0].problem.as_deref().and_then(unknown_of) else { continue };
+        let Some(unknown) = chains[0].unknown() else { continue };
         let message = format!("cannot tell what {} loads: {unknown}", input.after.title());
         violations.push(violation(input, unknown, message).shared_by(directories(chains)));
     }
@@ -50,14 +49,7 @@ fn check(input: &ChangeInput<'_>) -> Vec<Violation> {
 }
 
 fn absent_baseline(pair: &Pair) -> Option<&Unknown> {
-    unknown_of(pair.before.as_ref()?.problem.as_deref()?).filter(|unknown| unknown.why.is_absent_object())
-}
-
-fn unknown_of(problem: &Problem) -> Option<&Unknown> {
-    match problem {
-        Problem::Unknown(unknown) => Some(unknown),
-        _ => None,
-    }
+    pair.before.as_ref()?.unknown().filter(|unknown| unknown.why.is_absent_object())
 }
 
 fn violation(input: &ChangeInput<'_>, unknown: &Unknown, message: String) -> Violation {

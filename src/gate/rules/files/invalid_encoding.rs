@@ -20,11 +20,8 @@ fn check(input: &SnapshotInput<'_>) -> Vec<Violation> {
             Some(encoding) => choice.violation(format!("{} is {encoding}, not UTF-8", choice.path)).line(Some(1)),
             None => {
                 let offset = std::str::from_utf8(&text).err()?.valid_up_to();
-                choice.violation(format!("{} is not valid UTF-8", choice.path)).pointing_at(
-                    &text,
-                    offset,
-                    "the first invalid byte",
-                )
+                let violation = choice.violation(format!("{} is not valid UTF-8", choice.path));
+                violation.pointing_at(&text, offset, "the first invalid byte")
             }
         };
         Some(violation.help("save it as UTF-8"))

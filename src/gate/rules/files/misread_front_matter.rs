@@ -20,9 +20,10 @@ const MOST_NAMED_ITEMS: usize = 4;
 
 fn check(input: &SnapshotInput<'_>) -> Vec<Violation> {
     let files = input.in_each_dir(|dir| input.view.loader.misread_files(dir));
-    files
-        .flat_map(|(dir, file)| Vec::from_iter(file.misreadings.iter().map(|one| violation(input, dir, &file, one))))
-        .collect()
+    let in_file = |(dir, file): (_, MisreadFile)| {
+        Vec::from_iter(file.misreadings.iter().map(|one| violation(input, dir, &file, one)))
+    };
+    files.flat_map(in_file).collect()
 }
 
 fn violation(input: &SnapshotInput<'_>, dir: &RepoPath, file: &MisreadFile, misreading: &Misreading) -> Violation {

@@ -10,10 +10,5 @@ use crate::text::RepoPath;
 
 /// A finding at the place where an import is written.
 fn violation_at<Why>(skipped: &SkippedImport<Why>, dir: &RepoPath, message: String, label: &str) -> Violation {
-    let SkippedImport { importer, document, import, .. } = skipped;
-    let violation = Violation::new(importer, dir, message).real_path(document.path.clone());
-    match document.text() {
-        Ok(text) => violation.pointing_at(&text, import.range.start, label),
-        Err(_) => violation,
-    }
+    Violation::new(&skipped.importer, dir, message).pointing_into(&skipped.document, skipped.import.range.start, label)
 }

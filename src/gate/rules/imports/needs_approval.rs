@@ -1,7 +1,8 @@
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeSet;
 
 use super::violation_at;
 use crate::gate::rule::{Check, Rule, Severity, SnapshotInput, Topic, Violation};
+use crate::gate::rule::{distinct, group};
 use crate::load::flaws::{Outside, SkippedImport};
 use crate::text::{RepoPath, words};
 
@@ -22,31 +23,22 @@ pub const RULE: Rule = Rule {
 /// More would say nothing new, and every finding lists each directory that it concerns.
 const MOST_IMPORTS_PER_START: usize = 20;
 
-/// One importing file's finding, with the imports as they are written and the directories that skip any.
-type Gathered = (Violation, BTreeSet<String>, Vec<RepoPath>);
-
 fn check(input: &SnapshotInput<'_>) -> Vec<Violation> {
-    let mut by_file: BTreeMap<RepoPath, Gathered> = BTreeMap::new();
     let skipped_in = |dir: &RepoPath| {
         let skipped = input.view.loader.imports_needing_approval(dir, MOST_IMPORTS_PER_START);
         // Nobody is likely to start in a directory that has no instructions of its own.
         let is_likely = || input.view.is_scope(dir) && !input.view.candidates(dir).is_empty();
         if !skipped.is_empty() && is_likely() { skipped } else { Vec::new() }
     };
-    for (dir, skipped) in input.in_each_dir(skipped_in) {
-        let first = || (violation(&skipped, dir), BTreeSet::new(), Vec::new());
-        let (_, written, dirs) = by_file.entry(skipped.importer.clone()).or_insert_with(first);
-        written.insert(skipped.import.path);
-        if dirs.last() != Some(dir) {
-            dirs.push(dir.clone());
-        }
-    }
-    let violations = by_file.into_values().map(|(mut violation, written, dirs)| {
+    let by_file = group(input.in_each_dir(skipped_in), |(_, skipped)| Some(skipped.importer.clone()));
+    let violations = by_file.values().map(|all| {
+        let written: BTreeSet<_> = all.iter().map(|(_, skipped)| skipped.import.path.clone()).collect();
+        let mut violation = violation(&all[0].1, all[0].0);
         if written.len() > 1 {
-            violation =
-                violation.remark("imports", words::list(written.iter().map(|path| words::quoted(path)), "and", 3));
+            let quoted = written.iter().map(|path| words::quoted(path));
+            violation = violation.remark("imports", words::list(quoted, "and", 3));
         }
-        violation.shared_by(dirs).identities(written)
+        violation.shared_by(distinct(all.iter().map(|&(dir, _)| dir.clone()))).identities(written)
     });
     violations.collect()
 }

@@ -1,7 +1,5 @@
-use std::collections::BTreeMap;
-
-use crate::gate::compare::Baseline;
 use crate::gate::description::Detail;
+use crate::gate::rule::group;
 use crate::gate::rule::{Age, ChangeInput, Check, Rule, Severity, SnapshotInput, Topic, Violation};
 use crate::load::flaws::HiddenFile;
 use crate::text::RepoPath;
@@ -24,8 +22,10 @@ fn check(input: &ChangeInput<'_>) -> Vec<Violation> {
     let mut violations = input.aged(hidden);
     let Some(head) = input.head() else { return violations };
     for violation in violations.iter_mut().filter(|violation| violation.age == Age::New) {
-        if let Some(dir) = violation.subject.directories.iter().find(|dir| was_sent(head, dir, &violation.subject.path))
-        {
+        let was_sent = |dir: &&RepoPath| {
+            head.view.loader.escapes_hiding(&head.dir_for(dir), &head.former_path(&violation.subject.path))
+        };
+        if let Some(dir) = violation.subject.directories.iter().find(was_sent) {
             let change = format!("before this change, its text loaded in {}", dir.spoken());
             violation.description.details.push(Detail::Remark("change", change));
             violation.default_severity = Some(Severity::Error);
@@ -34,25 +34,18 @@ fn check(input: &ChangeInput<'_>) -> Vec<Violation> {
     violations
 }
 
-fn was_sent(head: &Baseline, dir: &RepoPath, path: &RepoPath) -> bool {
-    let (dir, path) = (head.dir_for(dir), head.former_path(path));
-    head.view.loader.escapes_hiding(&dir, &path)
-}
-
 fn hidden(input: &SnapshotInput<'_>) -> Vec<Violation> {
-    let mut by_file: BTreeMap<RepoPath, (Violation, Vec<RepoPath>)> = BTreeMap::new();
-    for (dir, file) in input.in_each_dir(|dir| input.view.loader.hidden_files(dir)) {
-        let first = || (violation(input.title(), &file, dir), Vec::new());
-        by_file.entry(file.path.clone()).or_insert_with(first).1.push(dir.clone());
-    }
-    by_file.into_values().map(|(violation, dirs)| violation.shared_by(dirs)).collect()
+    let by_file =
+        group(input.in_each_dir(|dir| input.view.loader.hidden_files(dir)), |(_, file)| Some(file.path.clone()));
+    by_file.values().map(|cases| violation(input.title(), cases)).collect()
 }
 
-fn violation(harness: &str, file: &HiddenFile, dir: &RepoPath) -> Violation {
-    let HiddenFile { path, real_path, hidden_by, importer } = file;
+fn violation(harness: &str, cases: &[(&RepoPath, HiddenFile)]) -> Violation {
+    let (dir, HiddenFile { path, real_path, hidden_by, importer }) = &cases[0];
     let message = format!("{harness} does not load {path}, because it loads {hidden_by}");
     Violation::new(path, dir, message)
         .real_path(real_path.clone())
+        .shared_by(cases.iter().map(|&(dir, _)| dir.clone()))
         .help(format!("put the line @AGENTS.md in {importer}"))
         .help(format!("make {importer} a link to AGENTS.md"))
 }

@@ -39,10 +39,8 @@ fn check(input: &ChangeInput<'_>) -> Vec<Violation> {
     let mut found: Vec<_> = suspects(input).into_iter().filter_map(|dir| Some((unread(view, &dir)?, dir))).collect();
     found.retain(|(_, dir)| judged(dir));
     let dirs: Vec<_> = found.iter().map(|(_, dir)| dir.clone()).collect();
-    if let Some(parents) = input.parents {
-        let older = parents.map(|side| already_unread(&side.view, view, &dirs));
-        found.retain(|(_, dir)| !older.allows(1, |known| known.contains(dir).into()));
-    }
+    let older = input.map_parents(|side| already_unread(&side.view, view, &dirs));
+    found.retain(|(_, dir)| !older.had(|known| known.contains(dir)));
     found.iter().map(|((path, document), dir)| violation(view, dir, path, document)).collect()
 }
 

@@ -1,10 +1,8 @@
 use std::collections::{BTreeSet, HashMap};
-use std::rc::Rc;
 
 use bstr::ByteSlice;
 
 use super::is_first_harness;
-use crate::gate::compare::Baseline;
 use crate::gate::copies::{self, ORIGINAL};
 use crate::gate::rule::{ChangeInput, Check, Rule, Severity, Topic, Violation};
 use crate::load::{self, View};
@@ -28,32 +26,28 @@ pub const RULE: Rule = Rule {
 };
 
 fn check(input: &ChangeInput<'_>) -> Vec<Violation> {
-    let Some(parents) = input.parents.filter(|parents| parents.head.is_some() && is_first_harness(input)) else {
-        return Vec::new();
-    };
+    let (Some(head), true) = (input.head(), is_first_harness(input)) else { return Vec::new() };
     let is_named =
         |path: &&RepoPath| copies::NAMES.iter().chain([&ORIGINAL]).any(|name| name.as_bytes() == path.name());
-    let changed = input.changes().into_iter().flat_map(|changes| &changes.paths).map(|change| &change.path);
-    let dirs: BTreeSet<_> =
-        changed.filter(is_named).map(RepoPath::dir).chain(input.after.dirs.iter().cloned()).collect();
+    let changed = head.changes().paths.iter().map(|change| &change.path).filter(is_named);
+    let dirs: BTreeSet<_> = changed.map(RepoPath::dir).chain(input.after.dirs.iter().cloned()).collect();
 
     let mut violations = Vec::new();
     for dir in dirs.iter().filter(|dir| !input.after.policy.exclude.cover(dir)) {
         for name in copies::NAMES {
             let paths = [dir.join(ORIGINAL), dir.join(name)];
             let is_untouched = |path: &RepoPath| {
-                let before = parents.head.as_ref().and_then(|head| head.view.document(path));
-                before.zip(input.after.view.document(path)).is_some_and(|(before, after)| before.same_text(&after))
+                let versions = head.view.document(path).zip(input.after.view.document(path));
+                versions.is_some_and(|(before, after)| before.same_text(&after))
             };
             if input.after.view.document(&paths[1]).is_none() || paths.iter().all(is_untouched) {
                 continue;
             }
             let Some(now) = texts(input.after.view, &paths) else { continue };
-            let differed = |side: &Rc<Baseline>| {
-                let before = texts(&side.view, &paths.each_ref().map(|path| side.former_path(path)));
-                u64::from(before.is_none_or(|[original, copy]| !copies::is_copy(&original, &copy)))
-            };
-            if parents.allowance(differed) == 0 && !copies::is_copy(&now[0], &now[1]) && !imports_other(&paths, &now) {
+            let before =
+                input.map_parents(|side| texts(&side.view, &paths.each_ref().map(|path| side.former_path(path))));
+            let differed = before.had(|texts| texts.as_ref().is_none_or(|[one, other]| !copies::is_copy(one, other)));
+            if !differed && !copies::is_copy(&now[0], &now[1]) && !imports_other(&paths, &now) {
                 violations.push(violation(&paths, &now));
             }
         }
@@ -78,12 +72,10 @@ fn violation(paths: &[RepoPath; 2], texts: &[Bytes; 2]) -> Violation {
     let only_in = [surplus(&bodies[0], &bodies[1]), surplus(&bodies[1], &bodies[0])];
     let shown = usize::from(only_in[0].is_empty() && !only_in[1].is_empty());
     let message = format!("{copy} was a copy of {original}, and this change makes them differ");
-    let mut violation = Violation::new(&paths[shown], &original.dir(), message)
-        .identity(copy.to_string())
-        .line(only_in[shown].first().map(|&(number, _)| number));
+    let mut violation = Violation::new(&paths[shown], &original.dir(), message).identity(copy.to_string());
+    violation = violation.line(only_in[shown].first().map(|&(number, _)| number));
     for (lines, (has, lacks)) in only_in.iter().zip([(original, copy), (copy, original)]) {
-        let named =
-            lines.iter().map(|(number, line)| format!("{} ({has}:{number})", words::quoted(&line.to_str_lossy())));
+        let named = lines.iter().map(|(at, line)| format!("{} ({has}:{at})", words::quoted(&line.to_str_lossy())));
         if !lines.is_empty() {
             violation =
                 violation.remark("missing", format!("{lacks} lacks {}", words::list(named, "and", MOST_NAMED_LINES)));
@@ -92,9 +84,8 @@ fn violation(paths: &[RepoPath; 2], texts: &[Bytes; 2]) -> Violation {
     if only_in.iter().all(Vec::is_empty) {
         violation = violation.remark("order", "they have the same lines, in a different order");
     }
-    violation
-        .help("make the same edit in both files")
-        .help(format!("replace the text of {copy} with the line `@{ORIGINAL}`"))
+    let import = format!("replace the text of {copy} with the line `@{ORIGINAL}`");
+    violation.help("make the same edit in both files").help(import)
 }
 
 /// The lines that `own` has more often than `other`.

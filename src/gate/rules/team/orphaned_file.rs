@@ -1,6 +1,5 @@
 use std::collections::{BTreeMap, BTreeSet, HashSet};
 use std::iter;
-use std::rc::Rc;
 
 use super::{excuse_first_push, is_first_harness};
 use crate::gate::compare::Baseline;
@@ -44,24 +43,21 @@ fn check(input: &ChangeInput<'_>) -> Vec<Violation> {
     if orphans.is_empty() {
         return Vec::new();
     }
-    let parents = input.parents.map(|parents| {
-        parents.map(|side| {
-            let older: Vec<_> = views.iter().map(|view| view.on(side.view.snapshot.clone())).collect();
-            let formers = orphans.iter().map(|path| side.former_path(path)).collect();
-            (side, find_sources(&older.iter().collect::<Vec<_>>(), policy, &formers))
-        })
+    let parents = input.map_parents(|side| {
+        let older: Vec<_> = views.iter().map(|view| view.on(side.view.snapshot.clone())).collect();
+        let formers = orphans.iter().map(|path| side.former_path(path)).collect();
+        (side, find_sources(&older.iter().collect::<Vec<_>>(), policy, &formers))
     });
     let violations = orphans.into_iter().filter_map(|path| {
         let bytes = view.document(path).filter(|document| !document.is_blank())?.len;
-        let was_orphan = |(side, sources): &(&Rc<Baseline>, BTreeMap<RepoPath, RepoPath>)| {
+        let was_orphan = |(side, sources): &(&Baseline, BTreeMap<RepoPath, RepoPath>)| {
             let former = side.former_path(path);
-            u64::from(side.view.document(&former).is_some() && !sources.contains_key(&former))
+            side.view.document(&former).is_some() && !sources.contains_key(&former)
         };
-        if parents.as_ref().is_some_and(|parents| parents.allowance(was_orphan) > 0) {
+        if parents.had(was_orphan) {
             return Some(Violation { age: Age::Old, ..violation(path, bytes, None) });
         }
-        let mut sides = parents.iter().flat_map(|parents| parents.iter());
-        let source = sides.find_map(|(side, sources)| sources.get(&side.former_path(path)));
+        let source = parents.iter().find_map(|(side, sources)| sources.get(&side.former_path(path)));
         Some(excuse_first_push(input, violation(path, bytes, source)))
     });
     violations.collect()
@@ -69,21 +65,15 @@ fn check(input: &ChangeInput<'_>) -> Vec<Violation> {
 
 /// `source` is the file that led to it before the change.
 fn violation(path: &RepoPath, bytes: u64, source: Option<&RepoPath>) -> Violation {
-    let text = words::bytes(bytes);
+    let cause =
+        if source.is_some() { "this change removes the last pointer to" } else { "no instruction file leads to" };
+    let message = format!("{cause} {path}, so no agent will find its {}", words::bytes(bytes));
+    let violation = Violation::new(path, &path.dir(), message);
     let violation = match source {
-        Some(source) => {
-            let message = format!("this change removes the last pointer to {path}, so no agent will find its {text}");
-            let violation =
-                Violation::new(path, &path.dir(), message).edit(Some(Place { path: source.clone(), line: None }));
-            Violation { default_severity: Some(Severity::Error), ..violation }
-                .help(format!("restore the pointer in {source}"))
-        }
-        None => Violation::new(
-            path,
-            &path.dir(),
-            format!("no instruction file leads to {path}, so no agent will find its {text}"),
-        )
-        .help("link to it from an instruction file"),
+        Some(source) => Violation { default_severity: Some(Severity::Error), ..violation }
+            .edit(Some(Place { path: source.clone(), line: None }))
+            .help(format!("restore the pointer in {source}")),
+        None => violation.help("link to it from an instruction file"),
     };
     violation.weight(bytes).help("delete the file, if its text is no longer wanted")
 }
@@ -121,11 +111,8 @@ fn find_sources(views: &[&View], policy: &Policy, moved: &BTreeSet<RepoPath>) ->
     let beside = moved.iter().filter_map(|path| path.ancestors().find(|dir| !pointers.is_in_fix_dir(dir)));
     let elsewhere = iter::once_with(|| {
         let named = view.snapshot.search(&RepoPath::root(), Query::Named(&names)).paths;
-        named
-            .iter()
-            .map(RepoPath::dir)
-            .chain(views.iter().flat_map(|view| view.all_watched_dirs().dirs))
-            .collect::<Vec<_>>()
+        let watched = views.iter().flat_map(|view| view.all_watched_dirs().dirs);
+        Vec::from_iter(named.iter().map(RepoPath::dir).chain(watched))
     });
     let mut dirs = beside.chain(elsewhere.flatten());
     let (mut sources, mut seen) = (BTreeMap::new(), HashSet::new());
@@ -140,9 +127,8 @@ fn find_sources(views: &[&View], policy: &Policy, moved: &BTreeSet<RepoPath>) ->
             listing.iter().map(|(name, _)| dir.join(name)).filter(is_source).filter_map(|path| view.document(&path));
         let loaded = views.iter().flat_map(|view| view.loader.own_files(&dir)).map(|pick| pick.document);
         for source in loaded.chain(named).map(|document| document.path.clone()).collect::<BTreeSet<_>>() {
-            for path in
-                pointers.moved_from(&source).into_keys().chain([source.clone()]).filter(|path| moved.contains(path))
-            {
+            let reached = pointers.moved_from(&source).into_keys().chain([source.clone()]);
+            for path in reached.filter(|path| moved.contains(path)) {
                 sources.entry(path).or_insert_with(|| source.clone());
             }
         }

@@ -29,11 +29,7 @@ pub struct FileRemoval {
 impl Repository {
     /// Makes the edits in the index and the worktree. Their texts are as git stores them, and the worktree gets them as
     /// a checkout would write them. An edit to an unmerged file resolves it, and its old text is the one on the disk.
-    pub fn apply(&self, edits: &[FileEdit]) -> Result<()> {
-        self.apply_with_removals(edits, &[])
-    }
-
-    pub fn apply_with_removals(&self, edits: &[FileEdit], removals: &[FileRemoval]) -> Result<()> {
+    pub fn apply(&self, edits: &[FileEdit], removals: &[FileRemoval]) -> Result<()> {
         let edits = edits.iter().map(|edit| Change { path: &edit.path, old: &edit.old, new: Some(&edit.new) });
         let removals = removals.iter().map(|removal| Change { path: &removal.path, old: &removal.old, new: None });
         let changes: Vec<_> = edits.chain(removals).collect();
@@ -59,17 +55,14 @@ impl Repository {
     }
 
     fn write(&self, write: impl FnOnce(&Path, &HeldSignals) -> Result<()>) -> Result<()> {
-        let top =
-            self.workdir().ok_or_else(|| Error::new("cannot write the edits: this repository has no worktree"))?;
+        let top = self.workdir().ok_or("this repository has no worktree").context("cannot write the edits")?;
         let attempt = || {
             self.require_gits_trust()?;
             let _lock = lock(top).context(format_args!("cannot lock {}", top.display()))?;
             write(top, &HeldSignals::hold()?)
         };
-        attempt().map_err(|error| Error {
-            message: format!("cannot write the edits: {}", error.message),
-            help: error.help.or_else(|| Some("nothing was changed".to_owned())),
-        })
+        let with_help = |error: Error| if error.help.is_some() { error } else { error.help("nothing was changed") };
+        attempt().map_err(|error| with_help(error).at("cannot write the edits"))
     }
 }
 

@@ -46,9 +46,9 @@ impl<'a> Staging<'a> {
         let git_dir = repository.trusted_git_dir()?;
         let index_lock = repository.index_path().unwrap_or_default().with_added_extension("lock");
         if index_lock.exists() {
-            return Err(Error::new(format!("the index is locked, because {} exists", index_lock.display())).help(
-                "nothing was changed; wait for the other git command to end, or delete that file if none is running",
-            ));
+            let help =
+                "nothing was changed; wait for the other git command to end, or delete that file if none is running";
+            return Err(Error::new(format!("the index is locked, because {} exists", index_lock.display())).help(help));
         }
         let scratch = TempDir::with_prefix_in("codex-budget-", git_dir).map_err(|cause| cause.kind());
         let scratch = scratch.context(format_args!("cannot write in {}", git_dir.display()))?;

@@ -10,7 +10,7 @@ use crate::gate::ratchet::Parents;
 use crate::gate::rule::ChangeInput;
 use crate::load::{Chain, ChainFile, FileKind, Origin};
 use crate::repo::git::ATTRIBUTES_FILE;
-use crate::repo::snapshot::{Kind, Resolved};
+use crate::repo::snapshot::Kind;
 use crate::text::RepoPath;
 
 /// The directories of one cut mostly share their causes, so the worst few stand for all.
@@ -42,11 +42,8 @@ pub fn of(input: &ChangeInput<'_>, losses: &[&Loss<'_>]) -> Vec<Cause> {
     }
     weighed.sort_by_key(|(bytes, _)| Reverse(*bytes));
     let mut seen = HashSet::new();
-    weighed
-        .into_iter()
-        .map(|(_, cause)| cause)
-        .filter(|cause| seen.insert((cause.kind.name(), cause.path.clone())))
-        .collect()
+    weighed.retain(|(_, cause)| seen.insert((cause.kind.name(), cause.path.clone())));
+    weighed.into_iter().map(|(_, cause)| cause).collect()
 }
 
 fn of_change(input: &ChangeInput<'_>, baseline: &Baseline, pair: &Pair, before: &Chain) -> Vec<Weighed> {
@@ -67,18 +64,15 @@ fn of_change(input: &ChangeInput<'_>, baseline: &Baseline, pair: &Pair, before: 
         let former = pair.former_path(&now.path);
         let was = file.before.or_else(|| replaced.get(&former.dir()).copied());
         let Some(added) = cost(now).checked_sub(was.map_or(0, cost)).filter(|&added| added > 0) else { continue };
-        let existed = matches!(older.snapshot.resolve(&former.dir(), former.name()), Ok(Resolved::File(_)));
+        let existed = matches!(older.snapshot.file_in(&former.dir(), former.name()), Ok(Some(_)));
         let bytes = now.file_bytes();
         let cause = match (file.before, was) {
             (Some(was), _) => edit(input, was, now, added),
             (None, _) if !existed => new_file(now),
             (None, Some(was)) if newer.document(&now.path.dir().join(was.path.name())).is_none() => {
                 let (was_override, successor) = (was.kind == FileKind::Override, now.path.clone());
-                Cause {
-                    kind: CauseKind::Removed { was_override, successor, bytes },
-                    path: was.path.clone(),
-                    line: None,
-                }
+                let kind = CauseKind::Removed { was_override, successor, bytes };
+                Cause { kind, path: was.path.clone(), line: None }
             }
             _ if before.settings.names.all() != after.settings.names.all() && now.kind == FileKind::Fallback => {
                 let (path, line) = changed_setting([before, after].map(|chain| &chain.settings.names_origin));
@@ -154,7 +148,6 @@ fn merge(loss: &Loss<'_>) -> Weighed {
 fn size(chain: &Chain) -> Option<Weighed> {
     let files = chain.files();
     let largest = files.iter().rev().max_by_key(|file| file.file_bytes())?;
-    let total = files.iter().map(|file| file.file_bytes()).sum();
-    let kind = CauseKind::Size { files: files.len(), total, largest: largest.file_bytes() };
+    let kind = CauseKind::Size { files: files.len(), total: chain.file_bytes(), largest: largest.file_bytes() };
     Some((0, Cause { kind, path: largest.document.path.clone(), line: None }))
 }

@@ -24,14 +24,11 @@ pub fn weigh(baseline: &Baseline, pairs: &[Pair], blocking: &[(&Pair, u64)]) -> 
     // A chain that stopped loading loses nothing, but has recovered nothing either. Nor has one whose file moved away.
     let sources: HashSet<_> = baseline.moves().values().collect();
     let is_left = |pair: &Pair| {
-        let older =
-            pair.before.iter().flat_map(|before| before.cwd.ancestors()).find(|dir| baseline.view.is_scope(dir));
+        let older = pair.before.iter().flat_map(|was| was.cwd.ancestors()).find(|dir| baseline.view.is_scope(dir));
         baseline.former_path(&pair.cwd.join("x")).dir() == pair.cwd && older.is_some_and(|dir| sources.contains(&dir))
     };
-    let better: Vec<_> = pairs
-        .iter()
-        .filter(|pair| pair.lost_delta() < 0 && pair.latest().problem.is_none() && !is_left(pair))
-        .collect();
+    let is_better = |pair: &&Pair| pair.lost_delta() < 0 && pair.latest().problem.is_none() && !is_left(pair);
+    let better: Vec<_> = pairs.iter().filter(is_better).collect();
     let raised =
         better.iter().filter_map(|pair| pair.latest().max_bytes()?.checked_sub(pair.before.as_ref()?.max_bytes()?));
     let recovered = [

@@ -60,15 +60,15 @@ fn violation(input: &ChangeInput<'_>, losses: &[&Loss<'_>], advisor: &remedies::
     let worst = losses.iter().min_by_key(|loss| loss.chain().tightness())?;
     let (chain, cut) = (worst.chain(), worst.chain().first_cut()?);
     let mut violation = Violation::new(&cut.path, &chain.cwd, message(input, chain, cut)).weight(first.excess());
-    violation = violation.real_path(cut.document.path.clone());
-    if let (Ok(text), Some(limit)) = (cut.document.text(), chain.max_bytes()) {
-        let label = format!("the {}-byte budget ends here", words::number(limit));
-        violation = violation.pointing_at(&text, cut.read_bytes as usize, label);
-    } else if let (Ok(text), 1..) = (cut.document.text(), cut.read_bytes) {
-        violation = violation.pointing_at(&text, cut.read_bytes as usize, "the limit for one file is reached here");
-    }
+    violation = match (chain.max_bytes(), cut.read_bytes as usize) {
+        (Some(limit), at) => {
+            violation.pointing_into(&cut.document, at, format!("the {}-byte budget ends here", words::number(limit)))
+        }
+        (None, 0) => violation.real_path(cut.document.path.clone()),
+        (None, at) => violation.pointing_into(&cut.document, at, "the limit for one file is reached here"),
+    };
 
-    violation = violation.detail(Detail::Lost { lines: lost_lines(chain), files: cut_files(chain).count() });
+    violation = violation.detail(Detail::Lost { lines: lost_lines(chain), files: chain.cut_files().count() });
     if let Some(before) = &first.pair.before
         && before.lost_bytes() > 0
         && first.pair.lost_delta() > 0
@@ -110,7 +110,7 @@ fn message(input: &ChangeInput<'_>, chain: &Chain, cut: &ChainFile) -> String {
     };
     let mut message = format!("{} {verb} {part} of {}", chain.harness.title, cut.path);
     if chain.lost_bytes() > cut.lost_bytes() {
-        let (files, bytes) = (words::count(cut_files(chain).count(), "file"), words::bytes(chain.lost_bytes()));
+        let (files, bytes) = (words::count(chain.cut_files().count(), "file"), words::bytes(chain.lost_bytes()));
         message += &format!("; started in {}, it {verb} {bytes} of {files}", chain.cwd.spoken());
     }
     message
@@ -120,14 +120,11 @@ fn lost_sections(chain: &Chain) -> impl Iterator<Item = &str> {
     chain.files().into_iter().flat_map(ChainFile::lost_sections)
 }
 
-fn cut_files(chain: &Chain) -> impl Iterator<Item = &ChainFile> {
-    chain.files().into_iter().filter(|file| file.lost_bytes() > 0)
-}
-
 fn lost_lines(chain: &Chain) -> usize {
-    let lines =
-        |file: &ChainFile| file.document.text().map_or(0, |text| lines::count(&text[file.read_bytes as usize..]));
-    cut_files(chain).map(lines).sum()
+    chain
+        .cut_files()
+        .filter_map(|file| Some(lines::count(&file.document.text().ok()?[file.read_bytes as usize..])))
+        .sum()
 }
 
 fn loss_grew(before: &Chain, after: &Chain) -> Detail {

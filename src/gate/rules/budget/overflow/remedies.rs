@@ -155,14 +155,11 @@ impl Limits {
     fn new(view: &View, losses: &[&Loss<'_>]) -> Self {
         let mut limits = Self { configs: HashMap::new(), raises: BTreeMap::new() };
         for loss in losses {
-            let Some(setting) = view.loader.limit_setting(&loss.chain().cwd) else {
-                continue;
-            };
+            let Some(setting) = view.loader.limit_setting(&loss.chain().cwd) else { continue };
             let (model, path) = (Model::new(loss), setting.path.clone());
             let raise = limits.raises.entry(path.clone()).or_insert(Raise { max_bytes: 0, setting });
-            let everything = model.files.iter().map(|file| file.file_bytes()).sum::<u64>().max(raise.max_bytes);
-            raise.max_bytes = least(raise.max_bytes, everything, |limit| model.passes(Limit::Shared(limit), |_| 0))
-                .unwrap_or(everything);
+            let all = loss.chain().file_bytes().max(raise.max_bytes);
+            raise.max_bytes = least(raise.max_bytes, all, |max| model.passes(Limit::Shared(max), |_| 0)).unwrap_or(all);
             limits.configs.insert(loss.pair.cwd.clone(), path);
         }
         limits

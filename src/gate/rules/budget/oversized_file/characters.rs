@@ -11,10 +11,8 @@ use crate::text::{RepoPath, words};
 pub fn check(input: &SnapshotInput<'_>) -> Vec<Violation> {
     let mut seen = HashSet::default();
     let files = input.in_each_dir(|dir| input.view.loader.long_files(dir));
-    files
-        .filter(|(_, file)| seen.insert(file.path.clone()))
-        .filter_map(|(dir, file)| violation(input, dir, &file))
-        .collect()
+    let files = files.filter(|(_, file)| seen.insert(file.path.clone()));
+    files.filter_map(|(dir, file)| violation(input, dir, &file)).collect()
 }
 
 fn violation(input: &SnapshotInput<'_>, dir: &RepoPath, file: &LongFile) -> Option<Violation> {
@@ -25,13 +23,11 @@ fn violation(input: &SnapshotInput<'_>, dir: &RepoPath, file: &LongFile) -> Opti
     let (size, most) = (words::number(chars), words::number(most));
     let unit = if is_skipped { "bytes" } else { "characters" };
     let message = format!("{} holds {size} {unit}, more than the {most} that {harness} allows for one file", file.path);
-    let mut violation = Violation::new(&file.path, dir, message)
-        .identity("characters")
-        .magnitude(excess)
-        .real_path(document.path.clone());
+    let violation = Violation::new(&file.path, dir, message).real_path(document.path.clone());
+    let mut violation = violation.identity("characters").magnitude(excess);
     if is_skipped {
         // `overflow` speaks for such a file, but its size still counts in a baseline.
-        if input.policy.severity(overflow::RULE.name, overflow::RULE.severity).is_some() {
+        if overflow::RULE.severity_under(input.policy).is_some() {
             (violation.age, violation.max_severity) = (Age::Old, Severity::Note);
         }
         return Some(violation.remark("effect", format!("{harness} skips it whole")).help("split it"));

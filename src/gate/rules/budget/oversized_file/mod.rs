@@ -22,7 +22,7 @@ pub const RULE: Rule = Rule {
 };
 
 fn check(input: &SnapshotInput<'_>) -> Vec<Violation> {
-    let overflow_is_on = input.policy.severity(overflow::RULE.name, overflow::RULE.severity).is_some();
+    let overflow_is_on = overflow::RULE.severity_under(input.policy).is_some();
     let too_long = characters::check(input);
     let reported: HashSet<_> = too_long.iter().map(|violation| violation.subject.path.clone()).collect();
     let violations = input.choices().filter_map(|choice| {
@@ -32,17 +32,13 @@ fn check(input: &SnapshotInput<'_>) -> Vec<Violation> {
             && input.view.loader.takes_one_file()
             && input.view.chain(choice.dir).files().last()?.lost_bytes() > 0;
         let (size, most) = (words::bytes(choice.document.len), words::number(most));
-        let violation =
-            choice.violation(format!("{} holds {size}, more than the {most} allowed for one file", choice.path));
-        let violation =
-            violation.magnitude(excess).help(input.shorten(excess, Measure::Bytes, Some(&choice.document.path)));
+        let message = format!("{} holds {size}, more than the {most} allowed for one file", choice.path);
+        let mut violation = choice.violation(message).magnitude(excess);
         // Another finding may speak for the file, but its size still counts in a baseline.
-        let is_reported = is_cut || reported.contains(choice.path);
-        Some(if is_reported {
-            Violation { age: Age::Old, max_severity: Severity::Note, ..violation }
-        } else {
-            violation
-        })
+        if is_cut || reported.contains(choice.path) {
+            (violation.age, violation.max_severity) = (Age::Old, Severity::Note);
+        }
+        Some(violation.help(input.shorten(excess, Measure::Bytes, Some(&choice.document.path))))
     });
     violations.chain(too_long).collect()
 }

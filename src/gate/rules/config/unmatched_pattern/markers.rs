@@ -20,10 +20,8 @@ pub fn check(input: &ChangeInput<'_>) -> Option<Vec<Violation>> {
     let unmatched: Vec<_> = markers.iter().filter(is_nowhere).collect();
     let violations = unmatched.iter().map(|marker| {
         let message = format!("the root marker {} is in no directory, so no chain begins at it", words::quoted(marker));
-        Violation::new(&place.path, &root, message)
-            .line(place.line)
-            .identity(*marker)
-            .help("correct the marker, or remove it")
+        let violation = Violation::new(&place.path, &root, message).line(place.line).identity(*marker);
+        violation.help("correct the marker, or remove it")
     });
     // While none is found, the gate is as good as off, and every change to a chain is told.
     (is_new || unmatched.len() == markers.len()).then(|| violations.collect())

@@ -72,17 +72,13 @@ fn key(target: &Target) -> (RepoPath, Option<String>) {
     (target.path.clone(), target.anchor.clone())
 }
 
-fn check(input: &ChangeInput<'_>) -> Vec<Violation> {
+fn check<'a>(input: &ChangeInput<'a>) -> Vec<Violation> {
     let fix_dir = &input.after.policy.fix_dir;
     let after = Follower::new(&input.after.view.snapshot, fix_dir);
-    let parents = input.parents.map(|parents| {
-        parents.map(|side| OlderPointers {
-            baseline: side,
-            follower: Follower::new(&side.view.snapshot, fix_dir),
-            movable: OnceCell::new(),
-        })
-    });
-    let head = parents.as_ref().and_then(|parents| parents.head.as_ref());
+    let follow = |side: &'a Baseline| Follower::new(&side.view.snapshot, fix_dir);
+    let parents =
+        input.map_parents(|side| OlderPointers { baseline: side, follower: follow(side), movable: OnceCell::new() });
+    let head = parents.head.as_ref();
     let mut violations = Vec::new();
     for source in reach::sources(input, head.map(|head| &head.follower), &after) {
         let (dead, mut lines) = (after.dead_in(&source), HashSet::new());
@@ -94,13 +90,10 @@ fn check(input: &ChangeInput<'_>) -> Vec<Violation> {
                 _ => pointer.targets.first(),
             };
             let Some(target) = target else { continue };
-            let is_told = lines.contains(&(pointer.line, target.path.clone())) && !pointer.is_link();
-            lines.insert((pointer.line, target.path.clone()));
-            if is_told {
+            if !lines.insert((pointer.line, target.path.clone())) && !pointer.is_link() {
                 continue;
             }
-            let had = |side: &OlderPointers<'_>| u64::from(side.had(input, &source, pointer));
-            let is_old = parents.as_ref().is_some_and(|parents| parents.allowance(had) > 0);
+            let is_old = parents.had(|side| side.had(input, &source, pointer));
             let mut violation = violation(input, &source, pointer, target);
             violation.description.excerpt = text.get(pointer.offset).map(|_| excerpt(&text, pointer));
             violations.push(if is_old { Violation { age: Age::Old, ..violation } } else { violation });

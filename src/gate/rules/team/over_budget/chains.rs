@@ -62,20 +62,17 @@ struct ChainOverrun<'a> {
 
 pub fn check(input: &ChangeInput<'_>) -> Vec<Violation> {
     let (policy, sizes) = (input.after.policy, Sizes::default());
-    let parents = input.parents.map(|parents| {
-        parents.map(|side| OlderChains {
-            baseline: side,
-            former_policy: former_policy(input, side),
-            sizes: Sizes::default(),
-        })
+    let parents = input.map_parents(|baseline| OlderChains {
+        baseline,
+        former_policy: former_policy(input, baseline),
+        sizes: Sizes::default(),
     });
     let mut judged: HashSet<_> = input.pairs.iter().map(|pair| pair.cwd.clone()).collect();
     // A new budget is worth a word on what is over it already.
     let mut unaffected = Vec::new();
     if let (Some(head), true) = (input.head(), input.project.policy_is_new) {
         let all = scopes::all(input.after.view, policy).chains(input.after.view).into_iter();
-        unaffected
-            .extend(all.filter(|chain| judged.insert(chain.cwd.clone())).map(|chain| Pair::new(Some(head), chain)));
+        unaffected = all.filter(|one| judged.insert(one.cwd.clone())).map(|one| Pair::new(Some(head), one)).collect();
     }
 
     let mut cases = Vec::new();
@@ -83,7 +80,7 @@ pub fn check(input: &ChangeInput<'_>) -> Vec<Violation> {
         for (dir, caps) in exceeded(input, pair.latest(), &sizes, &judged) {
             for (measure, caps) in by_measure(caps) {
                 let size = sizes.of_chain(pair.latest(), measure);
-                let worst = Overrun::worst(&caps, size, parents.as_ref(), |side, cap| side.excess(policy, &dir, cap));
+                let worst = Overrun::worst(&caps, size, &parents, |side, cap| side.excess(policy, &dir, cap));
                 cases.extend(worst.map(|overrun| {
                     let edit = overrun.is_new().then(|| input.edits.largest_growth(pair)).flatten();
                     ChainOverrun { pair, dir: dir.clone(), overrun, edit }
@@ -132,9 +129,8 @@ fn violation(input: &ChangeInput<'_>, cases: &[&ChainOverrun<'_>], sizes: &Sizes
 
     let mut violation = overrun.violation(input, &format!("the chain of {}", dir.spoken()), &blamed.path, dir);
     let parts = files.iter().map(|file| format!("{} ({})", file.path, words::number(sizes.of_file(file, measure))));
-    violation = violation
-        .identity(format!("{} {dir}", quantity.name()))
-        .remark("files", words::list(parts, "and", MOST_NAMED_FILES));
+    violation = violation.identity(format!("{} {dir}", quantity.name()));
+    violation = violation.remark("files", words::list(parts, "and", MOST_NAMED_FILES));
     if cases.len() > 1 {
         violation = violation.shared_by(cases.iter().map(|case| case.dir.clone()));
     }

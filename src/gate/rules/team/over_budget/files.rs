@@ -5,7 +5,6 @@ use std::collections::{BTreeMap, BTreeSet, HashSet};
 use super::capped::{CappedFile, exceeds, is_capped, size};
 use super::older_files::OlderFiles;
 use super::{Overrun, by_measure};
-use crate::gate::ratchet::Parents;
 use crate::gate::rule::{Age, ChangeInput, Violation};
 use crate::gate::rules::team::paths;
 use crate::gate::violation::{Excess, Quantity};
@@ -35,20 +34,23 @@ pub fn check(input: &ChangeInput<'_>) -> Vec<Violation> {
             Err(cause) => unknown.push((names[0].clone(), cause)),
         }
     }
-    let parents = input.parents.map(|parents| parents.map(|baseline| OlderFiles::new(input, baseline, &over)));
+    let parents = input.map_parents(|baseline| OlderFiles::new(input, baseline, &over));
     for capped in &over {
         for (measure, caps) in by_measure(capped.caps.iter().copied()) {
             match size(snapshot, &capped.path, measure) {
                 Ok(size) => {
-                    let worst =
-                        Overrun::worst(&caps, size, parents.as_ref(), |side, cap| side.excess(capped, size, cap));
-                    violations.extend(worst.map(|overrun| violation(input, capped, &overrun, parents.as_ref())));
+                    let worst = Overrun::worst(&caps, size, &parents, |side, cap| side.excess(capped, size, cap));
+                    violations.extend(worst.map(|overrun| violation(input, capped, &overrun, parents.head.as_ref())));
                 }
                 Err(cause) => unknown.push((capped.names[0].clone(), cause)),
             }
         }
     }
-    violations.extend(unknown.iter().map(|(path, cause)| unmeasured(input, path, cause, parents.as_ref())));
+    // A size that is not known does not pass, unless it was unknown in the same way before, here or where it moved from.
+    for (path, cause) in &unknown {
+        let age = if parents.had(|side| side.was_unmeasured(path, cause)) { Age::Old } else { Age::New };
+        violations.push(Violation { age, ..unmeasured(input, path, cause) });
+    }
     violations
 }
 
@@ -85,18 +87,17 @@ fn violation(
     input: &ChangeInput<'_>,
     capped: &CappedFile,
     overrun: &Overrun,
-    parents: Option<&Parents<OlderFiles<'_>>>,
+    head: Option<&OlderFiles<'_>>,
 ) -> Violation {
     let (cap, budgets) = (overrun.cap, &input.after.policy.budgets);
     let own = capped.names.iter().filter(|name| budgets.for_file(name).any(|own| own == cap));
     let name = own.min_by_key(|name| **name != capped.path).unwrap_or(&capped.path);
-    let mut violation = overrun.violation(input, &name.to_string(), name, &name.dir()).identity(cap.measure.name());
-    violation.description.real_path = Some(capped.path.clone());
+    let mut violation = overrun.violation(input, &name.to_string(), name, &name.dir());
+    violation = violation.identity(cap.measure.to_string()).real_path(capped.path.clone());
     if !overrun.is_new() {
         return violation;
     }
-    let head = parents.and_then(|parents| parents.head.as_ref());
-    if parents.is_some() {
+    if input.parents.is_some() {
         let former_path = head.and_then(|head| head.former_name(capped));
         violation.excesses.push(Excess { former_path, ..overrun.for_waiver(Quantity::FileSize(cap.measure), name) });
     }
@@ -113,20 +114,10 @@ fn violation(
     violation
 }
 
-/// A size that is not known does not pass, unless it was unknown in the same way before, here or where it moved from.
-fn unmeasured(
-    input: &ChangeInput<'_>,
-    path: &RepoPath,
-    unknown: &Unknown,
-    parents: Option<&Parents<OlderFiles<'_>>>,
-) -> Violation {
-    let mut violation =
-        Violation::new(path, &path.dir(), format!("cannot tell whether {path} is within its budget: {unknown}"));
-    violation.max_severity =
-        input.after.policy.budgets.for_file(path).map(|cap| cap.severity).max().unwrap_or_default();
-    if parents.is_some_and(|parents| parents.allows(1, |side| side.was_unmeasured(path, unknown).into())) {
-        violation.age = Age::Old;
-    }
+fn unmeasured(input: &ChangeInput<'_>, path: &RepoPath, unknown: &Unknown) -> Violation {
+    let message = format!("cannot tell whether {path} is within its budget: {unknown}");
+    let max_severity = input.after.policy.budgets.for_file(path).map(|cap| cap.severity).max().unwrap_or_default();
+    let violation = Violation { max_severity, ..Violation::new(path, &path.dir(), message) };
     violation.identity("unknown").help(match (&unknown.why, &input.project.fetch_command) {
         (Why::Missing(_), Some(command)) => format!("this is a partial clone; fetch what is needed with: {command}"),
         (Why::Missing(_) | Why::Corrupt(_), _) => "run `git fsck`, then stage the file again".to_owned(),

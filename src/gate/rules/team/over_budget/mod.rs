@@ -50,17 +50,12 @@ struct Overrun {
 
 impl Overrun {
     /// Of the `caps` on one measure, the most severe that `size` newly exceeds, else the most severe that it exceeds.
-    fn worst<T>(
-        caps: &[Cap],
-        size: u64,
-        parents: Option<&Parents<T>>,
-        excess: impl Fn(&T, Cap) -> u64,
-    ) -> Option<Self> {
+    fn worst<T>(caps: &[Cap], size: u64, parents: &Parents<T>, excess: impl Fn(&T, Cap) -> u64) -> Option<Self> {
         let overruns = caps.iter().filter(|cap| size > cap.most).map(|&cap| Self {
             cap,
             size,
-            allowed: parents.map_or(0, |parents| parents.allowance(|side| excess(side, cap))),
-            in_head: parents.and_then(|parents| parents.head.as_ref()).map_or(0, |head| excess(head, cap)),
+            allowed: parents.allowance(|side| excess(side, cap)),
+            in_head: parents.head.as_ref().map_or(0, |head| excess(head, cap)),
         });
         overruns.max_by_key(|overrun| (overrun.is_new(), overrun.cap.severity, Reverse(overrun.cap.most)))
     }
@@ -79,13 +74,8 @@ impl Overrun {
     }
 
     fn for_waiver(&self, quantity: Quantity, path: &RepoPath) -> Excess {
-        Excess {
-            quantity,
-            path: path.clone(),
-            former_path: None,
-            amount: self.surplus(),
-            merge_allowance: self.allowed - self.in_head,
-        }
+        let merge_allowance = self.allowed - self.in_head;
+        Excess { quantity, path: path.clone(), former_path: None, amount: self.surplus(), merge_allowance }
     }
 
     /// `subject` is what is measured, as a sentence begins with it.
@@ -106,8 +96,8 @@ impl Overrun {
         }
         if self.is_new() {
             let line = lines::line_at(input.project.file.text.as_bytes(), self.cap.offset);
-            violation = violation
-                .remark("budget", format!("max-{}, in the table at {FILE_NAME}:{line}", self.cap.measure.name()));
+            violation =
+                violation.remark("budget", format!("max-{}, in the table at {FILE_NAME}:{line}", self.cap.measure));
         }
         violation.weight(self.surplus())
     }

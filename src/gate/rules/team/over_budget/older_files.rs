@@ -92,9 +92,8 @@ impl<'a> OlderFiles<'a> {
             // A link that stays is as good as gone once its target is.
             let mut gone = paths::links(after);
             gone.extend(self.baseline.changes().paths.iter().map(|change| change.path.clone()));
-            gone.retain(|path| {
-                self.policies().any(|policy| is_capped(policy, path)) && after.file_at(path) == Ok(None)
-            });
+            gone.retain(|path| self.policies().any(|policy| is_capped(policy, path)));
+            gone.retain(|path| after.file_at(path) == Ok(None));
             gone.sort();
             gone.dedup();
             gone

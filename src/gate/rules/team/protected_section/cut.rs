@@ -18,18 +18,14 @@ struct CutSection<'a> {
     section: ProtectedSection,
 }
 
-pub fn check(input: &ChangeInput<'_>, now: &Sections<'_>, parents: Option<&OlderSections<'_>>) -> Vec<Violation> {
+pub fn check(input: &ChangeInput<'_>, now: &Sections<'_>, parents: &OlderSections<'_>) -> Vec<Violation> {
     let mut groups: BTreeMap<_, Vec<_>> = BTreeMap::new();
     for pair in input.pairs.iter().filter(|pair| pair.latest().lost_bytes() > 0) {
         let cut = now.cut(pair.latest());
-        let older = parents.map(|parents| parents.map(|(side, sections)| cut_already(pair, &cut, now, side, sections)));
+        let older = parents.map(|(side, sections)| cut_already(pair, &cut, now, side, sections));
         for (index, (file, section)) in cut.into_iter().enumerate() {
-            let is_old = older.as_ref().is_some_and(|older| older.allows(1, |known| known.contains(&index).into()));
-            groups.entry((is_old, &file.path, section.range.start)).or_default().push(CutSection {
-                pair,
-                file,
-                section,
-            });
+            let key = (older.had(|known| known.contains(&index)), &file.path, section.range.start);
+            groups.entry(key).or_default().push(CutSection { pair, file, section });
         }
     }
     groups.iter().filter_map(|(&(is_old, ..), cases)| violation(input, cases, is_old)).collect()
@@ -95,20 +91,19 @@ fn violation(input: &ChangeInput<'_>, cases: &[CutSection<'_>], is_old: bool) ->
     let title = words::quoted(&section.title);
     let message = format!("{} {verb} {part}the protected section {title} of {}", input.after.title(), file.path);
     let mut violation = Violation::new(&file.path, &pair.cwd, message).identity(&section.title);
-    if let Ok(text) = file.document.text() {
-        let label = if read > start { "the budget ends here" } else { "the budget ends before this" };
-        violation = violation.pointing_at(&text, read.max(start), label);
-    }
+    let label = if read > start { "the budget ends here" } else { "the budget ends before this" };
+    violation = violation.pointing_into(&file.document, read.max(start), label);
     let needed = cases.iter().map(shortfall).max()?;
     violation = violation.shared_by(cases.iter().map(|case| case.pair.cwd.clone())).weight(needed);
     if read > 0 && start > 0 {
         violation = violation.help("move the section further up");
     }
     violation = violation.help(format!("trim {} from what is read before its end", words::bytes(needed)));
-    if is_old {
-        return Some(Violation { age: Age::Old, ..violation });
-    }
-    Some(violation.real_path(file.document.path.clone()).edit(input.edits.largest_growth(pair)))
+    Some(if is_old {
+        Violation { age: Age::Old, ..violation }
+    } else {
+        violation.edit(input.edits.largest_growth(pair))
+    })
 }
 
 /// How many bytes lie between the cut and the end of the section.

@@ -21,9 +21,9 @@ pub fn check(input: &ChangeInput<'_>, now: &Sections<'_>, parents: &OlderSection
                         sections.of(&file.document).iter().any(|old| old.key() == section.key() && !old.is_cut_in(file))
                     });
                     // A copy in a file that loads takes its place.
-                    u64::from(!was_whole || copies(now, pair.latest(), section) >= copies(sections, &chain, section))
+                    !was_whole || copies(now, pair.latest(), section) >= copies(sections, &chain, section)
                 };
-                if !parents.allows(1, was_missing) {
+                if !parents.had(was_missing) {
                     let first = || (violation(input, pair, &path, section), Vec::new());
                     found.entry((path.clone(), section.range.start)).or_insert_with(first).1.push(pair.cwd.clone());
                 }
@@ -56,17 +56,12 @@ fn violation(input: &ChangeInput<'_>, pair: &Pair, path: &RepoPath, section: &Pr
     let message =
         format!("{} would stop loading {path}, and with it the protected section {title}", input.after.title());
     let mut violation = Violation::new(path, &pair.cwd, message).identity(&section.title);
-    if let Some(document) = input.after.view.document(path)
-        && let Ok(text) = document.text()
-    {
-        violation =
-            violation.real_path(document.path.clone()).pointing_at(&text, section.range.start, "no longer loaded");
+    if let Some(document) = input.after.view.document(path) {
+        violation = violation.pointing_into(&document, section.range.start, "no longer loaded");
     }
-    violation = match input.after.view.own_file(&path.dir()) {
-        Some(successor) => {
-            violation.help(format!("copy the section into {}, which loads in its place", successor.path))
-        }
-        None => violation.help("move the section into a file that loads"),
-    };
+    violation = violation.help(match input.after.view.own_file(&path.dir()) {
+        Some(successor) => format!("copy the section into {}, which loads in its place", successor.path),
+        None => "move the section into a file that loads".to_owned(),
+    });
     violation.edit(input.edits.largest_growth(pair)).help(format!("undo the edit that keeps {path} from loading"))
 }

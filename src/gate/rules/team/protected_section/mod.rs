@@ -26,8 +26,8 @@ fn check(input: &ChangeInput<'_>) -> Vec<Violation> {
         return Vec::new();
     }
     let now = Sections::new(protect);
-    let parents = input.parents.map(|parents| parents.map(|side| (&**side, Sections::new(protect))));
-    let mut violations = cut::check(input, &now, parents.as_ref());
-    violations.extend(parents.iter().flat_map(|parents| hidden::check(input, &now, parents)));
+    let parents = input.map_parents(|side| (side, Sections::new(protect)));
+    let mut violations = cut::check(input, &now, &parents);
+    violations.extend(hidden::check(input, &now, &parents));
     violations.into_iter().map(|violation| excuse_first_push(input, violation)).collect()
 }

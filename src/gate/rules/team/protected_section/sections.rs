@@ -48,11 +48,8 @@ impl<'a> Sections<'a> {
 
     pub fn cut<'c>(&self, chain: &'c Chain) -> Vec<(&'c ChainFile, ProtectedSection)> {
         let mut cut = Vec::new();
-        for file in chain.files().into_iter().filter(|file| file.lost_bytes() > 0) {
-            let sections = self.of(&file.document);
-            cut.extend(
-                sections.iter().filter(|section| section.is_cut_in(file)).map(|section| (file, section.clone())),
-            );
+        for file in chain.cut_files() {
+            cut.extend(self.of(&file.document).iter().filter(|it| it.is_cut_in(file)).map(|it| (file, it.clone())));
         }
         cut
     }
@@ -61,8 +58,6 @@ impl<'a> Sections<'a> {
         let Ok(text) = document.text() else { return Rc::default() };
         let trimmed = |range: Range<usize>| range.start..range.start + text[range].trim_ascii_end().len();
         let protected = self.protect.sections(document.outline(), text.len());
-        protected
-            .map(|(heading, range)| ProtectedSection { title: heading.title.clone(), range: trimmed(range) })
-            .collect()
+        protected.map(|(head, range)| ProtectedSection { title: head.title.clone(), range: trimmed(range) }).collect()
     }
 }
