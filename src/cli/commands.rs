@@ -32,6 +32,8 @@ pub struct Cli {
 }
 
 #[derive(Subcommand)]
+// A hook runs on every commit, so only the flags of the command that was named are defined.
+#[command(defer = true)]
 pub enum Command {
     /// Judge a change, by default the staged one
     Check(check::Args),

@@ -71,7 +71,8 @@ fn parse(mut arguments: Vec<OsString>) -> Result<Cli, clap::Error> {
         Ok(cli) => return Ok(cli),
         Err(error) => error,
     };
-    let definition = Cli::command();
+    let mut definition = Cli::command().disable_help_subcommand(true);
+    definition.build();
     let names_command =
         first_word(&definition, &arguments).is_some_and(|word| definition.find_subcommand(word).is_some());
     let is_typo = error.get(ContextKind::SuggestedSubcommand).is_some()
@@ -93,10 +94,8 @@ fn first_word<'a>(definition: &clap::Command, arguments: &'a [OsString]) -> Opti
     loop {
         let argument = arguments.next()?;
         let Some(flag) = argument.to_str().and_then(|word| word.strip_prefix('-')) else { return Some(argument) };
-        if flags().any(|known| {
-            known.get_long().is_some_and(|long| flag.strip_prefix('-') == Some(long))
-                && known.get_action().takes_values()
-        }) {
+        let is_it = |known: &&clap::Arg| known.get_long().is_some_and(|long| flag.strip_prefix('-') == Some(long));
+        if flags().filter(is_it).any(|known| known.get_action().takes_values()) {
             arguments.next();
         }
     }
