@@ -52,8 +52,12 @@ pub fn median(mut times: Vec<f64>) -> f64 {
     times[times.len() / 2]
 }
 
-/// Peak resident memory, as GNU time reports it.
+/// Peak resident memory, as GNU time reports it. This is a median, since huge pages move one run by 2 MiB or more.
 pub fn mebibytes(dir: &Path, line: &str) -> f64 {
-    let output = command(dir, &format!("time -f %M {line}")).stdout(Stdio::null()).output().unwrap();
-    String::from_utf8_lossy(&output.stderr).lines().last().unwrap().parse::<f64>().unwrap() / 1024.0
+    let mut peaks = Vec::new();
+    for _ in 0..7 {
+        let output = command(dir, &format!("time -f %M {line}")).stdout(Stdio::null()).output().unwrap();
+        peaks.push(String::from_utf8_lossy(&output.stderr).lines().last().unwrap().parse::<f64>().unwrap() / 1024.0);
+    }
+    median(peaks)
 }
