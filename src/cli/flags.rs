@@ -1,4 +1,5 @@
 //! The flags that several commands share.
+//! The structs have plain comments, since clap would show a doc comment as each command's description.
 
 use std::path::PathBuf;
 
@@ -18,7 +19,7 @@ use crate::repo::git::Eol;
 use crate::repo::snapshot::Id;
 use crate::text::Result;
 
-/// What to assume about the harness and the checkout.
+// What to assume about the harness and the checkout.
 #[derive(Args, Clone, Default)]
 #[command(next_help_heading = "Settings")]
 pub struct Assume {
@@ -84,7 +85,7 @@ fn harness_parser() -> impl TypedValueParser<Value = &'static Harness> {
         .try_map(|name| Harness::named(&name).ok_or("unknown harness"))
 }
 
-/// Which findings fail.
+// Which findings fail.
 #[derive(Args, Default)]
 #[command(next_help_heading = "Verdict")]
 pub struct Strictness {
@@ -97,7 +98,7 @@ pub struct Strictness {
     pub strict: bool,
 }
 
-/// The flags of every command that judges a change.
+// The flags of every command that judges a change.
 #[derive(Args)]
 pub struct Judging {
     /// Show every finding in full
@@ -119,7 +120,7 @@ pub struct Judging {
     pub assume: Assume,
 }
 
-/// Which snapshot to read.
+// Which snapshot to read.
 #[derive(Args, Default)]
 pub struct SnapshotArgs {
     /// Read this commit or tree instead of the index
@@ -131,7 +132,7 @@ pub struct SnapshotArgs {
     pub worktree: bool,
 }
 
-/// Which change to look at.
+// Which change to look at.
 #[derive(Args)]
 pub struct ChangeArgs {
     /// Nothing (HEAD against the index), REV (that against the index), A B, A..B or A...B

@@ -104,3 +104,18 @@ fn the_man_page_and_completions_cover_the_commands() {
         repo.run(&format!("completions {shell}")).exits(0).says("doctor").says("block-on");
     }
 }
+
+#[test]
+fn the_help_of_each_command_opens_with_its_line_in_the_overview() {
+    let repo = Repo::plain();
+    let words = |text: &str| text.split_whitespace().collect::<Vec<_>>().join(" ");
+    let overview = repo.run("-h").exits(0).stdout;
+    let listed = overview.split("Commands:\n").nth(1).unwrap().split("\n  help ").next().unwrap();
+    let commands = listed.lines().filter_map(|line| line.strip_prefix("  ")?.split(' ').next());
+    let mut opened = String::new();
+    for command in commands.filter(|word| !word.is_empty()) {
+        let help = repo.run(&format!("help {command}")).exits(0).stdout;
+        opened += &format!("{command} {} ", help.split("Usage:").next().unwrap());
+    }
+    assert_eq!(words(&opened), words(listed));
+}
