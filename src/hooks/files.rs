@@ -130,7 +130,10 @@ pub fn read(path: &Path) -> Result<Vec<u8>> {
     let mut text = Vec::new();
     if path.is_file() || path.is_dir() {
         let read = File::open(path).and_then(|file| file.take(MOST_READ_BYTES).read_to_end(&mut text));
-        read.context(format_args!("cannot read {}", path.display()))?;
+        // Another run may have removed the file since we saw it.
+        if !read.as_ref().is_err_and(|error| error.kind() == io::ErrorKind::NotFound) {
+            read.context(format_args!("cannot read {}", path.display()))?;
+        }
     }
     Ok(text)
 }

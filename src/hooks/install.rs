@@ -53,6 +53,13 @@ pub fn install(stages: &[Stage], dry_run: bool) -> Result<Installation> {
     }
     let is_client = hooks.stages != [Stage::PreReceive];
     let manager = if is_client { Manager::active(&hooks.dir) } else { None };
+    // The lock is held until the status is read, so that the report is of what this run left.
+    let _lock = if manager.is_none() && !dry_run {
+        fs::create_dir_all(&hooks.dir).context(format_args!("cannot make {}", hooks.dir.display()))?;
+        Some(hooks.lock()?)
+    } else {
+        None
+    };
     let additions = if manager.is_none() { add(&hooks, dry_run)? } else { Vec::new() };
     let is_written = additions.first().is_some_and(|first| !first.is_refused());
     Ok(Installation {
@@ -65,10 +72,6 @@ pub fn install(stages: &[Stage], dry_run: bool) -> Result<Installation> {
 }
 
 fn add(hooks: &Hooks, dry_run: bool) -> Result<Vec<HookAddition>> {
-    if !dry_run {
-        fs::create_dir_all(&hooks.dir).context(format_args!("cannot make {}", hooks.dir.display()))?;
-    }
-    let _lock = if dry_run { None } else { Some(hooks.lock()?) };
     // Every hook is planned before any is written, so a refusal changes nothing.
     let mut plans = Vec::new();
     for hook in hooks.files() {

@@ -17,4 +17,5 @@ mod managers;
 mod mock_api;
 mod opencode;
 mod packages;
+mod races;
 mod shells;
