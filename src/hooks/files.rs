@@ -127,15 +127,16 @@ pub fn entries(dir: &Path) -> Vec<PathBuf> {
 
 /// Empty where there is no file, or a link leads to none or to a device.
 pub fn read(path: &Path) -> Result<Vec<u8>> {
-    let mut text = Vec::new();
-    if path.is_file() || path.is_dir() {
-        let read = File::open(path).and_then(|file| file.take(MOST_READ_BYTES).read_to_end(&mut text));
-        // Another run may have removed the file since we saw it.
-        if !read.as_ref().is_err_and(|error| error.kind() == io::ErrorKind::NotFound) {
-            read.context(format_args!("cannot read {}", path.display()))?;
-        }
+    if !path.is_file() && !path.is_dir() {
+        return Ok(Vec::new());
     }
-    Ok(text)
+    let mut text = Vec::new();
+    match File::open(path).and_then(|file| file.take(MOST_READ_BYTES).read_to_end(&mut text)) {
+        Ok(_) => Ok(text),
+        // Another run may have removed the file since we saw it.
+        Err(cause) if cause.kind() == io::ErrorKind::NotFound => Ok(Vec::new()),
+        Err(cause) => Err(cause).context(format_args!("cannot read {}", path.display())),
+    }
 }
 
 #[cfg(unix)]
