@@ -2,7 +2,7 @@
 
 use std::rc::Rc;
 
-use crate::gate::description::{Cause, CauseKind, Detail, Excuse, Help, Trim};
+use crate::gate::description::{Cause, CauseKind, Detail, Excuse, Help, HelpKind, Trim};
 use crate::gate::finding::Finding;
 use crate::gate::generators::Generated;
 use crate::gate::waivers::Waiver;
@@ -37,10 +37,21 @@ pub fn help_of(finding: &Finding) -> Vec<String> {
     if finding.waiver.is_some() { Vec::new() } else { help(&finding.description.help, Length::Short) }
 }
 
-/// One line for each alternative. Equal trims from different files share a line.
+/// The steps of each line of `help_of`.
+pub fn help_kinds_of(finding: &Finding) -> Vec<Vec<HelpKind>> {
+    let help = if finding.waiver.is_some() { &[][..] } else { &finding.description.help };
+    by_line(help).map(|equal| equal[0].kinds()).collect()
+}
+
+/// Equal trims from different files share a line.
+fn by_line(alternatives: &[Help]) -> impl Iterator<Item = &[Help]> {
+    let plain_trim = |help: &Help| help.single_trim().filter(|trim| trim.generated.is_none()).map(|trim| trim.bytes);
+    alternatives.chunk_by(move |a, b| plain_trim(a).is_some() && plain_trim(a) == plain_trim(b))
+}
+
+/// One line for each alternative.
 pub fn help(alternatives: &[Help], length: Length) -> Vec<String> {
     let most = length.most(MOST_NAMED_FILES);
-    let plain_trim = |help: &Help| help.single_trim().filter(|trim| trim.generated.is_none()).map(|trim| trim.bytes);
     let line = |equal: &[Help]| match &equal[0] {
         Help::Trim(trims) if equal.len() > 1 => {
             let paths = equal.iter().filter_map(Help::single_trim).map(|trim| &trim.path);
@@ -64,13 +75,13 @@ pub fn help(alternatives: &[Help], length: Length) -> Vec<String> {
             };
             format!("run `git codex-budget fix{flags}` to put text in linked files{aside}")
         }
-        Help::RaiseLimit { setting, max_bytes } => {
+        Help::RaiseLimit { setting, max_bytes, .. } => {
             let position = if setting.has_tables { "above the first table of" } else { "in" };
             format!("set {} = {max_bytes} {position} {} (trusted projects only)", setting.key, setting.path)
         }
-        Help::Advice(advice) => advice.clone(),
+        Help::Written { text, .. } => text.clone(),
     };
-    alternatives.chunk_by(|a, b| plain_trim(a).is_some() && plain_trim(a) == plain_trim(b)).map(line).collect()
+    by_line(alternatives).map(line).collect()
 }
 
 /// The file, or its sources if a generator would undo an edit to it.

@@ -1,13 +1,11 @@
 //! How a finding is shown: plain data, with the repository's text unescaped. `report` words and escapes it.
 
-use std::rc::Rc;
+mod help;
+mod help_kind;
 
-use serde::Serialize;
-
+pub use self::help::{Help, Trim};
+pub use self::help_kind::{HelpKind, Need};
 use super::excerpt::{CutText, Excerpt};
-use super::generators::Generated;
-use crate::load::LimitSetting;
-use crate::policy::Measure;
 use crate::text::{Place, RepoPath};
 
 #[derive(Clone, Default)]
@@ -48,41 +46,6 @@ pub enum Excuse {
     UnknownBaseline,
     BlockOnNew,
     CleanUp { recovered: u64, newly_lost: u64, moves_text: bool },
-}
-
-/// The trims of one `Trim` end an overflow together. `Shorten` without a file means any of those on the chain.
-#[derive(Clone, PartialEq, Eq)]
-pub enum Help {
-    Trim(Vec<Trim>),
-    Shorten { amount: u64, measure: Measure, file: Option<RepoPath>, generated: Option<Rc<Generated>> },
-    Fix { is_change: bool, is_unstaged: bool },
-    RaiseLimit { setting: LimitSetting, max_bytes: u64 },
-    Advice(String),
-}
-
-impl Help {
-    /// The trim, if one file alone is to give it.
-    pub fn single_trim(&self) -> Option<&Trim> {
-        match self {
-            Self::Trim(trims) if trims.len() == 1 => trims.first(),
-            _ => None,
-        }
-    }
-}
-
-impl<Text: Into<String>> From<Text> for Help {
-    fn from(advice: Text) -> Self {
-        Self::Advice(advice.into())
-    }
-}
-
-#[derive(Clone, PartialEq, Eq, Serialize)]
-pub struct Trim {
-    pub path: RepoPath,
-    pub bytes: u64,
-    /// Set if the file's sources must be trimmed in its place.
-    #[serde(skip)]
-    pub generated: Option<Rc<Generated>>,
 }
 
 #[derive(Clone)]
