@@ -119,7 +119,7 @@ fn judge(stage: Stage, args: &Args, workspace: &Workspace, progress: Progress<'_
         let (from, to) = (repository.resolve(&from)?, repository.resolve(&to)?);
         return Change::since_merge_base(repository, from, to)?.judge(workspace);
     }
-    repository.with_sift_cache(|| commit(args.mode, workspace))
+    commit(args.mode, workspace)
 }
 
 fn commit(mode: Extent, workspace: &Workspace) -> Result<Report> {

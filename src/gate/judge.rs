@@ -99,10 +99,7 @@ impl Project {
     }
 
     pub fn fails(&self, finding: &Finding) -> bool {
-        let counts_notes = || !finding.rule.is_opt_in || self.policy.chosen_severity(finding.rule.name).is_some();
-        finding.severity >= self.policy.fail_on
-            && finding.waiver.is_none()
-            && (finding.severity > Severity::Note || counts_notes())
+        finding.severity >= self.policy.fail_on && finding.waiver.is_none()
     }
 
     fn report(&self, aged: Vec<(Age, Finding)>) -> Report {

@@ -28,7 +28,6 @@ mod other_agents;
 mod platforms;
 mod policy;
 mod pushes;
-mod released;
 mod reported;
 mod reports;
 mod resolve;

@@ -36,12 +36,7 @@ impl<'a> LogRequest<'a> {
                 })?;
             return Ok(Selection { hidden, tip, dir: self.dir });
         }
-        // A range may stand after `--` too, unless a directory has its name.
-        let word = self.dir.filter(|dir| !is_dir(workspace, dir)).and_then(Path::to_str);
-        Ok(match word.and_then(|word| parse_range(repository, word).ok()) {
-            Some((hidden, tip)) => Selection { hidden, tip, dir: None },
-            None => Selection { hidden: None, tip: repository.head()?, dir: self.dir },
-        })
+        Ok(Selection { hidden: None, tip: repository.head()?, dir: self.dir })
     }
 }
 

@@ -18,8 +18,6 @@ pub struct Rule {
     pub name: &'static str,
     pub severity: Severity,
     pub topic: Topic,
-    /// Whether `--fail-on note` counts its notes only once `[rules]` names it. Every new rule sets this.
-    pub is_opt_in: bool,
     pub summary: &'static str,
     pub harm: &'static str,
     pub remedy: &'static str,

@@ -260,7 +260,7 @@ impl Source for Index {
             found.append(matches);
             collapsed.extend(trees);
         }
-        let mut found = sift(&self.objects.store, self.objects.sift_cache.get(), found, query);
+        let mut found = sift(&self.objects.store, found, query);
         found.append(tree_search::search(&self.objects.store, collapsed, query));
         found
     }

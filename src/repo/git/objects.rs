@@ -7,7 +7,6 @@ use foldhash::{HashMap, HashSet};
 use gix::objs::Kind;
 
 use super::read_ahead::ReadAhead;
-use super::sift::SiftCache;
 use super::store::{Store, unusable};
 use crate::repo::snapshot::{Bytes, Id, Listing, Why};
 use crate::text::{Context, Error, Result};
@@ -22,8 +21,6 @@ pub struct Objects {
     pub store: Store,
     /// Set when many snapshots that share most of their trees will be searched, as the refs of one push are.
     pub memo: OnceCell<RefCell<BarrenTrees>>,
-    /// Set only in the commit hook.
-    pub sift_cache: OnceCell<SiftCache>,
     ahead: RefCell<ReadAhead>,
     blobs: RefCell<Cache<Bytes>>,
     listings: RefCell<Cache<Rc<Listing>>>,
@@ -34,7 +31,6 @@ impl Objects {
         Ok(Self {
             store: Store::open(repository)?,
             memo: OnceCell::new(),
-            sift_cache: OnceCell::new(),
             ahead: RefCell::default(),
             blobs: RefCell::new(Cache::new(BLOB_CACHE_BYTES)),
             listings: RefCell::new(Cache::new(LISTING_CACHE_ENTRIES)),

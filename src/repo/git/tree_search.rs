@@ -29,5 +29,5 @@ pub fn search(store: &Store, mut subtrees: Vec<Subtree>, query: Query<'_>) -> Fo
         walk(top.clone(), barren, |subtree, found| open(store, buffer, subtree, found))
     });
     results.into_iter().for_each(|more| found.append(more));
-    sift(store, None, found, query)
+    sift(store, found, query)
 }

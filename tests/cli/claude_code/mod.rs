@@ -1,6 +1,5 @@
 //! The `claude-code` harness.
 
-mod cache;
 mod commands;
 mod findings;
 #[cfg(target_os = "linux")]

@@ -14,7 +14,6 @@ pub const RULE: Rule = Rule {
     name: "case-overflow",
     severity: Severity::Note,
     topic: Topic::Chain,
-    is_opt_in: true,
     summary: "A chain overflows only where the case of directory names is ignored",
     harm: "On the usual file systems of macOS and Windows, `Web` and `web` are one directory. So a `Web/AGENTS.md` and \
            a `web/ui/AGENTS.md` of 20,000 bytes each both fit on Linux, but form one chain there, which loses 7,232 \

@@ -10,7 +10,6 @@ pub const RULE: Rule = Rule {
     name: "displaced",
     severity: Severity::Warning,
     topic: Topic::Chain,
-    is_opt_in: false,
     summary: "Lines that were loaded, and were not edited, are now lost, though the total did not rise",
     harm: "In a chain that overflows already, you can add 500 bytes above the cut and delete 500 below it. The total \
            stays level, so `overflow` passes, but 500 bytes of rules that the agent was following fall off the end. \

@@ -16,7 +16,6 @@ pub const RULE: Rule = Rule {
     name: "duplicate-line",
     severity: Severity::Note,
     topic: Topic::File,
-    is_opt_in: false,
     summary: "A chain pays for one line twice",
     harm: "The agent has the files above a directory already, so a rule of 80 bytes that stands in both `AGENTS.md` \
            and `web/AGENTS.md` costs `web` 160. Headings, code blocks, the heads of tables and lines of fewer than \

@@ -7,7 +7,6 @@ pub const RULE: Rule = Rule {
     name: "low-headroom",
     severity: Severity::Warning,
     topic: Topic::Chain,
-    is_opt_in: false,
     summary: "Less than `headroom` is left",
     harm: "The chain fits, but a small edit to any file on it will cut its end. By default 10% of the limit should \
            stay free, which is 3,277 bytes, so a chain of 31,000 bytes is reported. Directories that become tight at \

@@ -5,7 +5,6 @@ pub const RULE: Rule = Rule {
     name: "ignored-config",
     severity: Severity::Note,
     topic: Topic::Chain,
-    is_opt_in: true,
     summary: "Claude Code ignores a whole settings file",
     harm: "One trailing comma in `.claude/settings.json`, or one value of the wrong type, turns off every setting in \
            the file. A `claudeMdExcludes` that kept 30,000 characters out of each conversation then keeps out none. \

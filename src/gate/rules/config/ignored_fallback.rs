@@ -6,7 +6,6 @@ pub const RULE: Rule = Rule {
     name: "ignored-fallback",
     severity: Severity::Warning,
     topic: Topic::Chain,
-    is_opt_in: false,
     summary: "Codex drops a fallback name",
     harm: "A fallback is a plain file name that Codex tries in each directory that has no `AGENTS.md`. It drops, \
            without a word, a name that is empty, is `.` or `..`, or holds a slash or a NUL. So with `docs/GUIDE.md` as \

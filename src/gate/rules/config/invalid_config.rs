@@ -5,7 +5,6 @@ pub const RULE: Rule = Rule {
     name: "invalid-config",
     severity: Severity::Error,
     topic: Topic::Chain,
-    is_opt_in: false,
     summary: "Codex would refuse to start",
     harm: "Codex does not start in a directory if a `.codex/config.toml` on its path is unreadable, is not UTF-8 or is \
            not valid TOML. The same goes for a budget setting of the wrong type, such as `project_doc_max_bytes = \

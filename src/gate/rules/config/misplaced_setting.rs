@@ -5,7 +5,6 @@ pub const RULE: Rule = Rule {
     name: "misplaced-setting",
     severity: Severity::Warning,
     topic: Topic::Chain,
-    is_opt_in: false,
     summary: "A `project_doc_*` key sits below a table header, or is misspelt",
     harm: "In TOML, every key after a `[table]` line belongs to that table. So `project_doc_max_bytes = 65536` at the \
            end of a config that has tables does nothing, and the limit stays 32,768. Under some tables, such as \

@@ -8,7 +8,6 @@ pub const RULE: Rule = Rule {
     name: "needs-trust",
     severity: Severity::Warning,
     topic: Topic::Chain,
-    is_opt_in: false,
     summary: "A chain fits only through a project config, which Codex ignores unless the project is trusted",
     harm: "Codex applies `.codex/config.toml` only in a project that the user has marked as trusted. A fresh CI job or \
            container has no such entry. So a chain of 40,000 bytes that fits under a raised limit of 65,536 still \

@@ -7,7 +7,6 @@ pub const RULE: Rule = Rule {
     name: "broken-link",
     severity: Severity::Error,
     topic: Topic::Chain,
-    is_opt_in: false,
     summary: "A lookup error makes Codex drop every project file",
     harm: "If looking up an instruction file fails for any reason other than that it is missing, Codex drops the whole \
            chain and starts anyway. So a `web/AGENTS.md` that links to itself also costs `web` all 12,000 bytes of a \

@@ -5,7 +5,6 @@ pub const RULE: Rule = Rule {
     name: "dangling-link",
     severity: Severity::Warning,
     topic: Topic::File,
-    is_opt_in: false,
     summary: "An instruction file is a link that leads nowhere",
     harm: "Codex treats a link to a missing file, or to a directory, as if it were not there. If `AGENTS.md` links to \
            a 5,000-byte file that you never committed, you get those 5,000 bytes and every other clone gets none.",

@@ -4,7 +4,6 @@ pub const RULE: Rule = Rule {
     name: "empty-file",
     severity: Severity::Note,
     topic: Topic::File,
-    is_opt_in: false,
     summary: "The instruction file of a directory is blank",
     harm: "An `AGENTS.md` of 0 bytes, or of white space alone, costs nothing and says nothing. It may be a placeholder \
            that was never filled in. If it hides a file with text, `empty-override` reports it instead.",

@@ -4,7 +4,6 @@ pub const RULE: Rule = Rule {
     name: "empty-override",
     severity: Severity::Warning,
     topic: Topic::Chain,
-    is_opt_in: false,
     summary: "A blank file hides one that has text",
     harm: "Codex takes the first name that it finds in a directory, even if that file is blank. So an \
            `AGENTS.override.md` of 0 bytes keeps all 8,000 bytes of the `AGENTS.md` beside it from loading.",

@@ -6,7 +6,6 @@ pub const RULE: Rule = Rule {
     name: "empty-scope",
     severity: Severity::Note,
     topic: Topic::Chain,
-    is_opt_in: false,
     summary: "A directory holds only instruction files",
     harm: "A directory holds an instruction file and 0 other files, so an agent is unlikely to start there. The code \
            may have moved and left its instructions behind.",

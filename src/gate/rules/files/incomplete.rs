@@ -7,7 +7,6 @@ pub const RULE: Rule = Rule {
     name: "incomplete",
     severity: Severity::Error,
     topic: Topic::File,
-    is_opt_in: false,
     summary: "A chain cannot be determined",
     harm: "The chain needs something that the repository does not hold, so any count of bytes would be a guess. That \
            can be the target of a link out of the repository or into a submodule, a Git LFS file, an unmerged file, a \

@@ -5,7 +5,6 @@ pub const RULE: Rule = Rule {
     name: "invalid-encoding",
     severity: Severity::Warning,
     topic: Topic::File,
-    is_opt_in: false,
     summary: "The file is not UTF-8",
     harm: "Codex decodes every file as UTF-8, and each invalid sequence becomes U+FFFD. A text of 5,000 letters that \
            is saved as UTF-16 costs 10,002 bytes, and arrives with a NUL between its letters.",

@@ -6,7 +6,6 @@ pub const RULE: Rule = Rule {
     name: "misread-front-matter",
     severity: Severity::Warning,
     topic: Topic::Chain,
-    is_opt_in: true,
     summary: "Cursor reads a rule's front matter differently from YAML",
     harm: "The front matter of an `.mdc` rule looks like YAML, and is not. With `alwaysApply: True`, the rule does not \
            always apply. `globs: [\"a\", \"b\"]` gives the 2 globs `[\"a\"` and `\"b\"]`, and `description: >-` \

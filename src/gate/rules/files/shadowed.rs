@@ -4,7 +4,6 @@ pub const RULE: Rule = Rule {
     name: "shadowed",
     severity: Severity::Note,
     topic: Topic::Chain,
-    is_opt_in: false,
     summary: "An instruction file is never read, because another comes first",
     harm: "Codex takes one file from each directory. With a 200-byte `AGENTS.override.md` beside an `AGENTS.md` of \
            8,000, it reads the 200 and never the 8,000. A link to the file that loads, a copy of it, and a stub of up \

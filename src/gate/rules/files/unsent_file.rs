@@ -6,7 +6,6 @@ pub const RULE: Rule = Rule {
     name: "unsent-file",
     severity: Severity::Warning,
     topic: Topic::Chain,
-    is_opt_in: true,
     summary: "Cursor never sends a rule or an instruction file",
     harm: "Cursor says nothing when it passes over a `.md` file in `.cursor/rules`, an `.mdc` file with no front \
            matter, or a nested file below a name such as `build` or in an ignored directory. Of a 2,000-byte \

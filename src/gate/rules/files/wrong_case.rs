@@ -7,7 +7,6 @@ pub const RULE: Rule = Rule {
     name: "wrong-case",
     severity: Severity::Warning,
     topic: Topic::File,
-    is_opt_in: false,
     summary: "A name such as `agents.md` loads on macOS and not on Linux",
     harm: "This tool counts as Linux does, where names must match exactly. On the usual file systems of macOS and \
            Windows, a name that differs only in case is found as well. So a `docs/agents.md` of 9,000 bytes loads for \

@@ -9,7 +9,6 @@ pub const RULE: Rule = Rule {
     name: "dead-import",
     severity: Severity::Warning,
     topic: Topic::Chain,
-    is_opt_in: true,
     summary: "Claude Code skips an `@path` import",
     harm: "Claude Code says nothing when an imported file is missing, is more than four imports away, or has an \
            extension that is not on its list, such as `.mdx`. A missing file counts only if its name ends in `.md`, \

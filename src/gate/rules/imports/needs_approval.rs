@@ -10,7 +10,6 @@ pub const RULE: Rule = Rule {
     name: "needs-approval",
     severity: Severity::Note,
     topic: Topic::Chain,
-    is_opt_in: true,
     summary: "An import lies outside the working directory",
     harm: "Claude Code follows such an import only once the user has approved, even within the repository, and an \
            unattended run skips it without a word. So a root `CLAUDE.md` that holds `@AGENTS.md` gives a run in a \

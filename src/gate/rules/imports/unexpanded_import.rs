@@ -10,7 +10,6 @@ pub const RULE: Rule = Rule {
     name: "unexpanded-import",
     severity: Severity::Note,
     topic: Topic::Chain,
-    is_opt_in: true,
     summary: "A file names another that Codex does not load in its place",
     harm: "Codex sends a file as it is written. Of the line `@docs/rules.md`, the model gets those 14 characters and \
            none of that file's text. The same goes for a file that holds only a path, as a link does that was \

@@ -8,7 +8,6 @@ pub const RULE: Rule = Rule {
     name: "hidden-agents-md",
     severity: Severity::Warning,
     topic: Topic::Chain,
-    is_opt_in: true,
     summary: "A `CLAUDE.md` keeps Claude Code from loading an `AGENTS.md`",
     harm: "Claude Code loads `AGENTS.md` files only if no `CLAUDE.md` or `CLAUDE.local.md` loads anywhere on the path. \
            So a new root `CLAUDE.md` of 100 bytes can hide 20,000 bytes of `AGENTS.md` files. A file that is imported, \

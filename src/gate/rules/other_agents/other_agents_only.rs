@@ -14,7 +14,6 @@ pub const RULE: Rule = Rule {
     name: "other-agents-only",
     severity: Severity::Note,
     topic: Topic::Chain,
-    is_opt_in: true,
     summary: "A directory has a `CLAUDE.md`, and no file for Codex",
     harm: "Codex reads neither `CLAUDE.md` nor `.claude/`. In a directory that has only a `CLAUDE.md` of 6,000 bytes, \
            it works without those instructions and does not say so. A link to a file that Codex loads, a copy of one, \

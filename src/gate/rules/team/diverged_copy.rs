@@ -15,7 +15,6 @@ pub const RULE: Rule = Rule {
     name: "diverged-copy",
     severity: Severity::Note,
     topic: Topic::File,
-    is_opt_in: true,
     summary: "A change makes `AGENTS.md` differ from a copy of it",
     harm: "A `CLAUDE.md` or `GEMINI.md` had the same text as the `AGENTS.md` beside it, titles aside, and this change \
            edits only one of them. If both had 40 lines and `AGENTS.md` gains a 41st, an agent that reads \

@@ -16,7 +16,6 @@ pub const RULE: Rule = Rule {
     name: "orphaned-file",
     severity: Severity::Note,
     topic: Topic::File,
-    is_opt_in: true,
     summary: "No instruction file leads to a file of moved text",
     harm: "An agent finds a Markdown file in an `AGENTS.d` only by following a pointer: a link, an `@` import, or the \
            path of the file or its folder, in an instruction file or in other moved text. Without one, its rules \

@@ -17,7 +17,6 @@ pub const RULE: Rule = Rule {
     name: "overflow",
     severity: Severity::Error,
     topic: Topic::Chain,
-    is_opt_in: false,
     summary: "Instructions lie past the limit, so the agent never gets them",
     harm: "Codex joins one file from each directory, from the root down, and stops at 32,768 bytes. With 20,000 bytes \
            at the root and 15,000 in `web`, a start in `web` loses the last 2,232. The most specific rules are read \

@@ -11,7 +11,6 @@ pub const RULE: Rule = Rule {
     name: "oversized-file",
     severity: Severity::Warning,
     topic: Topic::FileSize,
-    is_opt_in: false,
     summary: "One file alone exceeds `max-file-bytes`, or is too long for Claude Code",
     harm: "A large file leaves little room for the directories below it. With `max-file-bytes = 16384`, a file of \
            20,000 bytes is reported although it fits. The default is the limit itself, and a file that is cut is \

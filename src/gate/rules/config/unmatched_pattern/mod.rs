@@ -11,7 +11,6 @@ pub const RULE: Rule = Rule {
     name: "unmatched-pattern",
     severity: Severity::Warning,
     topic: Topic::Chain,
-    is_opt_in: false,
     summary: "A pattern, a title in `protect` or a root marker matches nothing",
     harm: "A typo has no effect, and you would not notice. With `directories = [\"pakages\"]`, 0 directories are \
            judged and every commit passes. A typo in `root-markers` has each directory judged alone, and one in \

@@ -18,7 +18,6 @@ pub const RULE: Rule = Rule {
     name: "dead-pointer",
     severity: Severity::Note,
     topic: Topic::Chain,
-    is_opt_in: true,
     summary: "A link in an instruction file leads nowhere",
     harm: "The agent is told to read something that is not there. The rule follows relative links and anchors in \
            instruction files and in `AGENTS.d`. A path in a code span counts only in the change that removes its \

@@ -17,7 +17,6 @@ pub const RULE: Rule = Rule {
     name: "over-budget",
     severity: Severity::Error,
     topic: Topic::Chain,
-    is_opt_in: true,
     summary: "A file or a chain exceeds a `[[budget]]`",
     harm: "The team has set a cap of its own in `.codex-budget.toml`. What is over its cap already may stay, shrink or \
            be renamed, but may not grow: under a cap of 5,000 bytes, a file of 8,000 passes at 7,900 and is blocked at \

@@ -10,7 +10,6 @@ pub const RULE: Rule = Rule {
     name: "protected-section",
     severity: Severity::Error,
     topic: Topic::Chain,
-    is_opt_in: true,
     summary: "A section that `protect` names is cut, or its file stops loading",
     harm: "The team has said that the agent must always get this section, with its subsections. If it ends 32,700 \
            bytes into the chain, then 69 more bytes above it cut its end, and `check` blocks that. It also blocks a \
