@@ -5,6 +5,7 @@ use super::output::Output;
 use super::progress;
 use crate::commands::{overview, unstaged};
 use crate::gate::project::Project;
+use crate::policy::Overrides;
 use crate::text::Result;
 
 #[derive(clap::Args)]
@@ -24,14 +25,15 @@ pub struct Args {
 }
 
 pub fn run(args: &Args, output: &Output) -> Result<bool> {
-    let (mut workspace, revision) = args.snapshot.open(&args.assume)?;
-    workspace.overrides.fail_on = args.strictness.severity();
+    let (workspace, revision) = args.snapshot.open(&args.assume)?;
+    let workspace =
+        workspace.with_overrides(Overrides { fail_on: args.strictness.severity(), ..workspace.overrides.clone() });
     let report = progress::showing("Judging the snapshot", |_| -> Result<_> {
         let project = ManuallyDrop::new(Project::open(&workspace, revision)?);
         let mut report = project.doctor(&workspace)?;
         if args.snapshot.rev.is_none() && !args.snapshot.worktree {
             report.notes.extend(unstaged::ignored_note(&workspace, &project)?);
-            report.notes.extend(overview::crlf_note(&mut workspace));
+            report.notes.extend(overview::crlf_note(&workspace));
         }
         Ok(report)
     })?;

@@ -6,7 +6,6 @@ use std::path::{Path, PathBuf};
 use super::flags::{Assume, Strictness};
 use super::output::{Format, Output};
 use super::progress;
-use crate::commands::worktree;
 use crate::fix::request::{Action, Decision, Mode, Request, SectionName};
 use crate::fix::{plan_file, planner};
 use crate::gate::workspace::Workspace;
@@ -119,13 +118,12 @@ pub fn run(args: &Args, output: &Output) -> Result<bool> {
 }
 
 fn open(args: &Args) -> Result<Workspace> {
-    let mut workspace = args.assume.open(args.worktree)?;
-    let overrides = &mut workspace.overrides;
+    let mut options = args.assume.request(args.worktree);
+    let overrides = &mut options.overrides;
     (overrides.block_on, overrides.fail_on) = (args.block_on, args.strictness.severity());
     (overrides.headroom, overrides.fix_import) = (args.headroom, args.import);
     overrides.fix_shares = args.shares;
-    worktree::count_all_edits(&mut workspace)?;
-    Ok(workspace)
+    Workspace::open(options)?.with_all_edits()
 }
 
 fn request(args: &Args, workspace: &Workspace) -> Result<Request> {

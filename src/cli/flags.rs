@@ -6,7 +6,6 @@ use std::path::PathBuf;
 use clap::builder::{PossibleValue, PossibleValuesParser, TypedValueParser};
 use clap::{Args, ValueEnum};
 
-use crate::commands::worktree;
 use crate::fix::request::Mode;
 use crate::gate::change::Change;
 use crate::gate::rules;
@@ -161,7 +160,17 @@ impl Assume {
         };
         let Self { project_root, user_config, profile, policy: policy_file, policy_rev, .. } = flags;
         let rule_names = &rules::NAMES[..];
-        Options { overrides, project_root, user_config, profile, worktree, policy_file, policy_rev, rule_names }
+        Options {
+            overrides,
+            project_root,
+            user_config,
+            profile,
+            worktree,
+            is_unstaged: worktree,
+            policy_file,
+            policy_rev,
+            rule_names,
+        }
     }
 
     pub fn open(&self, worktree: bool) -> Result<Workspace> {
@@ -193,10 +202,9 @@ impl SnapshotArgs {
 
 impl ChangeArgs {
     pub fn open(&self, options: Options) -> Result<(Workspace, Change)> {
-        let mut workspace = Workspace::open(options)?;
+        let workspace = Workspace::open(options)?;
         let change = Change::parse(&workspace, &self.revisions)?;
-        worktree::count_all_edits(&mut workspace)?;
-        Ok((workspace, change))
+        Ok((workspace.with_all_edits()?, change))
     }
 }
 

@@ -15,7 +15,7 @@ use crate::commands::amend;
 use crate::commands::push::{self, Remote, Update};
 use crate::gate::change::Change;
 use crate::gate::verdict::Report;
-use crate::gate::workspace::Workspace;
+use crate::gate::workspace::{Options, Workspace};
 use crate::hooks::Stage;
 use crate::text::Result;
 
@@ -84,9 +84,10 @@ pub fn run(args: &Args, output: &Output) -> Result<bool> {
         agent::run(Ok(&args.judging));
         return Ok(true);
     };
+    let options =
+        Options { is_unstaged: stage == Stage::PreCommit && has_temporary_index(), ..args.judging.request(false) };
     // The process is about to end, and freeing a large index piece by piece would only cost time.
-    let mut workspace = std::mem::ManuallyDrop::new(args.judging.open(false)?);
-    workspace.is_unstaged = stage == Stage::PreCommit && has_temporary_index();
+    let workspace = std::mem::ManuallyDrop::new(Workspace::open(options)?);
     let doing = if stage.reads_stdin() { "Judging the push" } else { "Judging the change" };
     let report = progress::showing(doing, |progress| judge(stage, args, &workspace, progress))?;
     output.report(report, args.judging.all, true)
@@ -128,7 +129,7 @@ fn commit(mode: Extent, workspace: &Workspace) -> Result<Report> {
     let names = env::vars_os().filter_map(|(name, _)| name.into_string().ok());
     let merging = names.filter_map(|name| repository.as_commit(repository.parse_id(name.strip_prefix("GITHEAD_")?)?));
     let change = Change::staged(repository, merging.collect())?.open(workspace)?;
-    let is_merge = !change.parents.merged.is_empty();
+    let is_merge = !change.basis.parents.merged.is_empty();
 
     // `pre-commit run` looks the same with and without --all-files. Only the index tells them apart.
     let is_open = mode == Extent::Auto && variable("PRE_COMMIT").is_some() && env::var_os("GIT_INDEX_FILE").is_none();

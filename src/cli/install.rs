@@ -64,8 +64,8 @@ pub fn install(args: &Args, output: &Output) -> Result<bool> {
 
 /// The hooks are in place by now, so trouble here is reported and is no failure.
 fn standing() -> Standing {
-    let judged = Assume::default().open(false).and_then(|mut workspace| {
-        Ok(Standing { summary: overview::of(&workspace)?, crlf_note: overview::crlf_note(&mut workspace) })
+    let judged = Assume::default().open(false).and_then(|workspace| {
+        Ok(Standing { summary: overview::of(&workspace)?, crlf_note: overview::crlf_note(&workspace) })
     });
     let excuse = |error: Error| format!("This repository cannot be judged yet: {}", error.message);
     judged.unwrap_or_else(|error| Standing { summary: excuse(error), crlf_note: None })

@@ -8,7 +8,7 @@ use std::time::SystemTime;
 
 use bstr::ByteSlice;
 
-use super::worktree::{self, Coverage};
+use super::worktree::{self, Counted, Coverage};
 use crate::gate::change::Change;
 use crate::gate::project::Project;
 use crate::gate::scopes;
@@ -96,8 +96,9 @@ impl Session {
         let unsaved = open.iter().filter_map(|&(path, text)| Some((path.clone(), self.unsaved(path, text)?.into())));
         let mut unstaged = Unstaged::new(&self.worktree, unsaved.collect::<Buffers>());
         unstaged.compare(open.iter().map(|&(path, _)| path));
-        let (project, watchlists) = worktree::count_relevant_edits(&mut self.workspace, unstaged, Coverage::Chains)?;
-        let report = Change::staged(self.workspace.repository()?, Vec::new())?.judge(&self.workspace)?;
+        let Counted { workspace, project, watchlists } =
+            worktree::count_relevant_edits(&self.workspace, unstaged, Coverage::Chains)?;
+        let report = Change::staged(workspace.repository()?, Vec::new())?.judge(&workspace)?;
 
         let (mut cuts, mut sources) = (Vec::new(), BTreeSet::from([RepoPath::new(FILE_NAME)]));
         for (view, watchlist) in project.views.iter().zip(&watchlists) {

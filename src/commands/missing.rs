@@ -1,11 +1,8 @@
 //! The objects that a partial clone lacks: reads all that any rule would, and lists what was not there.
 
-use std::rc::Rc;
-
 use crate::gate::project::Project;
 use crate::gate::rules;
 use crate::gate::workspace::Workspace;
-use crate::repo::git;
 use crate::repo::snapshot::Id;
 use crate::text::Result;
 
@@ -14,10 +11,10 @@ pub fn objects(workspace: &Workspace, typed: &[String]) -> Result<Vec<Id>> {
     let repository = workspace.repository()?;
     let revisions = typed.iter().map(|revision| repository.resolve(revision).map(Some));
     let revisions = [Ok(None)].into_iter().chain(revisions).collect::<Result<Vec<_>>>()?;
-    let mut projects = Vec::new();
+    let mut files = Vec::new();
     for &revision in &revisions {
         match Project::open(workspace, revision) {
-            Ok(project) => projects.push(project),
+            Ok(project) => files.push(project.file),
             // An older commit's policy governs nothing, and an absent one is on the list now.
             Err(_) if revision.is_some() || !repository.missing_objects().is_empty() => {}
             Err(error) => return Err(error),
@@ -25,10 +22,10 @@ pub fn objects(workspace: &Workspace, typed: &[String]) -> Result<Vec<Id>> {
     }
     // Any of these policies may be the one that governs, so each is tried on every snapshot.
     for revision in revisions {
-        let snapshot = Rc::new(git::check_out(workspace.snapshot(revision)?, Default::default()));
-        for project in &mut projects {
-            project.views = project.views.iter().map(|view| view.on(snapshot.clone()).into()).collect();
-            project.examine(rules::ALL);
+        for file in &files {
+            if let Ok(project) = Project::under(workspace, workspace.snapshot(revision)?, file.clone()) {
+                project.examine(rules::ALL);
+            }
         }
     }
     Ok(repository.missing_objects())

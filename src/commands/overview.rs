@@ -4,7 +4,7 @@ use std::collections::HashMap;
 
 use crate::gate::project::Project;
 use crate::gate::workspace::Workspace;
-use crate::policy::{BlockOn, FILE_NAME};
+use crate::policy::{BlockOn, FILE_NAME, Overrides};
 use crate::repo::git::Eol;
 use crate::text::{RepoPath, Result, words};
 
@@ -39,14 +39,15 @@ pub fn of(workspace: &Workspace) -> Result<String> {
 }
 
 /// Says so if this checkout's CRLF line ends cost text that the verdict, which counts LF, does not show.
-pub fn crlf_note(workspace: &mut Workspace) -> Option<String> {
+pub fn crlf_note(workspace: &Workspace) -> Option<String> {
     if workspace.worktree || workspace.overrides.eol.is_some() || !workspace.repository().ok()?.checks_out_crlf() {
         return None;
     }
     let judged = losses(&Project::open(workspace, None).ok()?);
-    workspace.overrides.eol = Some(Eol::Crlf);
-    let real = Project::open(workspace, None);
-    workspace.overrides.eol = None;
+    let real = Project::open(
+        &workspace.with_overrides(Overrides { eol: Some(Eol::Crlf), ..workspace.overrides.clone() }),
+        None,
+    );
     let real = losses(&real.ok()?).into_iter();
     let excesses = real.map(|(chain, lost)| (lost.saturating_sub(*judged.get(&chain).unwrap_or(&0)), chain));
     let (excess, (harness, dir)) = excesses.max().filter(|(excess, _)| *excess > 0)?;

@@ -61,7 +61,7 @@ impl Shown {
 
 pub fn show(workspace: &Workspace, revision: Option<Id>, typed: Option<&Path>) -> Result<Shown> {
     let project = Project::open(workspace, revision)?;
-    let (view, root) = (&project.views[0], project.views[0].project_root());
+    let (view, root) = (project.main_view(), project.main_view().project_root());
     let located = match typed {
         Some(typed) => workspace.locate(typed),
         None => workspace.locate(Path::new(".")).filter(|dir| dir.is_within(&root)).or(Some(root.clone())),
@@ -100,7 +100,7 @@ pub fn show(workspace: &Workspace, revision: Option<Id>, typed: Option<&Path>) -
 }
 
 fn nested_files(project: &Project, chain: &Chain) -> usize {
-    let view = &project.views[0];
+    let view = project.main_view();
     let loaded: HashSet<_> = chain.files().into_iter().map(|file| file.document.path.clone()).collect();
     let below = scopes::all(view, &project.policy).dirs.into_iter().filter(|dir| *dir != chain.cwd);
     let files = below.flat_map(|dir| view.loader.own_files(&dir)).filter(|pick| !pick.document.is_blank());

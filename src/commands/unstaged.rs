@@ -19,7 +19,7 @@ pub fn note(workspace: &Workspace, project: &Project, view: &View, dir: &RepoPat
         .or_else(|| first_unmatched(&real, &staged))
         .or_else(|| first_unmatched(&staged, &real))
         .or_else(|| governing_config(&real).or_else(|| governing_config(&staged)))
-        .or_else(|| view.loader.config_path(&RepoPath::root()))
+        .or_else(|| view.harness.config_path.map(RepoPath::new))
         .unwrap_or_else(|| dir.clone());
     let state = if matches!(view.snapshot.entry(&path), Ok(None)) { "is untracked" } else { "differs on the disk" };
     Some(format!("{path} {state}, so {} really sees another chain here; --worktree shows it", view.harness.title))

@@ -46,7 +46,7 @@ pub fn draft(workspace: &Workspace, bases: &[String], reason: &str) -> Result<Ne
         let message = format!("waivers are refused here, by `waivers = false` in {FILE_NAME} or --no-waivers");
         return Err(Error::new(message));
     }
-    let (findings, mut file) = (project.check(&open.parents).findings, WaiverFile::default());
+    let (findings, mut file) = (project.check(&open.basis).findings, WaiverFile::default());
     findings.iter().flat_map(|finding| &finding.excesses).for_each(|excess| file.cover(excess));
     let failing = findings.iter().filter(|finding| project.fails(finding) && finding.excesses.is_empty());
     let mut unwaivable: Vec<_> = failing.map(|finding| finding.rule.name).collect();
@@ -64,7 +64,7 @@ pub fn draft(workspace: &Workspace, bases: &[String], reason: &str) -> Result<Ne
 
     // Made from the change itself, so that two branches get the same id only for the same edit.
     let mut edit = format!("{:?}\n{}", change.parents.head, file.to_toml());
-    let before = open.parents.head.clone().map_or_else(|| repository.tree(None).map(Into::into), Ok)?;
+    let before = open.basis.parents.head.clone().map_or_else(|| repository.tree(None).map(Into::into), Ok)?;
     for changed in changes::between(&before, &project.snapshot).paths {
         let _ =
             writeln!(edit, "{} {:?}", changed.path, project.snapshot.entry(&changed.path)?.and_then(|entry| entry.id));

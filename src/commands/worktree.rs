@@ -7,7 +7,7 @@ use crate::gate::workspace::Workspace;
 use crate::gate::{copies, rules, waivers};
 use crate::load::{HARNESSES, Watchlist};
 use crate::policy::{FILE_NAME, MatchAs, Policy, Severity};
-use crate::repo::git::{ATTRIBUTES_FILE, Unstaged, Worktree};
+use crate::repo::git::{ATTRIBUTES_FILE, Unstaged};
 use crate::repo::snapshot::{NameSet, Query, Snapshot};
 use crate::text::markdown::{has_markdown_name, linked_paths};
 use crate::text::{RepoPath, Result};
@@ -21,22 +21,18 @@ pub enum Coverage {
     Verdict,
 }
 
-/// With `--worktree`, counts every edit, and every untracked or ignored file. A plain directory is read as it is.
-pub fn count_all_edits(workspace: &mut Workspace) -> Result<()> {
-    if let (true, Ok(repository)) = (workspace.worktree, workspace.repository()) {
-        workspace.unstaged = Some(Unstaged::everything(&Worktree::open(repository)?));
-    }
-    Ok(())
+pub struct Counted {
+    /// One in which the edits count.
+    pub workspace: Workspace,
+    pub project: Project,
+    /// One for each of the project's views.
+    pub watchlists: Vec<Watchlist>,
 }
 
-/// Counts the edits that matter, beside those that `unstaged` has, and returns the project with each view's watchlist.
+/// Counts the edits that matter, beside those that `unstaged` has.
 ///
 /// An edit can make further paths matter, as a new link or import does, so this repeats until it finds no more.
-pub fn count_relevant_edits(
-    workspace: &mut Workspace,
-    mut unstaged: Unstaged,
-    coverage: Coverage,
-) -> Result<(Project, Vec<Watchlist>)> {
+pub fn count_relevant_edits(workspace: &Workspace, mut unstaged: Unstaged, coverage: Coverage) -> Result<Counted> {
     // Most edits are to these, and finding them first saves a round.
     let usual_names =
         HARNESSES.iter().flat_map(|harness| harness.file_names).chain(copies::NAMES).chain([&ATTRIBUTES_FILE]);
@@ -64,14 +60,13 @@ pub fn count_relevant_edits(
         if unstaged.paths().len() == known {
             // An edit may link to a file that is new too, as those of `fix --worktree` do. That is no dead pointer.
             for path in unread.into_iter().filter(has_markdown_name) {
-                let text = project.views[0].text(&path).unwrap_or_default();
+                let text = project.snapshot.text(&path).unwrap_or_default();
                 unstaged.compare(&Vec::from_iter(linked_paths(&path, &text)));
                 followed.insert(path);
             }
         }
         if unstaged.paths().len() == known {
-            (workspace.unstaged, workspace.is_unstaged) = (Some(unstaged), true);
-            return Ok((project, watchlists));
+            return Ok(Counted { workspace: workspace.with_edits(unstaged), project, watchlists });
         }
     }
 }

@@ -18,30 +18,28 @@ use super::request::{Mode, Request};
 use super::rewrite::edits::{FileMoves, rewrite};
 use super::rewrite::stale_paths;
 use super::settled;
+use crate::gate::basis::Basis;
 use crate::gate::change::{Change, Diff};
 use crate::gate::project::Project;
-use crate::gate::ratchet::Parents;
 use crate::gate::shares::{self, Order};
-use crate::gate::waivers;
 use crate::gate::workspace::Workspace;
 use crate::policy::{Patterns, Shares};
-use crate::repo::git::FileEdit;
-use crate::repo::snapshot::Snapshot;
 use crate::text::{Error, RepoPath, Result};
 
 /// Each round asks for what longer links took of the last one's gain.
 const MOST_ROUNDS: usize = 20;
 
 pub fn plan(workspace: &Workspace, request: &Request) -> Result<Plan> {
-    let (parents, project, is_empty_change) = match request.mode {
+    let (basis, project, is_empty_change) = match request.mode {
         Mode::All => {
             let project = Project::open(workspace, None)?;
-            (Parents::only(Some(project.snapshot.clone())), project, false)
+            (Basis::since(project.snapshot.clone()), project, false)
         }
         Mode::Change => {
             let change = Change::parse(workspace, &[])?.open(workspace)?;
             let is_empty = !workspace.worktree && change.is_empty();
-            (change.parents, change.project, is_empty)
+            // What is amiss in the policy itself is not for `fix` to mend.
+            (Basis { policy_is_new: false, ..change.basis }, change.project, is_empty)
         }
     };
     let asked = Asked::new(&request.paths, &project)?;
@@ -50,7 +48,7 @@ pub fn plan(workspace: &Workspace, request: &Request) -> Result<Plan> {
         _ => None,
     };
     let today = Rc::new(Library::new(project, Rc::new(Patterns::new(&[], &request.spare)), index));
-    let planner = Planner { workspace, request, asked: &asked, parents, today: today.clone() };
+    let planner = Planner { workspace, request, asked: &asked, basis, today: today.clone() };
     let outcome = match planner.attempt(false)? {
         // A retargeted link is longer, and may have pushed another file over its limit.
         Err(Setback::CheckFails(_)) => planner.attempt(true)?,
@@ -69,7 +67,7 @@ struct Planner<'a> {
     request: &'a Request,
     asked: &'a Asked,
     /// What `check` must pass against.
-    parents: Parents<Rc<Snapshot>>,
+    basis: Basis,
     today: Rc<Library>,
 }
 
@@ -89,7 +87,7 @@ impl Planner<'_> {
         let edits = stale_paths::edits(&self.today, self.asked)?;
         let mended: BTreeSet<_> = edits.iter().map(|edit| edit.path.clone()).collect();
         if !edits.is_empty() {
-            progress.take(self.step(&self.today, edits)?);
+            progress.take(Step::new(self.workspace, &self.today, edits)?);
         }
 
         let mut demands = self.demands(&progress.library);
@@ -104,16 +102,10 @@ impl Planner<'_> {
         Ok(plan.map(|plan| Plan { other_ways, mended: mended.into_iter().collect(), ..plan }))
     }
 
-    fn step(&self, before: &Library, edits: Vec<FileEdit>) -> Result<Step> {
-        let mut step = Step::new(self.workspace, before, edits)?;
-        step.after.project.waivers = waivers::added(&self.parents, &step.after.project.snapshot)?;
-        Ok(step)
-    }
-
     fn demands(&self, library: &Library) -> Vec<Demand> {
         match self.request.mode {
             Mode::All => limits::to_fit(library, self.asked),
-            Mode::Change => limits::to_pass(library, self.asked, &library.project.check(&self.parents)),
+            Mode::Change => limits::to_pass(library, self.asked, &library.project.check(&self.basis)),
         }
     }
 
@@ -132,7 +124,7 @@ impl Planner<'_> {
             return Ok(false);
         }
         let (edits, rewritten) = rewrite(&sources, &files)?;
-        progress.take_moves(&files, &rewritten, self.step(&library, edits)?)?;
+        progress.take_moves(&files, &rewritten, Step::new(self.workspace, &library, edits)?)?;
         progress.follow_lines(&rewritten);
         Ok(true)
     }
@@ -152,7 +144,9 @@ impl Planner<'_> {
         let sources = Sources::new(&library, &Vec::from_iter(paths), &kept, spares)?;
         let (order, head) = match self.request.mode {
             Mode::All => (Order::Shares(library.project.policy.fix_shares), None),
-            Mode::Change => (Order::Growth, self.parents.head.clone().map(|head| library.project.views[0].on(head))),
+            Mode::Change => {
+                (Order::Growth, self.basis.parents.head.clone().map(|head| library.project.main_view().on(head)))
+            }
         };
         let mut allotment = Allotment::new(&sources, demands, order, head.as_ref(), &self.roots_that_are_over())?;
         for _ in 0..MOST_ROUNDS {
@@ -168,8 +162,8 @@ impl Planner<'_> {
             });
             let files: Vec<_> = files.collect();
             let (edits, rewritten) = rewrite(&sources, &files)?;
-            let step = self.step(&library, edits)?;
-            if allotment.count_longer_links(&step.after.project.views[0])? {
+            let step = Step::new(self.workspace, &library, edits)?;
+            if allotment.count_longer_links(step.after.project.main_view())? {
                 continue;
             }
             progress.notes.extend(notes::on_allotment(&allotment));
@@ -193,7 +187,7 @@ impl Planner<'_> {
         if edits.is_empty() && mode == Mode::All {
             return Ok(Ok(Plan { diff: Diff { notes, ..Diff::default() }, ..Plan::default() }));
         }
-        let report = after.check(&self.parents);
+        let report = after.check(&self.basis);
         let judged = if mode == Mode::All { &Asked::EVERYTHING } else { self.asked };
         let obstacles = obstacles::failing(after, judged, &report);
         if !obstacles.is_empty() {
@@ -206,7 +200,7 @@ impl Planner<'_> {
                 }
                 report.pairs
             }
-            Mode::Change => after.check(&Parents::only(Some(today.project.snapshot.clone()))).pairs,
+            Mode::Change => after.check(&Basis::since(today.project.snapshot.clone())).pairs,
         };
         let pairs = pairs.unwrap_or_default();
         let (newer, older) = (pairs.iter().flat_map(|pair| &pair.after), pairs.iter().flat_map(|pair| &pair.before));
@@ -219,7 +213,7 @@ impl Planner<'_> {
         let (mut importers, mut files) = (readers::importers(&today.project), Vec::new());
         for (path, moves) in all_moves {
             moves.iter().map(|moved| &moved.to).chain([&path]).for_each(|path| _ = relinked.remove(path));
-            let bytes = |project: &Project| project.views[0].document(&path).map_or(0, |document| document.len);
+            let bytes = |project: &Project| project.snapshot.document(&path).map_or(0, |document| document.len);
             let source = listed.as_ref().map(|sources| sources.open(&path)).transpose()?.and_then(Result::ok);
             files.push(PlannedFile {
                 bytes_before: bytes(&today.project),

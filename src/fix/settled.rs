@@ -22,7 +22,7 @@ pub fn subjects<'a>(library: &Library, decisions: &'a [Decision], demands: &[Dem
         let place = if library.is_worktree() { "worktree" } else { "index" };
         let missing =
             || Error::new(format!("{}: {} is not a file in the {place}", decision.file_origin, decision.file));
-        let document = project.views[0].document(&decision.file).ok_or_else(missing)?;
+        let document = project.snapshot.document(&decision.file).ok_or_else(missing)?;
         subjects.entry(library.original(&document.path)).or_default().push(decision);
     }
     for path in demands.iter().flat_map(|demand| &demand.files).map(|file| &file.path).collect::<BTreeSet<_>>() {
@@ -85,7 +85,7 @@ fn destination(library: &Library, source: &Source, to: &RepoPath) -> Result<Resu
     if snapshot.entry(to)?.is_none() {
         return Ok(Ok(to.clone()));
     }
-    let Some(document) = library.project.views[0].document(to) else { return Ok(Err("is not a file".to_owned())) };
+    let Some(document) = library.project.snapshot.document(to) else { return Ok(Err("is not a file".to_owned())) };
     let real = library.original(&document.path);
     if real == source.page.path {
         return Ok(Err("is the file that the text is in".to_owned()));

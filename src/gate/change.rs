@@ -1,19 +1,19 @@
 //! Turns what was typed, or what a hook was given, into the snapshots of a change.
 
 use std::collections::HashMap;
-use std::rc::Rc;
 
+use super::basis::Basis;
 use super::compare::{Baseline, Comparison, Pair};
 use super::project::Project;
 use super::ratchet::{Merged, Parents};
 use super::rules;
 use super::verdict::Remarks;
 use super::verdict::Report;
+use super::waiver_advice;
 use super::workspace::Workspace;
-use super::{waiver_advice, waivers};
 use crate::policy::{FILE_NAME, PolicyFile};
 use crate::repo::git::Repository;
-use crate::repo::snapshot::{Id, Snapshot, changes};
+use crate::repo::snapshot::{Id, changes};
 use crate::text::{Error, Result};
 
 #[derive(Clone)]
@@ -27,7 +27,7 @@ pub struct Change {
 pub struct OpenChange {
     change: Change,
     pub project: Project,
-    pub parents: Parents<Rc<Snapshot>>,
+    pub basis: Basis,
     /// `HEAD`'s, if the change edits the policy file.
     older_policy: Option<PolicyFile>,
 }
@@ -94,23 +94,19 @@ impl Change {
     pub fn open(&self, workspace: &Workspace) -> Result<OpenChange> {
         let revisions: Vec<_> = self.parents.iter().chain(&self.after).copied().collect();
         let project = Project::new(workspace, workspace.snapshot(self.after)?, &revisions)?;
-        let mut open = self.open_in(workspace, project)?;
+        let basis = self.basis(workspace, &project)?;
         // An older file that cannot be read is being repaired, not loosened.
-        let older = open.parents.head.as_ref().and_then(|head| PolicyFile::read(head, workspace.rule_names).ok());
-        let is_same = older.as_ref().is_some_and(|older| older.text == open.project.file.text);
-        open.project.policy_is_new = workspace.pinned_policy.is_none() && !is_same;
-        if open.project.policy_is_new {
-            open.older_policy = older;
-        }
-        Ok(open)
+        let older = basis.parents.head.as_ref().and_then(|head| PolicyFile::read(head, workspace.rule_names).ok());
+        let is_same = older.as_ref().is_some_and(|older| older.text == project.file.text);
+        let policy_is_new = workspace.pinned_policy.is_none() && !is_same;
+        let (basis, older_policy) = (Basis { policy_is_new, ..basis }, older.filter(|_| policy_is_new));
+        Ok(OpenChange { change: self.clone(), project, basis, older_policy })
     }
 
-    fn open_in(&self, workspace: &Workspace, mut project: Project) -> Result<OpenChange> {
+    fn basis(&self, workspace: &Workspace, project: &Project) -> Result<Basis> {
         let snapshots = self.parents.iter().map(|&id| Ok((id, project.check_out(workspace.snapshot(Some(id))?))));
         let snapshots: HashMap<_, _> = snapshots.collect::<Result<_>>()?;
-        let parents = self.parents.map(|id| snapshots[id].clone());
-        project.waivers = waivers::added(&parents, &project.snapshot)?;
-        Ok(OpenChange { change: self.clone(), project, parents, older_policy: None })
+        Basis::new(self.parents.map(|id| snapshots[id].clone()), &project.snapshot)
     }
 
     pub fn judge(&self, workspace: &Workspace) -> Result<Report> {
@@ -120,13 +116,17 @@ impl Change {
 
 impl OpenChange {
     pub fn is_empty(&self) -> bool {
-        self.parents.head.as_ref().is_some_and(|head| changes::between(head, &self.project.snapshot).paths.is_empty())
+        self.basis
+            .parents
+            .head
+            .as_ref()
+            .is_some_and(|head| changes::between(head, &self.project.snapshot).paths.is_empty())
     }
 
-    pub fn judge(mut self, workspace: &Workspace) -> Result<Report> {
-        let mut report = self.project.check(&self.parents);
+    pub fn judge(self, workspace: &Workspace) -> Result<Report> {
+        let mut report = self.project.check(&self.basis);
         if report.passed
-            && let Some(older) = self.older_policy.take()
+            && let Some(older) = self.older_policy.clone()
         {
             report.notes.extend(self.loosening(workspace, older)?);
         }
@@ -135,18 +135,17 @@ impl OpenChange {
         let head = workspace.repository().ok().and_then(|repository| repository.head().ok()?);
         let is_staged = self.change.after.is_none() && self.change.parents.head == head;
         let bases = if is_staged { None } else { Some(&self.change.parents) };
-        report.waiver_notes = waiver_advice::notes(&self.project, self.parents.head.as_deref(), bases, &report);
+        report.waiver_notes = waiver_advice::notes(&self.project, &self.basis, bases, &report);
         Ok(report)
     }
 
     /// Says so if the change would fail under the `older` policy.
     fn loosening(&self, workspace: &Workspace, older: PolicyFile) -> Result<Option<String>> {
         let project = Project::under(workspace, workspace.snapshot(self.change.after)?, older)?;
-        let open = self.change.open_in(workspace, Project { policy_is_new: false, ..project })?;
+        let basis = self.change.basis(workspace, &project)?;
         // A pattern that the change has updated, along with its directory, was not loosened.
-        let mut findings = open.project.check(&open.parents).findings.into_iter();
-        let worst =
-            findings.find(|finding| finding.rule.name != rules::PATTERNS[0].name && open.project.fails(finding));
+        let mut findings = project.check(&basis).findings.into_iter();
+        let worst = findings.find(|finding| finding.rule.name != rules::PATTERNS[0].name && project.fails(finding));
         Ok(worst.map(|finding| {
             format!("this change loosened {FILE_NAME}, and would fail without that: {}", finding.description.message)
         }))
@@ -155,7 +154,7 @@ impl OpenChange {
     pub fn diff(&self, workspace: &Workspace) -> Result<Diff> {
         let (mut pairs, mut notes) = (Vec::new(), Vec::new());
         for view in &self.project.views {
-            let baseline = self.parents.head.clone().map(|head| Baseline::new(head, view));
+            let baseline = self.basis.parents.head.clone().map(|head| Baseline::new(head, view));
             let comparison = Comparison::new(baseline.as_ref(), view, &self.project.policy);
             pairs.extend(comparison.pairs);
             notes.extend(self.project.gaps_note(&comparison.gaps));

@@ -2,27 +2,26 @@
 
 use std::cmp::Reverse;
 use std::collections::{BTreeSet, HashMap, HashSet};
-use std::rc::Rc;
 
+use super::basis::Basis;
 use super::compare::{Baseline, Comparison, Pair};
 use super::description::Detail;
 use super::finding::Finding;
 use super::project::Project;
-use super::ratchet::Parents;
 use super::rule::{Age, ChangeInput, Check, EditFinder, Rule, SnapshotInput, Violation};
 use super::verdict::{Remarks, Report};
 use super::workspace::Workspace;
 use super::{overlap, rules, scopes};
 use crate::load::Chain;
 use crate::policy::{BlockOn, Severity};
-use crate::repo::snapshot::{Snapshot, Unknown};
+use crate::repo::snapshot::Unknown;
 use crate::text::{Result, words};
 
 impl Project {
-    pub fn check(&self, parents: &Parents<Rc<Snapshot>>) -> Report {
+    pub fn check(&self, basis: &Basis) -> Report {
         let (mut findings, mut affected) = (Vec::new(), Vec::new());
         for view in &self.views {
-            let parents = parents.map(|snapshot| Baseline::new(snapshot.clone(), view));
+            let parents = basis.parents.map(|snapshot| Baseline::new(snapshot.clone(), view));
             let others: Vec<_> = parents.iter().skip(1).collect();
             let Comparison { pairs, dirs, mut gaps } =
                 Comparison::merging(parents.head.as_ref(), &others, view, &self.policy);
@@ -37,7 +36,13 @@ impl Project {
                 gaps = everything.gaps;
             }
             let input = self.input(SnapshotInput::new(view, &self.policy, &chains, &dirs), &judged, &gaps);
-            findings.extend(self.apply(rules::ALL, &ChangeInput { parents: Some(&parents), ..input }));
+            let input = ChangeInput {
+                parents: Some(&parents),
+                waivers: &basis.waivers,
+                policy_is_new: basis.policy_is_new,
+                ..input
+            };
+            findings.extend(self.apply(rules::ALL, &input));
             affected.extend(pairs);
         }
         Report { pairs: Some(affected), ..self.report(findings) }
@@ -90,7 +95,16 @@ impl Project {
     }
 
     fn input<'a>(&'a self, after: SnapshotInput<'a>, pairs: &'a [Pair], gaps: &'a [Unknown]) -> ChangeInput<'a> {
-        ChangeInput { after, pairs, gaps, parents: None, project: self, edits: EditFinder::default() }
+        ChangeInput {
+            after,
+            pairs,
+            gaps,
+            parents: None,
+            waivers: &[],
+            policy_is_new: true,
+            project: self,
+            edits: EditFinder::default(),
+        }
     }
 
     fn apply(&self, rules: &[&'static Rule], input: &ChangeInput<'_>) -> Vec<(Age, Finding)> {

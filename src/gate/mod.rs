@@ -1,5 +1,6 @@
 //! Judges a change: compares two snapshots, runs the rules, and applies the ratchet and the waivers.
 
+pub mod basis;
 pub mod change;
 pub mod compare;
 pub mod copies;

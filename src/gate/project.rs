@@ -3,7 +3,6 @@
 use std::rc::Rc;
 
 use super::scopes;
-use super::waivers;
 use super::workspace::Workspace;
 use crate::load::View;
 use crate::load::{Chain, Harness};
@@ -19,14 +18,10 @@ pub struct Project {
     pub views: Vec<Rc<View>>,
     /// In a partial clone, the command that fetches every object that is needed.
     pub fetch_command: Option<String>,
-    /// Whether the policy file is to be checked as if it had just been written.
-    pub policy_is_new: bool,
     /// The names that a policy file may give under `[rules]`.
     pub rule_names: &'static [&'static str],
     /// As in the workspace.
     pub is_unstaged: bool,
-    /// Those that the change adds.
-    pub waivers: Vec<waivers::Added>,
 }
 
 impl Project {
@@ -64,10 +59,8 @@ impl Project {
         Ok(Self {
             views: views.collect::<Result<_>>()?,
             fetch_command: None,
-            policy_is_new: true,
             rule_names: workspace.rule_names,
             is_unstaged: workspace.is_unstaged,
-            waivers: Vec::new(),
             snapshot,
             file,
             policy,
@@ -77,6 +70,11 @@ impl Project {
     /// `harness` must be one of the policy's, as that of any of its chains or findings is.
     pub fn view(&self, harness: &Harness) -> &View {
         self.views.iter().find(|view| view.harness == harness).expect("each harness of the policy has a view")
+    }
+
+    /// The view of a command that shows one harness: the first that was named, or else Codex.
+    pub fn main_view(&self) -> &View {
+        self.view(self.policy.harnesses[0])
     }
 
     /// The chain of each judged scope, for each harness.

@@ -2,6 +2,7 @@
 
 use std::collections::BTreeSet;
 
+use super::basis::Basis;
 use super::compare::Pair;
 use super::project::Project;
 use super::ratchet::Parents;
@@ -11,16 +12,17 @@ use crate::repo::snapshot::{Id, Snapshot};
 use crate::text::{RepoPath, words};
 
 /// `bases` are the commits that the change was judged against, unless it is the staged one.
-pub fn notes(project: &Project, head: Option<&Snapshot>, bases: Option<&Parents<Id>>, report: &Report) -> Vec<String> {
+pub fn notes(project: &Project, basis: &Basis, bases: Option<&Parents<Id>>, report: &Report) -> Vec<String> {
     let mut failing = report.findings.iter().filter(|finding| project.fails(finding));
     if report.passed || failing.any(|finding| finding.excesses.is_empty()) {
         return Vec::new();
     }
     if !project.policy.allows_waivers {
-        let refused = project.waivers.iter().map(|added| &added.waiver.path);
+        let refused = basis.waivers.iter().map(|added| &added.waiver.path);
         return refused.map(|path| format!("waivers are refused here, so {path} counts for nothing")).collect();
     }
-    let mut notes: Vec<_> = project.waivers.iter().filter_map(|added| stale(project, head, added, report)).collect();
+    let head = basis.parents.head.as_deref();
+    let mut notes: Vec<_> = basis.waivers.iter().filter_map(|added| stale(project, head, added, report)).collect();
     let merged = bases.iter().flat_map(|bases| &bases.merged).map(|side| side.parent);
     let commits = bases.and_then(|bases| bases.head).into_iter().chain(merged);
     let commits: String = commits.map(|id| format!(" {}", id.to_hex_with_len(12))).collect();

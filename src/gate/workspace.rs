@@ -5,11 +5,12 @@ use std::env;
 use std::fs::File;
 use std::io::Read;
 use std::path::{Component, Path, PathBuf};
+use std::rc::Rc;
 
 use crate::load::{Assumptions, UserConfig};
 use crate::policy::{FILE_NAME, Overrides, PolicyFile};
 use crate::repo::git::Untracked;
-use crate::repo::git::{CheckoutStyle, Repository, Unstaged};
+use crate::repo::git::{CheckoutStyle, Repository, Unstaged, Worktree};
 use crate::repo::snapshot::disk::Disk;
 use crate::repo::snapshot::{Edits, Id, Kind, MAX_CONFIG_BYTES, Overlay, Snapshot};
 use crate::text::{Context, Error, RepoPath, Result, words};
@@ -23,6 +24,8 @@ pub struct Options {
     pub user_config: bool,
     pub profile: Option<String>,
     pub worktree: bool,
+    /// As in the workspace.
+    pub is_unstaged: bool,
     /// Where to take the policy from, if not from the snapshot that is judged.
     pub policy_file: Option<PathBuf>,
     pub policy_rev: Option<String>,
@@ -30,8 +33,10 @@ pub struct Options {
     pub rule_names: &'static [&'static str],
 }
 
+/// It never changes. A variant of it is a new value, which shares the repository.
+#[derive(Clone)]
 pub struct Workspace {
-    repository: Option<Repository>,
+    repository: Option<Rc<Repository>>,
     /// The directory that paths are relative to. A bare repository has none.
     top: Option<PathBuf>,
     cwd: PathBuf,
@@ -42,7 +47,7 @@ pub struct Workspace {
     pub assumed: Assumptions,
     pub pinned_policy: Option<PolicyFile>,
     /// Edits that count as if they were staged.
-    pub unstaged: Option<Unstaged>,
+    unstaged: Option<Rc<Unstaged>>,
     pub rule_names: &'static [&'static str],
 }
 
@@ -52,7 +57,7 @@ impl Workspace {
     }
 
     pub fn open_in(cwd: PathBuf, options: Options) -> Result<Self> {
-        let Options { overrides, profile, worktree, rule_names, .. } = options;
+        let Options { overrides, profile, worktree, is_unstaged, rule_names, .. } = options;
         let project = options.project_root.as_ref().map(|dir| existing_dir(dir)).transpose()?;
         let repository = Repository::discover(project.as_deref().unwrap_or(&cwd))?;
         let top = match &repository {
@@ -74,8 +79,12 @@ impl Workspace {
             (_, Some(rev)) => Some(policy_at(repository.as_ref().ok_or_else(no_repository)?, &rev, rule_names)?),
             (None, None) => None,
         };
-        let (is_unstaged, unstaged) = (worktree, None);
-        let mut workspace = Self {
+        if let Some(project) = project {
+            let outside = || Error::new(format!("--project-root {} is outside the worktree", project.display()));
+            assumed.project_root = Some(relative_to(top.as_deref().unwrap_or(&cwd), &project).ok_or_else(outside)?);
+        }
+        let (repository, unstaged) = (repository.map(Rc::new), None);
+        Ok(Self {
             repository,
             top,
             cwd,
@@ -86,12 +95,26 @@ impl Workspace {
             pinned_policy,
             unstaged,
             rule_names,
-        };
-        if let Some(project) = project {
-            let outside = || Error::new(format!("--project-root {} is outside the worktree", project.display()));
-            workspace.assumed.project_root = Some(workspace.locate(&project).ok_or_else(outside)?);
+        })
+    }
+
+    pub fn with_overrides(&self, overrides: Overrides) -> Self {
+        Self { overrides, ..self.clone() }
+    }
+
+    /// Where these edits count as if they were staged.
+    pub fn with_edits(&self, unstaged: Unstaged) -> Self {
+        Self { unstaged: Some(Rc::new(unstaged)), is_unstaged: true, ..self.clone() }
+    }
+
+    /// With `--worktree`, counts every edit, and every untracked or ignored file. A plain directory is read as it is.
+    pub fn with_all_edits(self) -> Result<Self> {
+        match &self.repository {
+            Some(repository) if self.worktree => {
+                Ok(self.with_edits(Unstaged::everything(&Worktree::open(repository)?)))
+            }
+            _ => Ok(self),
         }
-        Ok(workspace)
     }
 
     pub fn untracked(&self, paths: impl Iterator<Item = RepoPath>) -> Result<HashMap<RepoPath, Untracked>> {
@@ -102,7 +125,7 @@ impl Workspace {
     }
 
     pub fn repository(&self) -> Result<&Repository> {
-        self.repository.as_ref().ok_or_else(no_repository)
+        self.repository.as_deref().ok_or_else(no_repository)
     }
 
     /// A commit's files, or with `None` the disk or the index. `HEAD` stands in for a missing index.

@@ -3,8 +3,40 @@
 use std::rc::Rc;
 
 use super::import::Import;
+use super::names::usable_fallback;
 use crate::repo::snapshot::Document;
 use crate::text::{Place, RepoPath};
+
+/// Those of one directory, or of a start in it.
+#[derive(Default)]
+pub struct Flaws {
+    pub stray_keys: Vec<StrayKey>,
+    pub dropped_fallbacks: Vec<DroppedFallback>,
+    pub ignored_configs: Vec<IgnoredConfig>,
+    pub hidden_files: Vec<HiddenFile>,
+    pub dead_imports: Vec<SkippedImport<DeadImport>>,
+    pub imports_needing_approval: Vec<SkippedImport<Outside>>,
+    pub long_files: Vec<LongFile>,
+    pub unsent_files: Vec<UnsentFile>,
+    pub misread_files: Vec<MisreadFile>,
+}
+
+/// A fallback name that the harness does not try.
+pub struct DroppedFallback {
+    pub name: String,
+    pub place: Place,
+    pub why: &'static str,
+}
+
+impl DroppedFallback {
+    /// Each such name of the list at `place`, once.
+    pub fn among(names: &[String], place: &Place) -> Vec<Self> {
+        let mut seen = foldhash::HashSet::default();
+        let dropped =
+            |name: &String| Some(Self { why: usable_fallback(name).err()?, name: name.clone(), place: place.clone() });
+        names.iter().filter(|name| seen.insert(*name)).filter_map(dropped).collect()
+    }
+}
 
 /// A key in a config that was meant as a budget setting and has no effect.
 #[derive(Clone)]

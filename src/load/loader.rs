@@ -4,9 +4,7 @@ use std::rc::Rc;
 
 use super::assumptions::{Assumptions, UserConfig};
 use super::file::{ChainFile, Pick};
-use super::flaws::{
-    DeadImport, HiddenFile, IgnoredConfig, LongFile, MisreadFile, Outside, SkippedImport, StrayKey, UnsentFile,
-};
+use super::flaws::Flaws;
 use super::import::Import;
 use super::node::Node;
 use super::select::Candidate;
@@ -14,7 +12,7 @@ use super::settings::{LimitSetting, Settings};
 use super::trail::Trail;
 use super::uncharged::Uncharged;
 use crate::repo::snapshot::{Found, NameSet, Query, Snapshot, Unknown};
-use crate::text::{Place, RepoPath, Result};
+use crate::text::{RepoPath, Result};
 
 pub struct Harness {
     /// As in `--harness` and JSON.
@@ -23,6 +21,12 @@ pub struct Harness {
     pub title: &'static str,
     /// The built-in names of its instruction files.
     pub file_names: &'static [&'static str],
+    /// Whether the first candidate that a directory gives keeps the later ones from being read.
+    pub takes_one_file: bool,
+    /// The config of a directory, relative to it, if that is enough to recognise the directory by after a move.
+    pub config_path: Option<&'static str>,
+    /// Whether some lines of a file with this text may be left out of what is sent.
+    pub may_omit_lines: fn(&[u8]) -> bool,
     /// The text that the model gets from the part of a file that was read.
     pub decode: fn(&ChainFile) -> Result<String, Unknown>,
     /// Finds the imports in a file's text. There are none for a harness that expands none.
@@ -42,11 +46,6 @@ pub trait Loader {
 
     /// The files that `dir` adds to its own chain, in order.
     fn own_files(&self, dir: &RepoPath) -> Vec<Pick>;
-
-    /// Whether the first candidate that a directory gives keeps the later ones from being read.
-    fn takes_one_file(&self) -> bool {
-        true
-    }
 
     /// What `dir` offers from a folder such as `.claude`, beyond its own entries.
     fn more_candidates(&self, _dir: &RepoPath) -> Vec<Candidate> {
@@ -96,74 +95,9 @@ pub trait Loader {
         None
     }
 
-    /// Where the config of `dir` would be, if it is enough to recognise the directory by after a move.
-    fn config_path(&self, _dir: &RepoPath) -> Option<RepoPath> {
-        None
-    }
-
-    /// False if the harness looks for a root marker at and above `dir`, and finds none.
-    fn is_rooted(&self, _dir: &RepoPath) -> bool {
-        true
-    }
-
-    /// Whether some lines of a file with this text may be left out of what is sent.
-    fn may_omit_lines(&self, _text: &[u8]) -> bool {
-        false
-    }
-
-    // The answers below decide which rules apply: a rule is silent for a harness that keeps the default.
-
-    /// Whether the team should hear of text that was written for other agents and never reaches this one.
-    fn misses_other_agents_text(&self) -> bool {
-        false
-    }
-
-    fn ignored_configs(&self, _dir: &RepoPath) -> Vec<IgnoredConfig> {
-        Vec::new()
-    }
-
-    fn stray_keys(&self, _dir: &RepoPath) -> Vec<StrayKey> {
-        Vec::new()
-    }
-
-    /// The fallback names that the config of `dir` lists, and where.
-    fn fallbacks_set_in(&self, _dir: &RepoPath) -> Option<(Rc<[String]>, Place)> {
-        None
-    }
-
-    /// Why the harness drops this fallback name, if it does.
-    fn why_fallback_is_dropped(&self, _name: &str) -> Option<&'static str> {
-        None
-    }
-
-    fn hidden_files(&self, _dir: &RepoPath) -> Vec<HiddenFile> {
-        Vec::new()
-    }
-
-    /// Whether `path` is a file that could be hidden, and a start in `dir` gets its text.
-    fn escapes_hiding(&self, _dir: &RepoPath, _path: &RepoPath) -> bool {
-        false
-    }
-
-    fn dead_imports(&self, _dir: &RepoPath) -> Vec<SkippedImport<DeadImport>> {
-        Vec::new()
-    }
-
-    /// The first `most` imports that a start in `dir` follows only with the user's approval.
-    fn imports_needing_approval(&self, _dir: &RepoPath, _most: usize) -> Vec<SkippedImport<Outside>> {
-        Vec::new()
-    }
-
-    fn unsent_files(&self, _dir: &RepoPath) -> Vec<UnsentFile> {
-        Vec::new()
-    }
-
-    fn misread_files(&self, _dir: &RepoPath) -> Vec<MisreadFile> {
-        Vec::new()
-    }
-
-    fn long_files(&self, _dir: &RepoPath) -> Vec<LongFile> {
-        Vec::new()
+    /// What is passed over in silence in `dir`. A rule is silent for a harness that has no such flaw.
+    fn flaws(&self, _dir: &RepoPath) -> Flaws {
+        Flaws::default()
     }
 }
 

@@ -91,6 +91,8 @@ pub struct ListedSetting {
 pub struct Settings {
     /// Where the chain begins.
     pub root: RepoPath,
+    /// False if the harness looks for a root marker and finds none, so that each directory stands alone.
+    pub is_rooted: bool,
     pub limit: Limit,
     pub limit_origin: Origin,
     pub names: Rc<Names>,
@@ -107,6 +109,7 @@ impl Settings {
     pub fn fixed(root: RepoPath, limit: Limit, names: Names) -> Self {
         Self {
             root,
+            is_rooted: true,
             limit,
             limit_origin: Origin::Default,
             names: Rc::new(names),

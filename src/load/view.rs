@@ -8,7 +8,7 @@ use super::chain::Chain;
 use super::file::Pick;
 use super::loader::{Harness, Loader, LoaderFactory};
 use super::select::{self, Candidate};
-use crate::repo::snapshot::{Bytes, Document, Kind, MAX_DOCUMENT_BYTES, Snapshot};
+use crate::repo::snapshot::{Bytes, Document, Kind, Snapshot};
 use crate::text::{RepoPath, Result};
 
 pub struct View {
@@ -55,13 +55,12 @@ impl View {
         self.loader.own_files(dir).into_iter().next()
     }
 
-    /// The file behind a path, if it leads to one that can be read.
     pub fn document(&self, path: &RepoPath) -> Option<Rc<Document>> {
-        self.snapshot.open(&self.snapshot.file_in(&path.dir(), path.name()).ok()??, MAX_DOCUMENT_BYTES).ok()
+        self.snapshot.document(path)
     }
 
     pub fn text(&self, path: &RepoPath) -> Option<Bytes> {
-        self.document(path)?.text().ok()
+        self.snapshot.text(path)
     }
 
     /// Whether `dir` can have another chain than its parent.

@@ -22,7 +22,7 @@ const UNNECESSARY: u8 = 1;
 
 /// The diagnostics of each file that has any.
 pub fn diagnostics(Judged { report, cuts, project }: &Judged) -> BTreeMap<RepoPath, Vec<Value>> {
-    let text_of = |path: &RepoPath| project.views[0].text(path).unwrap_or_default();
+    let text_of = |path: &RepoPath| project.snapshot.text(path).unwrap_or_default();
     let mut by_file: BTreeMap<_, Vec<_>> = BTreeMap::new();
     let mut add = |place: &Place, finding: &Finding, message: String| {
         // A finding about a flag is in no file.

@@ -75,8 +75,8 @@ fn news(event: &Event, flags: &Judging, conversation: &Conversation) -> Result<O
     let dirs = event.directories();
     let named = dirs.first().map(|cwd| event.named_paths(cwd)).unwrap_or_default();
     for root in worktrees(&dirs)? {
-        let mut workspace = Workspace::open_in(root.clone(), flags.request(false))?;
-        let context = report::agent::context(&agent::judge(&mut workspace, conversation, &named)?, &root);
+        let workspace = Workspace::open_in(root.clone(), flags.request(false))?;
+        let context = report::agent::context(&agent::judge(&workspace, conversation, &named)?, &root);
         if context.as_ref().is_some_and(|context| conversation.is_first_to_say(context)) {
             return Ok(context);
         }

@@ -8,7 +8,7 @@ use std::path::{Path, PathBuf};
 
 pub use self::conversation::Conversation;
 pub use self::named::{in_command, in_patch};
-use super::worktree::{self, Coverage};
+use super::worktree::{self, Counted, Coverage};
 use crate::gate::change::Change;
 use crate::gate::verdict::Report;
 use crate::gate::workspace::Workspace;
@@ -18,7 +18,7 @@ use crate::text::{RepoPath, Result};
 /// Judges the worktree against `HEAD`, and keeps only the findings that fail.
 ///
 /// An untracked file counts if it is among the `named` paths, or was earlier in the conversation.
-pub fn judge(workspace: &mut Workspace, conversation: &Conversation, named: &[PathBuf]) -> Result<Report> {
+pub fn judge(workspace: &Workspace, conversation: &Conversation, named: &[PathBuf]) -> Result<Report> {
     let worktree = Worktree::open(workspace.repository()?)?;
     let mut unstaged = Unstaged::new(&worktree, Buffers::default());
     let earlier = conversation.new_files();
@@ -32,8 +32,8 @@ pub fn judge(workspace: &mut Workspace, conversation: &Conversation, named: &[Pa
         }
     }
 
-    let (project, _) = worktree::count_relevant_edits(workspace, unstaged, Coverage::Verdict)?;
-    let mut report = Change::staged(workspace.repository()?, Vec::new())?.judge(workspace)?;
+    let Counted { workspace, project, .. } = worktree::count_relevant_edits(workspace, unstaged, Coverage::Verdict)?;
+    let mut report = Change::staged(workspace.repository()?, Vec::new())?.judge(&workspace)?;
     report.findings.retain(|finding| project.fails(finding));
     Ok(report)
 }

@@ -60,7 +60,7 @@ fn parse_range(repository: &Repository, range: &str) -> Result<(Option<Id>, Opti
 /// The directory that `show` would take the path for. One that the newest commit lacks may be in older ones.
 pub(super) fn directory(workspace: &Workspace, project: &Project, typed: &Path) -> Result<RepoPath> {
     let outside = || Error::new(format!("{} is outside the project", typed.display()));
-    let (path, view) = (workspace.locate(typed).ok_or_else(outside)?, &project.views[0]);
+    let (path, view) = (workspace.locate(typed).ok_or_else(outside)?, project.main_view());
     let dir = real_directory(view, &path)?.unwrap_or(path);
     if dir.is_within(&view.project_root()) { Ok(dir) } else { Err(outside()) }
 }

@@ -50,7 +50,7 @@ pub fn scan(workspace: &Workspace, revision: Option<Id>) -> Result<Scan> {
     // Without moved text, no file need be read to its end.
     if !pointers.moved_files().is_empty() {
         for file in inventories.iter_mut().flat_map(|inventory| &mut inventory.files) {
-            if let Some(document) = project.views[0].document(&file.path) {
+            if let Some(document) = project.snapshot.document(&file.path) {
                 file.moved_bytes = pointers.moved_from(&document.path).values().sum();
             }
         }
@@ -87,7 +87,7 @@ impl Inventory {
                     kind: candidate.kind,
                     file_bytes,
                     is_selected,
-                    shadowed_by: if !is_selected && view.loader.takes_one_file() { winner.clone() } else { None },
+                    shadowed_by: if !is_selected && view.harness.takes_one_file { winner.clone() } else { None },
                     moved_bytes: 0,
                 };
                 if is_selected && winner.is_none() {

@@ -124,7 +124,7 @@ fn of_originals(library: &Library, mut demands: Vec<Demand>) -> Vec<Demand> {
         for document in &mut demand.files {
             let original = library.original(&document.path);
             if original != document.path
-                && let Some(original) = library.project.views[0].document(&original)
+                && let Some(original) = library.project.snapshot.document(&original)
             {
                 *document = original;
             }
@@ -214,7 +214,7 @@ fn of_long_files(library: &Library, asked: &Asked) -> Vec<Demand> {
     let (mut demands, mut seen) = (Vec::new(), HashSet::new());
     for view in &library.project.views {
         let chains = library.chains().iter().filter(|chain| chain.harness == view.harness && asked.covers(&chain.cwd));
-        for file in chains.clone().flat_map(|chain| view.loader.long_files(&chain.cwd)) {
+        for file in chains.clone().flat_map(|chain| view.loader.flaws(&chain.cwd).long_files) {
             let Some((most, _)) = file.limit.filter(|_| !file.is_skipped) else { continue };
             let Ok(text) = file.document.text() else { continue };
             if seen.insert(file.document.path.clone()) && (file.count_chars)(&text) > most {

@@ -91,7 +91,7 @@ pub fn add(
 
 /// The loaded files that the worktree has with other text, as after a blocked `git commit -a`. Line ends are git's doing.
 fn unstaged<'a>(workspace: &Workspace, today: &'a Library) -> Vec<&'a RepoPath> {
-    let (Some(disk), index) = (workspace.disk(), &today.project.views[0]) else { return Vec::new() };
+    let (Some(disk), index) = (workspace.disk(), today.project.main_view()) else { return Vec::new() };
     let disk = index.on(today.project.check_out(disk));
     let with_lf = |document: &Document| document.text().ok().map(|text| text.replace("\r\n", "\n"));
     let differs = |path: &&RepoPath| match (disk.document(path), index.document(path)) {

@@ -42,9 +42,7 @@ pub struct Library {
 }
 
 impl Library {
-    pub fn new(mut project: Project, spare: Rc<Patterns>, index: Option<Rc<Snapshot>>) -> Self {
-        // What is amiss in the policy itself is not for `fix` to mend.
-        project.policy_is_new = false;
+    pub fn new(project: Project, spare: Rc<Patterns>, index: Option<Rc<Snapshot>>) -> Self {
         let (scopes, readers) = (OnceCell::new(), OnceCell::new());
         let (pages, originals, skipped) = Default::default();
         Self { project, spare, index, scopes, readers, pages, originals, skipped }

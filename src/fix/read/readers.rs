@@ -104,7 +104,7 @@ pub fn importers(project: &Project) -> HashMap<RepoPath, Vec<Importer>> {
 pub fn read_with_imports(project: &Project, dirs: &HashSet<RepoPath>) -> Result<HashSet<RepoPath>> {
     let mut read: HashSet<_> = importers(project).into_keys().collect();
     for harness in importing_harnesses() {
-        let view = View::new(project.snapshot.clone(), harness, project.views[0].assumed.clone())?;
+        let view = View::new(project.snapshot.clone(), harness, project.main_view().assumed.clone())?;
         for dir in dirs {
             read.extend(view.loader.own_files(dir).iter().map(|file| file.document.path.clone()));
         }

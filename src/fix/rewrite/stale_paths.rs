@@ -16,7 +16,7 @@ pub fn edits(library: &Library, asked: &Asked) -> Result<Vec<FileEdit>> {
     let mut seen: BTreeSet<_> = library.readers().keys().filter(|path| asked.covers(path)).cloned().collect();
     let mut pending: Vec<_> = seen.iter().cloned().collect();
     while let Some(path) = pending.pop() {
-        let text = project.views[0].document(&path).filter(|file| file.path == path).and_then(|file| file.text().ok());
+        let text = project.snapshot.document(&path).filter(|file| file.path == path).and_then(|file| file.text().ok());
         if !text.is_some_and(|text| pointer::may_have_one(&text, fix_dir)) {
             continue;
         }

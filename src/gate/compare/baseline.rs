@@ -124,7 +124,7 @@ fn instructions(view: &View, dir: &RepoPath) -> Option<Text> {
 }
 
 fn config(view: &View, dir: &RepoPath) -> Option<Text> {
-    Text::new(dir.clone(), &view.text(&view.loader.config_path(dir)?)?)
+    Text::new(dir.clone(), &view.text(&dir.join(view.harness.config_path?))?)
 }
 
 /// Such a directory loads nothing, so its move excuses only the link itself.

@@ -200,7 +200,7 @@ fn compare_with_recomputing(harness: &'static Harness) {
             let (was, now) = (baseline.chain_for(&dir), after.chain(&dir));
             if is_scope(&dir) {
                 assert_eq!(reported.contains(&dir), !was.same_as(&now), "{dir}: {}", context());
-            } else if after.loader.is_rooted(&dir) {
+            } else if after.loader.settings(&dir).is_rooted {
                 assert!(now.same_as(&after.chain(&dir.dir())), "{dir} is no scope: {}", context());
             }
         }

@@ -11,6 +11,8 @@ use crate::gate::generators::{self, Generated};
 use crate::gate::project::Project;
 use crate::gate::ratchet::Parents;
 use crate::gate::violation::Violation;
+use crate::gate::waivers::Added;
+use crate::load::flaws::Flaws;
 use crate::load::{Candidate, Chain, Origin, Pick, View};
 use crate::policy::{FILE_NAME, Measure, Policy};
 use crate::repo::snapshot::changes::Changes;
@@ -25,6 +27,9 @@ pub struct ChangeInput<'a> {
     pub gaps: &'a [Unknown],
     /// `None` if a whole snapshot is judged.
     pub parents: Option<&'a Parents<Rc<Baseline>>>,
+    /// As in the change's `Basis`.
+    pub waivers: &'a [Added],
+    pub policy_is_new: bool,
     pub project: &'a Project,
     pub edits: EditFinder,
 }
@@ -77,6 +82,7 @@ pub struct SnapshotInput<'a> {
     /// The directories whose own files are looked at.
     pub dirs: &'a [RepoPath],
     contents: OnceCell<Vec<Contents>>,
+    flaws: OnceCell<Vec<Flaws>>,
     generated: RefCell<HashMap<RepoPath, Option<Rc<Generated>>>>,
 }
 
@@ -105,7 +111,15 @@ impl Choice<'_> {
 
 impl<'a> SnapshotInput<'a> {
     pub fn new(view: &'a View, policy: &'a Policy, chains: &'a [Chain], dirs: &'a [RepoPath]) -> Self {
-        Self { view, policy, chains, dirs, contents: OnceCell::new(), generated: RefCell::default() }
+        Self {
+            view,
+            policy,
+            chains,
+            dirs,
+            contents: OnceCell::new(),
+            flaws: OnceCell::new(),
+            generated: RefCell::default(),
+        }
     }
 
     pub fn title(&self) -> &'static str {
@@ -130,7 +144,7 @@ impl<'a> SnapshotInput<'a> {
 
     /// A file that several directories import comes once.
     pub fn choices(&self) -> impl Iterator<Item = Choice<'_>> {
-        let (takes_one, mut seen) = (self.view.loader.takes_one_file(), HashSet::new());
+        let (takes_one, mut seen) = (self.view.harness.takes_one_file, HashSet::new());
         let all = self.contents().flat_map(move |(dir, Contents { candidates, chosen })| {
             chosen.iter().map(move |Pick { path, document, .. }| {
                 let position = takes_one.then(|| candidates.iter().position(|tried| tried.path == *path)).flatten();
@@ -140,11 +154,17 @@ impl<'a> SnapshotInput<'a> {
         all.filter(move |choice| takes_one || seen.insert(choice.path))
     }
 
-    /// What the loader answers for each directory whose chain is known.
-    pub fn in_each_dir<T>(&self, ask: impl Fn(&RepoPath) -> Vec<T>) -> impl Iterator<Item = (&RepoPath, T)> {
-        let answers = self.dirs.iter().map(move |dir| (dir, ask(dir)));
-        let answers = answers.filter(|(dir, found)| !found.is_empty() && self.view.chain(dir).is_complete());
-        answers.flat_map(|(dir, found)| found.into_iter().map(move |one| (dir, one)))
+    /// One kind of flaw, in each directory whose chain is known.
+    pub fn flaws<T: 'static>(&self, kind: fn(&Flaws) -> &Vec<T>) -> impl Iterator<Item = (&RepoPath, &T)> {
+        let known =
+            self.all_flaws().filter(move |(dir, all)| !kind(all).is_empty() && self.view.chain(dir).is_complete());
+        known.flat_map(move |(dir, all)| kind(all).iter().map(move |one| (dir, one)))
+    }
+
+    pub fn all_flaws(&self) -> impl Iterator<Item = (&RepoPath, &Flaws)> {
+        self.dirs
+            .iter()
+            .zip(self.flaws.get_or_init(|| self.dirs.iter().map(|dir| self.view.loader.flaws(dir)).collect()))
     }
 
     fn contents(&self) -> impl Iterator<Item = (&RepoPath, &Contents)> {

@@ -7,7 +7,7 @@ use crate::gate::waivers::Added;
 impl ChangeInput<'_> {
     /// What each waiver that counts holds for `excess`.
     pub fn waivers_for(&self, excess: &Excess) -> Vec<(&Added, u64)> {
-        if self.project.waivers.is_empty() || !self.project.policy.allows_waivers {
+        if self.waivers.is_empty() || !self.project.policy.allows_waivers {
             return Vec::new();
         }
         let names = self.names_for(excess);
@@ -15,7 +15,7 @@ impl ChangeInput<'_> {
             let amounts = added.file.of(excess.quantity)?;
             names.iter().find_map(|name| amounts.get(name)).copied()
         };
-        self.project.waivers.iter().filter_map(|added| Some((added, held(added)?))).collect()
+        self.waivers.iter().filter_map(|added| Some((added, held(added)?))).collect()
     }
 
     /// A waiver that a merge brings in overlaps with that merge's allowance. Any other adds to it.

@@ -10,6 +10,8 @@ use crate::text::RepoPath;
 const MOST_CHARS: u64 = 40_000;
 /// An `AGENTS.md` that loads for its own name draws no warning, and is cut only past this, when it is loaded later.
 const MOST_NESTED_AGENTS_CHARS: u64 = 100_000;
+/// More would say nothing new, and every finding lists each directory that it concerns.
+const MOST_IMPORTS_PER_START: usize = 20;
 
 pub fn hidden_files(start: &Start) -> Vec<HiddenFile> {
     let Some(hider) = start.hider() else { return Vec::new() };
@@ -35,7 +37,7 @@ pub fn dead_imports(start: &Start) -> Vec<SkippedImport<DeadImport>> {
     start.mentions().filter_map(|mention| Some(skipped(mention, why(mention)?))).collect()
 }
 
-pub fn imports_needing_approval(start: &Start, dir: &RepoPath, most: usize) -> Vec<SkippedImport<Outside>> {
+pub fn imports_needing_approval(start: &Start, dir: &RepoPath) -> Vec<SkippedImport<Outside>> {
     // A file that loads for its own name needs no import.
     let is_skipped =
         |path: &RepoPath, real: &RepoPath| !(path.is_within(dir) && real.is_within(dir) || start.is_seed(real));
@@ -46,7 +48,7 @@ pub fn imports_needing_approval(start: &Start, dir: &RepoPath, most: usize) -> V
         _ => None,
     };
     let reached = start.mentions().filter(|mention| is_reached(&mention.importer));
-    reached.filter_map(|mention| Some(skipped(mention, why(mention)?))).take(most).collect()
+    reached.filter_map(|mention| Some(skipped(mention, why(mention)?))).take(MOST_IMPORTS_PER_START).collect()
 }
 
 fn skipped<Why>(Mention { importer, import, .. }: &Mention, why: Why) -> SkippedImport<Why> {

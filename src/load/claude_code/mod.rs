@@ -29,7 +29,7 @@ use self::levels::Levels;
 use self::reading::Loaded;
 use self::start::Start;
 use super::file::Pick;
-use super::flaws::{DeadImport, HiddenFile, IgnoredConfig, LongFile, Outside, SkippedImport};
+use super::flaws::Flaws;
 use super::loader::{Harness, Loader};
 use super::names::Names;
 use super::node::Node;
@@ -54,6 +54,10 @@ pub const HARNESS: Harness = Harness {
     name: "claude-code",
     title: "Claude Code",
     file_names: &[CLAUDE_NAME, AGENTS_NAME],
+    takes_one_file: false,
+    config_path: None,
+    // Front matter and comments are left out.
+    may_omit_lines: |text| text.starts_with(b"---") || text.contains_str("<!--"),
     decode: |file| Ok(text::sent(&file.read_part()?).into_owned()),
     imports,
     prepare: |_| Ok(Rc::new(|snapshot, assumed| Box::new(ClaudeCode::new(snapshot, assumed)))),
@@ -155,10 +159,6 @@ impl Loader for ClaudeCode {
         self.start(dir).own_files().into_iter().map(Loaded::pick).collect()
     }
 
-    fn takes_one_file(&self) -> bool {
-        false
-    }
-
     fn more_candidates(&self, dir: &RepoPath) -> Vec<Candidate> {
         let snapshot = &self.files.snapshot;
         if !self.has_folder(dir) {
@@ -217,33 +217,19 @@ impl Loader for ClaudeCode {
         watch::trace(&self.files, dir, self.leads.get(), trail);
     }
 
-    /// Front matter and comments are left out.
-    fn may_omit_lines(&self, text: &[u8]) -> bool {
-        text.starts_with(b"---") || text.contains_str("<!--")
-    }
-
-    fn ignored_configs(&self, dir: &RepoPath) -> Vec<IgnoredConfig> {
-        let paths: &[_] = if self.has_folder(dir) { &[SETTINGS_PATH, LOCAL_SETTINGS_PATH] } else { &[] };
-        paths.iter().filter_map(|path| config::ignored(&self.files.snapshot, dir, path)).collect()
-    }
-
-    fn hidden_files(&self, dir: &RepoPath) -> Vec<HiddenFile> {
-        flaws::hidden_files(&self.start(dir))
-    }
-
-    fn escapes_hiding(&self, dir: &RepoPath, path: &RepoPath) -> bool {
-        self.start(dir).sends_agents(path)
-    }
-
-    fn dead_imports(&self, dir: &RepoPath) -> Vec<SkippedImport<DeadImport>> {
-        flaws::dead_imports(&self.start(dir))
-    }
-
-    fn imports_needing_approval(&self, dir: &RepoPath, most: usize) -> Vec<SkippedImport<Outside>> {
-        flaws::imports_needing_approval(&self.start(dir), dir, most)
-    }
-
-    fn long_files(&self, dir: &RepoPath) -> Vec<LongFile> {
-        flaws::long_files(&self.start(dir), dir)
+    fn flaws(&self, dir: &RepoPath) -> Flaws {
+        let start = self.start(dir);
+        let configs: &[_] = if self.has_folder(dir) { &[SETTINGS_PATH, LOCAL_SETTINGS_PATH] } else { &[] };
+        Flaws {
+            ignored_configs: configs
+                .iter()
+                .filter_map(|path| config::ignored(&self.files.snapshot, dir, path))
+                .collect(),
+            hidden_files: flaws::hidden_files(&start),
+            dead_imports: flaws::dead_imports(&start),
+            imports_needing_approval: flaws::imports_needing_approval(&start, dir),
+            long_files: flaws::long_files(&start, dir),
+            ..Flaws::default()
+        }
     }
 }

@@ -47,12 +47,6 @@ impl Start {
         self.readings().any(|reading| reading.seeds.contains(real))
     }
 
-    /// Whether there is an `AGENTS.md` on the path at `path`, and its text is sent.
-    pub fn sends_agents(&self, path: &RepoPath) -> bool {
-        let file = self.levels.iter().flat_map(|level| level.agents.files()).find(|file| file.path == *path);
-        file.is_some_and(|file| self.hider().is_none() || self.repeats(file))
-    }
-
     /// Each `AGENTS.md` on the path whose text is hidden, unless only the user's approval is missing.
     pub fn hidden_agents(&self) -> Vec<&Loaded> {
         if self.hider().is_none() {

@@ -21,8 +21,6 @@ pub struct Stack {
     pub applied_trust: AppliedTrust,
     pub settings: Rc<Settings>,
     pub descent: Rc<Descent>,
-    /// False if no root marker was found, so that each directory stands alone.
-    pub is_rooted: bool,
     /// The worst fault of any layer, which no later layer can mend.
     fault: Option<Problem>,
 }
@@ -44,7 +42,7 @@ impl Codex {
 
     fn stack_below(&self, dir: &RepoPath, parent: Option<Rc<Stack>>) -> Rc<Stack> {
         let marker = self.has_marker(dir);
-        let inherited = match parent.filter(|parent| parent.is_rooted && marker == Ok(false)) {
+        let inherited = match parent.filter(|parent| parent.settings.is_rooted && marker == Ok(false)) {
             Some(parent) => parent,
             None => {
                 let refusal = self.assumed.user_refusal.clone().map(Problem::Refuses);
@@ -63,7 +61,7 @@ impl Codex {
             (Ok(Some(config)), fault) => (inherited.values.under(&config.values), fault.clone()),
             (Err(problem), _) => (inherited.values.clone(), Some(problem)),
         };
-        self.build(&inherited.settings.root, inherited.is_rooted, applied_trust, &values, fault)
+        self.build(&inherited.settings.root, inherited.settings.is_rooted, applied_trust, &values, fault)
     }
 
     fn build(
@@ -82,6 +80,7 @@ impl Codex {
             .or_insert_with_key(|list| (Rc::new(Names::new(overrides, standard, list)), Default::default()));
         let settings = Settings {
             root: root.clone(),
+            is_rooted,
             limit,
             limit_origin: Origin::of(&values.max_bytes),
             names: names.clone(),
@@ -91,7 +90,7 @@ impl Codex {
             assumptions: self.assumed.sentences(&applied_trust, is_rooted),
         };
         let descent = descents.entry((root.clone(), limit)).or_default().clone();
-        Rc::new(Stack { values, applied_trust, settings: Rc::new(settings), descent, is_rooted, fault })
+        Rc::new(Stack { values, applied_trust, settings: Rc::new(settings), descent, fault })
     }
 
     pub(super) fn has_marker(&self, dir: &RepoPath) -> Result<bool, Unknown> {

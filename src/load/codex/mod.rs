@@ -20,7 +20,7 @@ use self::assumptions::Assumptions;
 use self::layers::{Loaded, Stack};
 use self::values::List;
 use super::file::Pick;
-use super::flaws::StrayKey;
+use super::flaws::{DroppedFallback, Flaws};
 use super::loader::{Harness, Loader};
 use super::names::{Names, usable_fallback};
 use super::node::{Descent, Node};
@@ -28,7 +28,7 @@ use super::settings::Settings;
 use super::trail::Trail;
 use super::{Limit, LimitSetting, Origin, Problem, Trust, Uncharged, select};
 use crate::repo::snapshot::{Found, LookupError, NameSet, Query, Snapshot, Unknown};
-use crate::text::{Place, RepoPath, Result};
+use crate::text::{RepoPath, Result};
 
 const CONFIG_DIR: &str = ".codex";
 pub const CONFIG_PATH: &str = ".codex/config.toml";
@@ -43,6 +43,9 @@ pub const HARNESS: Harness = Harness {
     name: "codex",
     title: "Codex",
     file_names: &["AGENTS.override.md", "AGENTS.md"],
+    takes_one_file: true,
+    config_path: Some(CONFIG_PATH),
+    may_omit_lines: |_| false,
     decode: |file| Ok(file.read_part()?.to_str_lossy().into_owned()),
     imports: |_| Vec::new(),
     prepare: |user| {
@@ -150,28 +153,10 @@ impl Loader for Codex {
         Some(LimitSetting { path, key: MAX_BYTES_KEY, has_tables })
     }
 
-    fn config_path(&self, dir: &RepoPath) -> Option<RepoPath> {
-        Some(dir.join(CONFIG_PATH))
-    }
-
-    fn is_rooted(&self, dir: &RepoPath) -> bool {
-        self.stack(dir).is_rooted
-    }
-
-    fn misses_other_agents_text(&self) -> bool {
-        true
-    }
-
-    fn stray_keys(&self, dir: &RepoPath) -> Vec<StrayKey> {
-        self.config(dir).ok().flatten().map(|config| config.strays.clone()).unwrap_or_default()
-    }
-
-    fn fallbacks_set_in(&self, dir: &RepoPath) -> Option<(List, Place)> {
-        let values = &self.config(dir).ok()??.values;
-        Some((values.fallback_list(), Origin::of(&values.fallbacks).place()?.clone()))
-    }
-
-    fn why_fallback_is_dropped(&self, name: &str) -> Option<&'static str> {
-        usable_fallback(name).err()
+    fn flaws(&self, dir: &RepoPath) -> Flaws {
+        let Ok(Some(config)) = self.config(dir) else { return Flaws::default() };
+        let origin = Origin::of(&config.values.fallbacks);
+        let dropped = origin.place().map(|place| DroppedFallback::among(&config.values.fallback_list(), place));
+        Flaws { stray_keys: config.strays.clone(), dropped_fallbacks: dropped.unwrap_or_default(), ..Flaws::default() }
     }
 }

@@ -24,7 +24,7 @@ use self::ignore::Ignores;
 use self::names::{AGENTS_NAME, FOLDER, LEGACY_NAME, MARKDOWN_NAMES, RULE_EXTENSION, RULES_NAME};
 use self::text::Text;
 use super::file::{ChainFile, Pick};
-use super::flaws::{MisreadFile, UnsentFile};
+use super::flaws::{Flaws, MisreadFile};
 use super::loader::{Harness, Loader};
 use super::names::Names;
 use super::node::{Descent, Node};
@@ -38,6 +38,10 @@ pub const HARNESS: Harness = Harness {
     name: "cursor",
     title: "Cursor",
     file_names: &[AGENTS_NAME, MARKDOWN_NAMES[0]],
+    takes_one_file: false,
+    config_path: None,
+    // A rule's front matter is left out.
+    may_omit_lines: |text| str::from_utf8(text).is_ok_and(|text| header::split(text).is_some()),
     decode,
     imports: |_| Vec::new(),
     prepare: |_| Ok(Rc::new(|snapshot, assumed| Box::new(Cursor::new(snapshot, assumed)))),
@@ -131,10 +135,6 @@ impl Loader for Cursor {
         self.own(dir).always.iter().flatten().cloned().collect()
     }
 
-    fn takes_one_file(&self) -> bool {
-        false
-    }
-
     fn more_candidates(&self, dir: &RepoPath) -> Vec<Candidate> {
         if !self.snapshot.may_hold(dir, FOLDER) {
             return Vec::new();
@@ -190,21 +190,12 @@ impl Loader for Cursor {
         Ok(uncharged)
     }
 
-    /// A rule's front matter is left out.
-    fn may_omit_lines(&self, text: &[u8]) -> bool {
-        str::from_utf8(text).is_ok_and(|text| header::split(text).is_some())
-    }
-
-    fn unsent_files(&self, dir: &RepoPath) -> Vec<UnsentFile> {
-        self.own(dir).unsent.clone()
-    }
-
-    fn misread_files(&self, dir: &RepoPath) -> Vec<MisreadFile> {
+    fn flaws(&self, dir: &RepoPath) -> Flaws {
         let directory = self.own(dir);
         let files = directory.rules.iter().filter_map(|rule| {
             let misreadings = misreading::find(&Text::read(&rule.document).ok()??.decoded);
             Some(MisreadFile { path: rule.path.clone(), document: rule.document.clone(), misreadings })
         });
-        files.collect()
+        Flaws { unsent_files: directory.unsent.clone(), misread_files: files.collect(), ..Flaws::default() }
     }
 }

@@ -23,6 +23,9 @@ pub const HARNESS: Harness = Harness {
     name: "opencode",
     title: "OpenCode",
     file_names: &["AGENTS.md", "CLAUDE.md", "CONTEXT.md"],
+    takes_one_file: true,
+    config_path: None,
+    may_omit_lines: |_| false,
     decode: |file| Ok(without_bom(&file.read_part()?[..]).to_str_lossy().into_owned()),
     imports: |_| Vec::new(),
     prepare: |_| {

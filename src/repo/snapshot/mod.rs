@@ -222,6 +222,15 @@ impl Snapshot {
         Ok(document)
     }
 
+    /// The file behind a path, if it leads to one that can be read.
+    pub fn document(&self, path: &RepoPath) -> Option<Rc<Document>> {
+        self.open(&self.file_in(&path.dir(), path.name()).ok()??, MAX_DOCUMENT_BYTES).ok()
+    }
+
+    pub fn text(&self, path: &RepoPath) -> Option<Bytes> {
+        self.document(path)?.text().ok()
+    }
+
     /// Every path below the directory `under` that `query` wants, outside nested repositories.
     pub fn search(&self, under: &RepoPath, query: Query<'_>) -> Found {
         let search = || match self.entry(under) {

@@ -99,7 +99,7 @@ fn loaded_lines(file: &ChainFile, view: &View, hasher: &RandomState) -> Lines {
             lines.push((hasher.hash_one(words), start..end));
         }
     }
-    if view.loader.may_omit_lines(&text) {
+    if (view.harness.may_omit_lines)(&text) {
         let sent = file.text(view.harness).unwrap_or_default();
         let sent: HashSet<_> = sent.lines().map(|line| hasher.hash_one(line.as_bytes().trim_ascii())).collect();
         lines.retain(|(hash, _)| sent.contains(hash));

@@ -14,14 +14,14 @@ pub const RULE: Rule = Rule {
 };
 
 fn check(input: &SnapshotInput<'_>) -> Vec<Violation> {
-    let configs = input.in_each_dir(|dir| input.view.loader.ignored_configs(dir));
+    let configs = input.flaws(|flaws| &flaws.ignored_configs);
     let violations = configs.map(|(dir, IgnoredConfig { path, fault })| {
         let because = |cause: &str| {
-            Violation::new(&path, dir, format!("{} ignores every setting in {path}, because {cause}", input.title()))
+            Violation::new(path, dir, format!("{} ignores every setting in {path}, because {cause}", input.title()))
         };
         match fault {
             ConfigFault::NotJson { line } => because("it is not a valid JSON object")
-                .line(Some(line))
+                .line(Some(*line))
                 .help("correct it; JSON allows no comments and no trailing commas"),
             ConfigFault::WrongType(key) => {
                 because(&format!("it does not accept the value of {key}")).help(format!("correct {key}, or remove it"))

@@ -1,6 +1,7 @@
-use crate::gate::rule::{ChangeInput, Check, Rule, Severity, SnapshotInput, Topic, Violation, distinct};
-use crate::load::{Setting, View};
-use crate::text::{Place, RepoPath, words};
+use crate::gate::rule::{ChangeInput, Check, Rule, Severity, SnapshotInput, Topic, Violation};
+use crate::load::Setting;
+use crate::load::flaws::DroppedFallback;
+use crate::text::{RepoPath, words};
 
 pub const RULE: Rule = Rule {
     name: "ignored-fallback",
@@ -18,28 +19,33 @@ fn check(input: &ChangeInput<'_>) -> Vec<Violation> {
     let mut violations = input.aged(in_configs);
     let (view, root) = (input.after.view, RepoPath::root());
     if let Some(Setting { value: Some(names), origin }) = &view.assumed.fallbacks
+        && view.harness.is_default()
         && let Some(place) = input.assumed_at(origin, "fallback-filenames")
-        && (place.line.is_none() || input.project.policy_is_new)
+        && (place.line.is_none() || input.policy_is_new)
     {
-        violations.extend(dropped(view, names, &place, &root));
+        violations.extend(
+            DroppedFallback::among(names, &place).iter().map(|dropped| violation(&input.after, &root, dropped)),
+        );
     }
     violations
 }
 
 fn in_configs(input: &SnapshotInput<'_>) -> Vec<Violation> {
-    let violations = input.dirs.iter().filter_map(|dir| {
-        let (names, place) = input.view.loader.fallbacks_set_in(dir)?;
-        Some(dropped(input.view, &names, &place, dir))
-    });
-    violations.flatten().collect()
+    let mut violations = Vec::new();
+    for (dir, flaws) in input.all_flaws() {
+        violations.extend(flaws.dropped_fallbacks.iter().map(|dropped| violation(input, dir, dropped)));
+    }
+    violations
 }
 
-fn dropped(view: &View, names: &[String], place: &Place, dir: &RepoPath) -> Vec<Violation> {
-    let violations = distinct(names).into_iter().filter_map(|name| {
-        let why = view.loader.why_fallback_is_dropped(name)?;
-        let message = format!("{} drops the fallback name {}: {why}", view.harness.title, words::quoted(name));
-        let violation = Violation::new(&place.path, dir, message).line(place.line).identity(name);
-        Some(violation.help("use a plain file name, or remove it"))
-    });
-    violations.collect()
+fn violation(
+    input: &SnapshotInput<'_>,
+    dir: &RepoPath,
+    DroppedFallback { name, place, why }: &DroppedFallback,
+) -> Violation {
+    let message = format!("{} drops the fallback name {}: {why}", input.title(), words::quoted(name));
+    Violation::new(&place.path, dir, message)
+        .line(place.line)
+        .identity(name)
+        .help("use a plain file name, or remove it")
 }

@@ -15,9 +15,9 @@ pub const RULE: Rule = Rule {
 
 fn check(input: &SnapshotInput<'_>) -> Vec<Violation> {
     let mut violations = Vec::new();
-    for dir in input.dirs {
-        for StrayKey { place, key, meant, table } in input.view.loader.stray_keys(dir) {
-            let message = match &table {
+    for (dir, flaws) in input.all_flaws() {
+        for StrayKey { place, key, meant, table } in &flaws.stray_keys {
+            let message = match table {
                 Some(table) => format!("{key} has no effect inside the table [{table}]"),
                 None => format!("{} does not know the key {key}, and ignores it", input.title()),
             };

@@ -18,9 +18,9 @@ pub const RULE: Rule = Rule {
 const MOST_NAMED_ITEMS: usize = 4;
 
 fn check(input: &SnapshotInput<'_>) -> Vec<Violation> {
-    let files = input.in_each_dir(|dir| input.view.loader.misread_files(dir));
-    let in_file = |(dir, file): (_, MisreadFile)| {
-        Vec::from_iter(file.misreadings.iter().map(|one| violation(input, dir, &file, one)))
+    let files = input.flaws(|flaws| &flaws.misread_files);
+    let in_file = |(dir, file): (_, &MisreadFile)| {
+        Vec::from_iter(file.misreadings.iter().map(|one| violation(input, dir, file, one)))
     };
     files.flat_map(in_file).collect()
 }

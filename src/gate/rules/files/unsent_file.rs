@@ -16,8 +16,8 @@ pub const RULE: Rule = Rule {
 };
 
 fn check(input: &SnapshotInput<'_>) -> Vec<Violation> {
-    let files = input.in_each_dir(|dir| input.view.loader.unsent_files(dir));
-    files.map(|(dir, file)| violation(input.title(), dir, file)).collect()
+    let files = input.flaws(|flaws| &flaws.unsent_files);
+    files.map(|(dir, file)| violation(input.title(), dir, file.clone())).collect()
 }
 
 fn violation(harness: &str, dir: &RepoPath, UnsentFile { path, why }: UnsentFile) -> Violation {

@@ -26,7 +26,7 @@ fn check(input: &SnapshotInput<'_>) -> Vec<Violation> {
         let listing = view.snapshot.listing(dir);
         let files = listing.iter().filter(|(_, entry)| matches!(entry.kind, Kind::File | Kind::Link));
         for (name, _) in files.filter(|(name, _)| similar.contains(name) && names.rank(name).is_none()) {
-            let selected = if view.loader.takes_one_file() { view.own_file(dir) } else { None };
+            let selected = if view.harness.takes_one_file { view.own_file(dir) } else { None };
             let selected = selected.and_then(|pick| names.rank(pick.path.name()));
             let mut tried = names.all().iter().take(selected.map_or(usize::MAX, |rank| rank + 1));
             if let Some(proper) = tried.find(|proper| proper.as_bytes().eq_ignore_ascii_case(name)) {

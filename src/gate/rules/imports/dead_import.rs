@@ -23,7 +23,7 @@ const MOST_FINDINGS_PER_FILE: usize = 20;
 fn check(input: &SnapshotInput<'_>) -> Vec<Violation> {
     let (mut violations, mut reported) = (Vec::<Violation>::new(), HashSet::default());
     let mut by_file: HashMap<RepoPath, Vec<usize>> = HashMap::default();
-    for (dir, dead) in input.in_each_dir(|dir| input.view.loader.dead_imports(dir)) {
+    for (dir, dead) in input.flaws(|flaws| &flaws.dead_imports) {
         let (importer, written) = (&dead.document.path, &dead.import.path);
         if !reported.insert((importer.clone(), written.clone())) {
             continue;

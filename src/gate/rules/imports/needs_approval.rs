@@ -19,20 +19,14 @@ pub const RULE: Rule = Rule {
     check: Check::Snapshot(check),
 };
 
-/// More would say nothing new, and every finding lists each directory that it concerns.
-const MOST_IMPORTS_PER_START: usize = 20;
-
 fn check(input: &SnapshotInput<'_>) -> Vec<Violation> {
-    let skipped_in = |dir: &RepoPath| {
-        let skipped = input.view.loader.imports_needing_approval(dir, MOST_IMPORTS_PER_START);
-        // Nobody is likely to start in a directory that has no instructions of its own.
-        let is_likely = || input.view.is_scope(dir) && !input.view.candidates(dir).is_empty();
-        if !skipped.is_empty() && is_likely() { skipped } else { Vec::new() }
-    };
-    let by_file = group(input.in_each_dir(skipped_in), |(_, skipped)| Some(skipped.importer.clone()));
+    // Nobody is likely to start in a directory that has no instructions of its own.
+    let is_likely = |dir: &RepoPath| input.view.is_scope(dir) && !input.view.candidates(dir).is_empty();
+    let skipped = input.flaws(|flaws| &flaws.imports_needing_approval).filter(|(dir, _)| is_likely(dir));
+    let by_file = group(skipped, |(_, skipped)| Some(skipped.importer.clone()));
     let violations = by_file.values().map(|all| {
         let written: BTreeSet<_> = all.iter().map(|(_, skipped)| skipped.import.path.clone()).collect();
-        let mut violation = violation(&all[0].1, all[0].0);
+        let mut violation = violation(all[0].1, all[0].0);
         if written.len() > 1 {
             let quoted = written.iter().map(|path| words::quoted(path));
             violation = violation.remark("imports", words::list(quoted, "and", 3));

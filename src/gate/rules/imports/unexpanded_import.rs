@@ -20,7 +20,7 @@ pub const RULE: Rule = Rule {
 };
 
 fn check(input: &SnapshotInput<'_>) -> Vec<Violation> {
-    if !input.view.loader.misses_other_agents_text() {
+    if !input.view.harness.is_default() {
         return Vec::new();
     }
     let violations = input.choices().filter_map(|choice| {

@@ -1,7 +1,9 @@
+use crate::gate::copies;
 use crate::gate::description::Detail;
 use crate::gate::rule::group;
 use crate::gate::rule::{Age, ChangeInput, Check, Rule, Severity, SnapshotInput, Topic, Violation};
 use crate::load::flaws::HiddenFile;
+use crate::repo::snapshot::Document;
 use crate::text::RepoPath;
 
 pub const RULE: Rule = Rule {
@@ -21,9 +23,9 @@ fn check(input: &ChangeInput<'_>) -> Vec<Violation> {
     let mut violations = input.aged(hidden);
     let Some(head) = input.head() else { return violations };
     for violation in violations.iter_mut().filter(|violation| violation.age == Age::New) {
-        let was_sent = |dir: &&RepoPath| {
-            head.view.loader.escapes_hiding(&head.dir_for(dir), &head.former_path(&violation.subject.path))
-        };
+        let Some(before) = head.view.document(&head.former_path(&violation.subject.path)) else { continue };
+        let was_sent =
+            |dir: &&RepoPath| head.chain_for(dir).files().iter().any(|file| has_text_of(&file.document, &before));
         if let Some(dir) = violation.subject.directories.iter().find(was_sent) {
             let change = format!("before this change, its text loaded in {}", dir.spoken());
             violation.description.details.push(Detail::Remark("change", change));
@@ -33,13 +35,16 @@ fn check(input: &ChangeInput<'_>) -> Vec<Violation> {
     violations
 }
 
+fn has_text_of(one: &Document, other: &Document) -> bool {
+    one.same_text(other) || matches!((one.text(), other.text()), (Ok(one), Ok(other)) if copies::is_copy(&one, &other))
+}
+
 fn hidden(input: &SnapshotInput<'_>) -> Vec<Violation> {
-    let by_file =
-        group(input.in_each_dir(|dir| input.view.loader.hidden_files(dir)), |(_, file)| Some(file.path.clone()));
+    let by_file = group(input.flaws(|flaws| &flaws.hidden_files), |(_, file)| Some(file.path.clone()));
     by_file.values().map(|cases| violation(input.title(), cases)).collect()
 }
 
-fn violation(harness: &str, cases: &[(&RepoPath, HiddenFile)]) -> Violation {
+fn violation(harness: &str, cases: &[(&RepoPath, &HiddenFile)]) -> Violation {
     let (dir, HiddenFile { path, real_path, hidden_by, importer }) = &cases[0];
     let message = format!("{harness} does not load {path}, because it loads {hidden_by}");
     Violation::new(path, dir, message)

@@ -31,7 +31,7 @@ const MOST_STUB_BYTES: u64 = 256;
 
 fn check(input: &ChangeInput<'_>) -> Vec<Violation> {
     let view = input.after.view;
-    if !view.loader.misses_other_agents_text() {
+    if !view.harness.is_default() {
         return Vec::new();
     }
     let judged = |dir: &RepoPath| scopes::is_judged(view, dir, input.after.policy);

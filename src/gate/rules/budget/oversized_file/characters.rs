@@ -10,9 +10,9 @@ use crate::text::{RepoPath, words};
 
 pub fn check(input: &SnapshotInput<'_>) -> Vec<Violation> {
     let mut seen = HashSet::default();
-    let files = input.in_each_dir(|dir| input.view.loader.long_files(dir));
+    let files = input.flaws(|flaws| &flaws.long_files);
     let files = files.filter(|(_, file)| seen.insert(file.path.clone()));
-    files.filter_map(|(dir, file)| violation(input, dir, &file)).collect()
+    files.filter_map(|(dir, file)| violation(input, dir, file)).collect()
 }
 
 fn violation(input: &SnapshotInput<'_>, dir: &RepoPath, file: &LongFile) -> Option<Violation> {

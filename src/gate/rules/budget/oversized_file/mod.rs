@@ -28,7 +28,7 @@ fn check(input: &SnapshotInput<'_>) -> Vec<Violation> {
         let most = input.policy.max_file_bytes.or(input.view.loader.settings(choice.dir).limit.shared())?;
         let excess = choice.document.len.checked_sub(most).filter(|&excess| excess > 0)?;
         let is_cut = overflow_is_on
-            && input.view.loader.takes_one_file()
+            && input.view.harness.takes_one_file
             && input.view.chain(choice.dir).files().last()?.lost_bytes() > 0;
         let (size, most) = (words::bytes(choice.document.len), words::number(most));
         let message = format!("{} holds {size}, more than the {most} allowed for one file", choice.path);

@@ -9,8 +9,8 @@ use crate::text::{RepoPath, words};
 pub fn check(input: &ChangeInput<'_>) -> Option<Vec<Violation>> {
     let (view, root) = (input.after.view, RepoPath::root());
     let Setting { value: Some(markers), origin } = view.assumed.root_markers.as_ref()? else { return None };
-    let (place, is_new) = (input.assumed_at(origin, "root-markers")?, input.project.policy_is_new);
-    if view.loader.is_rooted(&view.project_root()) || (input.pairs.is_empty() && !is_new) {
+    let (place, is_new) = (input.assumed_at(origin, "root-markers")?, input.policy_is_new);
+    if view.loader.settings(&view.project_root()).is_rooted || (input.pairs.is_empty() && !is_new) {
         return None;
     }
     let holds = |dir: &RepoPath, marker: &String| {

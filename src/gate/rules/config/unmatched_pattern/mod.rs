@@ -29,7 +29,7 @@ fn check(input: &ChangeInput<'_>) -> Vec<Violation> {
     if policy.harnesses.first() != Some(&view.harness) {
         return violations;
     }
-    let is_due = |pattern: &Pattern| pattern.offset.is_none() || input.project.policy_is_new;
+    let is_due = |pattern: &Pattern| pattern.offset.is_none() || input.policy_is_new;
     let lists = (policy.directories.iter().chain([&policy.exclude]).map(|patterns| (patterns, MatchAs::Directory)))
         .chain(policy.budgets.on_chains.iter().map(|budget| (&budget.patterns, MatchAs::Chain)))
         .chain(policy.budgets.on_files.iter().map(|budget| (&budget.patterns, MatchAs::File)));
@@ -136,7 +136,7 @@ fn search(view: &View, policy: &Policy, searches: &mut [Search<'_>]) {
 
 fn unmatched_titles(input: &ChangeInput<'_>) -> Vec<Violation> {
     let project = input.project;
-    let mut unmatched = if project.policy_is_new { project.policy.protect.iter().collect() } else { Vec::new() };
+    let mut unmatched = if input.policy_is_new { project.policy.protect.iter().collect() } else { Vec::new() };
     for view in &project.views {
         let dirs = if unmatched.is_empty() { Default::default() } else { view.all_watched_dirs().dirs };
         for pick in dirs.iter().flat_map(|dir| view.loader.own_files(dir)) {

@@ -70,7 +70,7 @@ pub fn check(input: &ChangeInput<'_>) -> Vec<Violation> {
     let mut judged: HashSet<_> = input.pairs.iter().map(|pair| pair.cwd.clone()).collect();
     // A new budget is worth a word on what is over it already.
     let mut unaffected = Vec::new();
-    if let (Some(head), true) = (input.head(), input.project.policy_is_new) {
+    if let (Some(head), true) = (input.head(), input.policy_is_new) {
         let all = scopes::all(input.after.view, policy).chains(input.after.view).into_iter();
         unaffected = all.filter(|one| judged.insert(one.cwd.clone())).map(|one| Pair::new(Some(head), one)).collect();
     }

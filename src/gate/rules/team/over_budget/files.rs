@@ -60,7 +60,7 @@ fn capped_names(input: &ChangeInput<'_>) -> (BTreeSet<RepoPath>, Vec<Unknown>) {
     let converts = |path: &RepoPath| path.name() == ATTRIBUTES_FILE.as_bytes();
     let changes = input.changes().filter(|changes| !changes.paths.iter().any(|change| converts(&change.path)));
     // A new budget is worth a word on what is over it already.
-    let (Some(changes), false) = (changes, input.project.policy_is_new) else {
+    let (Some(changes), false) = (changes, input.policy_is_new) else {
         let mut names = BTreeSet::new();
         let keep = |path| names.extend(Some(path).filter(|path| is_capped(policy, path)));
         let mut gaps = paths::each_file(snapshot, &RepoPath::root(), |dir| policy.budgets.can_reach_files(dir), keep);

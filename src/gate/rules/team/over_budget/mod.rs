@@ -115,6 +115,6 @@ fn carried_excess(size: u64, cap: Cap, own: impl IntoIterator<Item = Cap>) -> u6
 
 /// A change that moves a capped file may have to rename it in the policy too. Then only this knows the source.
 fn former_policy(input: &ChangeInput<'_>, side: &Baseline) -> Option<Policy> {
-    let file = input.project.policy_is_new.then(|| PolicyFile::read(&side.view.snapshot, input.project.rule_names))?;
+    let file = input.policy_is_new.then(|| PolicyFile::read(&side.view.snapshot, input.project.rule_names))?;
     Some(Policy::new(&file.ok()?, &Default::default()))
 }

@@ -61,7 +61,7 @@ impl<'a> OlderFiles<'a> {
 
     /// What the file was called, even if it was within its caps then. Only waivers ask.
     pub fn former_name(&self, capped: &CappedFile) -> Option<RepoPath> {
-        self.input.project.waivers.first()?;
+        self.input.waivers.first()?;
         let (before, after) = (&*self.baseline.view.snapshot, &*self.input.after.view.snapshot);
         let find = || {
             let gone: Vec<_> = self.gone().iter().filter_map(|path| text_at(before, path)).collect();
