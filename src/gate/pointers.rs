@@ -1,4 +1,5 @@
 //! Where the text of a file sends an agent: its links, its `@` imports and the paths that it names.
+//! This is the one answer to "does this text point to that file?".
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::ops::Range;
@@ -45,6 +46,11 @@ impl Pointers<'_> {
             pointers.extend(targets.map(|target| Pointer { offset, target }));
         }
         pointers
+    }
+
+    /// The real files that `text`, which is that of the real file `path`, points to.
+    pub fn targets(&self, path: &RepoPath, text: &[u8]) -> BTreeSet<RepoPath> {
+        self.in_text(path, text).into_iter().map(|pointer| pointer.target.path).collect()
     }
 
     /// The real files that the real file `path` leads to, directly or by way of moved files, with their sizes.

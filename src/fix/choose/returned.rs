@@ -10,21 +10,20 @@ use crate::fix::divide::source::Source;
 use crate::fix::divide::sources::{self, Sources};
 use crate::fix::read::library::Library;
 use crate::fix::read::page::Page;
+use crate::gate::pointers::Pointers;
 use crate::repo::snapshot::Kind;
 use crate::text::RepoPath;
 use crate::text::markdown::has_markdown_name;
 
-/// The Markdown files in `folder` whose names appear neither in the real file `path` nor in the files that it names.
+/// The Markdown files in `folder` that the real file `path` does not lead to.
 pub fn orphans(library: &Library, path: &RepoPath, folder: &RepoPath) -> Vec<RepoPath> {
-    let snapshot = &library.project.snapshot;
+    let (snapshot, fix_dir) = (&library.project.snapshot, &library.project.policy.fix_dir);
     let listing = snapshot.listing(folder);
     let files = listing.iter().filter(|(_, entry)| entry.kind == Kind::File).map(|(name, _)| folder.join(name));
     let mut orphans: Vec<_> = files.filter(has_markdown_name).collect();
-    let mut pending = vec![path.clone()];
-    while let Some(next) = pending.pop().filter(|_| !orphans.is_empty()) {
-        let Some((_, text)) = snapshot.content(&next) else { continue };
-        let text = String::from_utf8_lossy(&text);
-        pending.extend(orphans.extract_if(.., |orphan| text.contains(&*String::from_utf8_lossy(orphan.name()))));
+    if !orphans.is_empty() {
+        let reached = Pointers { snapshot, fix_dir }.moved_from(path);
+        orphans.retain(|orphan| !reached.contains_key(orphan));
     }
     orphans
 }

@@ -9,8 +9,6 @@ use crate::text::markdown::{Block, BlockKind, Heading};
 
 /// A larger table may be split between its rows.
 const LARGEST_WHOLE_TABLE_BYTES: usize = 3000;
-/// A paragraph of up to this size introduces a list even without a colon.
-const LONGEST_BARE_LEAD_IN_BYTES: usize = 200;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Role {
@@ -279,18 +277,17 @@ fn series(page: &Page, passages: &[Passage]) -> Vec<Series> {
 
 /// Whether the paragraph `index` announces the passage `next`.
 fn leads_in(page: &Page, passages: &[Passage], index: usize, next: usize) -> bool {
-    let has_colon = |index: usize| {
-        let text = &page.text[passages[index].range.start..passages[index].first_end];
-        text.trim_end_matches(|c| is_blank(c) || c == '*').ends_with([':', '：'])
-    };
-    let is_short = passages[index].range.len() <= LONGEST_BARE_LEAD_IN_BYTES;
+    let Some(following) = passages.get(next) else { return false };
+    let blocks = |passage: &Passage| within(&page.structure.blocks, &passage.range, |block| block.range.start);
     // An indented block that was joined to it is what it announces.
-    let blocks = within(&page.structure.blocks, &passages[index].range, |block| block.range.start);
-    let stands_alone = blocks.iter().filter(|block| block.kind != BlockKind::Footnote).count() == 1;
-    match passages.get(next).map(|next| next.role) {
-        Some(Role::Item | Role::Code | Role::Table | Role::TableHead) => stands_alone && (has_colon(index) || is_short),
-        Some(Role::Other) => stands_alone && has_colon(index),
-        Some(Role::Paragraph) => stands_alone && has_colon(index) && next == index + 1 && !has_colon(next),
-        _ => false,
+    let mut own = blocks(&passages[index]).iter().filter(|block| block.kind != BlockKind::Footnote);
+    let (Some(paragraph), None, Some(announced)) = (own.next(), own.next(), blocks(following).first()) else {
+        return false;
+    };
+    match following.role {
+        Role::Divider | Role::Tag | Role::Heading => false,
+        // The pointer between them stands for the paragraph that was announced.
+        Role::Paragraph if next > index + 1 => false,
+        _ => paragraph.announces(announced, &page.text),
     }
 }

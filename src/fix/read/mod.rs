@@ -2,7 +2,6 @@
 
 pub mod copies;
 pub mod library;
-mod markers;
 pub mod page;
 pub mod readers;
 pub mod size;

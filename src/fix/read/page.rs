@@ -6,7 +6,6 @@ use std::ops::Range;
 use bstr::ByteSlice;
 use foldhash::quality::FixedState;
 
-use super::markers;
 use super::size::Size;
 use super::tags::{self, TagKind, TagPair};
 use crate::repo::snapshot::{File, Kind, MAX_DOCUMENT_BYTES, Snapshot};
@@ -51,7 +50,7 @@ impl Page {
     pub fn new(path: RepoPath, stored: &[u8]) -> Self {
         let structure = Structure::parse(stored);
         let text = stored.to_str().map_or_else(|_| markdown::decode_in_place(stored, '?'), str::to_owned);
-        let blocks = markers::blocks(&text, &structure);
+        let blocks = markdown::marked_blocks(&text, &structure);
         let frozen = match &blocks {
             _ if !stored.is_utf8() || stored.contains(&0) => Some(NOT_TEXT.to_owned()),
             _ if structure.is_partial => Some(format!("is over {}", words::bytes(MOST_PARSED_BYTES as u64))),

@@ -2,10 +2,13 @@
 
 use std::ops::Range;
 
-use crate::text::markdown::Structure;
+use super::Structure;
+
+/// Comments that begin with these words are remarks or speak to a linter, so two of them enclose nothing.
+const UNPAIRED: [&str; 7] = ["prettier", "markdownlint", "cspell", "vale", "textlint", "todo", "fixme"];
 
 /// The blocks, with their comments. `Err` has the offset of a marker without a partner.
-pub fn blocks(text: &str, structure: &Structure) -> Result<Vec<Range<usize>>, usize> {
+pub fn marked_blocks(text: &str, structure: &Structure) -> Result<Vec<Range<usize>>, usize> {
     let (mut open, mut blocks): (Vec<Comment>, _) = (Vec::new(), Vec::new());
     for comment in structure.comments.iter().map(|range| Comment::read(text, range.clone())) {
         if comment.role != Role::Ends {
@@ -14,9 +17,12 @@ pub fn blocks(text: &str, structure: &Structure) -> Result<Vec<Range<usize>>, us
         }
         let begins = |other: &Comment| other.role == Role::Begins;
         let has_its_name = |other: &Comment| {
-            other.name == comment.name || (begins(other) && other.name.first() == comment.name.first())
+            // The first of a pair may go on with a version, as in `<!-- rules v2 -->` and `<!-- /rules -->`.
+            (other.name.starts_with(&comment.name) && !comment.name.is_empty())
+                || (begins(other) && other.name.first() == comment.name.first())
         };
-        let partner = open.iter().rposition(has_its_name);
+        let partner = open.iter().rposition(|other| other.name == comment.name);
+        let partner = partner.or_else(|| open.iter().rposition(has_its_name));
         match partner.or_else(|| open.iter().rposition(|other| begins(other) && comment.is_marker)) {
             Some(index) => blocks.push(open.remove(index).range.start..comment.range.end),
             None if comment.is_marker => return Err(comment.range.start),
@@ -24,7 +30,22 @@ pub fn blocks(text: &str, structure: &Structure) -> Result<Vec<Range<usize>>, us
         }
     }
     let unpaired = open.iter().find(|comment| comment.role == Role::Begins && comment.is_marker);
-    unpaired.map_or(Ok(blocks), |comment| Err(comment.range.start))
+    if let Some(comment) = unpaired {
+        return Err(comment.range.start);
+    }
+    blocks.extend(between_twins(text, open));
+    Ok(blocks)
+}
+
+/// Some programs put the same word before and after their text, as in `<!-- context7 -->`.
+fn between_twins(text: &str, mut comments: Vec<Comment>) -> Vec<Range<usize>> {
+    comments.retain(|comment| {
+        let is_one_word = Comment::inner(text, &comment.range).split_whitespace().count() == 1;
+        is_one_word && comment.name.first().is_some_and(|first| !UNPAIRED.contains(&first.as_str()))
+    });
+    comments.sort_by(|a, b| a.name.cmp(&b.name));
+    let alike = comments.chunk_by(|a, b| a.name == b.name);
+    alike.filter(|alike| alike.len() == 2).map(|twins| twins[0].range.start..twins[1].range.end).collect()
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -45,8 +66,12 @@ struct Comment {
 }
 
 impl Comment {
+    fn inner<'a>(text: &'a str, range: &Range<usize>) -> &'a str {
+        text[range.clone()].trim_matches(|c: char| "<!->".contains(c) || c.is_whitespace())
+    }
+
     fn read(text: &str, range: Range<usize>) -> Self {
-        let inner = text[range.clone()].trim_matches(|c: char| "<!->".contains(c) || c.is_whitespace());
+        let inner = Self::inner(text, &range);
         let inner = if inner == "tocstop" { "/toc" } else { inner };
         let words_of = |text| str::split(text, |c: char| !c.is_alphanumeric()).filter(|word| !word.is_empty());
         let words: Vec<_> = words_of(inner).collect();
@@ -84,7 +109,7 @@ mod tests {
     use super::*;
 
     fn managed(text: &str) -> Result<Vec<&str>, usize> {
-        Ok(blocks(text, &Structure::parse(text.as_bytes()))?.into_iter().map(|range| &text[range]).collect())
+        Ok(marked_blocks(text, &Structure::parse(text.as_bytes()))?.into_iter().map(|range| &text[range]).collect())
     }
 
     #[test]
@@ -98,6 +123,9 @@ mod tests {
             ("begin generated table of all the commands", "END"),
             ("toc", "tocstop"),
             ("rules", "/rules"),
+            ("context7", "context7"),
+            ("rtk-instructions v2", "/rtk-instructions"),
+            ("bv-agent-instructions-v4", "end-bv-agent-instructions"),
         ] {
             let block = format!("<!-- {begin} -->\ntext\n\n<!-- note -->\n<!--{end}-->");
             assert_eq!(managed(&format!("a\n\n{block}\n\nb\n")), Ok(vec![block.as_str()]));
@@ -118,6 +146,9 @@ mod tests {
             "quick-start",
             "Start here",
             "end-to-end tests",
+            "keep this short",
+            "prettier-ignore",
+            "prettier-ignore",
             "Do not edit files under gen/",
         ];
         assert_eq!(managed(&remarks.map(|remark| format!("<!-- {remark} -->\n\n")).concat()), Ok(vec![]));
