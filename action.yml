@@ -18,7 +18,7 @@ runs:
     - name: Name the build, unless git-codex-budget is on PATH
       id: build
       shell: bash
-      run: |
+      run: | # zizmor: ignore[github-env] the directory is a fixed one
         if ! command -v git-codex-budget >/dev/null; then
           # The Action's ref may be a branch that moves, so its sources stand for its revision.
           cd "$GITHUB_ACTION_PATH"
@@ -29,7 +29,7 @@ runs:
     - name: Restore the build
       id: cache
       if: steps.build.outputs.key != ''
-      uses: actions/cache/restore@v5
+      uses: actions/cache/restore@55cc8345863c7cc4c66a329aec7e433d2d1c52a9 # v6.1.0
       with:
         key: ${{ steps.build.outputs.key }}
         path: ${{ runner.temp }}/codex-budget
@@ -53,7 +53,7 @@ runs:
     # Not left to the end of the job, where a failed check would keep it from being saved.
     - name: Save the build
       if: steps.build.outputs.key != '' && steps.cache.outputs.cache-hit != 'true'
-      uses: actions/cache/save@v5
+      uses: actions/cache/save@55cc8345863c7cc4c66a329aec7e433d2d1c52a9 # v6.1.0
       with:
         key: ${{ steps.build.outputs.key }}
         path: ${{ runner.temp }}/codex-budget

@@ -1,17 +1,16 @@
 //! Real commits and pushes through git's own hooks, pre-commit, prek, husky and lefthook.
 
-use crate::packages::with_cargo;
 use crate::support::{Repo, Run, code_block, project_path};
 
 const STAGES: &str = "--stage pre-commit,pre-merge-commit,pre-push";
 
-fn project() -> Repo {
+pub fn project() -> Repo {
     let repo = Repo::with(&[("AGENTS.md", 10_000), ("a/AGENTS.md", 10_000), ("a/code", 1)]);
     repo.sh("git init -q --bare ../server.git; git remote add origin ../server.git").exits(0);
     repo
 }
 
-fn documented(marker: &str) -> String {
+pub fn documented(marker: &str) -> String {
     code_block("docs/integrations.md", marker)
 }
 
@@ -27,7 +26,7 @@ fn printed(repo: &Repo, manager: &str) -> String {
 }
 
 /// Every way to add overflow is blocked, and reported once. Ends with whether a push's second ref is judged.
-fn guards(repo: &Repo, run: impl Fn(&str) -> Run) -> bool {
+pub fn guards(repo: &Repo, run: impl Fn(&str) -> Run) -> bool {
     let blocked = |script: &str| {
         let run = run(script);
         assert!(run.code != 0 && run.both().matches("error[overflow]").count() == 1, "{script}: {}", run.both());
@@ -99,37 +98,21 @@ fn hooks_in_gits_config() {
     run("git config hook.pre-commit.enabled false; git codex-budget install --check").exits(1);
 }
 
-#[test]
-#[ignore = "needs NEW_GIT and pre-commit"]
-fn a_script_or_a_manager_in_gits_config_counts_too() {
-    for command in ["./check", "pre-commit run"] {
-        let repo = project();
-        let hook = "{ id: a, name: a, entry: git codex-budget, language: system, pass_filenames: false }";
-        repo.write(".pre-commit-config.yaml", format!("repos: [{{ repo: local, hooks: [{hook}] }}]"));
-        repo.script("check", "#!/bin/sh\ngit codex-budget\n").commit().sized(&[("AGENTS.md", 30_000)]);
-        let script = format!(
-            "git config hook.ours.command '{command}'; git config hook.ours.event pre-commit
-            git codex-budget install; git commit -am grow"
-        );
-        let said = with_new_git(&repo, &script).exits(1).says("hook.ours.command runs").both();
-        assert_eq!(said.matches("error[overflow]").count(), 1, "{said}");
-    }
+/// The documented config for the hook `id` of this repository's last commit.
+pub fn runner_config(id: &str) -> String {
+    let source = project_path("");
+    let revision = Repo::plain().git(&format!("-C {} rev-parse HEAD", source.display()));
+    documented("To build it from this repository")
+        .replace("URL", &format!("file://{}", source.display()))
+        .replace("COMMIT", &revision)
+        .replace("id: codex-budget", &format!("id: {id}"))
 }
 
-fn through_runner(runner: &str, id: &str) {
-    let mut repo = project();
-    if id == "codex-budget" {
-        repo.bin_dir = None;
-    }
-    let source = project_path("");
-    let revision = repo.git(&format!("-C {} rev-parse HEAD", source.display()));
-    let config = documented("### pre-commit and prek")
-        .replace("URL", &format!("file://{}", source.display()))
-        .replace("COMMIT", &revision);
-    repo.write(".pre-commit-config.yaml", config.replace("id: codex-budget", &format!("id: {id}"))).commit();
-    let run = |script: &str| with_cargo(&repo, script);
+/// Sets `runner` up with `config`, and tries every way that it has of calling the hook.
+pub fn through_runner(repo: &Repo, runner: &str, config: &str, run: impl Fn(&str) -> Run) {
+    repo.write(".pre-commit-config.yaml", config).commit();
     run(&format!("{runner} install")).exits(0);
-    assert!(!guards(&repo, run), "the docs say that {runner} reports only one ref");
+    assert!(!guards(repo, &run), "the docs say that {runner} reports only one ref");
 
     run(&format!("{runner} run --all-files")).exits(0).says("whole snapshot");
     repo.sized(&[("AGENTS.md", 30_000)]).commit().write("readme", "x").commit();
@@ -143,22 +126,11 @@ fn through_runner(runner: &str, id: &str) {
 }
 
 #[test]
-#[ignore = "needs pre-commit"]
-fn pre_commit_builds_the_hook_from_a_git_url() {
-    through_runner("pre-commit", "codex-budget");
-}
-
-#[test]
-#[ignore = "needs prek"]
-fn prek_builds_the_hook_from_a_git_url() {
-    through_runner("prek", "codex-budget");
-}
-
-#[test]
 #[ignore = "needs pre-commit and prek"]
 fn both_run_an_installed_binary() {
     for runner in ["pre-commit", "prek"] {
-        through_runner(runner, "codex-budget-system");
+        let repo = project();
+        through_runner(&repo, runner, &runner_config("codex-budget-system"), |script| repo.sh(script));
         let repo = project();
         repo.write(".pre-commit-config.yaml", "repos: []").sh(&format!("{runner} install")).exits(0);
         repo.run("install --check").exits(1).says(&format!("{runner}'s config has no entry"));
@@ -236,15 +208,15 @@ fn lefthook() {
 #[ignore = "needs lefthook"]
 fn a_lefthook_job_counts_only_if_it_cannot_be_skipped() {
     let line = "git-codex-budget hook pre-push";
+    let job = format!("run: '{line} {{1}} {{files}}', files: 'git ls-files -co lefthook*'");
     for (job, runs) in [
         (format!("jobs: [{{ run: '{line} {{1}}', use_stdin: true }}]"), false),
-        ("jobs: [{ script: budget, runner: sh }]".to_owned(), false),
-        ("jobs: [{ script: budget, runner: sh, use_stdin: true, skip: true }]".to_owned(), false),
-        ("jobs: [{ script: budget, runner: sh, use_stdin: true }]".to_owned(), true),
-        ("scripts: { budget: { runner: sh, use_stdin: true } }".to_owned(), true),
+        (format!("jobs: [{{ {job} }}]"), false),
+        (format!("jobs: [{{ {job}, use_stdin: true, skip: true }}]"), false),
+        (format!("jobs: [{{ {job}, use_stdin: true }}]"), true),
+        (format!("commands: {{ budget: {{ {job}, use_stdin: true }} }}"), true),
     ] {
         let repo = project();
-        repo.script(".lefthook/pre-push/budget", &format!("{line} \"$@\"\n"));
         repo.write("lefthook.yml", format!("pre-push:\n  {job}\n")).commit().git("push -qu origin main");
         repo.sized(&[("AGENTS.md", 30_000)]).commit();
         repo.sh("git branch other; git reset -q --hard HEAD~1; lefthook install").exits(0);

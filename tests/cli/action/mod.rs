@@ -9,8 +9,8 @@ use crate::support::{Repo, Run, project_text};
 /// The script of a step of `action.yml`. No expression may be pasted into one.
 fn step(name: &str) -> String {
     let action = project_text("action.yml");
-    let rest = action.split_once(&format!("- name: {name}")).unwrap().1.split_once("run: |\n").unwrap().1;
-    let script: String = rest.split_inclusive('\n').map_while(|line| line.strip_prefix("        ")).collect();
+    let rest = action.split_once(&format!("- name: {name}")).unwrap().1.split_once("run: |").unwrap().1;
+    let script: String = rest.split_inclusive('\n').skip(1).map_while(|line| line.strip_prefix("        ")).collect();
     assert!(!script.contains("${{"));
     script
 }
