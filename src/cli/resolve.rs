@@ -1,3 +1,5 @@
+use std::io::{self, Write};
+
 use super::flags::Assume;
 use super::output::{BASIC, Format, Output};
 use crate::fix::resolve;
@@ -19,10 +21,26 @@ pub fn run(args: &Args, output: &Output) -> Result<bool> {
     let workspace = args.assume.open(false)?;
     let resolution = resolve::resolve(&workspace)?;
     let has_edits = !resolution.edits.is_empty() || !resolution.removals.is_empty();
-    if has_edits && !args.dry_run {
+    let is_written = has_edits && !args.dry_run;
+    if is_written {
         workspace.repository()?.apply(&resolution.edits, &resolution.removals)?;
+    } else if !args.dry_run {
+        workspace.repository()?.clear_leftovers();
     }
     let render = if output.format == Format::Json { report::json } else { report::human };
-    output.write(|out| render(out, &resolution, args.dry_run))?;
+    output.write_outcome(is_written, |out| render(out, &resolution, args.dry_run))?;
     Ok(resolution.is_complete())
+}
+
+impl Output {
+    /// Exit code 2 promises that nothing was written. So once something is, a report that cannot be printed only warns.
+    pub fn write_outcome(&self, is_written: bool, render: impl FnOnce(&mut dyn Write) -> io::Result<()>) -> Result<()> {
+        match self.write(render) {
+            Err(error) if is_written => {
+                let _ = writeln!(anstream::stderr(), "warning: {}; the changes are made all the same", error.message);
+                Ok(())
+            }
+            printed => printed,
+        }
+    }
 }

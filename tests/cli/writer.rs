@@ -136,3 +136,47 @@ fn an_edit_that_is_made_during_the_write_is_kept() {
     assert_eq!(repo.git("status --porcelain -uall --ignored"), "AM AGENTS.md");
     assert!(repo.read("AGENTS.md").starts_with((guide() + "Typed.\n").as_bytes()));
 }
+
+#[test]
+fn an_edited_file_keeps_its_flags_in_the_index() {
+    let repo = overflowing();
+    repo.git("update-index --skip-worktree AGENTS.md");
+    repo.git("update-index --assume-unchanged AGENTS.md notes.md");
+    repo.run("fix --write").exits(0);
+    assert_eq!(repo.git("ls-files -v AGENTS.md notes.md"), "s AGENTS.md\nh notes.md");
+    for path in ["AGENTS.md", "notes.md"] {
+        assert_eq!(repo.git(&format!("hash-object {path}")), repo.git(&format!("rev-parse :{path}")));
+        assert!(repo.git(&format!("show :{path}")).contains("AGENTS.d/"));
+    }
+}
+
+#[test]
+fn a_file_that_a_sparse_checkout_leaves_out_changes_only_in_the_index() {
+    for index in ["--sparse-index", "--no-sparse-index"] {
+        let repo = Repo::new();
+        repo.write("a/AGENTS.md", guide()).write("b/notes.md", "").commit();
+        repo.git(&format!("sparse-checkout set {index} b"));
+        repo.run("fix --write").exits(0);
+        assert_eq!(repo.git("ls-files -v a/AGENTS.md"), "S a/AGENTS.md");
+        assert!(repo.git("show :a/AGENTS.md").contains("AGENTS.d/") && !repo.dir.join("a/AGENTS.md").exists());
+    }
+}
+
+#[test]
+fn the_users_own_ignore_rules_count() {
+    let repo = overflowing();
+    repo.write("../home/ignored", "*.d\n").git("config --global core.excludesFile ~/ignored");
+    repo.run("fix").says("git ignores AGENTS.d/");
+}
+
+#[test]
+fn the_folders_of_a_killed_run_go_with_the_next() {
+    let repo = overflowing();
+    repo.write("other/file", "").stage();
+    let folders = [".codex-budget-drafts", "other/.codex-budget-drafts", ".git/codex-budget-staging"];
+    for folder in folders {
+        repo.write(format!("{folder}/0.new"), "Half a draft");
+    }
+    repo.run("fix --write").exits(0);
+    assert_eq!(folders.map(|folder| repo.dir.join(folder).exists()), [false; 3]);
+}

@@ -21,6 +21,7 @@ mod tree_diff;
 mod tree_search;
 mod unstaged;
 mod untracked;
+mod user_config;
 mod worktrees;
 
 use std::cell::OnceCell;
@@ -38,7 +39,7 @@ pub use self::conflicts::{Conflict, Side};
 pub use self::graph::{Graph, Vertex};
 use self::objects::Objects;
 pub use self::unstaged::{Buffers, Unstaged, Worktree};
-pub use self::untracked::Untracked;
+pub use self::untracked::{Untracked, pathspec};
 use crate::repo::snapshot::{Id, Snapshot};
 use crate::text::{Context, Error, Result};
 
@@ -125,7 +126,7 @@ impl Repository {
         })
     }
 
-    fn remote_names(&self) -> Vec<String> {
+    pub fn remote_names(&self) -> Vec<String> {
         self.inner.remote_names().iter().map(ToString::to_string).collect()
     }
 

@@ -2,38 +2,48 @@
 
 use std::collections::HashMap;
 
-use bstr::ByteSlice;
-use gix::worktree::stack::state::ignore::Source;
-
 use super::Repository;
-use crate::text::{Context, RepoPath, Result};
+use super::user_config::WithUserConfig;
+use crate::text::{RepoPath, Result, words};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, strum::Display)]
 #[strum(serialize_all = "kebab-case")]
 pub enum Untracked {
     #[strum(to_string = "untracked")]
     NotAdded,
+    /// By a `.gitignore`, by `info/exclude` or by the user's `core.excludesFile`.
     Ignored,
 }
 
 impl Repository {
+    /// Those of `paths` that the index lacks. They need not exist yet. A bare repository has none.
     pub fn untracked(&self, paths: impl IntoIterator<Item = RepoPath>) -> Result<HashMap<RepoPath, Untracked>> {
         let mut paths = paths.into_iter().peekable();
-        if paths.peek().is_none() {
-            return Ok(HashMap::new());
-        }
-        let staged = self.index()?;
-        let no_index = gix::index::State::new(self.inner.object_hash());
-        let excludes = self.inner.excludes(&no_index, None, Source::WorktreeThenIdMappingIfNotSkipped);
-        let mut excludes = excludes.context("cannot read the ignore rules")?;
+        let (Some(top), Some(_)) = (self.workdir(), paths.peek()) else { return Ok(HashMap::new()) };
+        let (staged, user) = (self.index()?, WithUserConfig::new(top));
+        let mut is_ignored = user.ignore_rules()?;
         let mut untracked = HashMap::new();
-        for path in paths {
-            if staged.as_ref().is_some_and(|staged| staged.kind(&path).is_some()) {
-                continue;
-            }
-            let ignored = excludes.at_entry(path.bytes().as_bstr(), None).is_ok_and(|entry| entry.is_excluded());
-            untracked.insert(path, if ignored { Untracked::Ignored } else { Untracked::NotAdded });
+        for path in paths.filter(|path| staged.as_ref().is_none_or(|staged| staged.kind(path).is_none())) {
+            let state = if is_ignored(&path) { Untracked::Ignored } else { Untracked::NotAdded };
+            untracked.insert(path, state);
         }
         Ok(untracked)
     }
+
+    /// The command that stages those of `paths` that are untracked, if any is.
+    pub fn add_command(&self, paths: impl IntoIterator<Item = RepoPath>) -> Result<Option<String>> {
+        let untracked = self.untracked(paths)?;
+        let force = if untracked.values().any(|state| *state == Untracked::Ignored) { " -f" } else { "" };
+        let mut specs: Vec<_> = untracked.keys().map(pathspec).collect();
+        specs.sort();
+        Ok((!specs.is_empty()).then(|| format!("git add{force} {}", specs.join(" "))))
+    }
+}
+
+/// A shell word by which git finds exactly this path, wherever in the worktree it is run.
+pub fn pathspec(path: &RepoPath) -> String {
+    let is_plain = !path.bytes().starts_with(b"!")
+        && !path.bytes().starts_with(b"^")
+        && path.bytes().iter().all(|byte| !b"*?[\\:".contains(byte));
+    words::shell_word(&format!("{}{path}", if is_plain { ":/" } else { ":(top,literal)" }))
 }

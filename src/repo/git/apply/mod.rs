@@ -3,6 +3,7 @@
 //! Everything that can be prepared is prepared first. Then each file of the worktree is replaced by a rename, and last
 //! git updates the index in one step. If any of that fails, the files are renamed back.
 
+mod leftovers;
 mod patch;
 mod signals;
 mod staging;
@@ -14,7 +15,7 @@ use bstr::ByteSlice;
 
 pub use self::patch::{FileEdit, patch};
 use self::signals::HeldSignals;
-use self::staging::{Change, Staging};
+use self::staging::{FileChange, Staging};
 use self::transaction::{Replacement, Transaction};
 use super::Repository;
 use crate::repo::lock::lock;
@@ -30,8 +31,8 @@ impl Repository {
     /// Makes the edits in the index and the worktree. Their texts are as git stores them, and the worktree gets them as
     /// a checkout would write them. An edit to an unmerged file resolves it, and its old text is the one on the disk.
     pub fn apply(&self, edits: &[FileEdit], removals: &[FileRemoval]) -> Result<()> {
-        let edits = edits.iter().map(|edit| Change { path: &edit.path, old: &edit.old, new: Some(&edit.new) });
-        let removals = removals.iter().map(|removal| Change { path: &removal.path, old: &removal.old, new: None });
+        let edits = edits.iter().map(|edit| FileChange { path: &edit.path, old: &edit.old, new: Some(&edit.new) });
+        let removals = removals.iter().map(|removal| FileChange { path: &removal.path, old: &removal.old, new: None });
         let changes: Vec<_> = edits.chain(removals).collect();
         self.write(|top, signals| {
             let staging = Staging::prepare(self, top, &changes)?;
@@ -54,11 +55,17 @@ impl Repository {
         })
     }
 
+    /// For a command that was to write and finds nothing left to do, as after a run that was killed near its end.
+    pub fn clear_leftovers(&self) {
+        let _ = self.write(|_, _| Ok(()));
+    }
+
     fn write(&self, write: impl FnOnce(&Path, &HeldSignals) -> Result<()>) -> Result<()> {
         let top = self.workdir().ok_or("this repository has no worktree").context("cannot write the edits")?;
         let attempt = || {
             self.require_gits_trust()?;
             let _lock = lock(top).context(format_args!("cannot lock {}", top.display()))?;
+            leftovers::clear(self, top);
             write(top, &HeldSignals::hold()?)
         };
         let with_help = |error: Error| if error.help.is_some() { error } else { error.help("nothing was changed") };

@@ -1,12 +1,14 @@
 //! The index's part of a write. Git stores and converts the texts, so that the user's filters and line ends apply.
 
 use std::collections::{HashMap, HashSet};
+use std::ffi::OsString;
 use std::fs::{self, File};
 use std::path::{Path, PathBuf};
 
 use bstr::{BString, ByteSlice};
 use tempfile::TempDir;
 
+use super::leftovers::{STAGING, fresh_folder};
 use super::transaction::{Replacement, in_the_way};
 use crate::repo::git::Repository;
 use crate::repo::git::process::Git;
@@ -15,10 +17,11 @@ use crate::text::{Context, Error, RepoPath, Result, words};
 
 const REGULAR_FILE: &str = "100644";
 const NO_FILE: &str = "0";
-const NEW_ENTRIES: &str = "entries";
+const ALL_ENTRIES: &str = "entries";
+const UNFLAGGED_ENTRIES: &str = "unflagged-entries";
 
 /// An edit, or with no new text a removal.
-pub struct Change<'a> {
+pub struct FileChange<'a> {
     pub path: &'a RepoPath,
     pub old: &'a Option<String>,
     pub new: Option<&'a str>,
@@ -28,21 +31,23 @@ struct IndexEntry {
     mode: String,
     /// `None` if the file is unmerged.
     id: Option<Id>,
-    /// A sparse checkout leaves it out of the worktree.
+    /// Has the flag skip-worktree, as a file does that a sparse checkout leaves out.
     is_skipped: bool,
+    is_assumed_unchanged: bool,
 }
 
 pub struct Staging<'a> {
     repository: &'a Repository,
     scratch: TempDir,
     index_lock: PathBuf,
-    /// One for each edit, in their order.
+    /// The arguments of `git update-index` for the entries that have flags to keep.
+    flagged: Vec<OsString>,
     pub replacements: Vec<Replacement>,
 }
 
 impl<'a> Staging<'a> {
     /// Checks that the edits still apply, and stores their texts. Neither the index nor the worktree changes yet.
-    pub fn prepare(repository: &'a Repository, top: &Path, edits: &[Change<'_>]) -> Result<Self> {
+    pub fn prepare(repository: &'a Repository, top: &Path, edits: &[FileChange<'_>]) -> Result<Self> {
         let git_dir = repository.trusted_git_dir()?;
         let index_lock = repository.index_path().unwrap_or_default().with_added_extension("lock");
         if index_lock.exists() {
@@ -50,19 +55,22 @@ impl<'a> Staging<'a> {
                 "nothing was changed; wait for the other git command to end, or delete that file if none is running";
             return Err(Error::new(format!("the index is locked, because {} exists", index_lock.display())).help(help));
         }
-        let scratch = TempDir::with_prefix_in("codex-budget-", git_dir).map_err(|cause| cause.kind());
-        let scratch = scratch.context(format_args!("cannot write in {}", git_dir.display()))?;
+        let scratch = fresh_folder(git_dir, STAGING)?;
         let replacements = edits.iter().map(|edit| Replacement::of(top, edit.path, None));
-        let mut staging = Self { repository, scratch, index_lock, replacements: replacements.collect::<Result<_>>()? };
+        let replacements = replacements.collect::<Result<_>>()?;
+        let mut staging = Self { repository, scratch, index_lock, flagged: Vec::new(), replacements };
         let entries = staging.read_index(edits)?;
         staging.store(edits, &entries)?;
         staging.check_out(edits)?;
         staging.require_unchanged(edits, &entries)?;
+        let is_left_out =
+            |file: &Replacement| file.before.is_none() && entries.get(&file.path).is_some_and(|entry| entry.is_skipped);
+        staging.replacements.retain(|file| !is_left_out(file));
         Ok(staging)
     }
 
     pub fn update_index(&self) -> Result<()> {
-        self.change_index(self.add_entries()?)
+        self.change_index(self.add_entries(&self.flagged, UNFLAGGED_ENTRIES)?)
     }
 
     /// Until git has looked at the files again, it takes them for changed, and `git merge --abort` refuses to run. The
@@ -84,10 +92,10 @@ impl<'a> Staging<'a> {
     }
 
     /// The entries of the edited files. Git lists them, because a sparse index holds some only as part of a tree.
-    fn read_index(&self, edits: &[Change<'_>]) -> Result<HashMap<RepoPath, IndexEntry>> {
+    fn read_index(&self, edits: &[FileChange<'_>]) -> Result<HashMap<RepoPath, IndexEntry>> {
         let edited: HashSet<_> = edits.iter().map(|edit| edit.path.bytes()).collect();
         let dirs: HashSet<_> = edits.iter().flat_map(|edit| edit.path.dir().ancestors()).collect();
-        let listing = self.repository.git("ls-files")?.args(["--stage", "-t", "-z"]).run()?;
+        let listing = self.repository.git("ls-files")?.args(["--stage", "-v", "-z"]).run()?;
         let mut entries = HashMap::new();
         for (fields, path) in listing.split_str("\0").filter_map(|line| line.split_once_str("\t")) {
             if dirs.contains(&RepoPath::new(path)) {
@@ -97,7 +105,8 @@ impl<'a> Staging<'a> {
                 && let [tag, mode, id, stage] = fields.to_str_lossy().split(' ').collect::<Vec<_>>()[..]
             {
                 let id = if stage == "0" { self.repository.parse_id(id) } else { None };
-                let entry = IndexEntry { mode: mode.to_owned(), id, is_skipped: tag == "S" };
+                let (is_skipped, is_assumed_unchanged) = (matches!(tag, "S" | "s"), matches!(tag, "h" | "s"));
+                let entry = IndexEntry { mode: mode.to_owned(), id, is_skipped, is_assumed_unchanged };
                 // The first of an unmerged file's entries is the base, and a side that changed the mode wins over it.
                 let known = entries.entry(RepoPath::new(path)).or_insert_with(|| (mode.to_owned(), entry));
                 if mode != known.0 {
@@ -108,32 +117,47 @@ impl<'a> Staging<'a> {
         Ok(entries.into_iter().map(|(path, (_, entry))| (path, entry)).collect())
     }
 
-    /// Writes the blobs, and the list of index entries that name them.
-    fn store(&self, edits: &[Change<'_>], entries: &HashMap<RepoPath, IndexEntry>) -> Result<()> {
+    /// Writes the blobs, and the lists of index entries that name them.
+    fn store(&mut self, edits: &[FileChange<'_>], entries: &HashMap<RepoPath, IndexEntry>) -> Result<()> {
         let mut files = Vec::new();
         for (number, edit) in edits.iter().enumerate() {
             let file = self.write(&number.to_string(), edit.new.unwrap_or_default().as_bytes())?;
             files.push(file.into_os_string().into_encoded_bytes());
         }
         let ids = self.hash(&["-w", "--no-filters"], files.iter().map(Vec::as_slice))?;
-        let mut list = Vec::new();
+        let (mut all, mut unflagged, mut skipped, mut assumed) = (Vec::new(), Vec::new(), Vec::new(), Vec::new());
         for (edit, id) in edits.iter().zip(ids) {
-            let mode = match edit.new {
-                Some(_) => entries.get(edit.path).map_or(REGULAR_FILE, |entry| &entry.mode),
-                None => NO_FILE,
+            let entry = entries.get(edit.path).filter(|_| edit.new.is_some());
+            let mode = entry.map_or(if edit.new.is_some() { REGULAR_FILE } else { NO_FILE }, |entry| &entry.mode);
+            let line = [format!("{mode} {id}\t").as_bytes(), edit.path.bytes(), b"\0"].concat();
+            all.extend(&line);
+            let Some(entry) = entry.filter(|entry| entry.is_skipped || entry.is_assumed_unchanged) else {
+                unflagged.extend(line);
+                continue;
             };
-            list.extend([format!("{mode} {id}\t").as_bytes(), edit.path.bytes(), b"\0"].concat());
+            // A new entry has no flags, and git reads the list last. So these go on its command line.
+            let path = edit.path.bytes().to_os_str_lossy().into_owned();
+            let dotted = Path::new(".").join(&path).into_os_string();
+            self.flagged.extend(["--cacheinfo".into(), mode.into(), id.to_string().into(), path]);
+            skipped.extend(entry.is_skipped.then(|| dotted.clone()));
+            assumed.extend(entry.is_assumed_unchanged.then_some(dotted));
         }
-        self.write(NEW_ENTRIES, &list).map(drop)
+        // Git sets one flag for each path that it is given, and once it has seen the second option, only that one.
+        for (option, paths) in [("--skip-worktree", skipped), ("--assume-unchanged", assumed)] {
+            self.flagged.push(option.into());
+            self.flagged.extend(paths);
+        }
+        self.write(ALL_ENTRIES, &all)?;
+        self.write(UNFLAGGED_ENTRIES, &unflagged).map(drop)
     }
 
     /// Has git check the new entries out into the scratch directory, from an index of their own.
-    fn check_out(&mut self, edits: &[Change<'_>]) -> Result<()> {
+    fn check_out(&mut self, edits: &[FileChange<'_>]) -> Result<()> {
         let (index, dir) = (self.scratch.path().join("index"), self.scratch.path().join("files"));
-        let mut prefix = std::ffi::OsString::from("--prefix=");
+        let mut prefix = OsString::from("--prefix=");
         prefix.extend([dir.as_os_str(), "/".as_ref()]);
         let checkout = self.repository.git("checkout-index")?.args(["--all".into(), prefix]);
-        for mut git in [self.add_entries()?, checkout] {
+        for mut git in [self.add_entries(&[], ALL_ENTRIES)?, checkout] {
             git.command.env("GIT_INDEX_FILE", &index);
             git.run()?;
         }
@@ -145,7 +169,7 @@ impl<'a> Staging<'a> {
     }
 
     /// Fails if the index or the disk holds anything but the text that an edit starts from.
-    fn require_unchanged(&self, edits: &[Change<'_>], entries: &HashMap<RepoPath, IndexEntry>) -> Result<()> {
+    fn require_unchanged(&self, edits: &[FileChange<'_>], entries: &HashMap<RepoPath, IndexEntry>) -> Result<()> {
         let (mut changed, mut converted) = (Vec::new(), Vec::new());
         for (edit, file) in edits.iter().zip(&self.replacements) {
             let entry = entries.get(edit.path);
@@ -172,8 +196,8 @@ impl<'a> Staging<'a> {
             .help("nothing was changed; stage them with `git add`, or stash them, and run the command again"))
     }
 
-    fn add_entries(&self) -> Result<Git> {
-        self.with_input(self.repository.git("update-index")?.args(["-z", "--index-info"]), NEW_ENTRIES)
+    fn add_entries(&self, arguments: &[OsString], list: &str) -> Result<Git> {
+        self.with_input(self.repository.git("update-index")?.args(arguments).args(["-z", "--index-info"]), list)
     }
 
     /// The id of each file as a blob.

@@ -8,6 +8,7 @@ use std::path::{Path, PathBuf};
 use bstr::ByteSlice;
 use tempfile::TempDir;
 
+use super::leftovers::{DRAFTS, fresh_folder};
 use crate::text::{Context, Error, RepoPath, Result, words};
 
 /// The bytes that a file has on the disk, and those that it is to get. `None` stands for no file.
@@ -85,11 +86,10 @@ impl<'a> Transaction<'a> {
         // As close to the files as can be, since an agent's sandbox may allow writing only in part of the worktree.
         let holds_all = |dir: &&Path| dir.is_dir() && files.iter().all(|file| file.on_disk.starts_with(dir));
         let parent = files.first().and_then(|file| file.on_disk.ancestors().find(holds_all)).unwrap_or(top);
-        let unwritable = format!("cannot write in {}", parent.display());
-        let drafts =
-            TempDir::with_prefix_in(".codex-budget-", parent).map_err(|cause| cause.kind()).context(&unwritable)?;
+        let drafts = fresh_folder(parent, DRAFTS)?;
         // If SIGKILL leaves the drafts behind, `git add` skips them.
-        fs::write(drafts.path().join(".gitignore"), "*\n").context(&unwritable)?;
+        fs::write(drafts.path().join(".gitignore"), "*\n")
+            .context(format_args!("cannot write in {}", parent.display()))?;
         let transaction = Self { drafts, files, made_dirs: Vec::new() };
         for (number, file) in transaction.files.iter().enumerate() {
             transaction.write_drafts(number, file).context(format_args!("cannot write {}", file.path))?;
@@ -158,7 +158,10 @@ impl<'a> Transaction<'a> {
         for number in (0..count).rev() {
             if !self.restore(number) {
                 let changed = words::list(self.files[..=number].iter().map(|file| &file.path), "and", 9);
+                // Under its own name, the next run would delete the folder.
                 let drafts = self.drafts.keep();
+                let kept = drafts.with_file_name(format!(".codex-budget-old-texts-{}", std::process::id()));
+                let drafts = if fs::rename(&drafts, &kept).is_ok() { kept } else { drafts };
                 return error
                     .help(format!("{changed} could not be put back; the old texts are in {}", drafts.display()));
             }

@@ -1,6 +1,5 @@
 //! The index beside the disk: which files git would take to be unchanged, and what it would store for the others.
 
-use std::cell::OnceCell;
 use std::io::Read;
 use std::ops::Range;
 use std::path::PathBuf;
@@ -10,9 +9,10 @@ use bstr::ByteSlice;
 use gix::filter::plumbing::pipeline::CrlfRoundTripCheck;
 use gix::index::entry::{Flags, Mode, Stat, stat};
 use gix::objs::Find;
-use gix::worktree::stack::state::{attributes, ignore};
+use gix::worktree::stack::state::attributes;
 
 use crate::repo::git::objects::Objects;
+use crate::repo::git::user_config::WithUserConfig;
 use crate::repo::git::{Repository, describe};
 use crate::repo::snapshot::disk::Disk;
 use crate::repo::snapshot::{Snapshot, Why};
@@ -25,10 +25,8 @@ pub struct Worktree {
     pub(super) staged: Rc<Snapshot>,
     /// False where git writes each link as a text file.
     pub(super) has_symlinks: bool,
-    root: PathBuf,
     objects: Rc<Objects>,
-    /// The repository with the user's config, which has a say in what is ignored and how line ends are stored.
-    configured: OnceCell<Result<gix::Repository, Why>>,
+    user: WithUserConfig,
 }
 
 impl Worktree {
@@ -41,9 +39,8 @@ impl Worktree {
             disk: Disk::new(root.to_owned()),
             staged: Rc::new(repository.snapshot_of(index.clone()).remembering_searches()),
             has_symlinks: git.config_snapshot().boolean("core.symlinks") != Some(false),
-            root: root.to_owned(),
             objects: repository.objects.clone(),
-            configured: OnceCell::new(),
+            user: WithUserConfig::new(root),
             index,
         }))
     }
@@ -62,15 +59,12 @@ impl Worktree {
     }
 
     pub(super) fn is_ignored(&self, path: &RepoPath) -> bool {
-        let Ok(git) = self.configured() else { return false };
-        let no_index = gix::index::State::new(git.object_hash());
-        let excludes = git.excludes(&no_index, None, ignore::Source::WorktreeThenIdMappingIfNotSkipped);
-        excludes.is_ok_and(|mut rules| rules.at_entry(path.bytes().as_bstr(), None).is_ok_and(|at| at.is_excluded()))
+        self.user.ignore_rules().is_ok_and(|mut is_ignored| is_ignored(path))
     }
 
     /// What `git add` would store for a file with this text, except that no filter program is run.
     pub(super) fn as_stored(&self, path: &RepoPath, text: &[u8]) -> Result<Vec<u8>, Why> {
-        let git = self.configured()?;
+        let git = self.user.git().map_err(|error| Why::Unreadable(error.message))?;
         let no_index = gix::index::State::new(git.object_hash());
         let mut attributes =
             git.attributes_only(&no_index, attributes::Source::WorktreeThenIdMapping).map_err(unreadable)?;
@@ -89,13 +83,6 @@ impl Worktree {
         let mut stored = Vec::new();
         converted.map_err(unreadable)?.read_to_end(&mut stored).map_err(unreadable)?;
         Ok(stored)
-    }
-
-    fn configured(&self) -> Result<&gix::Repository, Why> {
-        let open =
-            || Repository::discover_with_user_config(&self.root)?.ok_or_else(|| Error::new("its repository is gone"));
-        let opened = self.configured.get_or_init(|| Ok(open().map_err(|error| Why::Unreadable(error.message))?.inner));
-        opened.as_ref().map_err(Why::clone)
     }
 }
 
