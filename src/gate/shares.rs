@@ -117,9 +117,15 @@ impl<'a> Allocation<'a> {
             if needed >= self.trims[file] {
                 break;
             }
-            needed = needed.max(self.trims[file] - self.surplus(claim).max(0) / self.claims[claim].times(file));
+            needed = needed.max(self.trims[file] - self.surplus(claim).max(0) / self.times(file, claim));
         }
         needed
+    }
+
+    /// How often a claim lists a file.
+    fn times(&self, file: usize, claim: usize) -> i64 {
+        let claims = &self.claims_on[file];
+        (claims.partition_point(|&other| other <= claim) - claims.partition_point(|&other| other < claim)) as i64
     }
 
     /// Negative if the claim's target is not met.
@@ -159,7 +165,7 @@ impl<'a> Allocation<'a> {
         let mut small: Vec<_> = (0..files.len()).filter(is_small).collect();
         small.sort_by_key(|&file| self.trims[file]);
         for file in small {
-            let (trim, claims) = (self.trims[file], self.claims_on[file].iter().map(|&index| &self.claims[index]));
+            let (trim, claims) = (self.trims[file], self.claims_on[file].iter().copied());
             let can_take = |&other: &usize| {
                 let (taker, own) = (files[other], self.trims[other]);
                 let stays_near_its_share = trim * 8 <= taker.size - taker.protected - own;
@@ -167,9 +173,9 @@ impl<'a> Allocation<'a> {
                     && !(keeps_root && taker.is_root)
                     && (trim..=taker.most - trim).contains(&own)
                     && stays_near_its_share
-                    && claims.clone().all(|claim| claim.times(other) >= claim.times(file))
+                    && claims.clone().all(|claim| self.times(other, claim) >= self.times(file, claim))
             };
-            let others = claims.clone().take(1).flat_map(|claim| claim.files.iter().copied());
+            let others = claims.clone().take(1).flat_map(|claim| self.claims[claim].files.iter().copied());
             if let Some(taker) = others.filter(can_take).max_by_key(|&other| self.trims[other]) {
                 (self.trims[taker], self.trims[file]) = (self.trims[taker] + trim, 0);
             }
@@ -180,10 +186,6 @@ impl<'a> Allocation<'a> {
 impl Claim {
     pub fn excess(&self, files: &[File]) -> i64 {
         self.files.iter().map(|&file| files[file].size + files[file].longer_links).sum::<i64>() - self.limit
-    }
-
-    fn times(&self, file: usize) -> i64 {
-        self.files.iter().filter(|&&other| other == file).count() as i64
     }
 }
 

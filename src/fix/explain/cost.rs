@@ -62,7 +62,7 @@ pub fn other_ways(allotment: &Allotment<'_>) -> Result<Option<OtherWays>> {
     let chains = || library.chains().iter().filter(|chain| chain.harness == worst.harness);
     let view = library.project.view(worst.harness);
     let max_bytes = chains().filter(|chain| chain.lost_bytes() > 0).map(Chain::file_bytes).max().unwrap_or(0);
-    let raise_limit = view.loader.limit_setting(&worst.cwd).map(|setting| Help::RaiseLimit { setting, max_bytes });
+    let raise_limit = view.loader.limit_setting(&worst.cwd).map(|setting| Help::raise_limit(setting, max_bytes));
 
     let order = Order::Shares(Shares::Equal);
     let mut equal = Allotment::new(allotment.sources, allotment.demands, order, None, &HashSet::new())?;

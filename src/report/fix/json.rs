@@ -70,7 +70,7 @@ fn cost(Cost { harness, root, other_scopes, median, worst }: &Cost) -> Value {
 
 fn other_ways(OtherWays { room_below_root, equal_shares, raise_limit }: &OtherWays) -> Value {
     let raise_limit = match raise_limit {
-        Some(Help::RaiseLimit { setting, max_bytes }) => json!({ "path": setting.path, "max_bytes": max_bytes }),
+        Some(Help::RaiseLimit { setting, max_bytes, .. }) => json!({ "path": setting.path, "max_bytes": max_bytes }),
         _ => Value::Null,
     };
     json!({

@@ -2,7 +2,7 @@
 
 use std::collections::HashMap;
 
-use unicode_width::UnicodeWidthChar;
+use unicode_properties::{GeneralCategory, GeneralCategoryGroup, UnicodeGeneralCategory};
 
 use super::outline::Heading;
 
@@ -71,9 +71,12 @@ pub fn unnumbered(anchor: &str) -> String {
 
 /// A title in lower case, with a hyphen for each space and no other punctuation.
 pub fn slug(title: &str) -> String {
-    let is_format = |c| matches!(c, '\u{ad}' | '\u{200b}'..='\u{206f}' | '\u{feff}');
-    let is_mark = |c: char| c.width() == Some(0) && !is_format(c);
-    let kept = |&c: &char| c.is_alphanumeric() || matches!(c, ' ' | '-' | '_') || is_mark(c);
+    let kept = |&c: &char| {
+        c.is_alphabetic()
+            || matches!(c, ' ' | '-')
+            || matches!(c.general_category(), GeneralCategory::DecimalNumber | GeneralCategory::ConnectorPunctuation)
+            || c.general_category_group() == GeneralCategoryGroup::Mark
+    };
     title.to_lowercase().chars().filter(kept).map(|c| if c == ' ' { '-' } else { c }).collect()
 }
 
@@ -89,6 +92,8 @@ mod tests {
             ("## Notes 1", "notes-1"),
             ("## Notes", "notes-2"),
             ("## 🚀 Größe हिन्दी", "-größe-हिन्दी"),
+            ("## Avoid O(n²) loops", "avoid-on-loops"),
+            ("## ½ of ① in Ⅳ‿٣", "-of--in-ⅳ‿٣"),
             ("<a name=Old></a>", "old"),
             ("<h2 id='own'>Html</h2>", "html"),
         ];
