@@ -130,9 +130,9 @@ impl PolicyFile {
             .map_err(|error| Mistake::new(error.valid_up_to(), "the file is not valid UTF-8", "save it as UTF-8"))?;
         let document = DeTable::parse(text).map_err(|error| mistakes::in_syntax(text, &error))?;
         // Only serde decides whether the file is valid. `mistakes` only finds better words for a refusal.
-        let explain = |mistake| mistakes::in_keys::<Self>(document.get_ref(), rules).unwrap_or(mistake);
+        let explain = |mistake| mistakes::in_keys(document.get_ref(), rules).unwrap_or(mistake);
         let file: Self =
-            toml::from_str(text).map_err(|error| explain(mistakes::in_value::<Self>(document.get_ref(), &error)))?;
+            toml::from_str(text).map_err(|error| explain(mistakes::in_value(document.get_ref(), &error)))?;
         if let Some(rule) = file.rules.keys().find(|rule| !rules.contains(&rule.get_ref().as_str())) {
             let cause = format!("unknown rule {}", words::quoted(rule.get_ref()));
             return Err(explain(Mistake::new(rule.span().start, cause, "`git codex-budget explain` lists the rules")));

@@ -1,10 +1,9 @@
 //! Turns what is wrong with a policy file into its cause and its cure.
 
-use serde::de::DeserializeOwned;
 use toml::Spanned;
 use toml::de::{DeTable, DeValue, Error};
 
-use super::budgets::BudgetTable;
+use super::keys::{LISTS, SWITCHES, Table};
 use crate::load::codex::CONFIG_PATH;
 use crate::text::words;
 
@@ -69,23 +68,6 @@ pub fn in_syntax(text: &str, error: &Error) -> Mistake {
     Mistake { cure: Some(cure), ..mistake }
 }
 
-#[derive(Clone, Copy, PartialEq, Eq)]
-enum Table {
-    Top,
-    Rules,
-    Budget,
-}
-
-impl Table {
-    fn place(self) -> &'static str {
-        match self {
-            Self::Top => "at the top of the file",
-            Self::Rules => "under [rules]",
-            Self::Budget => "under a [[budget]]",
-        }
-    }
-}
-
 struct Entry<'a> {
     table: Table,
     key: &'a str,
@@ -110,14 +92,10 @@ fn entries<'a>(document: &'a DeTable<'a>) -> Vec<Entry<'a>> {
 }
 
 /// For the first key that its table does not have, if there is one.
-pub fn in_keys<File: DeserializeOwned>(document: &DeTable<'_>, rules: &[&str]) -> Option<Mistake> {
-    let (top, budget) = (choices::<File>("_ = 0"), choices::<BudgetTable>("_ = 0"));
-    let known =
-        [(Table::Top, top), (Table::Budget, budget), (Table::Rules, rules.iter().map(|&rule| rule.into()).collect())];
-    let keys_of = |table| known.iter().filter(move |known| known.0 == table).flat_map(|known| &known.1);
+pub fn in_keys(document: &DeTable<'_>, rules: &[&str]) -> Option<Mistake> {
     let entries = entries(document);
     let &Entry { table, key, offset, value } =
-        entries.iter().find(|entry| !keys_of(entry.table).any(|key| key == entry.key))?;
+        entries.iter().find(|entry| !entry.table.keys(rules).contains(&entry.key))?;
     let (shown, plain) = (words::clip(key, 60), key.to_lowercase().replace('_', "-"));
     if let Some((_, ours)) = CODEX_KEYS.iter().find(|(theirs, _)| theirs.replace('_', "-") == plain) {
         let config = if *ours == Some("trust") { "your own Codex config" } else { CONFIG_PATH };
@@ -125,8 +103,8 @@ pub fn in_keys<File: DeserializeOwned>(document: &DeTable<'_>, rules: &[&str]) -
         cure.extend(ours.map(|ours| format!("; to only assume a value here, set `{ours}` {}", Table::Top.place())));
         return Some(Mistake::new(offset, format!("`{shown}` is a key of Codex's config, not of this file"), cure));
     }
-    let has = |table| keys_of(table).any(|known| *known == plain);
-    if let Some(&(home, _)) = known.iter().find(|(home, _)| has(*home) && !has(table)) {
+    let has = |table: Table| table.keys(rules).contains(&plain.as_str());
+    if let Some(home) = Table::ALL.into_iter().find(|home| has(*home) && !has(table)) {
         let cause = format!("`{shown}` stands {}, but belongs {}", table.place(), home.place());
         let cure = match (home, table) {
             (Table::Top, Table::Rules) if has(Table::Budget) => {
@@ -144,80 +122,54 @@ pub fn in_keys<File: DeserializeOwned>(document: &DeTable<'_>, rules: &[&str]) -
         let cure = "the only tables are [rules] and [[budget]]; settings stand above them";
         return Some(Mistake::new(offset, cause, cure));
     }
-    Some(Mistake::new(offset, cause, suggest(key, &Vec::from_iter(keys_of(table).cloned()))))
+    Some(Mistake::new(offset, cause, suggest(key, &table.keys(rules))))
 }
 
 /// For a known key whose value is refused.
-pub fn in_value<File: DeserializeOwned>(document: &DeTable<'_>, error: &Error) -> Mistake {
+pub fn in_value(document: &DeTable<'_>, error: &Error) -> Mistake {
     let mistake = Mistake::reported(error);
     let offset = mistake.offset;
     // A value is refused either where it stands or, in a table of its own, at a key below it.
     let entries = entries(document);
     let at_fault = entries.iter().rfind(|entry| entry.offset.min(entry.value.span().start) <= offset);
     let Some(&Entry { table, key, value, .. }) = at_fault else { return mistake };
-    if let Some((what, typed, valid)) = unknown_name(&mistake.cause)
-        && !value.get_ref().is_table()
-    {
-        return Mistake::new(offset, format!("unknown {what} `{}`", words::clip(typed, 60)), suggest(typed, &valid));
+    if let Some(valid) = table.choices(key) {
+        return in_choice(offset, key, value.get_ref(), valid);
     }
-    let valid = match table {
-        Table::Top => choices::<File>(&format!("{key} = '_'")),
-        Table::Rules => choices::<File>("rules.any = '_'"),
-        Table::Budget => choices::<BudgetTable>(&format!("{key} = '_'")),
-    };
-    let cure = match (table, key, value.get_ref()) {
-        (_, _, value) if !valid.is_empty() => {
-            let choices = words::list(valid.iter().map(|choice| words::quoted(choice)), "or", valid.len());
-            let cure = match (table, value.as_bool()) {
-                (Table::Rules, Some(false)) => format!("to turn the rule off, write {key} = \"off\""),
-                (Table::Rules, Some(true)) => {
-                    "every rule is on already: remove the line, or choose a severity".to_owned()
-                }
-                _ => format!("write {key} = \"{}\", for instance", valid[0]),
-            };
-            let article = if value.type_str().starts_with(['a', 'i']) { "an" } else { "a" };
-            let cause = format!("`{key}` must be {choices}, not {article} {}", value.type_str());
-            return Mistake::new(offset, cause, cure);
-        }
-        (Table::Top, "budget", _) => {
+    let cure = match (key, value.get_ref()) {
+        ("budget", _) => {
             let cure = "write [[budget]], with two brackets, above each";
             return Mistake::new(offset, "`budget` must be a list of tables", cure);
         }
-        (Table::Top, "rules", _) => {
+        ("rules", _) => {
             let cure = "write [rules], and below it lines like overflow = \"warning\"";
             return Mistake::new(offset, "`rules` must be one table", cure);
         }
-        (.., DeValue::String(text)) if mistake.cause.ends_with("a sequence") => {
+        ("max-lines", _) => "write the number of lines without quotes or a unit".to_owned(),
+        (_, DeValue::String(text)) if LISTS.contains(&key) => {
             format!("`{key}` is a list: write {key} = [{}]", words::quoted(text))
         }
-        (.., DeValue::String(_)) if mistake.cause.ends_with("a boolean") => {
-            format!("write {key} = true or false, without quotes")
-        }
-        (.., DeValue::String(_)) if key == "max-lines" => {
-            "write the number of lines without quotes or a unit".to_owned()
-        }
-        _ if mistake.cause.starts_with("invalid") => format!("correct the value of `{key}`"),
-        _ => return mistake,
+        _ if SWITCHES.contains(&key) => format!("write {key} = true or false, without quotes"),
+        _ => format!("correct the value of `{key}`"),
     };
     Mistake { cure: Some(cure), ..mistake }
 }
 
-/// The names that serde offers when it refuses `probe`. So no second list of them has to be kept.
-fn choices<T: DeserializeOwned>(probe: &str) -> Vec<String> {
-    let refusal = toml::from_str::<T>(probe).err();
-    refusal.and_then(|error| Some(unknown_name(error.message())?.2)).unwrap_or_default()
+fn in_choice(offset: usize, key: &str, value: &DeValue<'_>, valid: &[&str]) -> Mistake {
+    let cure = match value {
+        DeValue::String(typed) => {
+            return Mistake::new(offset, format!("unknown value `{}`", words::clip(typed, 60)), suggest(typed, valid));
+        }
+        DeValue::Boolean(false) if valid.contains(&"off") => format!("to turn the rule off, write {key} = \"off\""),
+        _ => format!("write {key} = \"{}\", for instance", valid[0]),
+    };
+    let choices = words::list(valid.iter().map(|choice| words::quoted(choice)), "or", valid.len());
+    let article = if value.type_str().starts_with(['a', 'i']) { "an" } else { "a" };
+    Mistake::new(offset, format!("`{key}` must be {choices}, not {article} {}", value.type_str()), cure)
 }
 
-/// Takes apart serde's "unknown field `x`, expected one of `a`, `b`".
-fn unknown_name(message: &str) -> Option<(&str, &str, Vec<String>)> {
-    let (what, rest) = message.strip_prefix("unknown ")?.split_once(" `")?;
-    let (typed, valid) = rest.rsplit_once("`, expected ")?;
-    let valid = valid.split('`').skip(1).step_by(2).map(str::to_owned).collect();
-    Some((if what == "variant" { "value" } else { what }, typed, valid))
-}
-
-fn suggest(typed: &str, valid: &[String]) -> String {
-    let nearest = words::nearest(typed, valid.iter().map(String::as_str)).unwrap_or_default();
+fn suggest(typed: &str, valid: &[&str]) -> String {
+    let nearest = words::nearest(typed, valid.iter().copied()).unwrap_or_default();
     match valid.len() {
         ..=6 => format!("did you mean `{nearest}`? The choices are {}", words::list(valid, "and", 6)),
         _ => format!("did you mean `{nearest}`?"),

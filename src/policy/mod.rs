@@ -2,6 +2,7 @@
 
 mod budgets;
 mod file;
+mod keys;
 mod mistakes;
 mod pattern_index;
 mod patterns;
