@@ -43,10 +43,9 @@ const COULD_NOT_RUN: u8 = 2;
 pub fn run() -> ExitCode {
     panics::silence();
     let arguments: Vec<_> = std::env::args_os().collect();
-    let is_for_agent = arguments.windows(2).any(|pair| pair == ["hook", "agent"]);
-    let cli = match parse(arguments) {
+    let cli = match parse(arguments.clone()) {
         Ok(cli) => cli,
-        Err(error) if is_for_agent && error.use_stderr() => {
+        Err(error) if error.use_stderr() && is_for_agent(&arguments) => {
             hook::agent::run(Err(usage_error(&error)));
             return ExitCode::SUCCESS;
         }
@@ -74,7 +73,7 @@ fn parse(mut arguments: Vec<OsString>) -> Result<Cli, clap::Error> {
     let mut definition = Cli::command().disable_help_subcommand(true);
     definition.build();
     let names_command =
-        first_word(&definition, &arguments).is_some_and(|word| definition.find_subcommand(word).is_some());
+        plain_words(&definition, &arguments).next().is_some_and(|word| definition.find_subcommand(word).is_some());
     let is_typo = error.get(ContextKind::SuggestedSubcommand).is_some()
         && error.get(ContextKind::InvalidSubcommand).is_some_and(|typed| {
             let typed = typed.to_string();
@@ -87,18 +86,27 @@ fn parse(mut arguments: Vec<OsString>) -> Result<Cli, clap::Error> {
     Cli::try_parse_from(arguments)
 }
 
-/// The first argument that is neither a flag nor a flag's value.
-fn first_word<'a>(definition: &clap::Command, arguments: &'a [OsString]) -> Option<&'a OsString> {
+fn is_for_agent(arguments: &[OsString]) -> bool {
+    let mut definition = Cli::command();
+    definition.build();
+    plain_words(&definition, arguments).take(2).eq(["hook", "agent"])
+}
+
+/// The arguments that are neither a flag nor a flag's value.
+fn plain_words<'a>(definition: &clap::Command, arguments: &'a [OsString]) -> impl Iterator<Item = &'a OsString> {
     let flags = || definition.get_subcommands().chain([definition]).flat_map(clap::Command::get_arguments);
-    let mut arguments = arguments.iter().skip(1);
-    loop {
-        let argument = arguments.next()?;
-        let Some(flag) = argument.to_str().and_then(|word| word.strip_prefix('-')) else { return Some(argument) };
+    let (mut arguments, mut words) = (arguments.iter().skip(1), Vec::new());
+    while let Some(argument) = arguments.next() {
+        let Some(flag) = argument.to_str().and_then(|word| word.strip_prefix('-')) else {
+            words.push(argument);
+            continue;
+        };
         let is_it = |known: &&clap::Arg| known.get_long().is_some_and(|long| flag.strip_prefix('-') == Some(long));
         if flags().filter(is_it).any(|known| known.get_action().takes_values()) {
             arguments.next();
         }
     }
+    words.into_iter()
 }
 
 /// What clap would print first, without its label.

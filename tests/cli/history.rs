@@ -102,12 +102,10 @@ fn a_directory_may_be_gone_or_broken_but_must_have_existed() {
 }
 
 #[test]
-fn a_lone_revision_after_the_dashes_is_a_range_unless_a_directory_has_its_name() {
+fn what_follows_the_dashes_is_always_a_directory() {
     let (repo, _) = history(&[10, 20, 30]);
     repo.git("branch docs HEAD~1");
-    for range in ["docs", "HEAD~1..", "HEAD~2..docs"] {
-        assert_eq!(repo.run(&format!("log -- {range}")).exits(0).stdout, repo.run(&format!("log {range}")).stdout);
-    }
+    repo.run("log -- docs").exits(2).says("there is no directory docs");
     repo.sized(&[("docs/AGENTS.md", 5), ("web/code", 1)]).commit();
     repo.run("log -- docs").says("4 commits changed what Codex loads in docs");
     repo.run("log docs").says("2 commits");
