@@ -30,7 +30,7 @@ pub fn run(args: &Args, output: &Output) -> Result<bool> {
     let (workspace, change) = args.change.open(args.assume.request(args.change.worktree))?;
     let diff = progress::showing("Comparing", |_| change.open(&workspace)?.diff(&workspace))?;
     output.write(|out| match output.format {
-        Format::Json => json::diff(out, &serde_json::Value::Null, &diff, args.patch),
+        Format::Json => json::object(out, &json::DiffJson::of(&diff, args.patch)),
         Format::Markdown => markdown::diff(out, &diff, args.all, args.patch),
         _ => {
             human::diff::table_of(out, &diff.pairs, &diff.remarks, args.all)?;

@@ -1,5 +1,3 @@
-use serde_json::json;
-
 use super::flags::Assume;
 use super::output::{BASIC, Format, Output};
 use crate::commands::missing;
@@ -16,12 +14,17 @@ pub struct Args {
     assume: Assume,
 }
 
+#[derive(serde::Serialize)]
+struct MissingJson<'a> {
+    objects: &'a [String],
+}
+
 pub fn run(args: &Args, output: &Output) -> Result<bool> {
     output.supports("missing", BASIC)?;
     let ids: Vec<_> =
         missing::objects(&args.assume.open(false)?, &args.revisions)?.iter().map(ToString::to_string).collect();
     output.write(|out| match output.format {
-        Format::Json => json::object(out, &json!({ "objects": ids })),
+        Format::Json => json::object(out, &MissingJson { objects: &ids }),
         _ => ids.iter().try_for_each(|id| writeln!(out, "{id}")),
     })?;
     Ok(!ids.is_empty())

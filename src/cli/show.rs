@@ -51,7 +51,7 @@ pub fn run(args: &Args, output: &Output) -> Result<bool> {
         output.lost(LostText::of([&shown.chain], &shown.remarks, &shown.notes)?)?;
     } else {
         output.write(|out| match output.format {
-            Format::Json => json::show(out, &shown),
+            Format::Json => json::object(out, &json::ShowJson::of(&shown)),
             _ => human::show::show(out, &shown, args.all),
         })?;
     }

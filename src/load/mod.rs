@@ -34,6 +34,6 @@ pub use self::names::FileKind;
 pub use self::problem::{Problem, Refusal};
 pub use self::select::Candidate;
 pub use self::settings::{Limit, LimitSetting, Origin, Setting};
-pub use self::uncharged::Uncharged;
+pub use self::uncharged::{SkippedSkill, Uncharged, UnchargedText};
 pub use self::view::View;
 pub use self::watchlist::{WatchedDirs, Watchlist};

@@ -15,7 +15,7 @@ pub fn write(out: &mut dyn Write, value: &impl Serialize) -> io::Result<()> {
 
 /// JSON itself asks only for C0 controls to be escaped. The others occur only inside strings, and serde writes those in
 /// whole characters.
-pub struct Escaping<'a>(pub &'a mut dyn Write);
+struct Escaping<'a>(&'a mut dyn Write);
 
 impl Write for Escaping<'_> {
     fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {

@@ -3,11 +3,11 @@
 use std::cmp::Reverse;
 use std::io::{self, Write};
 
-use serde_json::json;
+use serde::Serialize;
 
 use super::terminal::{DIM, PLAIN, left, right, safe, spanning, table};
 use crate::commands::waive::NewWaiver;
-use crate::text::words;
+use crate::text::{RepoPath, words};
 
 const MOST_ROWS: usize = 5;
 
@@ -30,13 +30,27 @@ pub fn human(out: &mut dyn Write, draft: &NewWaiver, dry_run: bool, all: bool) -
     super::human::notes(out, &notes(draft))
 }
 
+#[derive(Serialize)]
+struct WaiverJson<'a> {
+    dry_run: bool,
+    path: &'a RepoPath,
+    reason: &'a str,
+    amounts: Vec<AmountJson<'a>>,
+    notes: Vec<String>,
+}
+
+#[derive(Serialize)]
+struct AmountJson<'a> {
+    rule: &'a str,
+    measure: &'a str,
+    path: &'a str,
+    amount: u64,
+}
+
 pub fn json(out: &mut dyn Write, draft: &NewWaiver, dry_run: bool) -> io::Result<()> {
-    let entry =
-        |(rule, measure, path, amount)| json!({ "rule": rule, "measure": measure, "path": path, "amount": amount });
-    let (amounts, reason) = (Vec::from_iter(draft.file.amounts().map(entry)), &draft.file.reason);
-    let document =
-        json!({ "dry_run": dry_run, "path": draft.path, "reason": reason, "amounts": amounts, "notes": notes(draft) });
-    super::json::object(out, &document)
+    let amounts = draft.file.amounts().map(|(rule, measure, path, amount)| AmountJson { rule, measure, path, amount });
+    let (path, reason) = (&draft.path, &draft.file.reason);
+    super::json::object(out, &WaiverJson { dry_run, path, reason, amounts: amounts.collect(), notes: notes(draft) })
 }
 
 fn notes(draft: &NewWaiver) -> Vec<String> {

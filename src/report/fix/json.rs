@@ -8,7 +8,7 @@ use super::sentences::FixReport;
 use crate::fix::plan::{Cost, Loaded, Obstacle, OtherWays, PlannedFile, PlannedMove};
 use crate::fix::read::readers::Audience;
 use crate::gate::description::Help;
-use crate::report::json::diff;
+use crate::report::json::{DiffJson, object};
 use crate::text::RepoPath;
 
 pub fn plan(out: &mut dyn Write, FixReport { plan, is_written, .. }: &FixReport<'_>) -> io::Result<()> {
@@ -40,7 +40,15 @@ pub fn plan(out: &mut dyn Write, FixReport { plan, is_written, .. }: &FixReport<
         "created": plan.edits.iter().filter(|edit| edit.old.is_none()).map(|edit| &edit.path).collect::<Vec<_>>(),
         "obstacles": obstacles.collect::<Vec<_>>(),
     });
-    diff(out, &keys, &plan.diff, false)
+    object(out, &PlanJson { keys, diff: DiffJson::of(&plan.diff, false) })
+}
+
+#[derive(serde::Serialize)]
+struct PlanJson<'a> {
+    #[serde(flatten)]
+    keys: Value,
+    #[serde(flatten)]
+    diff: DiffJson<'a>,
 }
 
 fn planned_move(file: &PlannedFile, moved: &PlannedMove) -> Value {
