@@ -26,14 +26,17 @@ pub struct Args {
 
 pub fn run(args: &Args, output: &Output) -> Result<bool> {
     let (workspace, revision) = args.snapshot.open(&args.assume)?;
-    let workspace =
-        workspace.with_overrides(Overrides { fail_on: args.strictness.severity(), ..workspace.overrides.clone() });
+    let workspace = workspace.with_overrides(Overrides {
+        fail_on: args.strictness.severity(),
+        detects: true,
+        ..workspace.overrides.clone()
+    });
     let report = progress::showing("Judging the snapshot", |_| -> Result<_> {
         let project = ManuallyDrop::new(Project::open(&workspace, revision)?);
-        let mut report = project.doctor(&workspace)?;
+        let mut report = overview::doctor(&workspace, &project)?;
         if args.snapshot.rev.is_none() && !args.snapshot.worktree {
             report.notes.extend(unstaged::ignored_note(&workspace, &project)?);
-            report.notes.extend(overview::crlf_note(&workspace));
+            report.notes.extend(overview::checkout_notes(&workspace, &project));
         }
         Ok(report)
     })?;

@@ -16,7 +16,7 @@ use crate::load::{HARNESSES, Harness, Imports, Trust};
 use crate::policy::{BlockOn, Overrides, Severity, Shares};
 use crate::repo::git::Eol;
 use crate::repo::snapshot::Id;
-use crate::text::Result;
+use crate::text::{Result, words};
 
 // What to assume about the harness and the checkout.
 #[derive(Args, Clone, Default)]
@@ -50,7 +50,7 @@ pub struct Assume {
     #[arg(long, value_enum)]
     pub imports: Option<Imports>,
 
-    /// Judge this program's budget (repeatable) [default: codex]
+    /// Judge this agent (repeatable) [default: codex; a check adds each agent that it detects]
     #[arg(long, value_name = "NAME", value_parser = harness_parser())]
     pub harness: Vec<&'static Harness>,
 
@@ -161,6 +161,7 @@ impl Assume {
         let Self { project_root, user_config, profile, policy: policy_file, policy_rev, .. } = flags;
         let rule_names = &rules::NAMES[..];
         Options {
+            flags: self.typed(),
             overrides,
             project_root,
             user_config,
@@ -176,13 +177,44 @@ impl Assume {
     pub fn open(&self, worktree: bool) -> Result<Workspace> {
         Workspace::open(self.request(worktree))
     }
+
+    /// These flags as a shell would take them again.
+    fn typed(&self) -> String {
+        let path = |path: &Option<PathBuf>| path.as_ref().map(|path| path.display().to_string());
+        let flags = [
+            typed("max-bytes", self.max_bytes),
+            typed("fallback", &self.fallback),
+            typed("root-marker", &self.root_marker),
+            typed("trust", self.trust.map(name)),
+            typed("eol", self.eol.map(name)),
+            typed("symlinks", self.symlinks),
+            typed("imports", self.imports.map(name)),
+            typed("harness", self.harness.iter().map(|harness| harness.name)),
+            typed("exclude", &self.exclude),
+            typed("policy", path(&self.policy)),
+            typed("policy-rev", &self.policy_rev),
+            typed("project-root", path(&self.project_root)),
+            typed("profile", &self.profile),
+        ];
+        flags.concat() + if self.user_config { " --user-config" } else { "" }
+    }
+}
+
+fn typed(flag: &str, values: impl IntoIterator<Item: ToString>) -> String {
+    values.into_iter().map(|value| format!(" --{flag}={}", words::shell_word(&value.to_string()))).collect()
+}
+
+fn name(choice: impl ValueEnum) -> String {
+    choice.to_possible_value().map(|value| value.get_name().to_owned()).unwrap_or_default()
 }
 
 impl Judging {
     pub fn request(&self, worktree: bool) -> Options {
         let mut request = self.assume.request(worktree);
         (request.overrides.block_on, request.overrides.fail_on) = (self.block_on, self.strictness.severity());
-        request.overrides.no_waivers = self.no_waivers;
+        (request.overrides.no_waivers, request.overrides.detects) = (self.no_waivers, true);
+        request.flags +=
+            &(typed("block-on", self.block_on.map(name)) + &typed("fail-on", self.strictness.severity().map(name)));
         request
     }
 

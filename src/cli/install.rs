@@ -1,12 +1,11 @@
 use super::flags::Assume;
 use super::output::{BASIC, Format, Output};
-use crate::commands::overview;
+use crate::commands::overview::{self, Standing};
 use crate::hooks::agents::{self, Agent};
 use crate::hooks::{self, Hooks, Stage};
-use crate::report::install::add::{self, Standing};
+use crate::report::install::add;
 use crate::report::install::agents::{self as agent_report, Action, AgentReport};
 use crate::report::install::{remove, status};
-use crate::text::Error;
 use crate::text::Result;
 
 #[derive(clap::Args)]
@@ -63,12 +62,9 @@ pub fn install(args: &Args, output: &Output) -> Result<bool> {
 }
 
 /// The hooks are in place by now, so trouble here is reported and is no failure.
-fn standing() -> Standing {
-    let judged = Assume::default().open(false).and_then(|workspace| {
-        Ok(Standing { summary: overview::of(&workspace)?, crlf_note: overview::crlf_note(&workspace) })
-    });
-    let excuse = |error: Error| format!("This repository cannot be judged yet: {}", error.message);
-    judged.unwrap_or_else(|error| Standing { summary: excuse(error), crlf_note: None })
+fn standing() -> Result<Standing, String> {
+    let judged = Assume::default().open(false).and_then(|workspace| overview::standing(&workspace.detecting()));
+    judged.map_err(|error| format!("This repository cannot be judged yet: {}", error.message))
 }
 
 pub fn uninstall(args: &UninstallArgs, output: &Output) -> Result<bool> {

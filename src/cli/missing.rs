@@ -21,8 +21,10 @@ struct MissingJson<'a> {
 
 pub fn run(args: &Args, output: &Output) -> Result<bool> {
     output.supports("missing", BASIC)?;
-    let ids: Vec<_> =
-        missing::objects(&args.assume.open(false)?, &args.revisions)?.iter().map(ToString::to_string).collect();
+    let ids: Vec<_> = missing::objects(&args.assume.open(false)?.detecting(), &args.revisions)?
+        .iter()
+        .map(ToString::to_string)
+        .collect();
     output.write(|out| match output.format {
         Format::Json => json::object(out, &MissingJson { objects: &ids }),
         _ => ids.iter().try_for_each(|id| writeln!(out, "{id}")),

@@ -31,7 +31,7 @@ use std::process::ExitCode;
 use clap::error::{ContextKind, ErrorKind};
 use clap::{CommandFactory, Parser};
 
-use self::commands::{Cli, dispatch};
+use self::commands::{Cli, Command, dispatch};
 use self::output::Output;
 use crate::report::terminal::{BOLD, RED, paint, safe};
 use crate::text::Error;
@@ -83,7 +83,11 @@ fn parse(mut arguments: Vec<OsString>) -> Result<Cli, clap::Error> {
         return Err(error);
     }
     arguments.insert(arguments.len().min(1), "check".into());
-    Cli::try_parse_from(arguments)
+    let mut cli = Cli::try_parse_from(arguments)?;
+    if let Command::Check(args) = &mut cli.command {
+        args.is_implied = true;
+    }
+    Ok(cli)
 }
 
 fn is_for_agent(arguments: &[OsString]) -> bool {

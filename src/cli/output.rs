@@ -8,6 +8,7 @@ use clap::ValueEnum;
 use crate::commands::scan::LostText;
 use crate::gate::verdict::Report;
 use crate::report;
+use crate::report::overview::Sequel;
 use crate::text::{Context, Error, Result, words};
 
 const BUFFER_BYTES: usize = 64 << 10;
@@ -73,7 +74,13 @@ impl Output {
         // The process ends next, and freeing all that was read piece by piece would only delay that.
         let report = &*ManuallyDrop::new(report);
         self.write(|out| match self.format {
-            Format::Human => report::human::findings::report(out, report, all, quiet_when_clean),
+            Format::Human => {
+                if let Some(overview) = &report.overview {
+                    report::overview::write(out, overview, Sequel::Findings)?;
+                    writeln!(out)?;
+                }
+                report::human::findings::report(out, report, all, quiet_when_clean)
+            }
             Format::Short => report::short::report(out, report),
             Format::Json => report::json::report(out, report),
             Format::Markdown => report::markdown::report(out, report, all),

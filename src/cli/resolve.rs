@@ -18,7 +18,7 @@ pub struct Args {
 
 pub fn run(args: &Args, output: &Output) -> Result<bool> {
     output.supports("resolve", BASIC)?;
-    let workspace = args.assume.open(false)?;
+    let workspace = args.assume.open(false)?.detecting();
     let resolution = resolve::resolve(&workspace)?;
     let has_edits = !resolution.edits.is_empty() || !resolution.removals.is_empty();
     let is_written = has_edits && !args.dry_run;

@@ -1,65 +1,82 @@
-//! What a repository loses today, in a sentence or two.
+//! `doctor`'s report with its overview, and what this checkout costs beyond what every clone is judged by.
 
-use std::collections::HashMap;
-
+use crate::gate::overview::Overview;
 use crate::gate::project::Project;
+use crate::gate::verdict::Report;
 use crate::gate::workspace::Workspace;
-use crate::policy::{BlockOn, FILE_NAME, Overrides};
+use crate::load::Chain;
+use crate::policy::{FILE_NAME, Overrides};
 use crate::repo::git::Eol;
-use crate::text::{RepoPath, Result, words};
+use crate::text::{Result, words};
 
-pub fn of(workspace: &Workspace) -> Result<String> {
+pub fn doctor(workspace: &Workspace, project: &Project) -> Result<Report> {
+    let report = project.doctor(workspace)?;
+    Ok(Report { overview: Some(Overview::of(project, &report.findings)), ..report })
+}
+
+/// The overview of the index.
+pub struct Standing {
+    pub overview: Overview,
+    pub checkout_notes: Vec<String>,
+}
+
+pub fn standing(workspace: &Workspace) -> Result<Standing> {
     let project = Project::open(workspace, None)?;
-    let mut chains = project.chains();
-    chains.sort_by_cached_key(|chain| chain.tightness());
-    let scopes = words::count(chains.len(), "scope");
-    let losing: Vec<_> = chains.iter().filter(|chain| chain.lost_bytes() > 0).collect();
-    let troubled = chains.iter().filter(|chain| chain.problem.is_some()).count();
-    Ok(match (losing.first(), chains.first()) {
-        (Some(worst), _) => {
-            let (cwd, lost) = (worst.cwd.spoken(), words::bytes(worst.lost_bytes()));
-            let gate = match project.policy.block_on {
-                BlockOn::Any => "Every commit is blocked until that is mended",
-                _ => "Only commits that add to the loss are blocked",
-            };
-            let count = losing.len();
+    let overview = Overview::of(&project, &project.doctor(workspace)?.findings);
+    Ok(Standing { overview, checkout_notes: checkout_notes(workspace, &project) })
+}
+
+/// Says so if the way in which git writes this checkout costs text that the verdict does not show.
+pub fn checkout_notes(workspace: &Workspace, project: &Project) -> Vec<String> {
+    let Some(real) = workspace.repository().ok().and_then(|repository| repository.checkout_style()) else {
+        return Vec::new();
+    };
+    let (judged, given) = (project.policy.checkout, &workspace.overrides);
+    let mut notes = Vec::new();
+    if real.eol == Eol::Crlf && judged.eol != Eol::Crlf && given.eol.is_none() {
+        let overrides = Overrides { eol: Some(Eol::Crlf), ..given.clone() };
+        let excess = |judged: &Chain, real: &Chain| real.lost_bytes().saturating_sub(judged.lost_bytes());
+        notes.extend(worst_chain(workspace, project, overrides, excess).map(|Worst { real, by }| {
+            let (dir, agent, excess) = (real.cwd.spoken(), real.harness.title, words::bytes(by));
             format!(
-                "Text is lost already in {count} of {scopes}; {cwd} loses {lost}. {gate}; see `git codex-budget doctor`."
+                "git writes CRLF line ends in this checkout (core.autocrlf), so in {dir} {agent} loses {excess} more than \
+                 is counted for a commit; to count them for everyone, put `eol = \"crlf\"` in {FILE_NAME}"
             )
-        }
-        _ if troubled > 0 => {
-            format!("The chain is broken or unknown in {troubled} of {scopes}; see `git codex-budget doctor`.")
-        }
-        (_, Some(tightest)) if chains.iter().any(|chain| !chain.files().is_empty()) => {
-            let left = tightest.headroom_bytes().map_or("no limit".to_owned(), words::bytes);
-            format!("Nothing is lost in {scopes}; the tightest, {}, has {left} left.", tightest.cwd.spoken())
-        }
-        _ => "Nothing is lost: this repository has no instruction files yet.".to_owned(),
-    })
-}
-
-/// Says so if this checkout's CRLF line ends cost text that the verdict, which counts LF, does not show.
-pub fn crlf_note(workspace: &Workspace) -> Option<String> {
-    if workspace.worktree || workspace.overrides.eol.is_some() || !workspace.repository().ok()?.checks_out_crlf() {
-        return None;
+        }));
     }
-    let judged = losses(&Project::open(workspace, None).ok()?);
-    let real = Project::open(
-        &workspace.with_overrides(Overrides { eol: Some(Eol::Crlf), ..workspace.overrides.clone() }),
-        None,
-    );
-    let real = losses(&real.ok()?).into_iter();
-    let excesses = real.map(|(chain, lost)| (lost.saturating_sub(*judged.get(&chain).unwrap_or(&0)), chain));
-    let (excess, (harness, dir)) = excesses.max().filter(|(excess, _)| *excess > 0)?;
-    Some(format!(
-        "git writes CRLF line ends in this checkout (core.autocrlf), so in {} {harness} loses {} more than is counted for a \
-         commit; to count them for everyone, put `eol = \"crlf\"` in {FILE_NAME}",
-        dir.spoken(),
-        words::bytes(excess)
-    ))
+    if !real.symlinks && judged.symlinks && given.symlinks.is_none() {
+        let overrides = Overrides { symlinks: Some(false), ..given.clone() };
+        let shortfall = |judged: &Chain, real: &Chain| judged.charged_bytes().saturating_sub(real.charged_bytes());
+        notes.extend(worst_chain(workspace, project, overrides, shortfall).map(|Worst { real, by }| {
+            let (dir, agent, loaded) = (real.cwd.spoken(), real.harness.title, real.charged_bytes());
+            format!(
+                "git writes each link as a text file in this checkout (core.symlinks), so in {dir} {agent} gets {}, and \
+                 not the {} that are counted for a commit; to count that for everyone, put `symlinks = false` in {FILE_NAME}",
+                words::bytes(loaded),
+                words::number(loaded + by)
+            )
+        }));
+    }
+    notes
 }
 
-/// The bytes that each harness loses in each scope.
-fn losses(project: &Project) -> HashMap<(&'static str, RepoPath), u64> {
-    project.chains().iter().map(|chain| ((chain.harness.title, chain.cwd.clone()), chain.lost_bytes())).collect()
+struct Worst {
+    real: Chain,
+    by: u64,
+}
+
+/// The chain that `harm` finds to suffer most under `overrides`.
+fn worst_chain(
+    workspace: &Workspace,
+    project: &Project,
+    overrides: Overrides,
+    harm: fn(&Chain, &Chain) -> u64,
+) -> Option<Worst> {
+    let real = Project::open(&workspace.with_overrides(overrides), None).ok()?;
+    let chains = project.chains().into_iter().filter_map(|judged| {
+        let real = real.views.iter().find(|view| view.harness == judged.harness)?.chain(&judged.cwd);
+        Some(Worst { by: harm(&judged, &real), real })
+    });
+    // Of equals, the one nearest the root.
+    chains.rev().filter(|worst| worst.by > 0).max_by_key(|worst| worst.by)
 }

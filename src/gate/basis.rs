@@ -3,9 +3,8 @@
 use std::rc::Rc;
 
 use super::ratchet::Parents;
-use super::waivers::{self, Added};
+use super::waivers::Added;
 use crate::repo::snapshot::Snapshot;
-use crate::text::Result;
 
 pub struct Basis {
     pub parents: Parents<Rc<Snapshot>>,
@@ -13,16 +12,13 @@ pub struct Basis {
     pub waivers: Vec<Added>,
     /// Whether the policy file is to be checked as if it had just been written.
     pub policy_is_new: bool,
+    /// Whether the change is `HEAD` against the index or the disk.
+    pub is_staged: bool,
 }
 
 impl Basis {
-    /// For a change that leaves the policy as it is.
-    pub fn new(parents: Parents<Rc<Snapshot>>, after: &Snapshot) -> Result<Self> {
-        Ok(Self { waivers: waivers::added(&parents, after)?, parents, policy_is_new: false })
-    }
-
     /// For edits of our own to `before`, which touch neither the policy nor a waiver.
     pub fn since(before: Rc<Snapshot>) -> Self {
-        Self { parents: Parents::only(Some(before)), waivers: Vec::new(), policy_is_new: false }
+        Self { parents: Parents::only(Some(before)), waivers: Vec::new(), policy_is_new: false, is_staged: true }
     }
 }

@@ -3,14 +3,14 @@
 use std::collections::HashMap;
 
 use super::basis::Basis;
-use super::compare::{Baseline, Comparison, Pair};
+use super::compare::{Comparison, Pair};
 use super::project::Project;
 use super::ratchet::{Merged, Parents};
 use super::rules;
 use super::verdict::Remarks;
 use super::verdict::Report;
-use super::waiver_advice;
 use super::workspace::Workspace;
+use super::{waiver_advice, waivers};
 use crate::policy::{FILE_NAME, PolicyFile};
 use crate::repo::git::Repository;
 use crate::repo::snapshot::{Id, changes};
@@ -106,7 +106,10 @@ impl Change {
     fn basis(&self, workspace: &Workspace, project: &Project) -> Result<Basis> {
         let snapshots = self.parents.iter().map(|&id| Ok((id, project.check_out(workspace.snapshot(Some(id))?))));
         let snapshots: HashMap<_, _> = snapshots.collect::<Result<_>>()?;
-        Basis::new(self.parents.map(|id| snapshots[id].clone()), &project.snapshot)
+        let parents = self.parents.map(|id| snapshots[id].clone());
+        let head = workspace.repository().ok().and_then(|repository| repository.head().ok()?);
+        let is_staged = self.after.is_none() && self.parents.head == head;
+        Ok(Basis { waivers: waivers::added(&parents, &project.snapshot)?, parents, policy_is_new: false, is_staged })
     }
 
     pub fn judge(&self, workspace: &Workspace) -> Result<Report> {
@@ -132,9 +135,7 @@ impl OpenChange {
         }
         report.remarks = self.remarks(workspace, report.pairs.as_deref().unwrap_or_default())?;
         report.notes.extend(report.remarks.untracked_note());
-        let head = workspace.repository().ok().and_then(|repository| repository.head().ok()?);
-        let is_staged = self.change.after.is_none() && self.change.parents.head == head;
-        let bases = if is_staged { None } else { Some(&self.change.parents) };
+        let bases = if self.basis.is_staged { None } else { Some(&self.change.parents) };
         report.waiver_notes = waiver_advice::notes(&self.project, &self.basis, bases, &report);
         Ok(report)
     }
@@ -154,7 +155,7 @@ impl OpenChange {
     pub fn diff(&self, workspace: &Workspace) -> Result<Diff> {
         let (mut pairs, mut notes) = (Vec::new(), Vec::new());
         for view in &self.project.views {
-            let baseline = self.basis.parents.head.clone().map(|head| Baseline::new(head, view));
+            let baseline = self.basis.parents.head.as_ref().map(|head| self.project.baseline(head, view));
             let comparison = Comparison::new(baseline.as_ref(), view, &self.project.policy);
             pairs.extend(comparison.pairs);
             notes.extend(self.project.gaps_note(&comparison.gaps));

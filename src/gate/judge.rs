@@ -4,7 +4,7 @@ use std::cmp::Reverse;
 use std::collections::{BTreeSet, HashMap, HashSet};
 
 use super::basis::Basis;
-use super::compare::{Baseline, Comparison, Pair};
+use super::compare::{Comparison, Pair};
 use super::description::Detail;
 use super::finding::Finding;
 use super::project::Project;
@@ -21,25 +21,27 @@ impl Project {
     pub fn check(&self, basis: &Basis) -> Report {
         let (mut findings, mut affected) = (Vec::new(), Vec::new());
         for view in &self.views {
-            let parents = basis.parents.map(|snapshot| Baseline::new(snapshot.clone(), view));
+            let policy = self.policy_for(view.harness);
+            let parents = basis.parents.map(|snapshot| self.baseline(snapshot, view));
             let others: Vec<_> = parents.iter().skip(1).collect();
             let Comparison { pairs, dirs, mut gaps } =
-                Comparison::merging(parents.head.as_ref(), &others, view, &self.policy);
+                Comparison::merging(parents.head.as_ref(), &others, view, policy);
 
             let mut judged: Vec<_> = pairs.iter().filter(|pair| pair.after.is_some()).cloned().collect();
             let chains: Vec<_> = judged.iter().map(|pair| pair.latest().clone()).collect();
-            if self.policy.block_on == BlockOn::Any {
-                let everything = scopes::all(view, &self.policy);
+            if policy.block_on == BlockOn::Any {
+                let everything = scopes::all(view, policy);
                 let known: HashSet<_> = chains.iter().map(|chain| &chain.cwd).collect();
                 let others = everything.chains(view).into_iter().filter(|chain| !known.contains(&chain.cwd));
                 judged.extend(others.map(|chain| Pair::new(parents.head.as_ref(), chain)));
                 gaps = everything.gaps;
             }
-            let input = self.input(SnapshotInput::new(view, &self.policy, &chains, &dirs), &judged, &gaps);
+            let input = self.input(SnapshotInput::new(view, policy, &chains, &dirs), &judged, &gaps);
             let input = ChangeInput {
                 parents: Some(&parents),
                 waivers: &basis.waivers,
                 policy_is_new: basis.policy_is_new,
+                is_staged: basis.is_staged,
                 ..input
             };
             findings.extend(self.apply(rules::ALL, &input));
@@ -80,7 +82,7 @@ impl Project {
             let chains = all.chains(view);
             let dirs: Vec<_> = all.dirs.into_iter().collect();
             let pairs: Vec<_> = chains.iter().map(|chain| Pair::new(None, chain.clone())).collect();
-            let after = SnapshotInput::new(view, &self.policy, &chains, &dirs);
+            let after = SnapshotInput::new(view, self.policy_for(view.harness), &chains, &dirs);
             findings.extend(self.apply(rules, &self.input(after, &pairs, &all.gaps)));
             scopes = scopes.max(chains.len());
         }
@@ -102,14 +104,16 @@ impl Project {
             parents: None,
             waivers: &[],
             policy_is_new: true,
+            is_staged: false,
             project: self,
             edits: EditFinder::default(),
         }
     }
 
     fn apply(&self, rules: &[&'static Rule], input: &ChangeInput<'_>) -> Vec<(Age, Finding)> {
-        let enabled = rules.iter().filter(|rule| rule.severity_under(&self.policy).is_some());
-        enabled.flat_map(|rule| run(rule, self.policy.chosen_severity(rule.name), input)).collect()
+        let policy = input.after.policy;
+        let enabled = rules.iter().filter(|rule| rule.severity_under(policy).is_some());
+        enabled.flat_map(|rule| run(rule, policy.chosen_severity(rule.name), input)).collect()
     }
 
     pub fn fails(&self, finding: &Finding) -> bool {
@@ -127,7 +131,7 @@ impl Project {
         });
         let passed = !findings.iter().any(|finding| self.fails(finding));
         let (findings, old) = (overlap::merge(findings), overlap::merge(old));
-        Report { findings, notes: older_trouble(&old).into_iter().collect(), passed, ..Report::default() }
+        Report { findings, older_trouble: older_trouble(&old), passed, ..Report::default() }
     }
 }
 

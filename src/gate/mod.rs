@@ -10,6 +10,7 @@ pub mod finding;
 pub mod generators;
 mod judge;
 mod overlap;
+pub mod overview;
 pub mod pointers;
 pub mod project;
 pub mod ratchet;

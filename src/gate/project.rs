@@ -2,6 +2,7 @@
 
 use std::rc::Rc;
 
+use super::compare::Baseline;
 use super::scopes;
 use super::workspace::Workspace;
 use crate::load::View;
@@ -14,12 +15,17 @@ use crate::text::{Error, Result, words};
 pub struct Project {
     pub snapshot: Rc<Snapshot>,
     pub file: PolicyFile,
-    pub policy: Policy,
+    pub policy: Rc<Policy>,
+    /// Set if any agent was detected.
+    detected_policy: Option<Rc<Policy>>,
+    /// Those of the policy's harnesses, and then of the detected ones.
     pub views: Vec<Rc<View>>,
     /// In a partial clone, the command that fetches every object that is needed.
     pub fetch_command: Option<String>,
     /// The names that a policy file may give under `[rules]`.
     pub rule_names: &'static [&'static str],
+    /// The flags that a command in a help must repeat to see the same budgets, each after a space.
+    pub flags: String,
     /// As in the workspace.
     pub is_unstaged: bool,
 }
@@ -54,22 +60,47 @@ impl Project {
             stored = workspace.worktree_as(policy.checkout)?;
         }
         let snapshot = Rc::new(git::check_out(stored, policy.checkout));
-        let views =
-            policy.harnesses.iter().map(|harness| View::new(snapshot.clone(), harness, assumed.clone()).map(Rc::new));
+        let detected = match workspace.overrides.detects && !policy.names_harnesses {
+            true => scopes::detected_agents(&snapshot, &assumed.project_root.clone().unwrap_or_default(), &policy),
+            false => Vec::new(),
+        };
+        let for_detected = || Rc::new(Policy::new(&file, &workspace.overrides).for_detected());
+        let harnesses = policy.harnesses.iter().chain(&detected);
+        let views = harnesses.map(|harness| View::new(snapshot.clone(), harness, assumed.clone()).map(Rc::new));
         Ok(Self {
             views: views.collect::<Result<_>>()?,
+            detected_policy: (!detected.is_empty()).then(for_detected),
             fetch_command: None,
+            flags: workspace.flags.clone(),
             rule_names: workspace.rule_names,
             is_unstaged: workspace.is_unstaged,
             snapshot,
             file,
-            policy,
+            policy: Rc::new(policy),
         })
     }
 
-    /// `harness` must be one of the policy's, as that of any of its chains or findings is.
+    /// `harness` must be one that is judged, as that of any of its chains or findings is.
     pub fn view(&self, harness: &Harness) -> &View {
-        self.views.iter().find(|view| view.harness == harness).expect("each harness of the policy has a view")
+        self.views.iter().find(|view| view.harness == harness).expect("each harness that is judged has a view")
+    }
+
+    pub fn policy_for(&self, harness: &Harness) -> &Rc<Policy> {
+        self.detected_policy.as_ref().filter(|_| !self.policy.harnesses.contains(&harness)).unwrap_or(&self.policy)
+    }
+
+    /// The agents that the repository has files for and that are not judged here. `harnesses` in the policy means none.
+    pub fn other_agents(&self) -> Vec<&'static Harness> {
+        let mut found = scopes::detected_agents(&self.snapshot, &self.main_view().project_root(), &self.policy);
+        found.retain(|&harness| {
+            self.file.harnesses().is_none() && self.views.iter().all(|view| view.harness != harness)
+        });
+        found
+    }
+
+    /// What `view` is compared with in an older snapshot.
+    pub fn baseline(&self, before: &Rc<Snapshot>, view: &Rc<View>) -> Rc<Baseline> {
+        Baseline::new(before.clone(), view, self.policy_for(view.harness).clone(), self.rule_names)
     }
 
     /// The view of a command that shows one harness: the first that was named, or else Codex.

@@ -1,8 +1,9 @@
 //! Which scopes the policy asks to be judged.
 
 use super::generators;
-use crate::load::{View, WatchedDirs};
+use crate::load::{Harness, View, WatchedDirs, signs};
 use crate::policy::{MatchAs, Policy};
+use crate::repo::snapshot::Snapshot;
 use crate::text::RepoPath;
 
 /// The file that makes a folder below `skills` a skill's.
@@ -26,7 +27,7 @@ pub fn is_judged_among(view: &View, dir: &RepoPath, policy: &Policy, is_scope: i
     let is_wanted = |dir: &RepoPath| match &policy.directories {
         _ if policy.exclude.cover(dir) => false,
         Some(wanted) => wanted.cover(dir),
-        None => !is_never_started_in(view, dir) || is_taken_back(policy, dir),
+        None => is_started_in(&view.snapshot, &view.project_root(), dir, policy),
     };
     let is_excluded_whole = !dir.is_root()
         && policy.exclude.cover(dir)
@@ -36,13 +37,19 @@ pub fn is_judged_among(view: &View, dir: &RepoPath, policy: &Policy, is_scope: i
         && view.snapshot.directories(dir, |below| !is_scope(below)).any(|dir| is_wanted(&dir))
 }
 
-/// Whether `dir` is in a generator's or a skill's folder. Only a path with `skills` in it costs a look at the snapshot.
-fn is_never_started_in(view: &View, dir: &RepoPath) -> bool {
+/// The agents other than Codex that the project at `root` has files for.
+pub fn detected_agents(snapshot: &Snapshot, root: &RepoPath, policy: &Policy) -> Vec<&'static Harness> {
+    let counts = |dir: &RepoPath| !policy.exclude.cover(dir) && is_started_in(snapshot, root, dir, policy);
+    signs::detected(snapshot, root, counts).into_iter().filter_map(Harness::named).collect()
+}
+
+/// False in a generator's or a skill's folder. Only a path with `skills` in it costs a look at the snapshot.
+fn is_started_in(snapshot: &Snapshot, root: &RepoPath, dir: &RepoPath, policy: &Policy) -> bool {
     let is_below_skills =
         |dir: &RepoPath| dir.bytes().rsplit(|&byte| byte == b'/').skip(1).any(|name| name == b"skills");
-    let is_skill = |dir: &RepoPath| is_below_skills(dir) && view.snapshot.kind(&dir.join(SKILL_FILE)).is_some();
-    let root = view.project_root();
-    dir.ancestors().take_while(|dir| *dir != root).any(|dir| generators::is_own_folder(dir.name()) || is_skill(&dir))
+    let is_skill = |dir: &RepoPath| is_below_skills(dir) && snapshot.kind(&dir.join(SKILL_FILE)).is_some();
+    let mut folders = dir.ancestors().take_while(|dir| dir != root);
+    !folders.any(|dir| generators::is_own_folder(dir.name()) || is_skill(&dir)) || is_taken_back(policy, dir)
 }
 
 /// Whether a `!` pattern names `dir`, which is not excluded, or a parent other than the root.

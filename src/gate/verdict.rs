@@ -5,6 +5,7 @@ use std::rc::Rc;
 
 use super::compare::Pair;
 use super::finding::Finding;
+use super::overview::Overview;
 use crate::load::{Chain, Problem};
 use crate::repo::git::Untracked;
 use crate::text::{RepoPath, words};
@@ -17,6 +18,10 @@ pub struct Report {
     pub pairs: Option<Vec<Pair>>,
     /// How many scopes were judged, if a whole snapshot was.
     pub scopes: usize,
+    /// One line for all that the change did not introduce.
+    pub older_trouble: Option<String>,
+    /// Only `doctor` has one.
+    pub overview: Option<Overview>,
     pub notes: Vec<String>,
     /// The notes to read last: how to waive what blocks the change.
     pub waiver_notes: Vec<String>,
@@ -26,7 +31,7 @@ pub struct Report {
 
 impl Report {
     pub fn all_notes(&self) -> impl Iterator<Item = &String> {
-        self.notes.iter().chain(&self.waiver_notes)
+        self.older_trouble.iter().chain(&self.notes).chain(&self.waiver_notes)
     }
 }
 

@@ -29,6 +29,8 @@ pub struct Options {
     /// Where to take the policy from, if not from the snapshot that is judged.
     pub policy_file: Option<PathBuf>,
     pub policy_rev: Option<String>,
+    /// As in the project.
+    pub flags: String,
     /// The names that a policy file may give under `[rules]`.
     pub rule_names: &'static [&'static str],
 }
@@ -44,6 +46,7 @@ pub struct Workspace {
     /// Whether the edits that are judged are only on the disk, so that advice must not count on the index.
     pub is_unstaged: bool,
     pub overrides: Overrides,
+    pub flags: String,
     pub assumed: Assumptions,
     pub pinned_policy: Option<PolicyFile>,
     /// Edits that count as if they were staged.
@@ -57,7 +60,7 @@ impl Workspace {
     }
 
     pub fn open_in(cwd: PathBuf, options: Options) -> Result<Self> {
-        let Options { overrides, profile, worktree, is_unstaged, rule_names, .. } = options;
+        let Options { overrides, profile, worktree, is_unstaged, flags, rule_names, .. } = options;
         let project = options.project_root.as_ref().map(|dir| existing_dir(dir)).transpose()?;
         let repository = Repository::discover(project.as_deref().unwrap_or(&cwd))?;
         let top = match &repository {
@@ -91,6 +94,7 @@ impl Workspace {
             worktree,
             is_unstaged,
             overrides,
+            flags,
             assumed,
             pinned_policy,
             unstaged,
@@ -100,6 +104,11 @@ impl Workspace {
 
     pub fn with_overrides(&self, overrides: Overrides) -> Self {
         Self { overrides, ..self.clone() }
+    }
+
+    /// Where the agents that the repository has files for are judged too, unless some are named.
+    pub fn detecting(&self) -> Self {
+        self.with_overrides(Overrides { detects: true, ..self.overrides.clone() })
     }
 
     /// Where these edits count as if they were staged.

@@ -18,6 +18,7 @@ mod problem;
 mod select;
 mod settings;
 mod shipfox;
+pub mod signs;
 mod skills;
 mod trail;
 mod uncharged;

@@ -70,6 +70,8 @@ pub struct Overrides {
     pub imports: Option<Imports>,
     pub no_waivers: bool,
     pub harnesses: Vec<&'static Harness>,
+    /// Whether the command also judges the agents that it detects, if none is named.
+    pub detects: bool,
     pub exclude: Vec<String>,
     pub block_on: Option<BlockOn>,
     pub fail_on: Option<Severity>,
@@ -88,7 +90,11 @@ pub struct Policy {
     pub fix_shares: Shares,
     /// Whether `fix` also writes each moved file as an import.
     pub fix_import: bool,
+    /// Those that were named, or else Codex.
     pub harnesses: Vec<&'static Harness>,
+    pub names_harnesses: bool,
+    /// Whether this is the variant for an agent that nobody named.
+    pub is_for_detected: bool,
     pub directories: Option<Patterns>,
     pub exclude: Patterns,
     pub headroom: Headroom,
@@ -102,7 +108,8 @@ pub struct Policy {
 impl Policy {
     pub fn new(file: &PolicyFile, flags: &Overrides) -> Self {
         let mut harnesses: Vec<&Harness> = Vec::new();
-        for &harness in given(&flags.harnesses).or(file.harnesses()).unwrap_or(&HARNESSES[..1]) {
+        let named = given(&flags.harnesses).or(file.harnesses());
+        for &harness in named.unwrap_or(&HARNESSES[..1]) {
             if !harnesses.contains(&harness) {
                 harnesses.push(harness);
             }
@@ -119,6 +126,8 @@ impl Policy {
             fix_shares: flags.fix_shares.or(file.fix_shares).unwrap_or_default(),
             fix_import: flags.fix_import || file.fix_import == Some(true),
             harnesses,
+            names_harnesses: named.is_some(),
+            is_for_detected: false,
             directories: file.directories.as_ref().map(|patterns| Patterns::new(patterns, &[])),
             exclude: Patterns::new(&file.exclude, &flags.exclude),
             headroom: flags.headroom.or(file.headroom).unwrap_or_default(),
@@ -126,6 +135,19 @@ impl Policy {
             budgets: Budgets::new(&file.budget),
             protect: Protected::new(&file.protect),
             rules: file.rules.iter().map(|(rule, level)| (rule.get_ref().clone(), level.severity())).collect(),
+        }
+    }
+
+    /// A detected agent gets our rules, and not the settings that a team wrote with Codex in mind.
+    pub fn for_detected(mut self) -> Self {
+        self.budgets.on_chains.clear();
+        let incomplete = self.rules.entry("incomplete".to_owned()).or_insert(Some(Severity::Note));
+        *incomplete = incomplete.map(|_| Severity::Note);
+        Self {
+            block_on: self.block_on.min(BlockOn::Worse),
+            protect: Protected::default(),
+            is_for_detected: true,
+            ..self
         }
     }
 

@@ -10,6 +10,7 @@ pub mod json;
 mod located;
 pub mod lsp;
 pub mod markdown;
+pub mod overview;
 mod patch;
 mod pretty;
 pub mod resolve;

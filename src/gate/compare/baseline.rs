@@ -8,6 +8,7 @@ use foldhash::HashMap;
 use super::pairing::{self, Text};
 use super::{affected, moved_text};
 use crate::load::{Chain, Problem, View, WatchedDirs};
+use crate::policy::Policy;
 use crate::repo::snapshot::changes::{self, Changes};
 use crate::repo::snapshot::{Document, File, Snapshot};
 use crate::text::RepoPath;
@@ -26,7 +27,12 @@ pub struct Baseline {
 const RECOGNISERS: [fn(&View, &RepoPath) -> Option<Text>; 3] = [instructions, config, broken_link];
 
 impl Baseline {
-    pub fn new(before: Rc<Snapshot>, after: &Rc<View>) -> Rc<Self> {
+    pub fn new(
+        before: Rc<Snapshot>,
+        after: &Rc<View>,
+        _policy: Rc<Policy>,
+        _rule_names: &'static [&'static str],
+    ) -> Rc<Self> {
         let (changes, affected, moves, moved_text) = Default::default();
         Rc::new(Self { view: after.on(before), after: after.clone(), changes, affected, moves, moved_text })
     }

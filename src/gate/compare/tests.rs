@@ -190,7 +190,8 @@ fn compare_with_recomputing(harness: &'static Harness) {
 
         let before = open(&old, None);
         let after = Rc::new(View::new(open(&new, Some((&old, &before))), harness, Rc::new(assumptions(rng))).unwrap());
-        let baseline = Baseline::new(before, &after);
+        let baseline =
+            Baseline::new(before, &after, Rc::new(Policy::new(&Default::default(), &Default::default())), &[]);
         let pairs = Comparison::new(Some(&baseline), &after, &policy).pairs;
         let reported: BTreeSet<_> = pairs.iter().filter(|pair| pair.after.is_some()).map(|pair| &pair.cwd).collect();
 

@@ -30,6 +30,8 @@ pub struct ChangeInput<'a> {
     /// As in the change's `Basis`.
     pub waivers: &'a [Added],
     pub policy_is_new: bool,
+    #[allow(dead_code)]
+    pub is_staged: bool,
     pub project: &'a Project,
     pub edits: EditFinder,
 }

@@ -26,8 +26,8 @@ use super::names::{Names, usable_fallback};
 use super::node::{Descent, Node};
 use super::settings::Settings;
 use super::trail::Trail;
-use super::{Limit, LimitSetting, Origin, Problem, Trust, Uncharged, select};
-use crate::repo::snapshot::{Found, LookupError, NameSet, Query, Snapshot, Unknown};
+use super::{Limit, LimitSetting, Origin, Problem, Trust, Uncharged, select, signs};
+use crate::repo::snapshot::{Found, LookupError, NameSet, Snapshot, Unknown};
 use crate::text::{RepoPath, Result};
 
 const CONFIG_DIR: &str = ".codex";
@@ -133,7 +133,7 @@ impl Loader for Codex {
     }
 
     fn leads(&self, snapshot: &Snapshot, _: &NameSet) -> Found {
-        snapshot.search(&RepoPath::root(), Query::LinksAnd(CONFIG_NAME.as_bytes()))
+        snapshot.search(&RepoPath::root(), signs::LANDMARKS)
     }
 
     fn trace(&self, dir: &RepoPath, trail: &mut Trail) {

@@ -130,8 +130,8 @@ impl Index {
         entries.first().is_none_or(|first| self.path(first).len() == prefix_len)
     }
 
-    /// The links, the collapsed directories, and the entries whose paths end in `last`.
-    fn ending_in(&self, last: u8) -> impl Iterator<Item = &IndexEntry> {
+    /// The links, the collapsed directories, and the entries whose paths end in one of `last`.
+    fn ending_in(&self, mut last: Vec<u8>) -> impl Iterator<Item = &IndexEntry> {
         let (entries, paths) = (self.file.entries(), self.file.path_backing());
         let last_byte = |entry: &IndexEntry| match entry.mode {
             Mode::SYMLINK | Mode::DIR => ALWAYS_EXAMINED,
@@ -141,8 +141,29 @@ impl Index {
             let shares = parallel::shares(entries, ENTRIES_PER_THREAD);
             parallel::map(&shares, || (), |(), share| share.iter().map(last_byte).collect::<Vec<_>>()).concat()
         });
-        let next_from = move |start: usize| Some(start + last_bytes[start..].find_byteset([last, ALWAYS_EXAMINED])?);
+        last.push(ALWAYS_EXAMINED);
+        let next_from = move |start: usize| Some(start + last_bytes[start..].find_byteset(&last)?);
         std::iter::successors(next_from(0), move |index| next_from(index + 1)).map(|index| &entries[index])
+    }
+
+    /// The directories of these names, outside collapsed ones. A cache tree that is still valid has every directory
+    /// below it, so only those in which something was staged are listed.
+    fn dirs_named(&self, names: &[&str]) -> Vec<RepoPath> {
+        let is_named = |name: &[u8]| names.iter().any(|wanted| wanted.as_bytes() == name);
+        let (mut found, mut pending) = (Vec::new(), vec![RepoPath::root()]);
+        while let Some(dir) = pending.pop() {
+            let Ok(listing) = self.read_dir(&dir, None) else { continue };
+            let cached = self.cache_tree(&dir);
+            for (name, entry) in listing.iter().filter(|(_, entry)| entry.kind == Kind::Dir) {
+                found.extend(is_named(name).then(|| dir.join(name)));
+                match (entry.id, cached.and_then(|tree| cached_child(tree, name))) {
+                    (None, _) => pending.push(dir.join(name)),
+                    (Some(_), Some(tree)) => cached_dirs(tree, dir.join(name), &is_named, &mut found),
+                    (Some(_), None) => {}
+                }
+            }
+        }
+        found
     }
 
     fn cache_tree(&self, dir: &RepoPath) -> Option<&CacheTree> {
@@ -154,6 +175,23 @@ impl Index {
 fn cached_child<'a>(parent: &'a CacheTree, name: &[u8]) -> Option<&'a CacheTree> {
     let index = parent.children.binary_search_by(|child| child.name.as_slice().cmp(name)).ok()?;
     Some(&parent.children[index])
+}
+
+/// Adds the directories below `top`, whose cache tree is `tree`, that have a wanted name.
+fn cached_dirs(tree: &CacheTree, top: RepoPath, is_named: &impl Fn(&[u8]) -> bool, found: &mut Vec<RepoPath>) {
+    let (mut names, mut levels) = (Vec::new(), vec![tree.children.iter()]);
+    while let Some(level) = levels.last_mut() {
+        let Some(child) = level.next() else {
+            levels.pop();
+            names.pop();
+            continue;
+        };
+        names.push(child.name.as_slice());
+        levels.push(child.children.iter());
+        if is_named(&child.name) {
+            found.push(top.join(names.join(&b'/')));
+        }
+    }
 }
 
 /// The id that git would commit for a directory, if nothing in it was staged since it was noted.
@@ -242,9 +280,9 @@ impl Source for Index {
             return tree_search::search(&self.objects.store, vec![(under.clone(), id)], query);
         }
         let last = match query {
-            Query::Links => Some(ALWAYS_EXAMINED),
-            Query::LinksAnd(name) => name.last().copied(),
-            Query::NamedWith(..) => Some(b'd'),
+            Query::Links => Some(Vec::new()),
+            Query::LinksAnd { files, .. } => Some(files.iter().filter_map(|name| name.bytes().last()).collect()),
+            Query::NamedWith(..) => Some(vec![b'd']),
             Query::LinksAndEndings(_) | Query::Named(_) => None,
         };
         let paths = self.file.path_backing();
@@ -259,6 +297,12 @@ impl Source for Index {
         for (matches, trees) in results {
             found.append(matches);
             collapsed.extend(trees);
+        }
+        if let (Query::LinksAnd { dirs, .. }, true) = (query, under.is_root()) {
+            // Most directories hold none of the entries that were looked at.
+            found.paths.extend(self.dirs_named(dirs));
+            found.paths.sort_unstable();
+            found.paths.dedup();
         }
         let mut found = sift(&self.objects.store, found, query);
         found.append(tree_search::search(&self.objects.store, collapsed, query));

@@ -103,10 +103,12 @@ impl Repository {
         self.workdir.as_deref()
     }
 
-    /// Whether the user's git writes text files with CRLF here, as Git for Windows does by default.
-    pub fn checks_out_crlf(&self) -> bool {
-        let configured = self.workdir().and_then(|top| Self::discover_with_user_config(top).ok()?);
-        configured.is_some_and(|repository| repository.inner.config_snapshot().boolean("core.autocrlf") == Some(true))
+    /// How the user's git writes this worktree. Git for Windows has CRLF and no links by default.
+    pub fn checkout_style(&self) -> Option<CheckoutStyle> {
+        let configured = Self::discover_with_user_config(self.workdir()?).ok()?;
+        let config = configured.inner.config_snapshot();
+        let eol = if config.boolean("core.autocrlf") == Some(true) { Eol::Crlf } else { Eol::Lf };
+        Some(CheckoutStyle { eol, symlinks: config.boolean("core.symlinks") != Some(false) })
     }
 
     /// The remote that a partial clone fetches missing objects from.

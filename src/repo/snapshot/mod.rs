@@ -84,18 +84,14 @@ pub struct Snapshot {
     checkout: Option<Box<dyn Checkout>>,
     listings: RefCell<HashMap<RepoPath, Option<Rc<Listing>>>>,
     documents: RefCell<HashMap<RepoPath, Rc<Document>>>,
-    /// By their keys. Set where the same few searches of the whole snapshot are repeated.
-    searches: Option<RefCell<HashMap<Vec<Vec<u8>>, Found>>>,
+    /// Those of the whole snapshot, by their keys.
+    searches: RefCell<HashMap<Vec<Vec<u8>>, Found>>,
 }
 
 impl Snapshot {
     pub fn new(source: impl Source + 'static) -> Self {
         let (checkout, listings, documents, searches) = Default::default();
         Self { source: Box::new(source), checkout, listings, documents, searches }
-    }
-
-    pub fn remembering_searches(self) -> Self {
-        Self { searches: Some(RefCell::default()), ..self }
     }
 
     pub fn checked_out(self, checkout: impl Checkout + 'static) -> Self {
@@ -238,8 +234,10 @@ impl Snapshot {
             Ok(_) => Found::default(),
             Err(gap) => Found { gaps: vec![gap], ..Found::default() },
         };
-        let Some(searches) = self.searches.as_ref().filter(|_| under.is_root()) else { return search() };
-        let mut searches = searches.borrow_mut();
+        if !under.is_root() {
+            return search();
+        }
+        let mut searches = self.searches.borrow_mut();
         if searches.len() == MOST_SEARCHES {
             searches.clear();
         }

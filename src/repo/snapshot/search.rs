@@ -8,8 +8,11 @@ use crate::text::RepoPath;
 #[derive(Clone, Copy)]
 pub enum Query<'a> {
     Links,
-    /// Every link, and every file of this name: what can make an ordinary file matter.
-    LinksAnd(&'a [u8]),
+    /// Every link, and every file and directory of exactly these names. The index finds them without reading each path.
+    LinksAnd {
+        files: &'a [&'a str],
+        dirs: &'a [&'a str],
+    },
     /// Every link, and every file whose name has one of these endings, in any case.
     LinksAndEndings(&'a [&'a [u8]]),
     /// Every entry with one of these names, directories included.
@@ -24,7 +27,7 @@ impl Query<'_> {
     pub fn key(self) -> Vec<Vec<u8>> {
         let (kind, mut words) = match self {
             Self::Links => (0, Vec::new()),
-            Self::LinksAnd(name) => (0, vec![name.to_vec()]),
+            Self::LinksAnd { files, dirs } => (0, [files, dirs].concat().iter().map(|&name| name.into()).collect()),
             Self::LinksAndEndings(endings) => (1, endings.iter().map(|ending| ending.to_vec()).collect()),
             Self::Named(names) => (2, names.lowercase.iter().cloned().collect()),
             Self::NamedWith(names, _) => (3, names.lowercase.iter().cloned().collect()),
@@ -38,7 +41,10 @@ impl Query<'_> {
     pub fn wants(self, name: &[u8], kind: Kind) -> bool {
         match self {
             Self::Links => kind == Kind::Link,
-            Self::LinksAnd(wanted) => kind == Kind::Link || (kind != Kind::Dir && name == wanted),
+            Self::LinksAnd { files, dirs } => {
+                let names = if kind == Kind::Dir { dirs } else { files };
+                kind == Kind::Link || names.iter().any(|wanted| wanted.as_bytes() == name)
+            }
             Self::LinksAndEndings(endings) => {
                 let has = |end: &&[u8]| name[name.len().saturating_sub(end.len())..].eq_ignore_ascii_case(end);
                 kind == Kind::Link || (kind != Kind::Dir && endings.iter().any(has))

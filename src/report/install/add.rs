@@ -8,15 +8,13 @@ use serde_json::json;
 use super::snippet::snippet;
 use super::{caller_name, hook_json, shown, status};
 use crate::hooks::{self, Addition, HookAddition, Installation, Obstacle, PathUse, Refusal};
+use crate::report::overview::{self, Sequel};
 use crate::report::terminal::safe;
 use crate::report::{TOOL_NAME, human, json};
 use crate::text::words;
 
-/// What the repository loses today.
-pub struct Standing {
-    pub summary: String,
-    pub crlf_note: Option<String>,
-}
+/// What the repository loses today, or why that is not known.
+type Standing = Result<crate::commands::overview::Standing, String>;
 
 pub fn human(out: &mut dyn Write, done: &Installation, standing: &Standing, dry_run: bool) -> io::Result<()> {
     done.additions.iter().try_for_each(|added| writeln!(out, "{}", safe(sentence(added, dry_run))))?;
@@ -36,7 +34,10 @@ pub fn human(out: &mut dyn Write, done: &Installation, standing: &Standing, dry_
         writeln!(out, "{}", snippet(manager, &done.stages))?;
     }
     human::notes(out, &notes(done, standing))?;
-    writeln!(out, "{}", safe(&standing.summary))
+    match standing {
+        Ok(standing) => writeln!(out).and_then(|()| overview::write(out, &standing.overview, Sequel::Gate)),
+        Err(excuse) => writeln!(out, "{}", safe(excuse)),
+    }
 }
 
 pub fn json(out: &mut dyn Write, done: &Installation, standing: &Standing, dry_run: bool) -> io::Result<()> {
@@ -60,7 +61,7 @@ pub fn json(out: &mut dyn Write, done: &Installation, standing: &Standing, dry_r
         "snippet": done.manager.map(|manager| snippet(manager, &done.stages)).or_else(|| by_hand(done)),
         "inactive_managers": Vec::from_iter(inactive),
         "notes": notes(done, standing),
-        "standing": standing.summary,
+        "standing": standing.as_ref().map_or_else(String::clone, |standing| overview::in_words(&standing.overview)),
     });
     json::object(out, &document)
 }
@@ -129,7 +130,7 @@ fn by_hand(done: &Installation) -> Option<String> {
 
 fn notes(done: &Installation, standing: &Standing) -> Vec<String> {
     let mut notes = status::notes(&done.stages);
-    notes.extend(standing.crlf_note.clone());
+    notes.extend(standing.iter().flat_map(|standing| standing.checkout_notes.clone()));
     if done.is_shared {
         let note = "core.hooksPath is set outside this repository, so these hooks serve your other repositories too";
         notes.push(note.into());

@@ -1,9 +1,11 @@
+use crate::gate::compare::Baseline;
 use crate::gate::copies;
-use crate::gate::description::Detail;
-use crate::gate::rule::group;
-use crate::gate::rule::{Age, ChangeInput, Check, Rule, Severity, SnapshotInput, Topic, Violation};
+use crate::gate::description::{Detail, Help};
+use crate::gate::rule::{Age, ChangeInput, Check, Rule, Severity, SnapshotInput, Topic, Violation, group};
+use crate::load::View;
+use crate::load::claude_code::{AGENTS_NAME, CLAUDE_NAME};
 use crate::load::flaws::HiddenFile;
-use crate::repo::snapshot::Document;
+use crate::repo::snapshot::{Document, Kind};
 use crate::text::RepoPath;
 
 pub const RULE: Rule = Rule {
@@ -13,20 +15,33 @@ pub const RULE: Rule = Rule {
     summary: "A `CLAUDE.md` keeps Claude Code from loading an `AGENTS.md`",
     harm: "Claude Code loads `AGENTS.md` files only if no `CLAUDE.md` or `CLAUDE.local.md` loads anywhere on the path. \
            So a new root `CLAUDE.md` of 100 bytes can hide 20,000 bytes of `AGENTS.md` files. A file that is imported, \
-           linked to or copied is not reported. In the change that stops a file from loading, this is an error. Only \
-           `claude-code` reports it.",
-    remedy: "Put the line `@AGENTS.md` in a `CLAUDE.md` beside the hidden file, or make that a link to it.",
+           linked to or copied is not reported. It is an error in the change that adds such a `CLAUDE.md` in or above \
+           the file's directory, or removes its import or link. If `claude-code` is named, it is one in any change \
+           that stops the file from loading.",
+    remedy: "Put the line `@AGENTS.md` in a `CLAUDE.md` beside the hidden file, as `fix --stubs` does. If the files are \
+             kept apart on purpose, turn the rule off.",
     check: Check::Change(check),
 };
 
+const IMPORT: &str = "@AGENTS.md";
+
 fn check(input: &ChangeInput<'_>) -> Vec<Violation> {
-    let mut violations = input.aged(hidden);
+    let (mut violations, is_detected) = (input.aged(hidden), input.after.policy.is_for_detected);
     let Some(head) = input.head() else { return violations };
+    // `diverged-copy` reports those.
+    violations.retain(|violation| !(is_detected && has_copy(&head.view, &head.former_path(&violation.subject.path))));
     for violation in violations.iter_mut().filter(|violation| violation.age == Age::New) {
-        let Some(before) = head.view.document(&head.former_path(&violation.subject.path)) else { continue };
-        let was_sent =
-            |dir: &&RepoPath| head.chain_for(dir).files().iter().any(|file| has_text_of(&file.document, &before));
-        if let Some(dir) = violation.subject.directories.iter().find(was_sent) {
+        let path = &violation.subject.path;
+        let Some(before) = head.view.document(&head.former_path(path)) else { continue };
+        let is_hidden_now = |dir: &&RepoPath| {
+            let chain = head.chain_for(dir);
+            let mut senders = chain.files().into_iter().filter(|file| has_text_of(&file.document, &before));
+            senders.any(|sender| {
+                let was_led_to = sender.imported_by.is_some() || sender.path.name() != AGENTS_NAME.as_bytes();
+                !is_detected || (was_led_to && **dir == path.dir()) || gains_hider(head, input.after.view, path)
+            })
+        };
+        if let Some(dir) = violation.subject.directories.iter().find(is_hidden_now) {
             let change = format!("before this change, its text loaded in {}", dir.spoken());
             violation.description.details.push(Detail::Remark("change", change));
             violation.default_severity = Some(Severity::Error);
@@ -39,17 +54,33 @@ fn has_text_of(one: &Document, other: &Document) -> bool {
     one.same_text(other) || matches!((one.text(), other.text()), (Ok(one), Ok(other)) if copies::is_copy(&one, &other))
 }
 
-fn hidden(input: &SnapshotInput<'_>) -> Vec<Violation> {
-    let by_file = group(input.flaws(|flaws| &flaws.hidden_files), |(_, file)| Some(file.path.clone()));
-    by_file.values().map(|cases| violation(input.title(), cases)).collect()
+/// Whether the `CLAUDE.md` beside `path` is another file with the same text, titles aside.
+fn has_copy(view: &View, path: &RepoPath) -> bool {
+    let files = view.document(path).zip(view.document(&path.dir().join(CLAUDE_NAME)));
+    files.is_some_and(|(original, copy)| original.path != copy.path && has_text_of(&original, &copy))
 }
 
-fn violation(harness: &str, cases: &[(&RepoPath, &HiddenFile)]) -> Violation {
+/// Whether the change adds a `CLAUDE.md` in or above the directory of `path`.
+fn gains_hider(head: &Baseline, after: &View, path: &RepoPath) -> bool {
+    let has_text = |view: &View, path: &RepoPath| view.document(path).is_some_and(|file| !file.is_blank());
+    let dir = path.dir();
+    let mut hiders = dir.ancestors().flat_map(|dir| [dir.join(CLAUDE_NAME), dir.join(".claude").join(CLAUDE_NAME)]);
+    hiders.any(|hider| has_text(after, &hider) && !has_text(&head.view, &head.former_path(&hider)))
+}
+
+fn hidden(input: &SnapshotInput<'_>) -> Vec<Violation> {
+    let mut by_file = group(input.flaws(|flaws| &flaws.hidden_files), |(_, file)| Some(file.path.clone()));
+    by_file.retain(|path, _| !(input.policy.is_for_detected && has_copy(input.view, path)));
+    by_file.values().map(|cases| violation(input, cases)).collect()
+}
+
+fn violation(input: &SnapshotInput<'_>, cases: &[(&RepoPath, &HiddenFile)]) -> Violation {
     let (dir, HiddenFile { path, real_path, hidden_by, importer }) = &cases[0];
-    let message = format!("{harness} does not load {path}, because it loads {hidden_by}");
-    Violation::new(path, dir, message)
-        .real_path(real_path.clone())
-        .shared_by(cases.iter().map(|&(dir, _)| dir.clone()))
-        .help(format!("put the line @AGENTS.md in {importer}"))
-        .help(format!("make {importer} a link to AGENTS.md"))
+    let message = format!("{} does not load {path}, because it loads {hidden_by}", input.title());
+    let snapshot = &input.view.snapshot;
+    let is_link = snapshot.kind(importer) == Some(Kind::Link) || snapshot.is_link_as_text(importer);
+    let import = if is_link { Help::replace_link(importer, IMPORT) } else { Help::add_line(importer, IMPORT) };
+    let violation = Violation::new(path, dir, message).real_path(real_path.clone());
+    let violation = violation.shared_by(cases.iter().map(|&(dir, _)| dir.clone())).help(import);
+    violation.help(Help::turn_off(RULE.name).aside("if the files are kept apart on purpose"))
 }

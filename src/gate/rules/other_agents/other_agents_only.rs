@@ -4,6 +4,7 @@ use std::rc::Rc;
 use bstr::ByteSlice;
 
 use crate::gate::compare::pairing::{self, Text};
+use crate::gate::description::{Help, Need};
 use crate::gate::rule::{ChangeInput, Check, Rule, Severity, Topic, Violation};
 use crate::gate::scopes;
 use crate::load::View;
@@ -98,6 +99,10 @@ fn violation(view: &View, dir: &RepoPath, path: &RepoPath, document: &Document) 
         violation = violation.remark("also", format!("it reads nothing in {rules}"));
     }
     let import = if path.dir() == *dir { "@AGENTS.md" } else { "@../AGENTS.md" };
-    let violation = violation.help(format!("move the text to {ours}, and leave {import} in its place"));
-    violation.help(format!("make {ours} a link to it")).weight(document.len)
+    if view.snapshot.kind(&ours).is_some() {
+        return violation.help(Help::by_hand(Need::Intent, format!("put its text in {ours}"))).weight(document.len);
+    }
+    let target = if path.dir() == *dir { NAME.to_owned() } else { format!("{FOLDER}/{NAME}") };
+    let moved = Help::rename(path, &ours).then(Help::rewrite(path, import));
+    violation.help(moved).help(Help::link(&ours, &target)).weight(document.len)
 }

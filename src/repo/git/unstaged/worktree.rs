@@ -37,7 +37,7 @@ impl Worktree {
         let index = repository.read_index()?.unwrap_or_else(|| Rc::new(empty()));
         Ok(Rc::new(Self {
             disk: Disk::new(root.to_owned()),
-            staged: Rc::new(repository.snapshot_of(index.clone()).remembering_searches()),
+            staged: Rc::new(repository.snapshot_of(index.clone())),
             has_symlinks: git.config_snapshot().boolean("core.symlinks") != Some(false),
             objects: repository.objects.clone(),
             user: WithUserConfig::new(root),

@@ -137,7 +137,7 @@ fn search(view: &View, policy: &Policy, searches: &mut [Search<'_>]) {
 fn unmatched_titles(input: &ChangeInput<'_>) -> Vec<Violation> {
     let project = input.project;
     let mut unmatched = if input.policy_is_new { project.policy.protect.iter().collect() } else { Vec::new() };
-    for view in &project.views {
+    for view in project.policy.harnesses.iter().map(|harness| project.view(harness)) {
         let dirs = if unmatched.is_empty() { Default::default() } else { view.all_watched_dirs().dirs };
         for pick in dirs.iter().flat_map(|dir| view.loader.own_files(dir)) {
             let headings = || pick.document.outline().headings.iter();
