@@ -25,7 +25,7 @@ pub fn run(args: &show::Args, output: &Output) -> Result<bool> {
     }
     // The rules can be read anywhere; only their severities depend on a repository.
     let policy = match (Repository::discover(".".as_ref())?, &args.assume.project_root) {
-        (None, None) => Policy::new(&PolicyFile::default(), &Default::default()),
+        (None, None) => Policy::new(&PolicyFile::default(), &Default::default()).into(),
         _ => open(args)?.1.policy,
     };
     output.write(|out| match (output.format, rule) {

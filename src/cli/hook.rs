@@ -89,7 +89,8 @@ pub fn run(args: &Args, output: &Output) -> Result<bool> {
     // The process is about to end, and freeing a large index piece by piece would only cost time.
     let workspace = std::mem::ManuallyDrop::new(Workspace::open(options)?);
     let doing = if stage.reads_stdin() { "Judging the push" } else { "Judging the change" };
-    let report = progress::showing(doing, |progress| judge(stage, args, &workspace, progress))?;
+    let mut report = progress::showing(doing, |progress| judge(stage, args, &workspace, progress))?;
+    report.say_less();
     output.report(report, args.judging.all, true)
 }
 

@@ -131,7 +131,13 @@ impl Project {
         });
         let passed = !findings.iter().any(|finding| self.fails(finding));
         let (findings, old) = (overlap::merge(findings), overlap::merge(old));
-        Report { findings, older_trouble: older_trouble(&old), passed, ..Report::default() }
+        Report {
+            findings,
+            older_trouble: older_trouble(&old),
+            passed,
+            fails_on_notes: self.policy.fail_on == Severity::Note,
+            ..Report::default()
+        }
     }
 }
 

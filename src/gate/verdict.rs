@@ -7,6 +7,7 @@ use super::compare::Pair;
 use super::finding::Finding;
 use super::overview::Overview;
 use crate::load::{Chain, Problem};
+use crate::policy::Severity;
 use crate::repo::git::Untracked;
 use crate::text::{RepoPath, words};
 
@@ -27,9 +28,18 @@ pub struct Report {
     pub waiver_notes: Vec<String>,
     pub remarks: Remarks,
     pub passed: bool,
+    pub fails_on_notes: bool,
 }
 
 impl Report {
+    /// Leaves out what a hook would say at every commit, and `doctor` says when asked.
+    pub fn say_less(&mut self) {
+        self.older_trouble = None;
+        let is_chatter =
+            |finding: &Finding| finding.rule.name == "duplicate-line" && finding.severity == Severity::Note;
+        self.findings.retain(|finding| self.fails_on_notes || !is_chatter(finding));
+    }
+
     pub fn all_notes(&self) -> impl Iterator<Item = &String> {
         self.older_trouble.iter().chain(&self.notes).chain(&self.waiver_notes)
     }

@@ -14,6 +14,7 @@ pub const LANDMARKS: Query<'static> =
 /// The names of the harnesses that have a sign in a directory at or below `root` that `counts`.
 pub fn detected(snapshot: &Snapshot, root: &RepoPath, counts: impl Fn(&RepoPath) -> bool) -> Vec<&'static str> {
     let landmarks = snapshot.search(&RepoPath::root(), LANDMARKS).paths;
+    let counts = &counts;
     let named = |name: &'static str| {
         landmarks
             .iter()

@@ -12,6 +12,7 @@ mod causes;
 mod claude_code;
 mod commit;
 mod cursor;
+mod detection;
 mod examples;
 mod fix;
 mod generators;
@@ -45,6 +46,8 @@ mod writer;
 mod conformance;
 #[cfg(target_os = "linux")]
 mod docs;
+#[cfg(target_os = "linux")]
+mod json;
 #[cfg(target_os = "linux")]
 mod limits;
 #[cfg(target_os = "linux")]

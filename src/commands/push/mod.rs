@@ -124,6 +124,7 @@ pub fn judge(workspace: &Workspace, updates: &[Update], remote: &Remote, progres
         total.passed &= report.passed;
         total.findings.append(&mut report.findings);
         let on_ref = |note: &String| format!("{}: {note}", each.name);
+        total.fails_on_notes |= report.fails_on_notes;
         total.notes.extend(report.notes.iter().map(on_ref));
         total.waiver_notes.extend(report.waiver_notes.iter().map(on_ref));
         total.pairs.get_or_insert_default().extend(report.pairs.into_iter().flatten());

@@ -105,7 +105,7 @@ impl Repository {
 
     /// How the user's git writes this worktree. Git for Windows has CRLF and no links by default.
     pub fn checkout_style(&self) -> Option<CheckoutStyle> {
-        let configured = Self::discover_with_user_config(self.workdir()?).ok()?;
+        let configured = Self::discover_with_user_config(self.workdir()?).ok()??;
         let config = configured.inner.config_snapshot();
         let eol = if config.boolean("core.autocrlf") == Some(true) { Eol::Crlf } else { Eol::Lf };
         Some(CheckoutStyle { eol, symlinks: config.boolean("core.symlinks") != Some(false) })

@@ -7,6 +7,7 @@
 //! | `PROMISE_KEEP` | A new directory for a copy of the repository, as the last seed leaves it |
 
 mod cases;
+mod detection;
 mod edits;
 mod extras;
 mod gate;

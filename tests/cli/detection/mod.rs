@@ -1,0 +1,83 @@
+//! With no flags, each agent that the repository has files for is judged.
+
+mod hiding;
+mod overview;
+
+use serde_json::{Value, json};
+
+use crate::support::{POLICY, Repo, column};
+
+fn agents(repo: &Repo, flags: &str) -> Value {
+    column(&repo.json(&format!("doctor {flags}"))["agents"], "harness")
+}
+
+#[test]
+fn each_sign_is_found_in_every_state_of_the_index_in_a_tree_and_on_the_disk() {
+    for (path, expected) in [
+        ("CLAUDE.md", json!(["codex", "claude-code"])),
+        ("a/b/CLAUDE.md", json!(["codex", "claude-code"])),
+        (".claude/CLAUDE.md", json!(["codex", "claude-code"])),
+        ("a/b/.claude/rules/c/style.txt", json!(["codex", "claude-code"])),
+        (".cursorrules", json!(["codex", "cursor"])),
+        (".cursor/rules", json!(["codex", "cursor"])),
+        ("a/b/.cursor/rules/style.mdc", json!(["codex", "cursor"])),
+        ("a/.cursorrules", json!(["codex"])),
+        (".claude/settings.json", json!(["codex"])),
+        (".cursor/mcp.json", json!(["codex"])),
+        ("docs/claude.md", json!(["codex"])),
+        (".ruler/CLAUDE.md", json!(["codex"])),
+        ("skills/ship/CLAUDE.md", json!(["codex"])),
+    ] {
+        let repo = Repo::with(&[("AGENTS.md", 10), ("a/b/code", 1), ("skills/ship/SKILL.md", 1), ("z/code", 1)]);
+        assert_eq!(agents(repo.write(path, "{}").stage(), ""), expected, "{path}, staged");
+        for flags in ["", "--rev HEAD", "--worktree"] {
+            assert_eq!(agents(repo.commit(), flags), expected, "{path} {flags}");
+        }
+        repo.git("sparse-checkout set --sparse-index z");
+        assert_eq!(agents(&repo, ""), expected, "{path}, in a collapsed directory");
+    }
+}
+
+#[test]
+fn naming_an_agent_or_excluding_its_files_turns_detection_off() {
+    let repo = Repo::with(&[("AGENTS.md", 10), ("vendor/CLAUDE.md", 20), (".cursorrules", 30)]);
+    let detected = json!([
+        {"harness": "codex", "detected": false, "root_bytes": 10},
+        {"harness": "claude-code", "detected": true, "root_bytes": 10},
+        {"harness": "cursor", "detected": true, "root_bytes": 40},
+    ]);
+    assert_eq!(repo.json("doctor")["agents"], detected);
+    assert_eq!(agents(&repo, "--exclude vendor"), json!(["codex", "cursor"]));
+    assert_eq!(repo.json("doctor --harness cursor")["agents"][0]["detected"], false);
+    assert_eq!(agents(repo.write(POLICY, "harnesses = ['codex']").stage(), ""), json!(["codex"]));
+}
+
+#[test]
+fn the_commands_that_list_stay_with_codex() {
+    let repo = Repo::with(&[("AGENTS.md", 10), ("CLAUDE.md", 20)]);
+    repo.sized(&[("AGENTS.md", 11), ("CLAUDE.md", 21)]).stage();
+    for (command, key) in [("scan", "directories"), ("diff", "directories"), ("log", "commits")] {
+        assert_eq!(column(&repo.json(command)[key], "harness"), json!(["codex"]), "{command}");
+    }
+}
+
+#[test]
+fn a_detected_agent_gets_none_of_the_teams_settings_for_chains() {
+    let policy = "block-on = 'any'\nprotect = ['Never']\n[[budget]]\nchains = ['*']\nmax-bytes = 100\n";
+    let repo = Repo::new();
+    repo.write(POLICY, policy).write("AGENTS.md", "# Never\nPush.\n").write("CLAUDE.md", "@AGENTS.md\n").commit();
+    repo.sized(&[("CLAUDE.md", 200)]).stage();
+    let rules = |flags: &str| column(&repo.json(&format!("check {flags}"))["findings"], "rule");
+    assert_eq!(rules(""), json!(["hidden-agents-md"]));
+    let named = rules("--harness codex --harness claude-code").to_string();
+    assert!(named.contains("over-budget") && named.contains("protected-section"), "{named}");
+}
+
+#[cfg(unix)]
+#[test]
+fn what_cannot_be_known_of_a_detected_agent_is_a_note() {
+    let repo = Repo::with(&[("AGENTS.md", 10)]);
+    repo.link("CLAUDE.md", "../elsewhere.md").stage();
+    assert_eq!(repo.findings("check"), ["note incomplete CLAUDE.md"]);
+    assert_eq!(repo.findings("check --harness claude-code"), ["error incomplete CLAUDE.md"]);
+}
