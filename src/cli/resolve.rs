@@ -20,13 +20,7 @@ pub fn run(args: &Args, output: &Output) -> Result<bool> {
     output.supports("resolve", BASIC)?;
     let workspace = args.assume.open(false)?.detecting();
     let resolution = resolve::resolve(&workspace)?;
-    let has_edits = !resolution.edits.is_empty() || !resolution.removals.is_empty();
-    let is_written = has_edits && !args.dry_run;
-    if is_written {
-        workspace.repository()?.apply(&resolution.edits, &resolution.removals)?;
-    } else if !args.dry_run {
-        workspace.repository()?.clear_leftovers();
-    }
+    let is_written = !args.dry_run && resolution.write(workspace.repository()?)?;
     let render = if output.format == Format::Json { report::json } else { report::human };
     output.write_outcome(is_written, |out| render(out, &resolution, args.dry_run))?;
     Ok(resolution.is_complete())

@@ -1,18 +1,48 @@
 //! What `resolve` did, for people and as JSON.
 
+pub mod stubs;
+
 use std::io::{self, Write};
 
-use serde_json::json;
+use serde::Serialize;
 
 use super::terminal::{BOLD, GREEN, PLAIN, RED, left, paint, safe, table};
-use crate::fix::resolve::{Carried, Obstacle, Outcome, Reason, Resolution, StuckEdit, Trouble};
-use crate::repo::git::Side;
+use crate::fix::resolve::{Carried, FileOutcome, Impasse, Outcome, Reason, Resolution, StuckEdit, Trouble};
+use crate::repo::git::{Conflict, Side, pathspec};
+use crate::repo::snapshot::Id;
 use crate::text::{RepoPath, words};
 
 const MOST_NAMED_FILES: usize = 3;
 
+#[derive(Serialize)]
+struct ResolutionJson<'a> {
+    dry_run: bool,
+    complete: bool,
+    files: Vec<ConflictJson<'a>>,
+    other_conflicts: &'a [RepoPath],
+}
+
+#[derive(Serialize)]
+struct ConflictJson<'a> {
+    path: &'a RepoPath,
+    resolved: bool,
+    moved_by: Option<String>,
+    edits: &'a [Carried],
+    obstacle: Option<ImpasseJson<'a>>,
+}
+
+#[derive(Serialize)]
+struct ImpasseJson<'a> {
+    kind: String,
+    line: Option<usize>,
+    destinations: &'a [RepoPath],
+    message: String,
+    help: String,
+}
+
 pub fn human(out: &mut dyn Write, resolution: &Resolution, is_dry_run: bool) -> io::Result<()> {
-    for (path, outcome) in &resolution.files {
+    for FileOutcome { conflict, outcome } in &resolution.files {
+        let path = &conflict.path;
         match outcome {
             Outcome::Resolved { mover, carried } => {
                 let verb = paint(GREEN.bold(), if is_dry_run { "would resolve" } else { "resolved" });
@@ -25,9 +55,9 @@ pub fn human(out: &mut dyn Write, resolution: &Resolution, is_dry_run: bool) -> 
                 let rows = carried.iter().map(|file| vec![left(PLAIN, &file.path), left(PLAIN, change(file))]);
                 table(out, "  ", &rows.collect::<Vec<_>>())?;
             }
-            Outcome::Left(obstacle) => {
-                writeln!(out, "{} {}: {}", paint(RED.bold(), "not resolved"), safe(path), safe(message(obstacle)))?;
-                writeln!(out, "  {}: {}", paint(BOLD, "help"), safe(help(path, obstacle)))?;
+            Outcome::Left(impasse) => {
+                writeln!(out, "{} {}: {}", paint(RED.bold(), "not resolved"), safe(path), safe(message(impasse)))?;
+                writeln!(out, "  {}: {}", paint(BOLD, "help"), safe(help(resolution, conflict, impasse)))?;
             }
         }
     }
@@ -38,61 +68,54 @@ pub fn human(out: &mut dyn Write, resolution: &Resolution, is_dry_run: bool) -> 
 }
 
 pub fn json(out: &mut dyn Write, resolution: &Resolution, is_dry_run: bool) -> io::Result<()> {
-    let edit = |Carried { path, lines_added, lines_removed, is_deleted }: &Carried| json!({ "path": path, "lines_added": lines_added, "lines_removed": lines_removed, "deleted": is_deleted });
-    let files = resolution.files.iter().map(|(path, outcome)| {
-        let (mover, carried, obstacle) = match outcome {
-            Outcome::Resolved { mover, carried } => (Some(*mover), &carried[..], None),
-            Outcome::Left(obstacle) => (obstacle.mover, &[][..], Some(obstacle)),
+    let files = resolution.files.iter().map(|file| {
+        let (edits, impasse) = match &file.outcome {
+            Outcome::Resolved { carried, .. } => (&carried[..], None),
+            Outcome::Left(impasse) => (&[][..], Some(impasse)),
         };
-        let obstacle = obstacle.map(|obstacle| {
-            let (kind, line) = match &obstacle.reason {
+        let impasse = impasse.map(|impasse| {
+            let (kind, line) = match &impasse.reason {
                 Reason::Edit(edit) => (edit.trouble.to_string(), Some(edit.line)),
                 reason => (reason.to_string(), None),
             };
-            json!({
-                "kind": kind,
-                "line": line,
-                "destinations": obstacle.destinations,
-                "message": message(obstacle),
-                "help": help(path, obstacle),
-            })
+            let help = help(resolution, &file.conflict, impasse);
+            ImpasseJson { kind, line, destinations: &impasse.destinations, message: message(impasse), help }
         });
-        json!({
-            "path": path,
-            "resolved": obstacle.is_none(),
-            "moved_by": mover.map(|mover| mover.to_string()),
-            "edits": carried.iter().map(edit).collect::<Vec<_>>(),
-            "obstacle": obstacle,
-        })
+        let moved_by = file.mover().map(|mover| mover.to_string());
+        ConflictJson { path: &file.conflict.path, resolved: file.is_resolved(), moved_by, edits, obstacle: impasse }
     });
-    let document = json!({
-        "dry_run": is_dry_run,
-        "complete": resolution.is_complete(),
-        "files": files.collect::<Vec<_>>(),
-        "other_conflicts": resolution.other_conflicts,
-    });
-    super::json::object(out, &document)
+    let document = ResolutionJson {
+        dry_run: is_dry_run,
+        complete: resolution.is_complete(),
+        files: files.collect(),
+        other_conflicts: &resolution.other_conflicts,
+    };
+    super::json::object(out, &serde_json::to_value(document)?)
 }
 
 fn change(file: &Carried) -> String {
     let lines = |count| words::count(count, "line");
-    match (file.lines_added, file.lines_removed) {
-        _ if file.is_deleted => "deleted, since none of its text is left".to_owned(),
-        (0, 0) => "only blank lines change".to_owned(),
-        (added, 0) => format!("{} added", lines(added)),
-        (0, removed) => format!("{} removed", lines(removed)),
-        (added, removed) => format!("{} added, {} removed", lines(added), words::number(removed as u64)),
+    let edit = match (file.lines_added, file.lines_removed) {
+        _ if file.is_deleted => return "deleted, since none of its text is left".to_owned(),
+        (0, 0) => None,
+        (added, 0) => Some(format!("{} added", lines(added))),
+        (0, removed) => Some(format!("{} removed", lines(removed))),
+        (added, removed) => Some(format!("{} added, {} removed", lines(added), words::number(removed as u64))),
+    };
+    match (edit, &file.renamed_from) {
+        (Some(edit), Some(from)) => format!("{edit}; renamed from {from}"),
+        (None, Some(from)) => format!("renamed from {from}"),
+        (edit, None) => edit.unwrap_or_else(|| "only blank lines change".to_owned()),
     }
 }
 
 fn conclusion(resolution: &Resolution, is_dry_run: bool) -> String {
-    let is_left = |outcome: &Outcome| matches!(outcome, Outcome::Left(_));
-    let left = resolution.files.iter().filter(|(_, outcome)| is_left(outcome)).map(|(path, _)| path);
-    let remaining: Vec<_> = left.chain(&resolution.other_conflicts).collect();
+    let left = resolution.files.iter().filter(|file| !file.is_resolved());
+    let remaining: Vec<_> = left.map(|file| &file.conflict.path).chain(&resolution.other_conflicts).collect();
     let mut sentences = Vec::new();
     if resolution.files.is_empty() {
         sentences.push("No instruction file is in conflict.".to_owned());
-    } else if resolution.files.iter().all(|(_, outcome)| is_left(outcome)) {
+    } else if !resolution.files.iter().any(FileOutcome::is_resolved) {
         sentences.push("Nothing was changed.".to_owned());
     } else if is_dry_run {
         return "Nothing was changed. Run this without --dry-run to write and stage the result.".to_owned();
@@ -108,10 +131,14 @@ fn conclusion(resolution: &Resolution, is_dry_run: bool) -> String {
     sentences.join(" ")
 }
 
-fn message(obstacle: &Obstacle) -> String {
-    let editor = obstacle.mover.map(|mover| mover.other().to_string()).unwrap_or_default();
-    match &obstacle.reason {
-        Reason::EditedInWorktree => "it has been edited since git wrote the conflict into it".to_owned(),
+fn message(impasse: &Impasse) -> String {
+    let editor = impasse.mover.map(|mover| mover.other().to_string()).unwrap_or_default();
+    match &impasse.reason {
+        Reason::EditedInWorktree { .. } => "it has been edited since git wrote the conflict into it".to_owned(),
+        Reason::Replayed { .. } => {
+            "git's rerere replayed an earlier resolution, but only its edits to this file".to_owned()
+        }
+        Reason::DeadPointer(path) => format!("its link to {path} leads nowhere from the directory that it is in now"),
         Reason::NotText => "one of its versions is a symbolic link, or is not UTF-8".to_owned(),
         Reason::TooLarge => "one of its versions is too large to compare".to_owned(),
         Reason::NoBase => "it is new, so there is no earlier version to compare with".to_owned(),
@@ -130,6 +157,11 @@ fn message(obstacle: &Obstacle) -> String {
                 Trouble::ChangedByBoth => "touches text that the other side changed too",
                 Trouble::Ambiguous => "could belong in more than one place",
                 Trouble::SpansFiles => "joins text that is now in different files",
+                Trouble::RewordedPointer => {
+                    return format!(
+                        "\"{editor}\" deletes moved text before line {line}, whose pointer or title has words that a person chose"
+                    );
+                }
                 Trouble::AddsImport => "adds an import to moved text, where it would not be expanded",
             };
             format!("the edit at line {line} of \"{editor}\" {trouble}: {}", words::quoted(text))
@@ -137,22 +169,48 @@ fn message(obstacle: &Obstacle) -> String {
     }
 }
 
-fn help(path: &RepoPath, obstacle: &Obstacle) -> String {
-    let quoted = words::shell_word(&path.to_string());
-    let Some(mover) = obstacle.mover else { return "resolve it by hand, and stage it with `git add`".to_owned() };
-    let places = match &obstacle.reason {
-        Reason::EditedInWorktree => {
-            let discard = format!("git checkout --merge -- {quoted}");
-            return format!("finish it by hand, or discard those edits with `{discard}` and run this again");
-        }
-        Reason::DestinationInConflict(other) => return format!("resolve {other} first, stage it, and run this again"),
-        Reason::DestinationUnstaged(_) => return "stage or undo those changes, and run this again".to_owned(),
-        Reason::Edit(StuckEdit { near: Some(near), .. }) => format!("; the text around this one is in {near}"),
-        _ if obstacle.destinations.is_empty() => String::new(),
-        _ => format!("; the moved text is in {}", words::list(&obstacle.destinations, "and", MOST_NAMED_FILES)),
+fn help(resolution: &Resolution, conflict: &Conflict, impasse: &Impasse) -> String {
+    let file = pathspec(&conflict.path, resolution.is_run_at_top);
+    let Some(mover) = impasse.mover else { return "resolve it by hand, and stage it with `git add`".to_owned() };
+    let take = |side: Side| match conflict.blob(side) {
+        Some(_) => format!("git checkout --{side} -- {file}"),
+        None => format!("git rm -- {file}"),
     };
-    let stage = if mover == Side::Ours { 3 } else { 2 };
-    let [base, edited] = [1, stage].map(|stage| words::shell_word(&format!(":{stage}:{path}")));
-    let take = format!("git checkout --{mover} -- {quoted}");
-    format!("run `{take}`, then make by hand the edits that `git diff {base} {edited}` shows{places}")
+    // Where one side deleted the file, git left the other side's version.
+    let restore = match Side::BOTH.into_iter().find(|&side| conflict.blob(side).is_none()) {
+        Some(deleting) => take(deleting.other()),
+        None => format!("git checkout --merge -- {file}"),
+    };
+    let places = match &impasse.reason {
+        Reason::Edit(StuckEdit { near: Some(near), .. }) => format!("; the text around this one is in {near}"),
+        _ if impasse.destinations.is_empty() => String::new(),
+        _ => format!("; the moved text is in {}", words::list(&impasse.destinations, "and", MOST_NAMED_FILES)),
+    };
+    // A file that is staged has lost its numbered versions.
+    let name = |stage: u8, blob: Option<Id>| match blob {
+        Some(blob) if conflict.is_staged => blob.to_hex_with_len(12).to_string(),
+        _ => words::shell_word(&format!(":{stage}:{}", conflict.path)),
+    };
+    let edited = name(if mover == Side::Ours { 3 } else { 2 }, conflict.blob(mover.other()));
+    let edits = format!("the edits that `git diff {} {edited}` shows", name(1, conflict.base));
+    match &impasse.reason {
+        Reason::EditedInWorktree { can_start_over: true } => {
+            format!("finish it by hand, or discard those edits with `{restore}` and run this again")
+        }
+        Reason::Replayed { can_start_over: true } => {
+            format!("restore the conflict with `{restore}`, and run this again")
+        }
+        Reason::DestinationInConflict(other) => format!("resolve {other} first, stage it, and run this again"),
+        Reason::DestinationUnstaged(_) => "stage or undo those changes, and run this again".to_owned(),
+        _ if conflict.blob(mover.other()).is_none() => {
+            format!("delete it with `{}`, or keep it with `git add -- {file}`{places}", take(mover.other()))
+        }
+        Reason::EditedInWorktree { .. } | Reason::Replayed { .. } => {
+            format!("make by hand those of {edits} which are still missing, and stage them{places}")
+        }
+        Reason::DeadPointer(_) => format!("run `{}`, mend that link, then make by hand {edits}{places}", take(mover)),
+        // Deleting the file would take its numbered versions out of the index.
+        _ if conflict.blob(mover).is_none() => format!("make by hand {edits}, then run `{}`{places}", take(mover)),
+        _ => format!("run `{}`, then make by hand {edits}{places}", take(mover)),
+    }
 }

@@ -55,18 +55,67 @@ fn no_kill_stops_the_earlier_hook_and_the_next_run_ends_the_job() {
     }
 }
 
+/// The index and the worktree, with any folder that a write has left.
+fn state(repo: &Repo) -> String {
+    let files = "git ls-files -s; git status --porcelain -uall; git diff; git ls-files -oz | xargs -0r cksum";
+    repo.sh(&format!("{files}; find . -name '*codex-budget*'")).stdout
+}
+
+/// Kills `command` at each moment, each time after `reset`. Running it again, and then `finish`, must end the job.
+fn is_finished_by_a_second_run(repo: &Repo, reset: &str, command: &str, finish: &str) {
+    let whole = format!("git-codex-budget {command} >../report; {finish}");
+    repo.sh(&format!("{reset}; {whole}")).exits(0);
+    let (after, mut kills) = (state(repo), 0);
+    for call in ["fsync", "/^mkdir", "/^rename", "/^unlink"] {
+        for nth in 1.. {
+            let killed =
+                format!("strace -o ../trace -e inject={call}:signal=KILL:when={nth} git-codex-budget {command}");
+            repo.sh(&format!("{reset}; {killed} 9>&1 | cat")).exits(0);
+            if !String::from_utf8_lossy(&repo.read("../trace")).contains("killed by SIGKILL") {
+                break;
+            }
+            kills += 1;
+            let second = repo.sh(&whole);
+            assert_eq!((second.code, state(repo)), (0, after.clone()), "killed at {call} {nth}: {}", second.both());
+        }
+    }
+    assert!(kills >= 10, "only {kills} kills");
+}
+
 #[test]
 #[ignore = "needs strace"]
-fn a_killed_fix_leaves_every_file_whole_and_the_next_run_ends_the_job() {
+fn a_killed_fix_in_the_worktree_still_names_every_file_to_add() {
+    let add = "eval \"$(sed -n 's/.*run: git add/git add/p' ../report)\"";
+    is_finished_by_a_second_run(&two_guides(), "git reset -q --hard; git clean -qffdx", "fix --write --worktree", add);
+}
+
+#[test]
+#[ignore = "needs strace"]
+fn a_killed_resolve_is_finished_by_the_next() {
+    let repo = two_guides();
+    repo.git("switch -qc topic");
+    repo.sh("sed -i 's/rule 7 must/rule 7 may/' a/AGENTS.md b/AGENTS.md").exits(0);
+    repo.commit().git("switch -q main");
+    repo.run("fix --write").exits(0);
+    repo.commit();
+    is_finished_by_a_second_run(&repo, "git reset -q --hard; git clean -qffdx; ! git merge topic", "resolve", ":");
+}
+
+fn two_guides() -> Repo {
     let repo = Repo::new();
     for dir in ["a", "b"] {
         let guide = format!("# Guide\n\n## Rules\n\n{}\n## Examples\n\n{}", text(dir, 28_000), text("more", 6000));
         repo.write(format!("{dir}/AGENTS.md"), guide);
     }
     repo.commit();
-    let state = || {
-        repo.sh("git ls-files -s; git status --porcelain -uall; git diff; git ls-files -oz --exclude-standard | xargs -0r cksum").stdout
-    };
+    repo
+}
+
+#[test]
+#[ignore = "needs strace"]
+fn a_killed_fix_leaves_every_file_whole_and_the_next_run_ends_the_job() {
+    let repo = two_guides();
+    let state = || state(&repo);
     let before = state();
     repo.run("fix --write").exits(0);
     let (after, new) = (state(), repo.git("write-tree"));

@@ -5,7 +5,7 @@
 
 use foldhash::HashMap;
 
-use super::version::{START, Version};
+use super::edition::{Edition, START};
 use crate::fix::links;
 use crate::text::markdown::{Link, Target, unnumbered};
 
@@ -16,19 +16,19 @@ const MOST_CANDIDATES: usize = 256;
 pub type Origins = Vec<Option<usize>>;
 
 pub struct Aligner<'a> {
-    base: &'a Version,
+    base: &'a Edition,
     by_key: HashMap<&'a str, Vec<usize>>,
     /// The lines of the base that have been found somewhere.
     is_found: Vec<bool>,
 }
 
 impl<'a> Aligner<'a> {
-    pub fn new(base: &'a Version) -> Self {
+    pub fn new(base: &'a Edition) -> Self {
         Self { base, by_key: by_key(base), is_found: vec![false; base.lines.len()] }
     }
 
     /// Matches the unique lines of `file` that `may_start` accepts, and the lines around them.
-    pub fn match_unique(&self, file: &Version, may_start: impl Fn(usize) -> bool) -> Origins {
+    pub fn match_unique(&self, file: &Edition, may_start: impl Fn(usize) -> bool) -> Origins {
         let mut origins = vec![None; file.lines.len()];
         for (key, lines) in by_key(file) {
             if let (&[line], Some(&[origin])) = (&lines[..], self.by_key.get(key).map(Vec::as_slice))
@@ -68,7 +68,7 @@ impl<'a> Aligner<'a> {
     }
 
     /// Matches the repeated lines that are left, where the matched lines before and after them leave no doubt.
-    pub fn match_repeated(&mut self, file: &Version, origins: &mut Origins, may_start: impl Fn(usize) -> bool) {
+    pub fn match_repeated(&mut self, file: &Edition, origins: &mut Origins, may_start: impl Fn(usize) -> bool) {
         let (mut line, mut previous, mut next_matched) = (START + 1, START, START);
         while line < file.end() {
             if let Some(origin) = origins[line] {
@@ -112,7 +112,7 @@ impl<'a> Aligner<'a> {
     }
 
     /// The nearest line above `below`, in the same section of the base, that `line` could be a copy of.
-    fn copied_for(&self, below: usize, file: &Version, line: usize) -> Option<usize> {
+    fn copied_for(&self, below: usize, file: &Edition, line: usize) -> Option<usize> {
         let all = self.by_key.get(file.lines[line].key.as_str())?;
         let origin = *all[..all.partition_point(|&origin| origin < below)].last()?;
         let ends_section = |between| {
@@ -122,25 +122,25 @@ impl<'a> Aligner<'a> {
     }
 
     /// Whether `line` is the base's line `origin`, changed by nothing but a move.
-    fn is_same(&self, origin: usize, file: &Version, line: usize) -> bool {
+    fn is_same(&self, origin: usize, file: &Edition, line: usize) -> bool {
         let (old, new) = (&self.base.lines[origin], &file.lines[line]);
         if origin == START || old.key != new.key {
             return false;
         }
         // A moved heading may be raised, and the first item of a part of a list gets its number written out.
-        let may_change_marker = match new.is_heading() {
+        let may_change_marks = match new.is_heading() {
             true => file.path != self.base.path,
             false => !file.lines[line - 1].is_item() || !self.base.lines[origin - 1].is_item(),
         };
         let (old_links, new_links) = (self.base.links(origin), file.links(line));
-        (old.marker() == new.marker() || may_change_marker)
+        (old.marks() == new.marks() || may_change_marks)
             && old_links.len() == new_links.len()
             && old_links.iter().zip(new_links).all(|(old, new)| is_same_link((self.base, old), (file, new)))
     }
 }
 
 /// Whether a link still leads to the same place, or has followed its heading to another file.
-pub fn is_same_link((from, old): (&Version, &Link), (to, new): (&Version, &Link)) -> bool {
+pub fn is_same_link((from, old): (&Edition, &Link), (to, new): (&Edition, &Link)) -> bool {
     let rebased = links::rebase(from.written(old), &from.path, &to.path);
     if from.written(old) == to.written(new) || rebased.as_deref() == Some(to.written(new)) {
         return true;
@@ -151,10 +151,10 @@ pub fn is_same_link((from, old): (&Version, &Link), (to, new): (&Version, &Link)
     old == new || old.anchor.zip(new.anchor).is_some_and(|(old, new)| unnumbered(&old) == unnumbered(&new))
 }
 
-fn by_key(version: &Version) -> HashMap<&str, Vec<usize>> {
+fn by_key(edition: &Edition) -> HashMap<&str, Vec<usize>> {
     let mut lines: HashMap<_, Vec<_>> = HashMap::default();
-    for line in version.inner() {
-        lines.entry(version.lines[line].key.as_str()).or_default().push(line);
+    for line in edition.inner() {
+        lines.entry(edition.lines[line].key.as_str()).or_default().push(line);
     }
     lines
 }

@@ -1,6 +1,6 @@
 //! A file of the mover's with the editor's changes marked on it, and the lines that result.
 
-use super::version::{START, Version};
+use super::edition::{Edition, START};
 
 /// The blank lines above a line.
 #[derive(Clone)]
@@ -11,14 +11,14 @@ pub enum Gap {
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Content {
+pub enum SlotText {
     /// A line of the mover's file, with the editor's line that it is too, if any.
     Own { line: usize, editor: Option<usize> },
     /// A line of the editor's, with the mover's line that it replaces, if any.
     Carried { editor: usize, replaces: Option<usize> },
 }
 
-impl Content {
+impl SlotText {
     pub fn editor_line(self) -> Option<usize> {
         match self {
             Self::Own { editor, .. } => editor,
@@ -33,33 +33,33 @@ pub struct Slot {
     pub inserted: Vec<(Gap, usize)>,
     pub gap: Gap,
     /// `None` once it is deleted.
-    pub content: Option<Content>,
+    pub content: Option<SlotText>,
 }
 
-pub struct Draft<'a> {
-    pub mover: &'a Version,
+pub struct EditedFile<'a> {
+    pub mover: &'a Edition,
     pub slots: Vec<Slot>,
     /// Set if nothing of its own is left in it.
     pub is_deleted: bool,
 }
 
-impl<'a> Draft<'a> {
-    pub fn new(mover: &'a Version) -> Self {
+impl<'a> EditedFile<'a> {
+    pub fn new(mover: &'a Edition) -> Self {
         let slot = |line: usize| Slot {
             inserted: Vec::new(),
             gap: Gap::AtLeast(mover.lines[line].gap.clone()),
-            content: Some(Content::Own { line, editor: None }),
+            content: Some(SlotText::Own { line, editor: None }),
         };
         Self { mover, slots: (0..mover.lines.len()).map(slot).collect(), is_deleted: false }
     }
 
     /// Every line that results, from the start to the end, with the blank lines above it.
-    pub fn lines(&self) -> Vec<(&str, Content)> {
+    pub fn lines(&self) -> Vec<(&str, SlotText)> {
         let mut lines = Vec::new();
         let mut deleted_gap = None;
         for (index, slot) in self.slots.iter().enumerate() {
             let inserted =
-                slot.inserted.iter().map(|(gap, editor)| (gap, Content::Carried { editor: *editor, replaces: None }));
+                slot.inserted.iter().map(|(gap, editor)| (gap, SlotText::Carried { editor: *editor, replaces: None }));
             for (gap, content) in inserted.chain(slot.content.map(|content| (&slot.gap, content))) {
                 let is_end = index == self.mover.end() && Some(content) == slot.content;
                 let gap = match (gap, deleted_gap.take()) {
@@ -78,21 +78,21 @@ impl<'a> Draft<'a> {
     }
 
     /// The lines that result, without the start and the end.
-    pub fn contents(&self) -> Vec<Content> {
+    pub fn contents(&self) -> Vec<SlotText> {
         let lines = self.lines();
         lines[START + 1..lines.len() - 1].iter().map(|&(_, content)| content).collect()
     }
 
     pub fn lines_added(&self) -> usize {
-        self.contents().iter().filter(|content| matches!(content, Content::Carried { .. })).count()
+        self.contents().iter().filter(|content| matches!(content, SlotText::Carried { .. })).count()
     }
 
     pub fn lines_removed(&self) -> usize {
-        self.slots.iter().filter(|slot| !matches!(slot.content, Some(Content::Own { .. }))).count()
+        self.slots.iter().filter(|slot| !matches!(slot.content, Some(SlotText::Own { .. }))).count()
     }
 
     /// `carried` words a line of the editor's for this file, given the line that it replaces.
-    pub fn text(&self, editor: &Version, carried: impl Fn(usize, Option<usize>) -> String) -> String {
+    pub fn text(&self, editor: &Edition, carried: impl Fn(usize, Option<usize>) -> String) -> String {
         let adapted = |line_ends: &str| match editor.line_end == self.mover.line_end {
             true => line_ends.to_owned(),
             false => line_ends.replace("\r\n", "\n").replace('\n', self.mover.line_end),
@@ -101,9 +101,9 @@ impl<'a> Draft<'a> {
         let mut text = String::new();
         for (index, &(gap, content)) in lines.iter().enumerate() {
             let (line, end) = match content {
-                Content::Own { line, .. } => (self.mover.lines[line].text.clone(), self.mover.lines[line].end.clone()),
-                Content::Carried { editor: line, replaces } => {
-                    (carried(line, replaces), adapted(&editor.lines[line].end))
+                SlotText::Own { line, .. } => (self.mover.lines[line].text.clone(), self.mover.lines[line].end.clone()),
+                SlotText::Carried { editor: line, replaces } => {
+                    (adapted(&carried(line, replaces)), adapted(&editor.lines[line].end))
                 }
             };
             text.extend([adapted(gap), line]);

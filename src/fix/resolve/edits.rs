@@ -5,14 +5,14 @@ use std::ops::Range;
 
 use similar::{Algorithm, DiffOp};
 
-use super::version::{START, Version};
+use super::edition::{Edition, START};
 
 /// A rewrite of more lines than this, old times new, counts as a deletion and an addition.
 const MOST_COMPARED_PAIRS: usize = 250_000;
 
 /// A line of the base, and the line of the editor's version that it has become.
 #[derive(Clone, Copy)]
-pub struct Pair {
+pub struct LinePair {
     pub base: usize,
     pub editor: usize,
 }
@@ -20,12 +20,12 @@ pub struct Pair {
 /// What lies between two pairs that follow each other. Usually nothing.
 #[derive(Clone, Copy)]
 pub struct Stretch {
-    pub above: Pair,
-    pub below: Pair,
+    pub above: LinePair,
+    pub below: LinePair,
 }
 
 impl Stretch {
-    pub fn all(pairs: &[Pair]) -> impl Iterator<Item = Self> {
+    pub fn all(pairs: &[LinePair]) -> impl Iterator<Item = Self> {
         pairs.windows(2).map(|pairs| Self { above: pairs[0], below: pairs[1] })
     }
 
@@ -45,11 +45,13 @@ impl Stretch {
 }
 
 /// The lines that the editor left as they were, with the start and the end.
-pub fn kept(base: &Version, editor: &Version) -> Vec<Pair> {
-    let whole =
-        Stretch { above: Pair { base: START, editor: START }, below: Pair { base: base.end(), editor: editor.end() } };
+pub fn kept(base: &Edition, editor: &Edition) -> Vec<LinePair> {
+    let whole = Stretch {
+        above: LinePair { base: START, editor: START },
+        below: LinePair { base: base.end(), editor: editor.end() },
+    };
     // Lines are first matched under the same heading only, so that a repeated one is not taken from a deleted section.
-    let texts = |version: &Version| version.lines.iter().map(|line| line.text.clone()).collect::<Vec<_>>();
+    let texts = |edition: &Edition| edition.lines.iter().map(|line| line.text.clone()).collect::<Vec<_>>();
     let mut pairs = vec![whole.above, whole.below];
     for [old, new] in [[base, editor].map(under_headings), [base, editor].map(texts)] {
         let mut finer = vec![whole.above];
@@ -62,10 +64,44 @@ pub fn kept(base: &Version, editor: &Version) -> Vec<Pair> {
     pairs
 }
 
-fn under_headings(version: &Version) -> Vec<String> {
+/// For each line of the editor's, whether it is in a section that is new, and not an old one under another title.
+///
+/// It is an old one if most words of the shorter title have stayed, or half of the shorter text.
+pub fn in_new_sections(base: &Edition, editor: &Edition, kept: &[LinePair]) -> Vec<bool> {
+    let mut is_new = vec![false; editor.lines.len()];
+    let bytes = |edition: &Edition, lines: Range<usize>| {
+        edition.lines[lines.end].range.start - edition.lines[lines.start].range.start
+    };
+    for heading in Stretch::all(kept).flat_map(|stretch| stretch.added()) {
+        let Some(level) = editor.level(heading).filter(|_| !is_new[heading]) else { continue };
+        let is_next = |&line: &usize| editor.level(line).is_some_and(|next| next <= level);
+        let end = (heading + 1..editor.end()).find(is_next).unwrap_or(editor.end());
+        let [first, after] = [heading, end].map(|line| kept.partition_point(|pair| pair.editor < line));
+        let replaced = kept[first - 1].base + 1..kept[after].base;
+
+        let stayed: usize = kept[first..after].iter().map(|pair| bytes(editor, pair.editor..pair.editor + 1)).sum();
+        let shorter = bytes(editor, heading + 1..end).min(bytes(base, replaced.clone()));
+        let title = words(&editor.lines[heading].key);
+        let has_its_title = |line: usize| {
+            let old = words(&base.lines[line].key);
+            2 * title.intersection(&old).count() > title.len().min(old.len())
+        };
+        let mut removed_titles = (replaced.start..kept[first].base).filter(|&line| base.lines[line].is_heading());
+        if (stayed == 0 || 2 * stayed < shorter) && !removed_titles.any(has_its_title) {
+            is_new[heading..end].fill(true);
+        }
+    }
+    is_new
+}
+
+fn words(text: &str) -> HashSet<&str> {
+    text.split(|c: char| !c.is_alphanumeric()).filter(|word| !word.is_empty()).collect()
+}
+
+fn under_headings(edition: &Edition) -> Vec<String> {
     let mut heading = "";
     let mut tokens = Vec::new();
-    for line in &version.lines {
+    for line in &edition.lines {
         if line.is_heading() {
             heading = &line.text;
         }
@@ -74,7 +110,7 @@ fn under_headings(version: &Version) -> Vec<String> {
     tokens
 }
 
-fn equal_lines(stretch: Stretch, old: &[String], new: &[String]) -> Vec<Pair> {
+fn equal_lines(stretch: Stretch, old: &[String], new: &[String]) -> Vec<LinePair> {
     let (removed, added) = (stretch.removed(), stretch.added());
     // As bytes, like every other diff here: each type of line compiles all the algorithms again.
     let [old, new] =
@@ -82,23 +118,20 @@ fn equal_lines(stretch: Stretch, old: &[String], new: &[String]) -> Vec<Pair> {
     let ops = similar::capture_diff_slices(Algorithm::Patience, &old, &new);
     let equal =
         ops.iter().filter(|op| matches!(op, DiffOp::Equal { .. })).flat_map(|op| op.old_range().zip(op.new_range()));
-    equal.map(|(old, new)| Pair { base: removed.start + old, editor: added.start + new }).collect()
+    equal.map(|(old, new)| LinePair { base: removed.start + old, editor: added.start + new }).collect()
 }
 
 /// Pairs removed lines with the added lines that are most like them, in order. A reworded line goes where the old one is.
-pub fn reworded(base: &Version, editor: &Version, stretch: Stretch) -> Vec<Pair> {
+pub fn reworded(base: &Edition, editor: &Edition, stretch: Stretch, in_new_section: &[bool]) -> Vec<LinePair> {
     let (removed, added) = (stretch.removed(), stretch.added());
     if removed.len() * added.len() > MOST_COMPARED_PAIRS {
         return Vec::new();
     }
-    let [old_words, new_words] = [&base.lines[removed.clone()], &editor.lines[added.clone()]].map(|lines| {
-        let words =
-            lines.iter().map(|line| line.key.split(|c: char| !c.is_alphanumeric()).filter(|word| !word.is_empty()));
-        words.map(Iterator::collect).collect::<Vec<HashSet<_>>>()
-    });
+    let [old_words, new_words] = [&base.lines[removed.clone()], &editor.lines[added.clone()]]
+        .map(|lines| lines.iter().map(|line| words(&line.key)).collect::<Vec<_>>());
     let likeness = |old: usize, new: usize| {
         let (was, is) = (&base.lines[removed.start + old], &editor.lines[added.start + new]);
-        if was.kind() != is.kind() || was.is_copyable != is.is_copyable {
+        if was.kind() != is.kind() || was.is_copyable != is.is_copyable || in_new_section[added.start + new] {
             return 0;
         }
         let shared = old_words[old].intersection(&new_words[new]).count();
@@ -117,7 +150,7 @@ pub fn reworded(base: &Version, editor: &Version, stretch: Stretch) -> Vec<Pair>
     let (mut pairs, mut old, mut new) = (Vec::new(), 0, 0);
     while old < removed.len() && new < added.len() {
         if likeness(old, new) > 0 && best[old][new] == best[old + 1][new + 1] + likeness(old, new) {
-            pairs.push(Pair { base: removed.start + old, editor: added.start + new });
+            pairs.push(LinePair { base: removed.start + old, editor: added.start + new });
             (old, new) = (old + 1, new + 1);
         } else if best[old][new] == best[old + 1][new] {
             old += 1;

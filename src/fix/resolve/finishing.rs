@@ -1,17 +1,16 @@
 //! What follows from the edits once they are all in place.
 
-use std::collections::BTreeMap;
-
-use super::draft::{Content, Gap};
-use super::edits::Stretch;
+use super::draft::{Gap, SlotText};
+use super::edition::START;
 use super::outcome::{StuckEdit, Trouble};
 use super::placement::Placement;
-use super::version::START;
-use super::whereabouts::{Home, SOURCE};
+use super::whereabouts::{LineHome, SOURCE};
+use super::{own_words, sections};
 
 pub fn finish(placement: &mut Placement<'_>) -> Result<(), StuckEdit> {
+    sections::arrange(placement);
+    check_pairs(placement)?;
     copy_definitions(placement)?;
-    check_tags(placement)?;
     drop_emptied_files(placement)
 }
 
@@ -30,7 +29,7 @@ fn copy_definitions(placement: &mut Placement<'_>) -> Result<(), StuckEdit> {
                 return Err(placement.stuck(Trouble::ChangedByBoth, line));
             }
             let first = placement.drafts[file].slots[mover.end()].inserted.len();
-            placement.put(Home { file, line: mover.end() }, lines.clone());
+            placement.put(LineHome { file, line: mover.end() }, lines.clone());
             placement.drafts[file].slots[mover.end()].inserted[first].0 = Gap::Exactly(editor.line_end.to_owned());
             files[lines.start].insert(file);
         }
@@ -38,44 +37,69 @@ fn copy_definitions(placement: &mut Placement<'_>) -> Result<(), StuckEdit> {
     Ok(())
 }
 
-/// A new pair of tags on lines of their own, such as `<details>`, must open and close in one file.
-fn check_tags(placement: &Placement<'_>) -> Result<(), StuckEdit> {
+/// A new pair of marks, such as `<details>` or `<!-- BEGIN x -->`, must be in one file with all that it holds.
+fn check_pairs(placement: &Placement<'_>) -> Result<(), StuckEdit> {
     let files = placement.files_by_line();
-    let mut open: BTreeMap<&str, Vec<usize>> = BTreeMap::new();
-    for line in Stretch::all(&placement.pairs).flat_map(|stretch| stretch.added()) {
-        let Some(tag) = placement.editor.lines[line].text.trim().strip_prefix('<') else { continue };
-        let name = tag.trim_start_matches('/').split([' ', '>']).next().unwrap_or_default();
-        if !tag.starts_with('/') {
-            open.entry(name).or_default().push(line);
-        } else if let Some(opening) = open.get_mut(name).and_then(Vec::pop)
-            && files[opening] != files[line]
-        {
-            return Err(placement.stuck(Trouble::SpansFiles, opening));
+    let is_new = |line: usize| placement.pairs.binary_search_by_key(&line, |pair| pair.editor).is_err();
+    for pair in placement.editor.pairs.iter().filter(|pair| is_new(pair.start) || is_new(pair.end - 1)) {
+        let placed = || files[pair.clone()].iter().filter(|files| !files.is_empty());
+        if placed().next().is_some_and(|first| !first.iter().any(|file| placed().all(|files| files.contains(file)))) {
+            return Err(placement.stuck(Trouble::SpansFiles, pair.start));
         }
     }
     Ok(())
 }
 
-/// Deletes each moved file that has nothing left but copies, and the pointers to it.
+/// Deletes each moved file that has no text of its own left, and the pointers to it.
 fn drop_emptied_files(placement: &mut Placement<'_>) -> Result<(), StuckEdit> {
     loop {
         let files = placement.files_by_line();
         let is_emptied = |&file: &usize| {
-            let is_copy = |content: &Content| content.editor_line().is_some_and(|line| files[line].contains(&SOURCE));
-            let draft = &placement.drafts[file];
-            !draft.is_deleted && draft.lines_removed() > 0 && draft.contents().iter().all(is_copy)
+            let (draft, holder) = (&placement.drafts[file], &placement.found.files[file]);
+            let is_frame = |content: &SlotText| match *content {
+                SlotText::Own { line, editor: None } => {
+                    let own = &holder.edition.lines[line];
+                    holder.is_new[line] && (own.is_heading() || own_words::is_frame(&own.text, &placement.base.path))
+                }
+                _ => content.editor_line().is_some_and(|line| files[line].contains(&SOURCE)),
+            };
+            !draft.is_deleted && draft.lines_removed() > 0 && draft.contents().iter().all(is_frame)
         };
         let Some(emptied) = (SOURCE + 1..placement.drafts.len()).find(is_emptied) else { return Ok(()) };
-        placement.drafts[emptied].is_deleted = true;
-        for (file, holder) in placement.found.files.iter().enumerate() {
-            for line in holder.version.inner().filter(|&line| holder.leads_to[line].contains(&emptied)) {
-                if holder.leads_to[line].len() > 1 || holder.version.block_of(line).any(|line| !holder.is_new[line]) {
-                    let first = placement.found.files[emptied].origins.iter().flatten().next();
-                    let above = placement.pairs.iter().rfind(|pair| Some(&pair.base) < first);
-                    return Err(placement.stuck(Trouble::ChangedByBoth, above.map_or(START, |pair| pair.editor) + 1));
-                }
-                placement.drafts[file].slots[line].content = None;
+        drop_file(placement, emptied).map_err(|trouble| {
+            let last = placement.found.files[emptied].origins.iter().flatten().max();
+            let above = placement.pairs.iter().rfind(|pair| Some(&pair.base) < last);
+            placement.stuck(trouble, above.map_or(START, |pair| pair.editor) + 1)
+        })?;
+    }
+}
+
+/// Nothing may go with the file but lines that `fix` is sure to have written.
+fn drop_file(placement: &mut Placement<'_>, emptied: usize) -> Result<(), Trouble> {
+    let (found, draft) = (placement.found, &mut placement.drafts[emptied]);
+    let moved = draft.mover;
+    let is_a_persons = |content: &SlotText| match *content {
+        SlotText::Own { line, editor: None } => !own_words::is_frame(&moved.lines[line].text, &placement.base.path),
+        _ => false,
+    };
+    if draft.contents().iter().any(is_a_persons) {
+        return Err(Trouble::RewordedPointer);
+    }
+    draft.is_deleted = true;
+    for (file, holder) in found.files.iter().enumerate() {
+        let edition = &holder.edition;
+        for line in edition.inner().filter(|&line| holder.leads_to[line].contains(&emptied)) {
+            let block = edition.block_of(line);
+            let text = &edition.text[edition.lines[block.start].range.start..edition.lines[block.end - 1].range.end];
+            if !own_words::is_pointer(text, &edition.path, moved) {
+                return Err(Trouble::RewordedPointer);
             }
+            // What the mover added below the pointer would be left in another section.
+            if holder.is_addition(block.end) && !edition.lines[block.end].is_heading() {
+                return Err(Trouble::ChangedByBoth);
+            }
+            placement.drafts[file].slots[line].content = None;
         }
     }
+    Ok(())
 }

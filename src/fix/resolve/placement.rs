@@ -4,35 +4,39 @@ use std::collections::BTreeSet;
 use std::ops::Range;
 
 use super::alignment::is_same_link;
-use super::draft::{Content, Draft, Gap, wider};
-use super::edits::{self, Pair, Stretch};
+use super::draft::{EditedFile, Gap, SlotText, wider};
+use super::edition::Edition;
+use super::edits::{self, LinePair, Stretch};
 use super::outcome::{StuckEdit, Trouble};
+use super::own_words;
 use super::seam::Seam;
-use super::version::Version;
-use super::whereabouts::{Home, Whereabouts};
+use super::whereabouts::{LineHome, Whereabouts};
 use crate::text::lines;
 
 pub struct Placement<'a> {
-    pub base: &'a Version,
-    pub editor: &'a Version,
+    pub base: &'a Edition,
+    pub editor: &'a Edition,
     pub found: &'a Whereabouts,
     /// One for each of `found.files`.
-    pub drafts: Vec<Draft<'a>>,
+    pub drafts: Vec<EditedFile<'a>>,
     /// The kept lines and the reworded ones.
-    pub pairs: Vec<Pair>,
+    pub pairs: Vec<LinePair>,
     /// The lines of the base that the editor has moved away too, in order.
     moved_by_both: &'a [usize],
 }
 
 impl<'a> Placement<'a> {
     pub fn new(
-        base: &'a Version,
-        editor: &'a Version,
+        base: &'a Edition,
+        editor: &'a Edition,
         found: &'a Whereabouts,
         moved_by_both: &'a [usize],
     ) -> Result<Self, StuckEdit> {
-        let drafts = found.files.iter().map(|file| Draft::new(&file.version)).collect();
-        let kept = edits::kept(base, editor);
+        let drafts = found.files.iter().map(|file| EditedFile::new(&file.edition)).collect();
+        let mut kept = edits::kept(base, editor);
+        // A line that a new section shares with a deleted one, such as a code fence, is there by chance.
+        let in_new_section = edits::in_new_sections(base, editor, &kept);
+        kept.retain(|pair| !in_new_section[pair.editor]);
         let mut placement = Self { base, editor, found, drafts, pairs: vec![kept[0]], moved_by_both };
         let mut stretches = Vec::new();
         for stretch in Stretch::all(&kept) {
@@ -42,7 +46,7 @@ impl<'a> Placement<'a> {
             }
             let from = placement.pairs.len() - 1;
             if !placement.is_editors_move(stretch) {
-                placement.pairs.extend(edits::reworded(base, editor, stretch));
+                placement.pairs.extend(edits::reworded(base, editor, stretch, &in_new_section));
             }
             placement.pairs.push(stretch.below);
             stretches.extend(Stretch::all(&placement.pairs[from..]));
@@ -69,7 +73,7 @@ impl<'a> Placement<'a> {
             trouble,
             line: lines::line_at(self.editor.text.as_bytes(), line.range.start),
             text: line.text.clone(),
-            near: home.map(|home| self.found.files[home.file].version.path.clone()),
+            near: home.map(|home| self.found.files[home.file].edition.path.clone()),
         }
     }
 
@@ -87,38 +91,39 @@ impl<'a> Placement<'a> {
         let is_at = |file: usize, start: usize| {
             let holder = &self.found.files[file];
             added.clone().zip(start..).all(|(own, line)| {
-                let (links, others) = (self.editor.links(own), || holder.version.links(line));
+                let (links, others) = (self.editor.links(own), || holder.edition.links(line));
                 holder.is_new.get(line) == Some(&true)
-                    && holder.version.lines[line].key == self.editor.lines[own].key
-                    && links.iter().zip(others()).all(|(a, b)| is_same_link((self.editor, a), (&holder.version, b)))
+                    && holder.edition.lines[line].key == self.editor.lines[own].key
+                    && links.iter().zip(others()).all(|(a, b)| is_same_link((self.editor, a), (&holder.edition, b)))
             })
         };
         let (above, below) = (&homes[stretch.above.base], &homes[stretch.below.base]);
         if added.is_empty() {
-            let is_followed = |home: &Home| self.found.files[home.file].is_addition(home.line + 1);
+            let is_followed = |home: &LineHome| self.found.files[home.file].is_addition(home.line + 1);
             return !above.is_empty() && !below.is_empty() && !above.iter().any(is_followed);
         }
         above.iter().any(|home| is_at(home.file, home.line + 1))
             || below.iter().any(|home| home.line > added.len() && is_at(home.file, home.line - added.len()))
     }
 
-    fn keep_or_reword(&mut self, Pair { base, editor }: Pair) -> Result<(), Trouble> {
+    fn keep_or_reword(&mut self, LinePair { base, editor }: LinePair) -> Result<(), Trouble> {
         let is_kept =
             !self.base.inner().contains(&base) || self.base.lines[base].text == self.editor.lines[editor].text;
-        for &Home { file, line } in if is_kept { &self.found.homes[base] } else { self.homes_to_edit(base)? } {
+        for &LineHome { file, line } in if is_kept { &self.found.homes[base] } else { self.homes_to_edit(base)? } {
             self.drafts[file].slots[line].content = Some(match is_kept {
-                true => Content::Own { line, editor: Some(editor) },
-                false => Content::Carried { editor, replaces: Some(line) },
+                true => SlotText::Own { line, editor: Some(editor) },
+                false => SlotText::Carried { editor, replaces: Some(line) },
             });
         }
         Ok(())
     }
 
     fn delete(&mut self, line: usize) -> Result<(), Trouble> {
-        for &Home { file, line } in self.homes_to_edit(line)? {
+        for &LineHome { file, line } in self.homes_to_edit(line)? {
             let holder = &self.found.files[file];
             // What the mover added to deleted text would be left without it.
-            if holder.is_addition(line + 1) && !holder.version.lines[line + 1].is_heading() {
+            let next = &holder.edition.lines[line + 1];
+            if holder.is_addition(line + 1) && !next.is_heading() && !own_words::is_frame(&next.text, &self.base.path) {
                 return Err(Trouble::ChangedByBoth);
             }
             self.drafts[file].slots[line].content = None;
@@ -127,12 +132,12 @@ impl<'a> Placement<'a> {
     }
 
     /// Every place of a line of the base, if they are all known and all meant.
-    fn homes_to_edit(&self, line: usize) -> Result<&'a [Home], Trouble> {
+    fn homes_to_edit(&self, line: usize) -> Result<&'a [LineHome], Trouble> {
         let (homes, own) = (&self.found.homes[line][..], &self.base.lines[line]);
         let has_unmatched_copy = |except: Option<usize>| {
             let mut files = self.found.files.iter().enumerate().filter(|&(file, _)| Some(file) != except);
             files.any(|(_, file)| {
-                file.version.inner().any(|line| file.is_new[line] && file.version.lines[line].text == own.text)
+                file.edition.inner().any(|line| file.is_new[line] && file.edition.lines[line].text == own.text)
             })
         };
         match homes {
@@ -140,7 +145,7 @@ impl<'a> Placement<'a> {
             [] => Err(Trouble::ChangedByBoth),
             _ if self.is_retitled(line) => Err(Trouble::ChangedByBoth),
             [_, _, ..] if !own.is_copyable => Err(Trouble::Ambiguous),
-            [Home { file, .. }] if own.is_heading() && has_unmatched_copy(Some(*file)) => Err(Trouble::Ambiguous),
+            [LineHome { file, .. }] if own.is_heading() && has_unmatched_copy(Some(*file)) => Err(Trouble::Ambiguous),
             _ => Ok(homes),
         }
     }
@@ -151,11 +156,13 @@ impl<'a> Placement<'a> {
 
     fn insert(&mut self, stretch: Stretch) -> Result<(), Trouble> {
         let (above, below) = (&self.found.homes[stretch.above.base], &self.found.homes[stretch.below.base]);
-        let is_intact = |(first, last): &(&Home, &Home)| {
+        let is_intact = |(first, last): &(&LineHome, &LineHome)| {
             let between = self.found.files[first.file].origins.get(first.line + 1..last.line);
             let is_removed = |origin: &Option<usize>| origin.is_some_and(|origin| stretch.removed().contains(&origin));
             first.file == last.file && between.is_some_and(|between| between.iter().all(is_removed))
         };
+        // A moved file may have borrowed the title, but nothing that follows the title belongs there for that.
+        let above = if self.base.title() == Some(stretch.above.base) { &above[..above.len().min(1)] } else { above };
         let pairs = above.iter().flat_map(|first| below.iter().map(move |last| (first, last)));
         let intact: Vec<_> = pairs.filter(is_intact).collect();
         let gap_below = &self.editor.lines[stretch.below.editor].gap;
@@ -220,7 +227,7 @@ impl<'a> Placement<'a> {
         };
         for home in copies(above.base, upper_file) {
             let end = editor.block_of(above.editor).end.min(added.end);
-            self.put(Home { line: home.line + 1, ..*home }, added.start..end);
+            self.put(LineHome { line: home.line + 1, ..*home }, added.start..end);
         }
         let start = editor.block_of(below.editor).start;
         if !added.contains(&start) {
@@ -233,7 +240,7 @@ impl<'a> Placement<'a> {
     }
 
     /// Inserts lines of the editor's above a line of the mover's.
-    pub fn put(&mut self, above: Home, lines: Range<usize>) {
+    pub fn put(&mut self, above: LineHome, lines: Range<usize>) {
         let lines = lines.map(|line| (Gap::Exactly(self.editor.lines[line].gap.clone()), line));
         self.drafts[above.file].slots[above.line].inserted.extend(lines);
     }
@@ -248,11 +255,11 @@ impl<'a> Placement<'a> {
         if is_joined && is_parted { Err(Trouble::SpansFiles) } else { Ok(()) }
     }
 
-    /// For each line of the editor's version, the files that it ends up in.
+    /// For each line of the editor's edition, the files that it ends up in.
     pub fn files_by_line(&self) -> Vec<BTreeSet<usize>> {
         let mut files = vec![BTreeSet::new(); self.editor.lines.len()];
         for (file, draft) in self.drafts.iter().enumerate() {
-            for line in draft.contents().into_iter().filter_map(Content::editor_line) {
+            for line in draft.contents().into_iter().filter_map(SlotText::editor_line) {
                 files[line].insert(file);
             }
         }

@@ -1,101 +1,166 @@
-//! Checks that a resolution drops no line. It reads the result afresh, and knows nothing of where edits were put.
+//! Checks that a resolution drops no line. It counts plain lines, and uses no other code of this crate, so that it
+//! cannot share a mistake with what it checks.
 
-use std::collections::BTreeSet;
+use std::collections::HashMap;
 
-use foldhash::HashMap;
+/// All that `fix` says in a pointer, beyond the file's path and words from that file.
+const POINTER_WORDS: &str = "this section and the next ones is are in part more of read all follow it before work on \
+    topic or covers also holds rules that always apply any change";
 
-use super::version::Version;
-use crate::fix::links;
-use crate::text::RepoPath;
-
-/// The files that a resolution touches. Those that it deletes are not in `after`.
 pub struct Evidence<'a> {
-    pub base: &'a Version,
-    pub editor: &'a Version,
-    pub before: Vec<&'a Version>,
-    pub after: Vec<&'a Version>,
+    pub base: &'a str,
+    pub editor: &'a str,
+    /// The conflicted file comes first.
+    pub files: Vec<Exhibit<'a>>,
+}
+
+pub struct Exhibit<'a> {
+    pub path: String,
+    /// As the mover has it.
+    pub before: &'a str,
+    /// `None` if it is deleted.
+    pub after: Option<&'a str>,
+}
+
+/// How often one line occurs.
+#[derive(Default)]
+struct Tally {
+    base: usize,
+    editor: usize,
+    before: usize,
+    after: usize,
+    in_deleted_files: usize,
+    /// In a pointer to a deleted file, or as that file's frame.
+    by_fix: usize,
 }
 
 impl<'a> Evidence<'a> {
     /// The first line that one side added, or that both kept, and that the result has too few times.
     pub fn first_dropped_line(&self) -> Option<&'a str> {
-        let [base, editor, before, after] = [&[self.base][..], &[self.editor], &self.before, &self.after].map(count);
-        let deleted: Vec<_> =
-            self.before.iter().copied().filter(|file| self.after.iter().all(|kept| kept.path != file.path)).collect();
-        let in_deleted = count(&deleted);
-        let copyable = self.base.lines.iter().filter(|line| line.is_copyable).map(|line| line.key.as_str());
-        let copyable: foldhash::HashSet<_> = copyable.collect();
-
-        let mut dead_pointers = Vec::new();
-        for version in &self.before {
-            let naming =
-                version.inner().filter(|&line| deleted.iter().any(|file| names(&version.lines[line].text, &file.path)));
-            let lines: BTreeSet<_> = naming.flat_map(|line| version.block_of(line)).collect();
-            dead_pointers.extend(lines.into_iter().map(|line| version.lines[line].key.as_str()));
-        }
-
-        let is_dropped = |version: &Version, line: usize| {
-            let key = version.lines[line].key.as_str();
-            let [base, editor, before, after, in_deleted] =
-                [&base, &editor, &before, &after, &in_deleted].map(|counts| counts.get(key).copied().unwrap_or(0));
-            // Both sides may have added the same line, and a copy goes with its original or with its file.
-            let with_both_changes = (before + editor).saturating_sub(base);
-            let expected = if base == 0 || (editor >= base && before > base && in_deleted == 0) {
-                editor.max(before)
-            } else if copyable.contains(key) {
-                editor.min(with_both_changes)
-            } else {
-                with_both_changes
-            };
-            let may_go = if base == 0 { dead_pointers.iter().filter(|&&pointer| pointer == key).count() } else { 0 };
-            after + may_go < expected
+        let mut tallies: HashMap<String, Tally> = HashMap::new();
+        let mut count = |text: &str, field: fn(&mut Tally) -> &mut usize| {
+            lines(text).for_each(|line| *field(tallies.entry(gist(line)).or_default()) += 1);
         };
-        [self.editor].into_iter().chain(self.before.iter().copied()).find_map(|version| {
-            Some(version.lines[version.inner().find(|&line| is_dropped(version, line))?].text.as_str())
-        })
+        count(self.base, |tally| &mut tally.base);
+        count(self.editor, |tally| &mut tally.editor);
+        for file in &self.files {
+            count(file.before, |tally| &mut tally.before);
+            match file.after {
+                Some(after) => count(after, |tally| &mut tally.after),
+                None => {
+                    count(file.before, |tally| &mut tally.in_deleted_files);
+                    self.said_by_fix(file).iter().for_each(|text| count(text, |tally| &mut tally.by_fix));
+                }
+            }
+        }
+        let mut all = [self.editor].into_iter().chain(self.files.iter().map(|file| file.before)).flat_map(lines);
+        all.find(|line| tallies[&gist(line)].is_short(may_be_copied(line)))
+    }
+
+    /// The paragraphs that name `deleted` and say nothing of their own, and its own lines that say nothing at all.
+    fn said_by_fix(&self, deleted: &Exhibit<'_>) -> Vec<String> {
+        let has_only = |text: &str, known: &str| {
+            text.lines().all(|line| {
+                let line = gist(line).to_lowercase();
+                line.split(|c: char| !c.is_alphanumeric()).all(|word| known.contains(word))
+            })
+        };
+        let known = format!("{POINTER_WORDS}{}{}", deleted.path, deleted.before).to_lowercase();
+        let known: String = known.chars().filter(|c| c.is_alphanumeric()).collect();
+        let name = deleted.path.rsplit('/').next().unwrap_or_default();
+
+        let mut said = Vec::new();
+        for file in &self.files {
+            let lines: Vec<_> = file.before.lines().collect();
+            let paragraphs = lines.split(|line| line.trim().is_empty() || line.starts_with('#'));
+            let paragraphs = paragraphs.map(|lines| lines.join("\n"));
+            said.extend(paragraphs.filter(|text| text.contains(name) && has_only(text, &known)));
+        }
+        let source = self.files[0].path.to_lowercase();
+        said.extend(deleted.before.lines().filter(|line| has_only(line, &source)).map(str::to_owned));
+        said
     }
 }
 
-fn names(text: &str, file: &RepoPath) -> bool {
-    text.contains(&RepoPath::new(file.name()).to_string()) || text.contains(&links::relative(&file.dir(), file))
+impl Tally {
+    fn is_short(&self, may_be_copied: bool) -> bool {
+        let Self { base, editor, before, after, in_deleted_files, by_fix } = *self;
+        // Both sides may have added the same line, and a copy goes with its original or with its file.
+        let with_both_changes = (before + editor).saturating_sub(base);
+        let expected = if base == 0 {
+            editor.max(before.saturating_sub(by_fix))
+        } else if editor >= base && before > base && in_deleted_files == 0 {
+            editor.max(before)
+        } else if may_be_copied {
+            editor.min(with_both_changes)
+        } else {
+            with_both_changes
+        };
+        after < expected
+    }
 }
 
-fn count<'a>(versions: &[&'a Version]) -> HashMap<&'a str, usize> {
-    let mut counts = HashMap::default();
-    for line in versions.iter().flat_map(|version| &version.lines[version.inner()]) {
-        *counts.entry(line.key.as_str()).or_default() += 1;
+/// The lines with text. A heading's underline is none, since a move may replace it.
+fn lines(text: &str) -> impl Iterator<Item = &str> {
+    let text = text.trim_start_matches('\u{feff}');
+    let is_underline = |line: &str| line.trim().bytes().all(|byte| byte == b'=' || byte == b'-');
+    let with_previous = text.lines().zip([""].into_iter().chain(text.lines()));
+    with_previous
+        .filter(move |(line, previous)| !line.trim().is_empty() && (previous.trim().is_empty() || !is_underline(line)))
+        .map(|(line, _)| line)
+}
+
+/// A line without what a move may change: a heading's marks, an item's number and where its links lead.
+fn gist(line: &str) -> String {
+    let line = line.trim().trim_start_matches('#').trim_start();
+    let mut gist = line.trim_start_matches(|c: char| c.is_ascii_digit()).to_owned();
+    for (opener, closer) in [("](", ')'), ("]: ", ' '), ("=\"", '"'), ("='", '\'')] {
+        let mut pieces = gist.split(opener);
+        let first = pieces.next().unwrap_or_default();
+        let rests = pieces.map(|piece| piece.find(closer).map_or("", |end| &piece[end..]));
+        gist = [first].into_iter().chain(rests).collect::<Vec<_>>().join(opener);
     }
-    counts
+    gist
+}
+
+/// A move copies headings, lead-ins, the heads of tables and definitions, but never a list's plain item.
+fn may_be_copied(line: &str) -> bool {
+    !["- ", "* ", "+ "].iter().any(|bullet| line.starts_with(bullet))
 }
 
 #[cfg(test)]
 mod tests {
     use super::*;
 
-    /// The base has `a` and `b`, which the mover has split over two files. The editor adds `c` and another `b`.
-    fn dropped(after: &[(&str, &str)]) -> Option<String> {
-        let version = |&(path, text): &(&str, &str)| Version::new(RepoPath::new(path), text.to_owned());
-        let [base, editor] = [("F.md", "a\n\nb\n"), ("F.md", "a\n\nb\n\nc\n\nb\n")].each_ref().map(version);
-        let before = [("F.md", "a\n\nSee d.md.\n\nm\n"), ("d.md", "b\n")].each_ref().map(version);
-        let after: Vec<_> = after.iter().map(version).collect();
-        let evidence =
-            Evidence { base: &base, editor: &editor, before: before.iter().collect(), after: after.iter().collect() };
-        evidence.first_dropped_line().map(str::to_owned)
+    const POINTER: &str = "This section is in [`d.md`](d.md). It covers: Bees.";
+
+    /// The mover has split the base over two files, and added `own` after its pointer.
+    fn dropped(editor: &str, own: &str, [kept, moved]: [Option<&str>; 2]) -> Option<String> {
+        let before = format!("a\n\n{POINTER}{own}\n\nm\n");
+        let files = vec![
+            Exhibit { path: "F.md".into(), before: &before, after: kept },
+            Exhibit { path: "d.md".into(), before: "# Bees\n", after: moved },
+        ];
+        Evidence { base: "a\n\nBees\n---\n", editor, files }.first_dropped_line().map(str::to_owned)
     }
 
     #[test]
     fn a_line_of_either_side_is_missed() {
-        let (kept, moved) = ("a\n\nSee d.md.\n\nm\n", "b\n\nc\n\nb\n");
-        assert_eq!(dropped(&[("F.md", kept), ("d.md", moved)]), None);
-        assert_eq!(dropped(&[("F.md", kept), ("d.md", "b\n\nb\n")]).unwrap(), "c");
-        assert_eq!(dropped(&[("F.md", kept), ("d.md", "b\n\nc\n")]).unwrap(), "b");
-        assert_eq!(dropped(&[("F.md", "a\n\nSee d.md.\n"), ("d.md", moved)]).unwrap(), "m");
-        assert_eq!(dropped(&[("F.md", "a\n\nm\n"), ("d.md", moved)]).unwrap(), "See d.md.");
-        assert_eq!(dropped(&[("F.md", "See d.md.\n\nm\n"), ("d.md", moved)]).unwrap(), "a");
+        let dropped = |kept, moved| dropped("a\n\nBees\n---\n\n[c](c)\n\nBees\n", "", [Some(kept), Some(moved)]);
+        let (kept, moved) = (&*format!("a\n\n{POINTER}\n\nm\n"), "# Bees\n\n[c](../c)\n\nBees\n");
+        assert_eq!(dropped(kept, moved), None);
+        assert_eq!(dropped(kept, "# Bees\n\nBees\n").unwrap(), "[c](c)");
+        assert_eq!(dropped(kept, "# Bees\n\n[c](../c)\n").unwrap(), "Bees");
+        assert_eq!(dropped(&kept[..kept.len() - 2], moved).unwrap(), "m");
+        assert_eq!(dropped("a\n\nm\n", moved).unwrap(), POINTER);
+        assert_eq!(dropped(&kept[1..], moved).unwrap(), "a");
     }
 
     #[test]
-    fn a_pointer_may_go_with_its_file() {
-        assert_eq!(dropped(&[("F.md", "a\n\nb\n\nc\n\nb\n\nm\n")]), None);
+    fn a_pointer_may_go_with_its_file_but_no_rule_may_go_with_the_pointer() {
+        assert_eq!(dropped("a\n", "", [Some("a\n\nm\n"), None]), None);
+        for own in [" Never push.", "\nNever push.", "\n\n- Keep d.md sorted."] {
+            assert!(dropped("a\n", own, [Some("a\n\nm\n"), None]).is_some(), "{own}");
+        }
     }
 }

@@ -1,9 +1,11 @@
 //! Words the carried lines for the files that they go to, so that each link leads where the editor meant.
 
-use super::draft::Content;
+use std::collections::HashMap;
+
+use super::draft::SlotText;
+use super::edition::Edition;
 use super::outcome::{StuckEdit, Trouble};
 use super::placement::Placement;
-use super::version::Version;
 use super::whereabouts::SOURCE;
 use crate::fix::links;
 use crate::gate::pointers::Pointers;
@@ -11,11 +13,13 @@ use crate::load;
 use crate::text::RepoPath;
 use crate::text::markdown::{Link, Target};
 
-struct Relinker<'a> {
+struct LineWriter<'a> {
     placement: &'a Placement<'a>,
     pointers: Pointers<'a>,
     /// Each file as it will be but for its links, to learn its anchors from.
-    outlines: Vec<Version>,
+    outlines: Vec<Edition>,
+    /// For each file, the level that each of the editor's headings gets there, if headings shift in it.
+    levels: Vec<HashMap<usize, u8>>,
 }
 
 /// The new text of each file.
@@ -31,47 +35,64 @@ pub fn texts(placement: &Placement<'_>, pointers: Pointers<'_>) -> Result<Vec<St
         }
     }
     let outlines = placement.drafts.iter().map(|draft| {
-        Version::new(draft.mover.path.clone(), draft.text(editor, |line, _| editor.lines[line].text.clone()))
+        Edition::new(draft.mover.path.clone(), draft.text(editor, |line, _| editor.lines[line].text.clone()))
     });
-    let relinker = Relinker { placement, pointers, outlines: outlines.collect() };
+    let levels = (0..placement.drafts.len()).map(|file| shifted_levels(placement, file)).collect();
+    let writer = LineWriter { placement, pointers, outlines: outlines.collect(), levels };
     let drafts = placement.drafts.iter().enumerate();
-    Ok(drafts.map(|(file, draft)| draft.text(editor, |line, replaces| relinker.line(line, file, replaces))).collect())
+    Ok(drafts.map(|(file, draft)| draft.text(editor, |line, replaces| writer.line(line, file, replaces))).collect())
 }
 
-impl Relinker<'_> {
+/// A move may raise headings. A new heading then takes the level of its sibling above it, or goes one below its parent.
+fn shifted_levels(placement: &Placement<'_>, file: usize) -> HashMap<usize, u8> {
+    let (editor, holder) = (placement.editor, &placement.found.files[file]);
+    let shift = |line: usize| Some((placement.base.level(holder.origins[line]?)?, holder.edition.level(line)?));
+    let Some((first_was, first_is)) = holder.edition.inner().filter_map(shift).find(|(was, is)| was != is) else {
+        return HashMap::new();
+    };
+    // The headings that are still open, each with the level that it has for the editor and the one that it has here.
+    let (mut open, mut levels) = (Vec::<(u8, u8)>::new(), HashMap::new());
+    for content in placement.drafts[file].contents() {
+        let (was, own) = match content {
+            SlotText::Own { line, .. } => (shift(line).map(|(was, _)| was), Some(line)),
+            SlotText::Carried { editor: line, replaces } => (editor.level(line), replaces),
+        };
+        let Some(was) = was else { continue };
+        open.retain(|&(above, _)| above <= was);
+        let is = match (own.and_then(shift), open.last()) {
+            (Some((old, is)), _) if old == was => is,
+            (_, Some(&(above, is))) => is + u8::from(above < was),
+            (_, None) => (was + first_is).saturating_sub(first_was),
+        };
+        open.retain(|&(above, _)| above < was);
+        open.push((was, is));
+        levels.extend(content.editor_line().map(|line| (line, is.clamp(1, 6))));
+    }
+    levels
+}
+
+impl LineWriter<'_> {
     fn line(&self, line: usize, file: usize, replaces: Option<usize>) -> String {
         let (base, editor, holder) = (self.placement.base, self.placement.editor, &self.placement.found.files[file]);
         let replaced = replaces.and_then(|own| Some((holder.origins[own]?, own)));
         // What the mover made of the line that is replaced holds for the new wording too.
         let movers_links =
-            replaced.iter().flat_map(|&(origin, own)| base.links(origin).iter().zip(holder.version.links(own)));
-        let marker = match replaced {
-            Some((origin, own)) if base.lines[origin].marker() == editor.lines[line].marker() => {
-                holder.version.lines[own].marker().to_owned()
+            replaced.iter().flat_map(|&(origin, own)| base.links(origin).iter().zip(holder.edition.links(own)));
+        let (own, level) = (&editor.lines[line], self.levels[file].get(&line));
+        let hashes = level.map(|&level| "#".repeat(level.into()) + " ");
+        let marks = match (replaced, &hashes) {
+            (Some((origin, other)), _) if base.lines[origin].marks() == own.marks() => {
+                holder.edition.lines[other].marks()
             }
-            _ => self.marker(line, file),
+            (_, Some(hashes)) if own.words != own.range => [hashes.as_str(), ""],
+            _ => own.marks(),
         };
-        editor.rewritten(line, &marker, |link| {
+        editor.rewritten(line, marks, |link| {
             match movers_links.clone().find(|(old, _)| base.written(old) == editor.written(link)) {
-                Some((_, new)) => holder.version.written(new).to_owned(),
+                Some((_, new)) => holder.edition.written(new).to_owned(),
                 None => self.destination(link, file),
             }
         })
-    }
-
-    /// A split by hand often raises the headings of a moved section, and a new heading must be raised with them.
-    fn marker(&self, line: usize, file: usize) -> String {
-        let (own, holder) = (&self.placement.editor.lines[line], &self.placement.found.files[file]);
-        let mut shifts = holder.version.inner().filter_map(|line| {
-            let (now, was) = (holder.version.level(line)?, self.placement.base.level(holder.origins[line]?)?);
-            Some(isize::from(now) - isize::from(was))
-        });
-        match shifts.next_back() {
-            Some(shift) if own.marker().starts_with('#') => {
-                "#".repeat(own.marker_len.saturating_add_signed(shift).clamp(1, 6))
-            }
-            _ => own.marker().to_owned(),
-        }
     }
 
     fn destination(&self, link: &Link, file: usize) -> String {
@@ -103,7 +124,7 @@ impl Relinker<'_> {
         let mut files =
             [near].into_iter().chain(0..self.outlines.len()).filter(|&file| !self.placement.drafts[file].is_deleted);
         files.find_map(|file| {
-            let is_heading = |&(_, content): &(&str, Content)| content.editor_line() == Some(heading);
+            let is_heading = |&(_, content): &(&str, SlotText)| content.editor_line() == Some(heading);
             let line = self.placement.drafts[file].lines().iter().position(is_heading)?;
             let outline = &self.outlines[file];
             let anchors = outline.structure.anchors.iter().filter(|anchor| outline.line_at(anchor.offset) == line);

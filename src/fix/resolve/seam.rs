@@ -2,15 +2,15 @@
 
 use std::ops::Range;
 
+use super::edition::{Edition, START};
 use super::edits::Stretch;
 use super::outcome::Trouble;
-use super::version::{START, Version};
-use super::whereabouts::{Home, SOURCE, Whereabouts};
+use super::whereabouts::{LineHome, SOURCE, Whereabouts};
 use crate::text::markdown::BlockKind;
 
 pub struct Seam<'a> {
-    pub base: &'a Version,
-    pub editor: &'a Version,
+    pub base: &'a Edition,
+    pub editor: &'a Edition,
     pub found: &'a Whereabouts,
     pub stretch: Stretch,
     /// Whether the added lines belong where the removed ones are.
@@ -39,36 +39,48 @@ impl Seam<'_> {
                 None => split = added.start,
             }
         }
+        let last = added.end - 1;
+        if lines[last].is_copyable && lines[last].kind() == Some(BlockKind::Paragraph) {
+            // A new lead-in goes with what it announces.
+            split = split.min(self.editor.block_of(last).start);
+        }
         if below.kind() == Some(BlockKind::Table) {
             split = split
                 .min(added.clone().rfind(|&line| lines[line].block != below.block).map_or(added.end, |line| line + 1));
         }
-        let split = split.min(self.editor.block_of(self.stretch.below.editor).start);
+        split = split.min(self.editor.block_of(self.stretch.below.editor).start);
+        if added.contains(&split) {
+            split = self.editor.opening(split, added.start);
+        }
         let split = split.max(self.editor.block_of(self.stretch.above.editor).end).clamp(added.start, added.end);
         Ok((added.start..split, split..added.end))
     }
 
-    /// A new subsection stays with a section that has moved. Any other heading opens the text below.
+    /// A new subsection stays with a section that has moved. Any other heading opens the text below, and so does a
+    /// block between comments, which its generator will look for in the file itself.
     fn first_heading_that_leaves(&self, is_at_section_end: bool) -> Result<Option<usize>, Trouble> {
         let mut deepest = u8::MAX;
         if is_at_section_end
-            && let Some(Home { file, .. }) = self.home_above()?
+            && let Some(LineHome { file, .. }) = self.home_above()?
             && file != SOURCE
         {
-            let levels = self.found.files[file].origins.iter().flatten().filter_map(|&origin| self.base.level(origin));
             let next = self.base.level(self.stretch.below.base);
-            deepest = levels.min().map_or(u8::MAX, |own| own.max(next.unwrap_or(own)));
+            deepest = self.found.top_level(self.base, file).map_or(u8::MAX, |own| own.max(next.unwrap_or(own)));
         }
-        Ok(self.stretch.added().find(|&line| self.editor.level(line).is_some_and(|level| level <= deepest)))
+        let is_generated = |line: usize| {
+            self.editor.lines[line].text.starts_with("<!--") && self.editor.pairs.iter().any(|pair| pair.start == line)
+        };
+        let leaves = |&line: &usize| self.editor.level(line).map_or(is_generated(line), |level| level <= deepest);
+        Ok(self.stretch.added().find(leaves))
     }
 
     /// The line above which the lines that go with the text above are inserted.
-    pub fn after_text_above(&self) -> Result<Home, Trouble> {
+    pub fn after_text_above(&self) -> Result<LineHome, Trouble> {
         let first = &self.editor.lines[self.stretch.added().start];
         let is_below_found = !self.found.homes[self.stretch.below.base].is_empty();
-        let Some(Home { file, line }) = self.home_above()? else { return self.after_changed_text(is_below_found) };
+        let Some(LineHome { file, line }) = self.home_above()? else { return self.after_changed_text(is_below_found) };
         let holder = &self.found.files[file];
-        let continues_block = |line: usize| holder.is_new[line] && holder.version.lines[line].gap.is_empty();
+        let continues_block = |line: usize| holder.is_new[line] && holder.edition.lines[line].gap.is_empty();
         let mut line = line + 1;
         while !first.gap.is_empty() && continues_block(line) {
             line += 1;
@@ -76,28 +88,28 @@ impl Seam<'_> {
         // Where both sides add to the same place, nothing says which comes first or whether both are wanted.
         let is_rival = match first.gap.is_empty() {
             true => continues_block(line),
-            false => is_below_found && !holder.version.lines[line].is_heading(),
+            false => is_below_found && !holder.edition.lines[line].is_heading(),
         };
-        if holder.is_addition(line) && is_rival { Err(Trouble::ChangedByBoth) } else { Ok(Home { file, line }) }
+        if holder.is_addition(line) && is_rival { Err(Trouble::ChangedByBoth) } else { Ok(LineHome { file, line }) }
     }
 
     /// A new block can follow a block that the mover has reworded, but not one that it has deleted.
-    fn after_changed_text(&self, is_below_found: bool) -> Result<Home, Trouble> {
+    fn after_changed_text(&self, is_below_found: bool) -> Result<LineHome, Trouble> {
         let (Some(last_found), true) = (self.last_found_above(), is_below_found) else {
             return Err(Trouble::ChangedByBoth);
         };
-        let is_reworded = |home: &Home, line: usize| {
+        let is_reworded = |home: &LineHome, line: usize| {
             let holder = &self.found.files[home.file];
-            holder.is_addition(line) && !holder.version.lines[line].is_heading()
+            holder.is_addition(line) && !holder.edition.lines[line].is_heading()
         };
         let homes = self.found.homes[last_found].iter().filter(|home| is_reworded(home, home.line + 1));
         let [home] = homes.collect::<Vec<_>>()[..] else { return Err(Trouble::ChangedByBoth) };
         let reworded = (home.line + 1..).take_while(|&line| is_reworded(home, line)).count();
-        Ok(Home { file: home.file, line: home.line + 1 + reworded })
+        Ok(LineHome { file: home.file, line: home.line + 1 + reworded })
     }
 
     /// The line above which the lines that go with the text below are inserted.
-    pub fn before_text_below(&self) -> Result<Home, Trouble> {
+    pub fn before_text_below(&self) -> Result<LineHome, Trouble> {
         let home = self.only_home(self.stretch.below.base)?.ok_or(Trouble::ChangedByBoth)?;
         let holder = &self.found.files[home.file];
         let is_under_new_title =
@@ -121,7 +133,7 @@ impl Seam<'_> {
         stop.filter(|&line| is_found(line))
     }
 
-    fn home_above(&self) -> Result<Option<Home>, Trouble> {
+    fn home_above(&self) -> Result<Option<LineHome>, Trouble> {
         match self.home_before_removed() {
             Some(home) => Ok(Some(home)),
             None => self.only_home(self.stretch.above.base),
@@ -129,17 +141,18 @@ impl Seam<'_> {
     }
 
     /// The place of the line above at which the removed lines follow it.
-    fn home_before_removed(&self) -> Option<Home> {
+    fn home_before_removed(&self) -> Option<LineHome> {
         if !self.replaces_removed {
             return None;
         }
         let first = self.stretch.removed().next()?;
-        let is_followed = |home: &&Home| self.found.files[home.file].origins.get(home.line + 1) == Some(&Some(first));
+        let is_followed =
+            |home: &&LineHome| self.found.files[home.file].origins.get(home.line + 1) == Some(&Some(first));
         self.found.homes[self.stretch.above.base].iter().find(is_followed).copied()
     }
 
     /// Of a line with copies, the one that is loaded comes first.
-    fn only_home(&self, line: usize) -> Result<Option<Home>, Trouble> {
+    fn only_home(&self, line: usize) -> Result<Option<LineHome>, Trouble> {
         match self.found.homes[line][..] {
             [_, _, ..] if !self.base.lines[line].is_copyable => Err(Trouble::Ambiguous),
             ref homes => Ok(homes.first().copied()),

@@ -5,7 +5,7 @@ use std::collections::{BTreeSet, HashSet};
 use bstr::ByteSlice;
 
 use super::alignment::{Aligner, Origins};
-use super::version::{START, Version};
+use super::edition::{Edition, START};
 use crate::gate::pointers::Pointers;
 use crate::repo::snapshot::{Kind, Snapshot, changes};
 use crate::text::{RepoPath, markdown};
@@ -17,14 +17,14 @@ const FEWEST_UNANNOUNCED_BYTES: usize = 120;
 pub const SOURCE: usize = 0;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub struct Home {
+pub struct LineHome {
     pub file: usize,
     pub line: usize,
 }
 
 /// A file that has lines of the base.
 pub struct Holder {
-    pub version: Version,
+    pub edition: Edition,
     pub origins: Origins,
     /// The lines that the mover wrote: not from the base, and not in this file on the editor's side.
     pub is_new: Vec<bool>,
@@ -42,11 +42,11 @@ impl Holder {
 pub struct Whereabouts {
     pub files: Vec<Holder>,
     /// For each line of the base. Empty if the mover deleted it, or changed it other than by retitling a heading.
-    pub homes: Vec<Vec<Home>>,
+    pub homes: Vec<Vec<LineHome>>,
 }
 
 /// The rest of the repository, where moved lines are looked for.
-pub struct Surroundings<'a> {
+pub struct SearchArea<'a> {
     /// On the merged files, with the mover's version of those in conflict.
     pub pointers: Pointers<'a>,
     /// The editor's commit, if git has recorded it.
@@ -54,8 +54,8 @@ pub struct Surroundings<'a> {
 }
 
 /// A file that may have received lines.
-struct Candidate {
-    version: Version,
+struct Recipient {
+    edition: Edition,
     origins: Origins,
     /// The lines that it has on the editor's side too.
     is_older: Vec<bool>,
@@ -63,11 +63,12 @@ struct Candidate {
     is_new_target: bool,
 }
 
-impl Candidate {
-    fn new(version: Version, is_new_target: bool, older: &[u8]) -> Self {
+impl Recipient {
+    fn new(edition: Edition, is_new_target: bool, older: &[u8]) -> Self {
         let older: HashSet<_> = older.lines().collect();
-        let is_older = version.lines.iter().map(|line| older.contains(line.text.as_bytes())).collect();
-        Self { version, origins: Origins::new(), is_older, is_new_target }
+        let is_older =
+            edition.lines.iter().map(|line| line.text.as_bytes().lines().all(|line| older.contains(line))).collect();
+        Self { edition, origins: Origins::new(), is_older, is_new_target }
     }
 
     fn may_start(&self, line: usize) -> bool {
@@ -76,15 +77,15 @@ impl Candidate {
 }
 
 impl Whereabouts {
-    pub fn find(base: &Version, mover: Version, around: &Surroundings<'_>) -> Self {
+    pub fn find(base: &Edition, mover: Edition, around: &SearchArea<'_>) -> Self {
         let mut aligner = Aligner::new(base);
-        let mut source = Candidate::new(mover, true, b"");
-        source.origins = aligner.match_unique(&source.version, |_| true);
+        let mut source = Recipient::new(mover, true, b"");
+        source.origins = aligner.match_unique(&source.edition, |_| true);
         aligner.mark_found(&source.origins);
-        let announced = around.targets(&source.version);
+        let announced = around.targets(&source.edition);
         let known = around.targets(base);
         // A file that is gone cannot point to where its text is.
-        let fewest_unannounced_bytes = if source.version.text.is_empty() { 1 } else { FEWEST_UNANNOUNCED_BYTES };
+        let fewest_unannounced_bytes = if source.edition.text.is_empty() { 1 } else { FEWEST_UNANNOUNCED_BYTES };
         let mut files = vec![source];
 
         // Files that the mover points to come first, so that a copy elsewhere does not compete with them.
@@ -100,8 +101,8 @@ impl Whereabouts {
                 }
                 let older = around.editor.and_then(|editor| text_at(editor, &path)).unwrap_or_default();
                 let is_new_target = is_announced && !known.contains(&path);
-                let mut file = Candidate::new(Version::new(path, text), is_new_target, older.as_bytes());
-                file.origins = aligner.match_unique(&file.version, |line| file.may_start(line));
+                let mut file = Recipient::new(Edition::new(path, text), is_new_target, older.as_bytes());
+                file.origins = aligner.match_unique(&file.edition, |line| file.may_start(line));
                 let fewest_bytes = if is_announced { 1 } else { fewest_unannounced_bytes };
                 keep_moved_runs(base, &mut file.origins, &is_missing, fewest_bytes);
                 if is_new_target || file.origins.iter().any(Option::is_some) {
@@ -112,35 +113,35 @@ impl Whereabouts {
         }
         for file in &mut files {
             let mut origins = std::mem::take(&mut file.origins);
-            aligner.match_repeated(&file.version, &mut origins, |line| file.may_start(line));
+            aligner.match_repeated(&file.edition, &mut origins, |line| file.may_start(line));
             file.origins = origins;
         }
         let is_missing = missing(base, &files[..=SOURCE]);
         files.retain(|file| {
-            file.version.path == base.path || file.origins.iter().flatten().any(|&origin| is_missing[origin])
+            file.edition.path == base.path || file.origins.iter().flatten().any(|&origin| is_missing[origin])
         });
         Self::of(base, files, around)
     }
 
-    fn of(base: &Version, files: Vec<Candidate>, around: &Surroundings<'_>) -> Self {
-        let paths: Vec<_> = files.iter().map(|file| file.version.path.clone()).collect();
+    fn of(base: &Edition, files: Vec<Recipient>, around: &SearchArea<'_>) -> Self {
+        let paths: Vec<_> = files.iter().map(|file| file.edition.path.clone()).collect();
         let mut found = Self { files: Vec::new(), homes: vec![Vec::new(); base.lines.len()] };
-        for (file, Candidate { version, origins, is_older, .. }) in files.into_iter().enumerate() {
-            let mut is_new = vec![false; version.lines.len()];
+        for (file, Recipient { edition, origins, is_older, .. }) in files.into_iter().enumerate() {
+            let mut is_new = vec![false; edition.lines.len()];
             for (line, origin) in origins.iter().enumerate() {
                 match origin {
-                    Some(origin) => found.homes[*origin].push(Home { file, line }),
-                    None => is_new[line] = version.inner().contains(&line) && !is_older[line],
+                    Some(origin) => found.homes[*origin].push(LineHome { file, line }),
+                    None => is_new[line] = edition.inner().contains(&line) && !is_older[line],
                 }
             }
-            let mut leads_to = vec![BTreeSet::new(); version.lines.len()];
-            for pointer in around.pointers.in_text(&version.path, version.text.as_bytes()) {
+            let mut leads_to = vec![BTreeSet::new(); edition.lines.len()];
+            for pointer in around.pointers.in_text(&edition.path, edition.text.as_bytes()) {
                 let Some(target) = paths.iter().position(|path| *path == pointer.target.path) else { continue };
-                for line in version.block_of(version.line_at(pointer.offset)).filter(|&line| is_new[line]) {
+                for line in edition.block_of(edition.line_at(pointer.offset)).filter(|&line| is_new[line]) {
                     leads_to[line].insert(target);
                 }
             }
-            found.files.push(Holder { version, origins, is_new, leads_to });
+            found.files.push(Holder { edition, origins, is_new, leads_to });
         }
         // The moved files go first: the heading above a pointer is known by the heading of its file.
         for file in (0..found.files.len()).rev() {
@@ -150,10 +151,10 @@ impl Whereabouts {
     }
 
     /// A heading that the mover retitled still marks the same place. It stays a new line, so that no edit replaces it.
-    fn match_retitled(&mut self, base: &Version, file: usize) {
-        for line in self.files[file].version.inner() {
+    fn match_retitled(&mut self, base: &Edition, file: usize) {
+        for line in self.files[file].edition.inner() {
             let holder = &self.files[file];
-            if !holder.is_new[line] || holder.version.level(line).is_none() {
+            if !holder.is_new[line] || holder.edition.level(line).is_none() {
                 continue;
             }
             let origin = match (holder.origins[line + 1], holder.leads_to[line + 1].first()) {
@@ -165,7 +166,7 @@ impl Whereabouts {
             };
             if let Some(origin) = origin.filter(|&origin| base.level(origin).is_some()) {
                 self.files[file].origins[line] = Some(origin);
-                self.homes[origin].insert(0, Home { file, line });
+                self.homes[origin].insert(0, LineHome { file, line });
             }
         }
     }
@@ -176,25 +177,36 @@ impl Whereabouts {
     }
 
     /// Whether a link has followed a heading that left some other file.
-    pub fn has_retargeted_links(&self, base: &Version) -> bool {
+    pub fn has_retargeted_links(&self, base: &Edition) -> bool {
         let source = &self.files[SOURCE];
-        let kept = source.version.inner().filter_map(|line| Some((source.origins[line]?, line)));
+        let kept = source.edition.inner().filter_map(|line| Some((source.origins[line]?, line)));
         kept.into_iter().any(|(origin, line)| {
-            let mut links = base.links(origin).iter().zip(source.version.links(line));
+            let mut links = base.links(origin).iter().zip(source.edition.links(line));
             links.any(|(old, new)| old.destination != new.destination)
         })
     }
 
+    /// The first line of the conflicted file that the mover wrote to point to this file.
+    pub fn pointer_to(&self, file: usize) -> Option<usize> {
+        self.files[SOURCE].leads_to.iter().position(|files| files.contains(&file))
+    }
+
+    /// The highest level that the sections of a moved file had. A title that it has borrowed does not count.
+    pub fn top_level(&self, base: &Edition, file: usize) -> Option<u8> {
+        let borrowed = base.title().filter(|&title| !self.has_left(title));
+        let origins = self.files[file].origins.iter().flatten().filter(|&&origin| Some(origin) != borrowed);
+        origins.filter_map(|&origin| base.level(origin)).min()
+    }
+
     pub fn destinations(&self) -> Vec<RepoPath> {
-        self.files[SOURCE + 1..].iter().map(|file| file.version.path.clone()).collect()
+        self.files[SOURCE + 1..].iter().map(|file| file.edition.path.clone()).collect()
     }
 }
 
-impl Surroundings<'_> {
+impl SearchArea<'_> {
     /// The files that a version points to, directly or by way of moved files.
-    fn targets(&self, version: &Version) -> BTreeSet<RepoPath> {
-        let direct = self.pointers.in_text(&version.path, version.text.as_bytes());
-        let direct: BTreeSet<_> = direct.into_iter().map(|pointer| pointer.target.path).collect();
+    fn targets(&self, edition: &Edition) -> BTreeSet<RepoPath> {
+        let direct = self.pointers.targets(&edition.path, edition.text.as_bytes());
         let moved = direct.iter().filter(|path| self.pointers.is_in_fix_dir(path));
         moved.flat_map(|path| self.pointers.moved_from(path).into_keys()).chain(direct.iter().cloned()).collect()
     }
@@ -214,14 +226,14 @@ pub fn text_at(snapshot: &Snapshot, path: &RepoPath) -> Option<String> {
 }
 
 /// For each line of the base, whether none of `files` has it.
-fn missing(base: &Version, files: &[Candidate]) -> Vec<bool> {
+fn missing(base: &Edition, files: &[Recipient]) -> Vec<bool> {
     let mut is_missing = vec![true; base.lines.len()];
     files.iter().flat_map(|file| file.origins.iter().flatten()).for_each(|&origin| is_missing[origin] = false);
     is_missing
 }
 
 /// Forgets each run of matched lines that has fewer than `fewest_bytes` of missing text: it is a chance likeness or a copy.
-fn keep_moved_runs(base: &Version, origins: &mut Origins, is_missing: &[bool], fewest_bytes: usize) {
+fn keep_moved_runs(base: &Edition, origins: &mut Origins, is_missing: &[bool], fewest_bytes: usize) {
     for run in origins.chunk_by_mut(|a, b| a.is_some() == b.is_some()) {
         let moved = run.iter().flatten().filter(|&&origin| is_missing[origin]);
         if moved.map(|&origin| base.lines[origin].text.len()).sum::<usize>() < fewest_bytes {

@@ -2,16 +2,16 @@
 
 use std::collections::BTreeMap;
 use std::fs;
+use std::path::PathBuf;
 
 use bstr::ByteSlice;
 use gix::index::entry::Mode;
 use gix::state::InProgress;
 
 use super::Repository;
+use super::markers::marks_conflicts_between;
 use crate::repo::snapshot::{Bytes, Id, MAX_DOCUMENT_BYTES};
 use crate::text::{Context, Error, RepoPath, Result};
-
-const SHORTEST_MARKER: usize = 7;
 
 /// As git names them: in a rebase, "ours" is the branch that is rebased onto.
 #[derive(Clone, Copy, PartialEq, Eq, strum::Display)]
@@ -30,17 +30,31 @@ impl Side {
 }
 
 /// An unmerged path. A version that does not have the file has no blob.
+#[derive(Clone)]
 pub struct Conflict {
     pub path: RepoPath,
     pub base: Option<Id>,
     sides: [Option<Id>; 2],
     /// False if any version is a link or a submodule.
     pub is_regular: bool,
+    /// Git's rerere has replayed a resolution, and that is in the index already.
+    pub is_staged: bool,
+    /// The files of the resolutions that rerere has tried on it.
+    recordings: Vec<PathBuf>,
 }
 
 impl Conflict {
     pub fn blob(&self, side: Side) -> Option<Id> {
         self.sides[side as usize]
+    }
+
+    pub fn is_replayed(&self) -> bool {
+        !self.recordings.is_empty()
+    }
+
+    /// As `git rerere forget` does. One that stays is only replayed, and noticed, again.
+    pub fn forget_replays(&self) {
+        self.recordings.iter().for_each(|recording| _ = fs::remove_file(recording));
     }
 }
 
@@ -49,17 +63,42 @@ impl Repository {
     pub fn conflicts(&self) -> Result<Vec<Conflict>> {
         let Some(index) = self.read_index()? else { return Ok(Vec::new()) };
         let mut conflicts = BTreeMap::new();
-        for entry in index.entries().iter().filter(|entry| entry.stage_raw() != 0) {
-            let path = RepoPath::new(entry.path(&index));
-            let unseen = Conflict { path: path.clone(), base: None, sides: [None; 2], is_regular: true };
+        let mut add = |path: RepoPath, stage: u32, id: Id, is_regular: bool, is_staged: bool| {
+            let (sides, recordings) = ([None; 2], Vec::new());
+            let unseen = Conflict { path: path.clone(), base: None, sides, is_regular, is_staged, recordings };
             let conflict = conflicts.entry(path).or_insert(unseen);
-            conflict.is_regular &= matches!(entry.mode, Mode::FILE | Mode::FILE_EXECUTABLE);
-            match entry.stage_raw() {
-                1 => conflict.base = Some(entry.id),
-                stage => conflict.sides[stage as usize - 2] = Some(entry.id),
+            conflict.is_regular &= is_regular;
+            match stage {
+                _ if conflict.is_staged != is_staged => {}
+                1 => conflict.base = Some(id),
+                _ => conflict.sides[usize::from(stage == 3)] = Some(id),
+            }
+        };
+        for entry in index.entries().iter().filter(|entry| entry.stage_raw() != 0) {
+            let is_regular = matches!(entry.mode, Mode::FILE | Mode::FILE_EXECUTABLE);
+            add(RepoPath::new(entry.path(&index)), entry.stage_raw(), entry.id, is_regular, false);
+        }
+
+        let replays = self.replays();
+        if !replays.is_empty() && (self.stopped_command().is_some() || self.resolve("AUTO_MERGE").is_ok()) {
+            // The index remembers the versions of each conflict that is staged.
+            let staged = self.git("ls-files")?.args(["--resolve-undo", "-z"]).run()?;
+            for (fields, path) in staged.split_str("\0").filter_map(|line| line.split_once_str("\t")) {
+                if let [mode, id, stage] = fields.to_str_lossy().split(' ').collect::<Vec<_>>()[..]
+                    && let (Ok(stage), Some(id)) = (stage.parse(), self.parse_id(id))
+                {
+                    add(RepoPath::new(path), stage, id, mode.starts_with("100"), true);
+                }
             }
         }
-        Ok(conflicts.into_values().collect())
+        for conflict in conflicts.values_mut().filter(|_| !replays.is_empty()) {
+            let text = |blob: Option<Id>| self.conflict_text(conflict, blob?).ok();
+            if let (Some(base), [Some(ours), Some(theirs)]) = (text(conflict.base), conflict.sides.map(text)) {
+                let own = replays.iter().filter(|replay| replay.is_of(&base, [&ours[..], &theirs[..]]));
+                conflict.recordings = own.map(|replay| replay.recording.clone()).collect();
+            }
+        }
+        Ok(conflicts.into_values().filter(|conflict| !conflict.is_staged || conflict.is_replayed()).collect())
     }
 
     /// The text of one version of a conflict.
@@ -106,40 +145,23 @@ impl Repository {
     /// For a conflict that git keeps no record of, as after `git checkout --merge`, git merges the file again.
     /// Labels and styles of markers differ, so what is compared is the text that each side's choices would leave.
     fn has_fresh_markers(&self, conflict: &Conflict, blobs: [Id; 3], on_disk: &[u8]) -> Result<bool> {
-        let Some(choices) = choices(on_disk) else { return Ok(false) };
         let folder = tempfile::tempdir().context("cannot make a temporary directory")?;
         let files = ["ours", "base", "theirs"].map(|name| folder.path().join(name));
         for (file, blob) in files.iter().zip(blobs) {
             fs::write(file, &*self.conflict_text(conflict, blob)?).context("cannot write a temporary file")?;
         }
-        let agrees = |options: &[&str], side: Side| -> Result<bool> {
+        let decided = |options: &[&str], side: Side| -> Result<Option<Vec<u8>>> {
             let git = self.git("merge-file")?.args(["--stdout", &format!("--{side}")]).args(options).args(&files);
             // Before git 2.44 there is no such option.
-            Ok(git.run().is_ok_and(|merged| merged.lines().eq(choices[side as usize].iter().copied())))
+            Ok(git.run().ok())
         };
         for options in [&[][..], &["--diff-algorithm=histogram"]] {
-            if agrees(options, Side::Ours)? && agrees(options, Side::Theirs)? {
+            if let (Some(ours), Some(theirs)) = (decided(options, Side::Ours)?, decided(options, Side::Theirs)?)
+                && marks_conflicts_between(on_disk, &ours, &theirs)
+            {
                 return Ok(true);
             }
         }
         Ok(false)
     }
-}
-
-/// The lines that are left if every conflict is decided for ours, and for theirs. `None` if there is no conflict.
-fn choices(text: &[u8]) -> Option<[Vec<&[u8]>; 2]> {
-    let run_of = |line: &[u8], sign: u8| line.iter().take_while(|&&byte| byte == sign).count();
-    let size = text.lines().map(|line| run_of(line, b'<')).find(|&size| size >= SHORTEST_MARKER)?;
-    let (mut choices, mut sides) = ([Vec::new(), Vec::new()], &Side::BOTH[..]);
-    for line in text.lines() {
-        let marker = line.first().filter(|&&sign| run_of(line, sign) == size);
-        match (marker, sides) {
-            (Some(b'<'), [_, _]) => sides = &[Side::Ours],
-            (Some(b'|'), [Side::Ours]) => sides = &[],
-            (Some(b'='), [Side::Ours] | []) => sides = &[Side::Theirs],
-            (Some(b'>'), [Side::Theirs]) => sides = &Side::BOTH,
-            _ => sides.iter().for_each(|&side| choices[side as usize].push(line)),
-        }
-    }
-    Some(choices)
 }

@@ -34,16 +34,18 @@ impl Repository {
     pub fn add_command(&self, paths: impl IntoIterator<Item = RepoPath>) -> Result<Option<String>> {
         let untracked = self.untracked(paths)?;
         let force = if untracked.values().any(|state| *state == Untracked::Ignored) { " -f" } else { "" };
-        let mut specs: Vec<_> = untracked.keys().map(pathspec).collect();
+        let mut specs: Vec<_> = untracked.keys().map(|path| pathspec(path, false)).collect();
         specs.sort();
         Ok((!specs.is_empty()).then(|| format!("git add{force} {}", specs.join(" "))))
     }
 }
 
-/// A shell word by which git finds exactly this path, wherever in the worktree it is run.
-pub fn pathspec(path: &RepoPath) -> String {
-    let is_plain = !path.bytes().starts_with(b"!")
-        && !path.bytes().starts_with(b"^")
-        && path.bytes().iter().all(|byte| !b"*?[\\:".contains(byte));
-    words::shell_word(&format!("{}{path}", if is_plain { ":/" } else { ":(top,literal)" }))
+/// A shell word by which git finds exactly this path, if it is run at the top of the worktree or else anywhere in it.
+pub fn pathspec(path: &RepoPath, is_at_top: bool) -> String {
+    let prefix = match path.bytes().iter().all(|byte| !b"*?[\\:!^".contains(byte)) {
+        true if is_at_top => "",
+        true => ":/",
+        false => ":(top,literal)",
+    };
+    words::shell_word(&format!("{prefix}{path}"))
 }

@@ -98,10 +98,11 @@ fn renumbered_items_stay_in_their_files() {
 #[test]
 fn a_section_that_the_branch_puts_elsewhere_comes_back_into_the_file() {
     let (a, b) = ("## A\n\nOne.\n", "## B\n\nTwo.\n");
-    let kept = "# T\n\n## A\n\n[p](AGENTS.d/a.md)\n\n## B\n\n[p](AGENTS.d/b.md)\n";
-    let [kept, moved_a, moved_b] = merged(&format!("# T\n\n{a}\n{b}"), &format!("# T\n\n{b}\n{a}"), [kept, a, b]);
-    let put_back =
-        kept.replace("## A\n\n[p](AGENTS.d/a.md)\n", &moved_a).replace("## B\n\n[p](AGENTS.d/b.md)\n", &moved_b);
+    let [to_a, to_b] =
+        ["a", "b"].map(|name| format!("This section is in [`AGENTS.d/{name}.md`](AGENTS.d/{name}.md).\n"));
+    let kept = format!("# T\n\n## A\n\n{to_a}\n## B\n\n{to_b}");
+    let [kept, moved_a, moved_b] = merged(&format!("# T\n\n{a}\n{b}"), &format!("# T\n\n{b}\n{a}"), [&kept, a, b]);
+    let put_back = kept.replace(&format!("## A\n\n{to_a}"), &moved_a).replace(&format!("## B\n\n{to_b}"), &moved_b);
     assert_eq!(put_back, format!("# T\n\n{b}\n{a}"));
 }
 

@@ -1,6 +1,9 @@
 //! `resolve`: carrying a branch's edits across a move of text.
 
+mod advice;
 mod edits;
+mod forms;
+mod losses;
 mod properties;
 mod refusals;
 mod states;
@@ -82,6 +85,23 @@ fn branches(base: &[(&str, &str)], topic: &[(&str, &str)], main: &[(&str, &str)]
 fn diverged(edits: &[(&str, &str)]) -> Repo {
     let base = [("AGENTS.md", GUIDE), ("docs/policy.md", "# Policy\n")];
     branches(&base, &[("AGENTS.md", &edited(GUIDE, edits))], &MOVED)
+}
+
+/// `topic` changes the file at `path`, and `main` runs `fix` on it.
+fn fixed(path: &str, base: &str, topic: &str, options: &str) -> Repo {
+    let repo = branches(&[(path, base)], &[(path, topic)], &[]);
+    repo.run(&format!("fix --write {options}")).exits(0);
+    repo.commit();
+    repo
+}
+
+#[track_caller]
+fn is_left(repo: &Repo, kind: &str) {
+    let before = state(repo);
+    let report = repo.run("resolve --format json").exits(1).json();
+    let file = report["files"].as_array().unwrap().iter().find(|file| file["path"] == "AGENTS.md").unwrap();
+    assert_eq!((&file["obstacle"]["kind"], &report["complete"]), (&kind.into(), &false.into()), "{report}");
+    assert_eq!(state(repo), before);
 }
 
 #[track_caller]

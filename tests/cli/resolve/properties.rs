@@ -114,39 +114,60 @@ fn render(sections: &[Section], line_end: &str) -> String {
     format!("# Guide\n\nWhat this is.\n{}", blocks.collect::<String>()).replace('\n', line_end)
 }
 
-/// A line with text, and whether a blank line is above it. That is not known at the edge of a moved part.
-type Line = (String, Option<bool>);
+/// A line with text. A heading has one `#`, since a move shifts it.
+#[derive(Clone, Debug)]
+struct Line {
+    text: String,
+    /// Whether a blank line is above it. That is not known at the edge of a moved part.
+    gap: Option<bool>,
+    /// For a heading, its level and its file.
+    heading: Option<(usize, String)>,
+}
 
 /// Appends the lines of `path` with each pointer replaced by its file, less the copies that this begins with.
 fn put_back(repo: &Repo, path: &str, lines: &mut Vec<Line>) {
-    let (whole, is_moved) = (text(repo, path), path.contains("AGENTS.d/"));
+    let (whole, is_moved) = (text(repo, path).replace('\r', ""), path.contains("AGENTS.d/"));
     let (mut gap, mut may_be_copy) = (None, is_moved);
-    let mut own = whole.lines().peekable();
-    while let Some(line) = own.next() {
-        if line.is_empty() {
-            gap = gap.map(|_| true);
-        } else if let Some((_, rest)) = line.split_once("[`AGENTS.d/") {
+    for paragraph in whole.split("\n\n").filter(|paragraph| !paragraph.trim().is_empty()) {
+        if let Some((_, rest)) = paragraph.split_once("[`AGENTS.d/") {
             put_back(repo, &format!("AGENTS.d/{}", rest.split('`').next().unwrap()), lines);
-            while own.next_if(|line| !line.is_empty()).is_some() {}
             (gap, may_be_copy) = (None, false);
-        } else if !(may_be_copy && is_copy(line, lines)) {
+            continue;
+        }
+        gap = gap.map(|_| true);
+        for line in paragraph.trim().lines() {
+            let level = line.bytes().take_while(|&byte| byte == b'#').count();
+            let text = line[level.saturating_sub(1)..].replace("../AGENTS.md", "").replace("../", "");
+            if may_be_copy && is_copy(&text, lines) {
+                continue;
+            }
             let is_rebased = line.contains("(../docs/") || line.contains("(../AGENTS.md#guide)");
             assert_eq!(is_rebased, is_moved && line.contains("]("), "{line} in {path}");
-            lines.push((line.replace("../AGENTS.md", "").replace("../", ""), gap));
+            lines.push(Line { text, gap, heading: (level > 0).then(|| (level, path.to_owned())) });
             (gap, may_be_copy) = (Some(false), false);
         }
     }
 }
 
-/// Whether the first lines of a moved file repeat a heading that is still open, or the top of the last list or table.
+/// Whether the first lines of a moved file repeat a heading, or the top of the last list, table or code.
 fn is_copy(line: &str, above: &[Line]) -> bool {
-    let mut above = above.iter().rev().map(|(line, _)| line.as_str());
-    let level = |line: &str| line.bytes().take_while(|&byte| byte == b'#').count();
-    if level(line) > 0 {
-        return above.find(|other| (1..=level(line)).contains(&level(other))) == Some(line);
+    let mut above = above.iter().rev().map(|line| line.text.as_str());
+    match line {
+        "# Notes" => above.find(|other| other.starts_with('#')) == Some(line),
+        _ if line.starts_with('#') => above.any(|other| other == line),
+        "| Rule |" | "|---|" => above.find(|other| *other == line || !other.starts_with(['-', '|'])) == Some(line),
+        _ => line.ends_with(':') && above.any(|other| other == line),
     }
-    let is_top = line.ends_with(':') || ["| Rule |", "|---|"].contains(&line);
-    is_top && above.find(|other| *other == line || !other.starts_with(['-', '|'])) == Some(line)
+}
+
+/// A new section goes next to a pointer, and not between the sections behind it. So those that `main` lacks come last.
+fn new_sections_last(lines: &[Line], main: &str) -> Vec<Line> {
+    let mut sections: Vec<_> = lines.chunk_by(|_, next| next.heading.is_none()).collect();
+    sections.sort_by_key(|section| {
+        let is_old = section[0].text != "# Notes" && main.lines().any(|line| line.ends_with(&section[0].text));
+        (!is_old).then(|| Vec::from_iter(section.iter().map(|line| &line.text)))
+    });
+    sections.concat()
 }
 
 /// Whether a conflict was resolved.
@@ -167,7 +188,7 @@ fn case(seed: u64) -> bool {
     if repo.run("fix --write").code == 1 {
         return false;
     }
-    repo.commit().write("../base", base).write("../topic", topic).write("../main", main);
+    repo.commit().write("../base", base).write("../topic", topic).write("../main", &main);
     let expected = repo.try_git("merge-file --stdout ../main ../base ../topic");
 
     let command = ["merge", "rebase", "cherry-pick"][seed as usize % 3];
@@ -186,8 +207,18 @@ fn case(seed: u64) -> bool {
     let (mut actual, mut wanted) = (Vec::new(), Vec::new());
     put_back(&repo, "AGENTS.md", &mut actual);
     put_back(repo.write("../expected", expected.stdout), "../expected", &mut wanted);
+    if actual.iter().map(|line| &line.text).ne(wanted.iter().map(|line| &line.text)) {
+        [actual, wanted] = [actual, wanted].map(|lines| new_sections_last(&lines, &main));
+    } else {
+        let levels = actual.iter().zip(&wanted).filter_map(|(a, b)| a.heading.clone().zip(b.heading.clone()));
+        for pair in levels.collect::<Vec<_>>().windows(2) {
+            let [((first, file), (was, _)), ((second, other), (next, _))] = pair else { unreachable!() };
+            assert!(file != other || next < was || second.cmp(first) == next.cmp(was), "seed {seed}: levels in {file}");
+        }
+    }
     for (number, (actual, wanted)) in actual.iter().zip(&wanted).enumerate() {
-        assert_eq!((&actual.0, actual.1.or(wanted.1)), (&wanted.0, wanted.1), "seed {seed}, line {number} with text");
+        let [actual, wanted] = [(&actual.text, actual.gap.or(wanted.gap)), (&wanted.text, wanted.gap)];
+        assert_eq!(actual, wanted, "seed {seed}, line {number} with text");
     }
     assert_eq!(actual.len(), wanted.len(), "seed {seed}");
     for path in repo.git("ls-files AGENTS.md AGENTS.d").lines() {

@@ -1,18 +1,9 @@
 //! What is left for a person to resolve.
 
-use super::{GUIDE, MOVED, REFUNDS, branches, copies_merging, diverged, edited, merging, state};
+use super::{GUIDE, MOVED, REFUNDS, branches, copies_merging, diverged, edited, is_left, merging};
 use crate::support::{Repo, snapshot};
 
 const EDIT: (&str, &str) = ("the cent", "the euro");
-
-#[track_caller]
-fn is_left(repo: &Repo, kind: &str) {
-    let before = state(repo);
-    let report = repo.run("resolve --format json").exits(1).json();
-    let file = report["files"].as_array().unwrap().iter().find(|file| file["path"] == "AGENTS.md").unwrap();
-    assert_eq!((&file["obstacle"]["kind"], &report["complete"]), (&kind.into(), &false.into()), "{report}");
-    assert_eq!(state(repo), before);
-}
 
 /// `main` edits the moved text too.
 fn with_rival(edits: &[(&str, &str)], rival: (&str, &str)) -> Repo {
@@ -81,9 +72,11 @@ fn an_import_is_not_carried_to_where_it_would_stop_working() {
 fn a_file_that_the_user_has_begun_on_is_left_until_the_conflict_is_restored() {
     let repo = merging(diverged(&[EDIT]));
     let conflict = super::text(&repo, "AGENTS.md");
-    for text in
-        [edited(&conflict, &[("- Use tabs.\n", "")]), edited(&conflict, &[("euro", "pound")]), MOVED[0].1.into()]
-    {
+    for text in [
+        edited(&conflict, &[("- Use tabs.\n", "")]),
+        edited(&conflict, &[("euro", "pound")]),
+        format!("{}Mine.\n", MOVED[0].1),
+    ] {
         is_left(repo.write("AGENTS.md", text), "edited-in-worktree");
     }
     repo.run("resolve").says("git checkout --merge -- AGENTS.md");

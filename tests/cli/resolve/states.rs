@@ -120,3 +120,24 @@ fn the_real_file_behind_a_link_is_an_instruction_file() {
     repo.run("resolve").exits(0);
     has_the_edit(&repo);
 }
+
+#[test]
+fn a_run_that_was_killed_between_its_files_is_finished_by_the_next() {
+    let resolved = [("AGENTS.md", MOVED[0].1.to_owned()), (REFUNDS, edited(MOVED[1].1, &[EDIT]))];
+    for written in [&resolved[..1], &resolved[1..], &resolved] {
+        let repo = merging(diverged(&[EDIT]));
+        written.iter().for_each(|(path, text)| _ = repo.write(path, text));
+        repo.run("resolve").exits(0);
+        has_the_edit(&repo);
+        assert_eq!(repo.git("status --porcelain"), format!("M  {REFUNDS}"));
+    }
+}
+
+#[cfg(target_os = "linux")]
+#[test]
+fn a_report_that_cannot_be_printed_is_an_error_only_if_nothing_was_written() {
+    let repo = merging(diverged(&[EDIT]));
+    repo.sh("git codex-budget resolve --dry-run >/dev/full").exits(2).says("cannot write the report");
+    repo.sh("git codex-budget resolve >/dev/full").exits(0).says("warning: cannot write the report");
+    has_the_edit(&repo);
+}

@@ -27,7 +27,7 @@ pub struct FileChange<'a> {
     pub new: Option<&'a str>,
 }
 
-struct IndexEntry {
+struct ListedEntry {
     mode: String,
     /// `None` if the file is unmerged.
     id: Option<Id>,
@@ -92,7 +92,7 @@ impl<'a> Staging<'a> {
     }
 
     /// The entries of the edited files. Git lists them, because a sparse index holds some only as part of a tree.
-    fn read_index(&self, edits: &[FileChange<'_>]) -> Result<HashMap<RepoPath, IndexEntry>> {
+    fn read_index(&self, edits: &[FileChange<'_>]) -> Result<HashMap<RepoPath, ListedEntry>> {
         let edited: HashSet<_> = edits.iter().map(|edit| edit.path.bytes()).collect();
         let dirs: HashSet<_> = edits.iter().flat_map(|edit| edit.path.dir().ancestors()).collect();
         let listing = self.repository.git("ls-files")?.args(["--stage", "-v", "-z"]).run()?;
@@ -106,7 +106,7 @@ impl<'a> Staging<'a> {
             {
                 let id = if stage == "0" { self.repository.parse_id(id) } else { None };
                 let (is_skipped, is_assumed_unchanged) = (matches!(tag, "S" | "s"), matches!(tag, "h" | "s"));
-                let entry = IndexEntry { mode: mode.to_owned(), id, is_skipped, is_assumed_unchanged };
+                let entry = ListedEntry { mode: mode.to_owned(), id, is_skipped, is_assumed_unchanged };
                 // The first of an unmerged file's entries is the base, and a side that changed the mode wins over it.
                 let known = entries.entry(RepoPath::new(path)).or_insert_with(|| (mode.to_owned(), entry));
                 if mode != known.0 {
@@ -118,7 +118,7 @@ impl<'a> Staging<'a> {
     }
 
     /// Writes the blobs, and the lists of index entries that name them.
-    fn store(&mut self, edits: &[FileChange<'_>], entries: &HashMap<RepoPath, IndexEntry>) -> Result<()> {
+    fn store(&mut self, edits: &[FileChange<'_>], entries: &HashMap<RepoPath, ListedEntry>) -> Result<()> {
         let mut files = Vec::new();
         for (number, edit) in edits.iter().enumerate() {
             let file = self.write(&number.to_string(), edit.new.unwrap_or_default().as_bytes())?;
@@ -169,7 +169,7 @@ impl<'a> Staging<'a> {
     }
 
     /// Fails if the index or the disk holds anything but the text that an edit starts from.
-    fn require_unchanged(&self, edits: &[FileChange<'_>], entries: &HashMap<RepoPath, IndexEntry>) -> Result<()> {
+    fn require_unchanged(&self, edits: &[FileChange<'_>], entries: &HashMap<RepoPath, ListedEntry>) -> Result<()> {
         let (mut changed, mut converted) = (Vec::new(), Vec::new());
         for (edit, file) in edits.iter().zip(&self.replacements) {
             let entry = entries.get(edit.path);
