@@ -90,7 +90,7 @@ pub fn json(out: &mut dyn Write, resolution: &Resolution, is_dry_run: bool) -> i
         files: files.collect(),
         other_conflicts: &resolution.other_conflicts,
     };
-    super::json::object(out, &serde_json::to_value(document)?)
+    super::json::object(out, &document)
 }
 
 fn change(file: &Carried) -> String {

@@ -69,6 +69,6 @@ impl StubsReport<'_> {
             created: edits.iter().map(|edit| &edit.path).collect(),
             still_hidden: still_hidden.iter().map(|(path, importer)| HiddenJson { path, importer }).collect(),
         };
-        json::object(out, &serde_json::to_value(document)?)
+        json::object(out, &document)
     }
 }
