@@ -80,6 +80,53 @@ fn overflow_on_the_remote_never_blocks_after_a_merge_or_rebase() {
     }
 }
 
+/// `origin` is a fork, and `upstream/main` has gained an overflow since.
+fn with_upstream(pair: &Pair) {
+    let repo = &pair.local;
+    repo.git("push -q origin main");
+    repo.git("checkout -qb theirs");
+    repo.sized(&[("AGENTS.md", 30_000)]).commit().git("init -q --bare -b main ../upstream.git");
+    repo.git("remote add upstream ../upstream.git");
+    repo.git("push -q --no-verify upstream theirs:main");
+    repo.git("checkout -q main");
+}
+
+#[test]
+fn on_a_client_loss_that_came_from_another_remotes_default_branch_only_warns() {
+    for (work, refspec) in [
+        ("git merge -q upstream/main", "main"),
+        ("git checkout -qb topic upstream/main; git commit -q --allow-empty -m work", "topic"),
+        ("git commit -q --allow-empty -m work; git push -q origin main; git merge -q upstream/main", "main"),
+        (
+            "touch x; git add x; git commit -qm x; git push -q origin main:topic; git rebase -q upstream/main",
+            "+HEAD:topic",
+        ),
+    ] {
+        with_each_hook(|pair, repo| {
+            with_upstream(pair);
+            repo.sh(work).exits(0);
+            let push = || repo.try_git(&format!("push origin {refspec}"));
+            if pair.server.dir.join("hooks/pre-receive").exists() {
+                push().exits(1).says("error[overflow]");
+                return;
+            }
+            repo.sized(&[("AGENTS.md", 30_001)]).commit();
+            push().exits(1).says("trim 1 byte ");
+            repo.git("reset -q --hard HEAD~");
+            push().exits(0).says("warning[overflow]").says("came from upstream/main").omits("waive");
+        });
+    }
+}
+
+#[test]
+fn another_remote_excuses_neither_a_pushers_own_loss_nor_that_of_its_topics() {
+    with_each_hook(|pair, repo| {
+        with_upstream(pair);
+        repo.sized(&[("AGENTS.md", 25_000)]).commit().git("push -q --no-verify upstream main:topic");
+        repo.try_git("push origin main").exits(1).says("error[overflow]");
+    });
+}
+
 #[test]
 fn a_force_push_may_keep_the_loss_that_it_replaces_but_not_add_to_it() {
     with_each_hook(|pair, repo| {
@@ -130,7 +177,7 @@ fn in_a_long_line_of_tags_exactly_those_that_overflow_are_named() {
 fn a_clone_that_lacks_the_default_branchs_tip_is_told_to_fetch() {
     let repo = Repo::with(&[("AGENTS.md", 10)]);
     let line = format!("HEAD {} refs/heads/main {}", repo.git("rev-parse HEAD"), "1".repeat(40));
-    repo.sh(&format!("echo {line} | git-codex-budget hook pre-push origin")).exits(2).says("git fetch");
+    repo.sh(&format!("echo {line} | git-codex-budget hook pre-push origin")).exits(2).says("`git fetch origin`");
 }
 
 #[test]

@@ -3,6 +3,7 @@
 
 mod bases;
 mod remote;
+mod upstream;
 
 use foldhash::{HashMap, HashSet};
 
@@ -16,7 +17,7 @@ use crate::gate::workspace::Workspace;
 use crate::policy::Severity;
 use crate::repo::git::Repository;
 use crate::repo::snapshot::Id;
-use crate::text::{Error, Result};
+use crate::text::{Error, Result, words};
 
 /// From this many, one slower search that is remembered beats a quick one for each.
 const MANY_REFS: usize = 4;
@@ -87,7 +88,8 @@ fn moves<'a>(repository: &Repository, updates: &'a [Update], remote: &Remote) ->
         if let (true, Some(named), None) = (is_default, named, old) {
             let message =
                 format!("{name} is at {} on the remote, and this clone lacks that commit", named.to_hex_with_len(12));
-            return Err(Error::new(message).help("run `git fetch`, then push again"));
+            let remote = words::shell_word(remote.name.as_deref().unwrap_or_default());
+            return Err(Error::new(message).help(format!("run `git fetch {remote}`, then push again")));
         }
         if seen.insert((tip, old, is_default)) {
             moves.push(RefMove { name, tip, old, is_default });
@@ -118,7 +120,9 @@ pub fn judge(workspace: &Workspace, updates: &[Update], remote: &Remote, progres
         let previous =
             bases.previous_tip(each.tip).filter(|tip| !each.is_default && has_passed.get(tip) == Some(&true));
         let in_ref = |error: Error| error.at(each.name);
-        let Some(mut report) = judge_move(workspace, each, previous, &mut bases).map_err(in_ref)? else { continue };
+        let Some(mut report) = judge_move(workspace, remote, each, previous, &mut bases).map_err(in_ref)? else {
+            continue;
+        };
         *has_passed.entry(each.tip).or_insert(true) &= report.passed;
         report.findings.iter_mut().for_each(|finding| finding.reference = Some(each.name.to_owned()));
         total.passed &= report.passed;
@@ -138,6 +142,7 @@ pub fn judge(workspace: &Workspace, updates: &[Update], remote: &Remote, progres
 /// just that step keeps a long line of tags linear.
 fn judge_move(
     workspace: &Workspace,
+    remote: &Remote,
     each: &RefMove<'_>,
     previous: Option<Id>,
     bases: &mut Bases<'_>,
@@ -145,8 +150,13 @@ fn judge_move(
     let step = previous.map(|previous| Change::between(previous, each.tip).judge(workspace)).transpose()?;
     let is_quiet =
         |step: &Report| step.passed && step.findings.iter().all(|finding| finding.severity == Severity::Note);
-    match step.filter(is_quiet) {
-        Some(step) => Ok(Some(step)),
-        None => each.change(bases)?.map(|change| change.judge(workspace)).transpose(),
+    if let Some(step) = step.filter(is_quiet) {
+        return Ok(Some(step));
     }
+    let Some(change) = each.change(bases)? else { return Ok(None) };
+    let report = change.judge(workspace)?;
+    if report.passed {
+        return Ok(Some(report));
+    }
+    upstream::excuse(workspace, change, &remote.other_defaults(workspace.repository()?), report).map(Some)
 }

@@ -5,6 +5,8 @@ use crate::repo::snapshot::Id;
 use crate::text::Result;
 
 pub struct Remote {
+    /// Its name or URL on a client. A server has none.
+    pub(super) name: Option<String>,
     /// Where its refs are in this repository, if anywhere.
     prefix: Option<String>,
     /// More than one if it has no usable `HEAD`.
@@ -21,10 +23,11 @@ impl Remote {
     pub fn tracked(repository: &Repository, remote: Option<&str>) -> Self {
         let (prefix, name) = match remote.map(|remote| repository.remote_named(remote)) {
             Some(Some(name)) => (Some(format!("refs/remotes/{name}/")), name),
-            Some(None) => (None, String::new()),
+            Some(None) => (None, remote.unwrap_or_default().to_owned()),
             None => (Some("refs/remotes/".into()), "origin".into()),
         };
-        Self::new(repository, prefix, &format!("refs/remotes/{name}/HEAD"), &format!("refs/remotes/{name}/"))
+        let branches = format!("refs/remotes/{name}/");
+        Self { name: Some(name), ..Self::new(repository, prefix, &format!("{branches}HEAD"), &branches) }
     }
 
     fn new(repository: &Repository, prefix: Option<String>, head: &str, branches: &str) -> Self {
@@ -34,11 +37,22 @@ impl Remote {
             Some(head) if exists(&head) => vec![head],
             head => head.into_iter().chain(["main".into()]).chain((!exists("main")).then(|| "master".into())).collect(),
         };
-        Self { prefix, default_branches }
+        Self { name: None, prefix, default_branches }
     }
 
     pub(super) fn is_default(&self, name: &str) -> bool {
         name.strip_prefix("refs/heads/").is_some_and(|branch| self.default_branches.iter().any(|known| known == branch))
+    }
+
+    /// The default branch of each other remote, as `upstream/main`, with its tip. A server trusts none.
+    pub(super) fn other_defaults(&self, repository: &Repository) -> Vec<(String, Id)> {
+        let Some(own) = &self.name else { return Vec::new() };
+        let default_of = |name: &String| {
+            Self::tracked(repository, Some(name)).default_branches.iter().find_map(|branch| {
+                Some((format!("{name}/{branch}"), repository.resolve(&format!("refs/remotes/{name}/{branch}")).ok()?))
+            })
+        };
+        repository.remote_names().iter().filter(|name| *name != own).filter_map(default_of).collect()
     }
 
     pub(super) fn tips(&self, repository: &Repository) -> Result<Vec<Id>> {
