@@ -28,7 +28,7 @@ pub struct Session {
     workspace: Workspace,
     worktree: Rc<Worktree>,
     git_state: GitState,
-    /// The files on the chains of the open ones, as the disk had them when they were last judged.
+    /// The configs, links and imports, and the files on the chains of the open ones, as the disk had them when they were last judged.
     sources: Vec<(PathBuf, Stamp)>,
 }
 
@@ -102,6 +102,7 @@ impl Session {
 
         let (mut cuts, mut sources) = (Vec::new(), BTreeSet::from([RepoPath::new(FILE_NAME)]));
         for (view, watchlist) in project.views.iter().zip(&watchlists) {
+            sources.extend(watchlist.paths().cloned());
             for &(path, _) in open {
                 let mut chains = chains_that_may_load(path, view, watchlist);
                 chains.retain(|chain| scopes::is_judged(view, &chain.cwd, &project.policy));

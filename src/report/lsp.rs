@@ -3,25 +3,55 @@
 use std::collections::BTreeMap;
 
 use bstr::ByteSlice;
-use serde_json::{Value, json};
+use serde::Serialize;
 
 use super::summary::{Block, Summary};
 use super::terminal::safe;
 use crate::commands::editor::{Cut, Judged};
 use crate::gate::finding::Finding;
 use crate::policy::Severity;
-use crate::text::{Error, Place, RepoPath, lines, words};
+use crate::text::{Error, Place, RepoPath, words};
 
 const SOURCE: &str = "codex-budget";
 const ERROR: u8 = 1;
-const WARNING: u8 = 2;
+pub const WARNING: u8 = 2;
 const INFORMATION: u8 = 3;
 const HINT: u8 = 4;
 /// The tag for which editors grey the text.
-const UNNECESSARY: u8 = 1;
+pub const UNNECESSARY: u8 = 1;
+
+#[derive(Clone, PartialEq, Serialize)]
+pub struct Diagnostic {
+    range: Range,
+    severity: u8,
+    source: &'static str,
+    message: String,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    code: Option<&'static str>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub tags: Option<[u8; 1]>,
+}
+
+#[derive(Clone, Default, PartialEq, Serialize)]
+struct Range {
+    start: Position,
+    end: Position,
+}
+
+#[derive(Clone, Default, PartialEq, Serialize)]
+struct Position {
+    line: usize,
+    character: usize,
+}
+
+impl Diagnostic {
+    fn new(range: Range, severity: u8, message: String) -> Self {
+        Self { range, severity, source: SOURCE, message, code: None, tags: None }
+    }
+}
 
 /// The diagnostics of each file that has any.
-pub fn diagnostics(Judged { report, cuts, project }: &Judged) -> BTreeMap<RepoPath, Vec<Value>> {
+pub fn diagnostics(Judged { report, cuts, project }: &Judged) -> BTreeMap<RepoPath, Vec<Diagnostic>> {
     let text_of = |path: &RepoPath| project.snapshot.text(path).unwrap_or_default();
     let mut by_file: BTreeMap<_, Vec<_>> = BTreeMap::new();
     let mut add = |place: &Place, finding: &Finding, message: String| {
@@ -46,21 +76,21 @@ pub fn diagnostics(Judged { report, cuts, project }: &Judged) -> BTreeMap<RepoPa
 }
 
 /// For each open file of a repository that cannot be judged.
-pub fn of_error(Error { message, help }: &Error) -> Value {
+pub fn of_error(Error { message, help }: &Error) -> Diagnostic {
     let mut message = format!("cannot check this repository: {}", safe(message));
     if let Some(help) = help {
         message += &format!("\nhelp: {}", safe(help));
     }
-    json!({ "range": line_range(b"", 1), "severity": WARNING, "source": SOURCE, "message": message })
+    Diagnostic::new(Range::default(), WARNING, message)
 }
 
-fn of_finding(finding: &Finding, range: Value, message: String) -> Value {
+fn of_finding(finding: &Finding, range: Range, message: String) -> Diagnostic {
     let severity = match finding.severity {
         Severity::Error => ERROR,
         Severity::Warning => WARNING,
         Severity::Note => INFORMATION,
     };
-    json!({ "range": range, "severity": severity, "source": SOURCE, "code": finding.rule.name, "message": message })
+    Diagnostic { code: Some(finding.rule.name), ..Diagnostic::new(range, severity, message) }
 }
 
 fn describe(block: &Block<'_>) -> String {
@@ -72,39 +102,33 @@ fn describe(block: &Block<'_>) -> String {
     lines.join("\n")
 }
 
-fn of_cut(Cut { read_bytes, lost_bytes, chain, .. }: &Cut, text: &[u8]) -> Value {
+fn of_cut(Cut { read_bytes, lost_bytes, chain, .. }: &Cut, text: &[u8]) -> Diagnostic {
     let (harness, lost, dir) = (chain.harness.title, words::bytes(*lost_bytes), safe(chain.cwd.spoken()));
     // Neovim has no line after the last newline, and would leave the last line out of a range that ends there.
     let end = text.strip_suffix(b"\n").unwrap_or(text).len();
-    json!({
-        "range": { "start": position(text, *read_bytes as usize), "end": position(text, end) },
-        "severity": HINT,
-        "tags": [UNNECESSARY],
-        "source": SOURCE,
-        "message": format!("{harness} does not load this text ({lost}) when it starts in {dir}"),
-    })
+    let range = Range { start: position(text, *read_bytes as usize), end: position(text, end) };
+    let message = format!("{harness} does not load this text ({lost}) when it starts in {dir}");
+    Diagnostic { tags: Some([UNNECESSARY]), ..Diagnostic::new(range, HINT, message) }
 }
 
-/// The whole of a line, which counts from 1.
-fn line_range(text: &[u8], line: usize) -> Value {
-    let line = line.saturating_sub(1);
-    let length = width(text.lines().nth(line).unwrap_or_default(), line);
-    json!({ "start": { "line": line, "character": 0 }, "end": { "line": line, "character": length } })
+/// The whole of a line as git counts them, from 1.
+fn line_range(text: &[u8], line: usize) -> Range {
+    let start: usize = text.lines_with_terminator().take(line.saturating_sub(1)).map(<[u8]>::len).sum();
+    let length = text[start..].lines().next().unwrap_or_default().len();
+    Range { start: position(text, start), end: position(text, start + length) }
 }
 
-/// An offset inside a character gives the start of that character.
-fn position(text: &[u8], offset: usize) -> Value {
-    let offset = offset.min(text.len());
-    let start = text[..offset].rfind_byte(b'\n').map_or(0, |newline| newline + 1);
-    let own_line = text[start..].lines().next().unwrap_or_default();
-    let whole = own_line.char_indices().map(|(_, end, _)| end).take_while(|end| start + end <= offset).last();
-    let line = lines::line_at(text, offset) - 1;
-    json!({ "line": line, "character": width(&own_line[..whole.unwrap_or(0)], line) })
-}
-
-/// An editor hides the byte order mark of the first line.
-fn width(text: &[u8], line: usize) -> usize {
-    let text = text.to_str_lossy();
-    let shown = if line == 0 { crate::text::encoding::without_bom(&*text) } else { &text };
-    shown.encode_utf16().count()
+/// An offset inside a character gives the start of that character. To an editor, a lone CR ends a line too.
+fn position(text: &[u8], offset: usize) -> Position {
+    let mut position = Position::default();
+    for (start, end, c) in text.char_indices().take_while(|&(_, end, _)| end <= offset) {
+        match c {
+            '\r' if text.get(end) == Some(&b'\n') => {}
+            '\r' | '\n' => position = Position { line: position.line + 1, character: 0 },
+            // An editor hides the byte order mark.
+            '\u{feff}' if start == 0 => {}
+            _ => position.character += c.len_utf16(),
+        }
+    }
+    position
 }

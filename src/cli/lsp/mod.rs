@@ -1,25 +1,25 @@
 //! A language server on stdio. It gives diagnostics and nothing else.
 
 mod project;
+mod protocol;
 mod uri;
 
 use std::collections::BTreeMap;
+use std::io;
 use std::path::PathBuf;
+use std::sync::mpsc::RecvTimeoutError;
 use std::time::Duration;
 
-use lsp_server::{Connection, ErrorCode, Message, Notification, Request, Response};
-use serde_json::{Value, json};
+use lsp_server::{ErrorCode, Message, Notification, RequestId, Response};
 
 use self::project::{OpenFile, OpenProject};
+use self::protocol::{Document, DocumentParams, INITIALIZED, Incoming, InitializeParams, ShowMessage};
 use super::flags::Judging;
-use crate::report::TOOL_NAME;
+use crate::report::lsp::WARNING;
 use crate::text::{Context, Result};
 
 /// How often an idle server looks for changes that were made outside the editor.
 const POLL_EVERY: Duration = Duration::from_millis(500);
-/// Each change brings the whole text of its file.
-const FULL_SYNC: u8 = 1;
-const WARNING: u8 = 2;
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -27,76 +27,95 @@ pub struct Args {
     #[arg(long, hide = true)]
     stdio: bool,
 
+    /// And this. The server ends with the editor all the same, since its stdin is closed
+    #[arg(long = "clientProcessId", hide = true)]
+    client_process_id: Option<String>,
+
     #[command(flatten)]
     judging: Judging,
 }
 
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Phase {
+    Starting,
+    Running,
+    ShutDown,
+}
+
 struct Server<'a> {
-    connection: Connection,
     flags: &'a Judging,
+    phase: Phase,
+    can_grey_text: bool,
     /// By the top of the worktree.
     projects: BTreeMap<PathBuf, OpenProject>,
-    is_shut_down: bool,
 }
 
 /// As the protocol asks, it passes only if the editor sent `shutdown` before the end.
 pub fn run(args: &Args) -> Result<bool> {
-    let (connection, threads) = Connection::stdio();
-    let (id, _) = connection.initialize_start().context("the editor did not begin with `initialize`")?;
-    let sync = json!({ "openClose": true, "change": FULL_SYNC, "save": true });
-    let about = json!({ "name": TOOL_NAME, "version": env!("CARGO_PKG_VERSION") });
-    let result = json!({ "capabilities": { "textDocumentSync": sync }, "serverInfo": about });
-    connection.initialize_finish(id, result).context("the editor did not send `initialized`")?;
-
-    let is_shut_down =
-        Server { connection, flags: &args.judging, projects: BTreeMap::new(), is_shut_down: false }.serve();
-    threads.join().context("cannot talk to the editor")?;
-    Ok(is_shut_down)
+    let mut server =
+        Server { flags: &args.judging, phase: Phase::Starting, can_grey_text: false, projects: BTreeMap::new() };
+    server.serve().context("cannot read the editor's message")?;
+    Ok(server.phase == Phase::ShutDown)
 }
 
 impl Server<'_> {
-    fn serve(mut self) -> bool {
+    fn serve(&mut self) -> io::Result<()> {
+        let messages = protocol::listen();
         loop {
-            match self.connection.receiver.recv_timeout(POLL_EVERY) {
-                Ok(Message::Notification(notification)) if notification.method == "exit" => return self.is_shut_down,
-                Ok(Message::Notification(notification)) => self.take_notice(notification),
-                Ok(Message::Request(request)) => self.answer(request),
-                Ok(Message::Response(_)) => {}
-                Err(cause) if cause.is_timeout() => self.projects.values_mut().for_each(OpenProject::poll),
-                Err(_) => return self.is_shut_down,
+            match messages.recv_timeout(POLL_EVERY) {
+                // All that came while the last edit was judged is judged together.
+                Ok(first) => {
+                    for message in [first].into_iter().chain(messages.try_iter()) {
+                        let message = message?;
+                        match &message.id {
+                            None if message.method == "exit" => return Ok(()),
+                            None => self.take_notice(&message),
+                            Some(id) => send(self.answer(id.clone(), &message)),
+                        }
+                    }
+                }
+                Err(RecvTimeoutError::Timeout) => self.projects.values_mut().for_each(OpenProject::poll),
+                Err(RecvTimeoutError::Disconnected) => return Ok(()),
             }
-            // Keystrokes that came while the last one was judged are judged together.
-            if self.connection.receiver.is_empty() {
-                self.publish();
-            }
+            self.publish();
         }
     }
 
-    fn answer(&mut self, Request { id, method, .. }: Request) {
+    fn answer(&mut self, id: RequestId, request: &Incoming) -> Response {
         // A reply then tells the editor that it has the diagnostics for all that it sent before.
         self.publish();
-        if method == "shutdown" {
-            self.is_shut_down = true;
-            self.projects.clear();
-            self.send(Response::new_ok(id, ()));
-        } else {
-            self.send(Response::new_err(id, ErrorCode::MethodNotFound as i32, format!("{method} is not supported")));
-        }
+        let (code, reason) = match (self.phase, request.method.as_str()) {
+            (Phase::Starting, "initialize") => {
+                self.phase = Phase::Running;
+                self.can_grey_text = request.params::<InitializeParams>().is_some_and(|params| params.can_grey_text());
+                return Response::new_ok(id, INITIALIZED);
+            }
+            (Phase::Running, "shutdown") => {
+                self.phase = Phase::ShutDown;
+                self.projects.clear();
+                return Response::new_ok(id, ());
+            }
+            (Phase::Starting, _) => (ErrorCode::ServerNotInitialized, "came before initialize"),
+            (Phase::Running, "initialize") => (ErrorCode::InvalidRequest, "came twice"),
+            (Phase::Running, _) => (ErrorCode::MethodNotFound, "is not supported"),
+            (Phase::ShutDown, _) => (ErrorCode::InvalidRequest, "came after shutdown"),
+        };
+        Response::new_err(id, code as i32, format!("{} {reason}", request.method))
     }
 
-    fn take_notice(&mut self, Notification { method, params }: Notification) {
-        let Some(uri) = params["textDocument"]["uri"].as_str() else { return };
-        if method == "textDocument/didOpen" {
-            self.open(uri, &params["textDocument"]["text"]);
+    fn take_notice(&mut self, notice: &Incoming) {
+        let (Phase::Running, Some(params)) = (self.phase, notice.params::<DocumentParams<'_>>()) else { return };
+        let uri = &params.text_document.uri;
+        if notice.method == "textDocument/didOpen" {
+            self.open(&params.text_document);
         }
         let Some(project) = self.projects.values_mut().find(|project| project.files.contains_key(uri)) else { return };
-        match method.as_str() {
+        match notice.method.as_str() {
             "textDocument/didOpen" | "textDocument/didSave" => {}
             "textDocument/didClose" => _ = project.files.remove(uri),
             "textDocument/didChange" => {
-                let text = params["contentChanges"].as_array().and_then(|changes| changes.last()?["text"].as_str());
-                if let (Some(file), Some(text)) = (project.files.get_mut(uri), text) {
-                    text.clone_into(&mut file.text);
+                if let (Some(file), Some(change)) = (project.files.get_mut(uri), params.content_changes.last()) {
+                    file.text = change.text();
                 }
             }
             _ => return,
@@ -106,32 +125,34 @@ impl Server<'_> {
     }
 
     /// A file that is in no worktree is left alone.
-    fn open(&mut self, uri: &str, text: &Value) {
-        let (Some(file), Some(text)) = (uri::to_path(uri), text.as_str()) else { return };
+    fn open(&mut self, document: &Document<'_>) {
+        let Some(file) = uri::to_path(&document.uri) else { return };
         match project::locate(&file) {
             Ok(Some((root, path))) => {
                 let project = self.projects.entry(root.clone()).or_insert_with(|| OpenProject::new(root));
-                project.files.insert(uri.to_owned(), OpenFile { path, text: text.to_owned() });
+                project.files.insert(document.uri.clone(), OpenFile { path, text: document.text() });
             }
             Ok(None) => {}
             Err(error) => {
                 let message = format!("git codex-budget cannot check {}: {}", file.display(), error.message);
-                let params = json!({ "type": WARNING, "message": message });
-                self.send(Notification::new("window/showMessage".into(), params));
+                send(Notification::new("window/showMessage".into(), ShowMessage { r#type: WARNING, message }));
             }
         }
     }
 
     fn publish(&mut self) {
         let due = self.projects.values_mut().filter(|project| project.needs_judging);
-        for update in due.flat_map(|project| project.update(self.flags)).collect::<Vec<_>>() {
-            self.send(Notification::new("textDocument/publishDiagnostics".into(), update));
+        for mut update in due.flat_map(|project| project.update(self.flags)) {
+            if !self.can_grey_text {
+                update.diagnostics.iter_mut().for_each(|diagnostic| diagnostic.tags = None);
+            }
+            send(Notification::new("textDocument/publishDiagnostics".into(), update));
         }
         self.projects.retain(|_, project| !project.files.is_empty());
     }
+}
 
-    /// If the editor is gone, the next read says so.
-    fn send(&self, message: impl Into<Message>) {
-        let _ = self.connection.sender.send(message.into());
-    }
+/// If the editor is gone, the next read says so.
+fn send(message: impl Into<Message>) {
+    let _ = message.into().write(&mut io::stdout().lock());
 }

@@ -4,14 +4,14 @@ use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
 use bstr::ByteSlice;
-use serde_json::{Value, json};
 
+use super::protocol::PublishDiagnostics;
 use super::uri;
 use crate::cli::flags::Judging;
 use crate::cli::panics;
 use crate::commands::editor::{Judged, Session};
 use crate::repo::git::Repository;
-use crate::report;
+use crate::report::lsp::{self, Diagnostic};
 use crate::text::{RepoPath, Result};
 
 pub struct OpenFile {
@@ -27,7 +27,7 @@ pub struct OpenProject {
     pub needs_judging: bool,
     /// `None` until the repository has been read.
     session: Option<Session>,
-    published: BTreeMap<String, Vec<Value>>,
+    published: BTreeMap<String, Vec<Diagnostic>>,
 }
 
 /// The top of the worktree that holds a file, and the file's path in it. The file need not exist yet.
@@ -54,14 +54,17 @@ impl OpenProject {
             self.session.as_ref().is_none_or(|session| session.is_outdated() || session.has_edited_sources());
     }
 
-    /// Judges again, and returns the parameters of `publishDiagnostics` for each file whose diagnostics changed.
-    pub fn update(&mut self, flags: &Judging) -> Vec<Value> {
+    /// Judges again, and returns the diagnostics of each file for which they changed.
+    pub fn update(&mut self, flags: &Judging) -> Vec<PublishDiagnostics> {
         self.needs_judging = false;
         let current = self.diagnostics(flags);
         let cleared = self.published.keys().filter(|uri| !current.contains_key(*uri));
-        let mut updates: Vec<_> = cleared.map(|uri| json!({ "uri": uri, "diagnostics": [] })).collect();
-        let changed = current.iter().filter(|(uri, diagnostics)| self.published.get(*uri) != Some(diagnostics));
-        updates.extend(changed.map(|(uri, diagnostics)| json!({ "uri": uri, "diagnostics": diagnostics })));
+        let changed = current.keys().filter(|uri| self.published.get(*uri) != current.get(*uri));
+        let update = |uri: &String| PublishDiagnostics {
+            uri: uri.clone(),
+            diagnostics: current.get(uri).cloned().unwrap_or_default(),
+        };
+        let updates = cleared.chain(changed).map(update).collect();
         self.published = current;
         updates
     }
@@ -71,20 +74,18 @@ impl OpenProject {
         self.published.insert(uri.to_owned(), Vec::new());
     }
 
-    fn diagnostics(&mut self, flags: &Judging) -> BTreeMap<String, Vec<Value>> {
+    fn diagnostics(&mut self, flags: &Judging) -> BTreeMap<String, Vec<Diagnostic>> {
         let mut by_uri = BTreeMap::new();
         if self.files.is_empty() {
             return by_uri;
         }
-        match panics::catching(|| Ok(report::lsp::diagnostics(&self.judge(flags)?))) {
+        match panics::catching(|| Ok(lsp::diagnostics(&self.judge(flags)?))) {
             Ok(by_path) => {
                 for (path, diagnostics) in by_path {
                     by_uri.extend(self.uris_of(&path).into_iter().map(|uri| (uri, diagnostics.clone())));
                 }
             }
-            Err(error) => {
-                by_uri.extend(self.files.keys().map(|uri| (uri.clone(), vec![report::lsp::of_error(&error)])))
-            }
+            Err(error) => by_uri.extend(self.files.keys().map(|uri| (uri.clone(), vec![lsp::of_error(&error)]))),
         }
         by_uri
     }

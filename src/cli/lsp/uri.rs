@@ -9,7 +9,8 @@ const ENCODED: &AsciiSet = &NON_ALPHANUMERIC.remove(b'/').remove(b'.').remove(b'
 
 /// `None` for another scheme, as that of a buffer that was never saved.
 pub fn to_path(uri: &str) -> Option<PathBuf> {
-    let (host, path) = uri.strip_prefix("file://")?.split_once('/')?;
+    let rest = uri.strip_prefix("file:")?;
+    let (host, path) = rest.strip_prefix("//").unwrap_or(rest).split_once('/').filter(|_| rest.starts_with('/'))?;
     let prefix = match host {
         "" | "localhost" if cfg!(windows) => String::new(),
         "" | "localhost" => "/".to_owned(),

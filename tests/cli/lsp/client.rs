@@ -31,18 +31,26 @@ fn read_message(reader: &mut impl BufRead) -> Option<Value> {
 }
 
 impl Editor {
-    /// The server starts outside the repository, as it may in an editor.
     pub fn start(repo: &Repo) -> Self {
+        let tags = json!({ "textDocument": { "publishDiagnostics": { "tagSupport": { "valueSet": [1, 2] } } } });
+        Self::spawn(repo).initialized(tags)
+    }
+
+    /// The server starts outside the repository, as it may in an editor.
+    pub fn spawn(repo: &Repo) -> Self {
         let mut command = repo.at("..").command(BINARY);
-        let mut server =
-            command.arg("lsp").stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::null()).spawn().unwrap();
+        command.args(["lsp", "--stdio", "--clientProcessId=1"]);
+        let mut server = command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::null()).spawn().unwrap();
         let (mut reader, (sender, messages)) = (BufReader::new(server.stdout.take().unwrap()), mpsc::channel());
         thread::spawn(move || std::iter::from_fn(|| read_message(&mut reader)).try_for_each(|each| sender.send(each)));
-        let mut editor = Self { repo: repo.clone(), server, messages, diagnostics: BTreeMap::new() };
-        let reply = editor.request("initialize", json!({ "capabilities": {} }));
+        Self { repo: repo.clone(), server, messages, diagnostics: BTreeMap::new() }
+    }
+
+    pub fn initialized(mut self, capabilities: Value) -> Self {
+        let reply = self.request("initialize", json!({ "capabilities": capabilities }));
         assert_eq!(reply["result"]["capabilities"]["textDocumentSync"]["change"], 1);
-        editor.notify("initialized", json!({}));
-        editor
+        self.notify("initialized", json!({}));
+        self
     }
 
     pub fn uri(&self, path: &str) -> String {
@@ -60,7 +68,8 @@ impl Editor {
 
     fn send(&mut self, mut message: Value) {
         message["jsonrpc"] = json!("2.0");
-        let body = message.to_string();
+        // No Rust string holds half of a surrogate pair.
+        let body = message.to_string().replace("HALF", r"\ud83d");
         self.send_raw(&format!("Content-Length: {}\r\n\r\n{body}", body.len()));
     }
 

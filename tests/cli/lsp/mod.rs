@@ -64,6 +64,40 @@ fn columns_count_utf16_units_after_a_hidden_byte_order_mark() {
 }
 
 #[test]
+fn a_lone_cr_ends_a_line() {
+    let mut editor = Editor::start(Repo::new().write(POLICY, "max-bytes = 8").write(ROOT, "a\rb\n").commit());
+    assert_eq!(editor.open_with(ROOT, "a\rb\nc\r\nde\rfgh\n").marks(ROOT), ["overflow 2:0", "grey 3:1-4:3"]);
+}
+
+#[test]
+fn half_of_a_surrogate_pair_in_a_buffer_is_judged_with_the_rest() {
+    let mut editor = Editor::start(&nearly_full());
+    assert_eq!(editor.open_with(ROOT, "HALF").marks(ROOT), NOTHING);
+    assert_eq!(editor.change(ROOT, &(text(ROOT, 24_000) + "HALF")).marks(ROOT), ["overflow 500:0"]);
+}
+
+#[test]
+fn an_editor_without_tags_gets_none_and_may_write_a_uri_with_one_slash() {
+    let mut editor = Editor::spawn(&Repo::with(&[(ROOT, 40_000)])).initialized(json!({}));
+    let uri = editor.uri(ROOT).replace("///", "/");
+    editor.notify("textDocument/didOpen", json!({ "textDocument": { "uri": uri, "text": text(ROOT, 40_000) } }));
+    editor.marks(ROOT);
+    let [cut] = &editor.diagnostics[&uri][..] else { panic!("{:?}", editor.diagnostics) };
+    assert_eq!((&cut["severity"], cut.get("tags")), (&json!(4), None));
+}
+
+#[test]
+fn another_programs_edit_to_a_config_is_noticed_without_a_keystroke() {
+    let repo = nearly_full();
+    let mut editor = Editor::start(repo.limit("", 40_000).commit());
+    assert_eq!(editor.open(WEB).marks(WEB), NOTHING);
+    repo.limit("", 29_000);
+    editor.wait_for(WEB, 2);
+    repo.limit("", 100_000);
+    editor.wait_for(WEB, 0);
+}
+
+#[test]
 fn crlf_counts_only_where_git_would_store_it() {
     let repo = Repo::with(&[(ROOT, 20_000), (WEB, 12_720)]);
     let crlf = |len| text(ROOT, len).replace('\n', "\r\n");
@@ -148,8 +182,14 @@ fn the_exit_code_says_how_the_session_ended() {
     let repo = Repo::plain();
     let mut editor = Editor::start(&repo);
     assert_eq!(editor.request("shutdown", json!(null)), json!({ "jsonrpc": "2.0", "id": 1, "result": null }));
+    assert_eq!(editor.request("shutdown", json!(null))["error"]["code"], -32600);
     editor.notify("exit", json!(null));
     assert_eq!(editor.exit_code(), Some(0));
+
+    let mut editor = Editor::spawn(&repo);
+    assert_eq!(editor.request("shutdown", json!(null))["error"]["code"], -32002);
+    editor.notify("exit", json!(null));
+    assert_eq!(editor.exit_code(), Some(1));
 
     assert_eq!(Editor::start(&repo).exit_code(), Some(1));
 
