@@ -2,12 +2,12 @@
 //!
 //! Nothing here may fail, since both take the exit code 2 to mean "block".
 
+use std::borrow::Cow;
 use std::env;
 use std::io::{self, IsTerminal, Read, Write};
 use std::path::{Path, PathBuf};
 
-use serde::Deserialize;
-use serde_json::{Map, Value, json};
+use serde::{Deserialize, Serialize};
 
 use crate::cli::flags::Judging;
 use crate::cli::panics;
@@ -26,7 +26,34 @@ struct Event {
     /// Where the tool ran.
     cwd: Option<PathBuf>,
     tool_name: Option<String>,
-    tool_input: Value,
+    /// All of the event's JSON.
+    #[serde(skip)]
+    text: Vec<u8>,
+}
+
+/// Read apart from the event, since another tool's input can have any form.
+#[derive(Deserialize)]
+struct ToolCall<'a> {
+    #[serde(borrow)]
+    tool_input: ToolInput<'a>,
+}
+
+/// These are bytes, since half of a surrogate pair is valid JSON and no valid string.
+#[derive(Deserialize)]
+struct ToolInput<'a> {
+    #[serde(borrow, default)]
+    file_path: Cow<'a, [u8]>,
+    #[serde(borrow, default)]
+    command: Cow<'a, [u8]>,
+}
+
+#[derive(Serialize)]
+#[serde(rename_all = "camelCase", rename_all_fields = "camelCase")]
+enum Reply {
+    /// For the model.
+    HookSpecificOutput { hook_event_name: String, additional_context: String },
+    /// For the user.
+    SystemMessage(String),
 }
 
 /// `flags` is an error if the command line could not be parsed.
@@ -42,32 +69,32 @@ pub fn run(flags: Result<&Judging>) {
         Err(error) => (Event::default(), Err(error)),
     };
     let conversation = Conversation::new(event.session_id.as_deref().unwrap_or_default());
-    let mut reply = Map::new();
-    match panics::catching(|| news(&event, flags?, &conversation)) {
-        Ok(None) => {}
-        Ok(Some(context)) => {
+    let reply = match panics::catching(|| news(&event, flags?, &conversation)) {
+        Ok(None) => return,
+        Ok(Some(additional_context)) => {
             // Claude Code drops a reply that names another event than the one it sent.
-            let name = event.hook_event_name.as_deref().unwrap_or("PostToolUse");
-            reply.insert("hookSpecificOutput".into(), json!({ "hookEventName": name, "additionalContext": context }));
+            let hook_event_name = event.hook_event_name.unwrap_or_else(|| "PostToolUse".to_owned());
+            Reply::HookSpecificOutput { hook_event_name, additional_context }
         }
         Err(Error { message, help }) => {
             let help = help.map_or(String::new(), |help| format!(" ({help})"));
             let message = safe(format_args!("git codex-budget cannot check the agent's edits: {message}{help}"));
-            if conversation.is_first_to_say(&message) {
-                reply.insert("systemMessage".into(), message.into());
+            if !conversation.is_first_to_say(&message) {
+                return;
             }
+            Reply::SystemMessage(message)
         }
-    }
-    if !reply.is_empty() {
-        let _ = writeln!(io::stdout(), "{}", Value::Object(reply));
-    }
+    };
+    let _ = serde_json::to_string(&reply).map(|reply| writeln!(io::stdout(), "{reply}"));
 }
 
 fn read_event() -> Result<Event> {
     let mut input = Vec::new();
     io::stdin().read_to_end(&mut input).context("cannot read stdin")?;
     // The parser's own message has a line and a column, so it would be new, and be shown, on every call.
-    serde_json::from_slice(&input).map_err(|_| Error::new("stdin does not hold the JSON event of a tool call"))
+    let event: Event =
+        serde_json::from_slice(&input).map_err(|_| Error::new("stdin does not hold the JSON event of a tool call"))?;
+    Ok(Event { text: input, ..event })
 }
 
 /// The text for the model, unless the conversation has had it.
@@ -107,11 +134,13 @@ impl Event {
     }
 
     fn named_paths(&self, cwd: &Path) -> Vec<PathBuf> {
-        match (self.tool_input["file_path"].as_str(), self.tool_input["command"].as_str()) {
-            (Some(path), _) => vec![cwd.join(path)],
-            (None, Some(patch)) if self.tool_name.as_deref() == Some("apply_patch") => agent::in_patch(patch, cwd),
-            (None, Some(command)) => agent::in_command(command, cwd),
-            (None, None) => Vec::new(),
+        let Ok(ToolCall { tool_input }) = serde_json::from_slice(&self.text) else { return Vec::new() };
+        let (path, command) =
+            (String::from_utf8_lossy(&tool_input.file_path), String::from_utf8_lossy(&tool_input.command));
+        match self.tool_name.as_deref() {
+            _ if !path.is_empty() => vec![cwd.join(&*path)],
+            Some("apply_patch") => agent::in_patch(&command, cwd),
+            _ => agent::in_command(&command, cwd),
         }
     }
 }

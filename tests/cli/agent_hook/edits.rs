@@ -57,6 +57,14 @@ fn a_new_file_counts_once_a_tool_has_named_it() {
 }
 
 #[test]
+fn a_name_in_the_middle_of_a_long_command_is_found() {
+    let (repo, words) = (nearly_full(), (0..20_000).map(|word| format!("w{word} ")).collect::<String>());
+    let command = format!("cd web; cat <<END\n{words}\nEND\ncd 'app/(shop)'&&cp x ./AGENTS.md; echo {words}");
+    repo.sized(&[("web/app/(shop)/AGENTS.md", 3000)]);
+    assert_has(&context(&repo, &shell(&repo, &command)), "web/app/(shop)/AGENTS.md is new");
+}
+
+#[test]
 fn a_file_that_git_is_told_to_add_later_counts() {
     let repo = nearly_full();
     repo.sized(&[("api/AGENTS.md", 13_000)]).git("add -N api");

@@ -37,6 +37,19 @@ fn an_event_with_odd_or_missing_keys_is_still_judged() {
 }
 
 #[test]
+fn half_of_a_surrogate_pair_hides_neither_the_overflow_nor_the_new_file() {
+    for input in [
+        r#"{"file_path": "api/AGENTS.md", "content": "\ud83d"}"#,
+        r#"{"command": "echo \ud83d \ude00 >> api/AGENTS.md", "description": "\ud83d"}"#,
+    ] {
+        let repo = nearly_full();
+        let event = format!(r#"{{"tool_input": {input}}}"#);
+        let reply = finish(start(repo.sized(&[("api/AGENTS.md", 13_000)]), "", event.as_bytes()));
+        assert_has(&reply["hookSpecificOutput"].to_string(), "api/AGENTS.md is new");
+    }
+}
+
+#[test]
 fn no_repository_and_a_bare_one() {
     for repo in [Repo::plain(), Repo::init("--bare")] {
         assert_has(&told_once(&repo, "", &any_call(&repo)), "not a git repository");
