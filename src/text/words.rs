@@ -68,13 +68,9 @@ pub fn is_control(c: char) -> bool {
         || matches!(c, '\u{61c}' | '\u{200e}' | '\u{200f}' | '\u{2028}'..='\u{202e}' | '\u{2066}'..='\u{2069}')
 }
 
-/// `text` as one word of a POSIX shell command.
+/// `text` as one word of a shell command. A NUL, which no argument can hold, gives an empty word.
 pub fn shell_word(text: &str) -> String {
-    let plain = |c: char| c.is_ascii_alphanumeric() || "-_./:@+".contains(c);
-    if !text.is_empty() && text.chars().all(plain) {
-        return text.to_owned();
-    }
-    format!("'{}'", text.replace('\'', r"'\''"))
+    shlex::try_quote(text).unwrap_or("''".into()).into_owned()
 }
 
 /// A TOML string in which a reviewer sees every character that is there, and on which no terminal acts.
@@ -106,6 +102,6 @@ mod tests {
 
     #[test]
     fn shell_words_stay_text() {
-        assert_eq!(shell_word("it's $(x)"), r"'it'\''s $(x)'");
+        assert_eq!([shell_word("a/b.md"), shell_word("$(x) y")], ["a/b.md", "'$(x) y'"]);
     }
 }
