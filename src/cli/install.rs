@@ -4,7 +4,7 @@ use crate::commands::overview::{self, Standing};
 use crate::hooks::agents::{self, Agent};
 use crate::hooks::{self, Hooks, Stage};
 use crate::report::install::add;
-use crate::report::install::agents::{self as agent_report, Action, AgentReport};
+use crate::report::install::agents::{self as agent_report, AgentCommand, AgentReport};
 use crate::report::install::{remove, status};
 use crate::text::Result;
 
@@ -45,8 +45,8 @@ pub struct UninstallArgs {
 pub fn install(args: &Args, output: &Output) -> Result<bool> {
     output.supports("install", BASIC)?;
     if !args.agent.is_empty() {
-        let action = if args.check { Action::Check } else { Action::Install };
-        return edit_agents(action, &args.agent, args.dry_run || args.check, output);
+        let command = if args.check { AgentCommand::Check } else { AgentCommand::Install };
+        return edit_agents(command, &args.agent, args.dry_run || args.check, output);
     }
     let is_json = output.format == Format::Json;
     if args.check {
@@ -70,7 +70,7 @@ fn standing() -> Result<Standing, String> {
 pub fn uninstall(args: &UninstallArgs, output: &Output) -> Result<bool> {
     output.supports("uninstall", BASIC)?;
     if !args.agent.is_empty() {
-        return edit_agents(Action::Uninstall, &args.agent, args.dry_run, output);
+        return edit_agents(AgentCommand::Uninstall, &args.agent, args.dry_run, output);
     }
     let done = hooks::uninstall(&args.stage, args.dry_run)?;
     let write = if output.format == Format::Json { remove::json } else { remove::human };
@@ -78,12 +78,11 @@ pub fn uninstall(args: &UninstallArgs, output: &Output) -> Result<bool> {
     Ok(true)
 }
 
-fn edit_agents(action: Action, agents: &[Agent], dry_run: bool, output: &Output) -> Result<bool> {
+fn edit_agents(command: AgentCommand, agents: &[Agent], dry_run: bool, output: &Output) -> Result<bool> {
     let repository = hooks::open_repository()?;
-    let edit = if action == Action::Uninstall { agents::uninstall } else { agents::install };
+    let edit = if command == AgentCommand::Uninstall { agents::uninstall } else { agents::install };
     let changes = edit(&repository, agents, dry_run)?;
-    let is_linked_worktree = repository.main_workdir().is_some_and(|main| Some(&*main) != repository.workdir());
-    let report = AgentReport { action, dry_run, changes, is_linked_worktree };
+    let report = AgentReport { command, dry_run, changes };
     let write = if output.format == Format::Json { agent_report::json } else { agent_report::human };
     output.write(|out| write(out, &report))?;
     Ok(report.passed())

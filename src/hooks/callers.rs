@@ -1,8 +1,10 @@
 //! Finds everything that git would run at a stage and that runs the check.
 
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
-use super::calls;
+use bstr::ByteSlice;
+
+use super::calls::{self, OnFailure};
 use super::files::{self, HookFile};
 use super::managers::Manager;
 use super::script::{self, Script};
@@ -17,22 +19,9 @@ pub enum Caller {
 }
 
 /// The hooks in git's config whose command runs the check.
-pub fn in_config(repository: &Repository, hook: &HookFile) -> Result<Vec<Caller>> {
-    let top = repository.workdir().unwrap_or(&hook.dir);
-    let mut callers = Vec::new();
-    for configured in repository.configured_hooks(hook.stage.into_str())? {
-        let first = configured.command.split_whitespace().next().unwrap_or_default().trim_matches(['"', '\'']);
-        let in_home = first.strip_prefix("~/").and_then(|rest| Some(std::env::home_dir()?.join(rest)));
-        let program = in_home.unwrap_or_else(|| top.join(first));
-        let manager = Manager::named(program.file_stem().unwrap_or_default());
-        if calls::runs_check(hook.stage, configured.command.as_bytes())
-            || program_runs_check(hook.stage, &program)
-            || manager.is_some_and(|manager| manager.config_with_check(top, hook).is_some())
-        {
-            callers.push(Caller::Config(configured.name));
-        }
-    }
-    Ok(callers)
+pub fn in_config(repository: &Repository, stage: Stage) -> Result<Vec<Caller>> {
+    let configured = repository.configured_hooks(stage.into_str())?.into_iter();
+    Ok(configured.filter(|hook| calls::is_call(stage, &hook.command)).map(|hook| Caller::Config(hook.name)).collect())
 }
 
 /// The files that run the check, when git runs the one in the hooks directory.
@@ -56,16 +45,8 @@ pub fn in_files(repository: &Repository, hook: &HookFile) -> Result<Vec<Caller>>
 
 pub fn file_runs_check(hook: &HookFile) -> Result<bool> {
     let text = hook.text()?;
-    if Script::recognise(hook.stage, &text).is_some() {
-        return Ok(true);
-    }
-    let text = script::as_run(hook.stage, &text);
-    // The usual way to have several hooks is one that runs each file in `NAME.d`.
-    let parts = if calls::runs_parts(&text) { files::entries(&hook.path.with_extension("d")) } else { Vec::new() };
-    Ok(calls::runs_check(hook.stage, &text) || parts.iter().any(|part| program_runs_check(hook.stage, part)))
-}
-
-fn program_runs_check(stage: Stage, path: &Path) -> bool {
-    files::is_executable(path)
-        && files::read(path).is_ok_and(|text| calls::runs_check(stage, &script::without_blocks(&text)))
+    let reaches_block = |above: Vec<u8>| !calls::may_pass_early(&script::without_blocks(&above).to_str_lossy());
+    Ok(Script::recognise(hook.stage, &text).is_some()
+        || script::above_block(hook.stage, &text).is_some_and(reaches_block)
+        || calls::runs_check(hook.stage, &script::without_blocks(&text), OnFailure::GoesOn))
 }

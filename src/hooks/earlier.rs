@@ -7,7 +7,7 @@ use bstr::ByteSlice;
 
 use super::files::{self, HookFile};
 use super::script;
-use super::shell::{SHELLS, interpreter, program_name};
+use super::shell::{SHELLS, has_command, interpreter, program_name};
 use crate::text::Result;
 
 /// How programs read their own path, in lower case.
@@ -41,7 +41,7 @@ pub enum Joining {
 pub enum Refusal {
     ReadsParentProcess,
     /// It can be neither renamed nor edited.
-    NeedsPath(PathUse, Obstacle),
+    NeedsPath(PathUse, EditBarrier),
 }
 
 /// Why a hook may not survive a new name.
@@ -54,7 +54,7 @@ pub enum PathUse {
 }
 
 /// Why our block cannot go into a hook.
-pub enum Obstacle {
+pub enum EditBarrier {
     NotShell,
     SharedTarget,
     ReadsItself,
@@ -75,11 +75,11 @@ pub fn joining(hook: &HookFile, earlier: &Path) -> Result<Joining> {
     let is_shell = program.as_deref().is_some_and(|program| SHELLS.contains(&program));
     let Some(need) = need_for_path(hook, &text, program.as_deref(), is_shell) else { return Ok(Joining::Rename) };
     let obstacle = if !is_shell {
-        Obstacle::NotShell
+        EditBarrier::NotShell
     } else if earlier.is_symlink() && (earlier == hook.kept || !hook.holds_target()) {
-        Obstacle::SharedTarget
+        EditBarrier::SharedTarget
     } else if reads_itself(&text) || (text.starts_with(b"#!") && !text.contains(&b'\n')) {
-        Obstacle::ReadsItself
+        EditBarrier::ReadsItself
     } else {
         return Ok(Joining::AddBlock);
     };
@@ -87,7 +87,8 @@ pub fn joining(hook: &HookFile, earlier: &Path) -> Result<Joining> {
 }
 
 fn need_for_path(hook: &HookFile, text: &[u8], program: Option<&str>, is_shell: bool) -> Option<PathUse> {
-    let lower = text.to_ascii_lowercase();
+    let lower =
+        argument_reads(program).iter().fold(text.to_vec(), |text, read| text.replace(read, "")).to_ascii_lowercase();
     let literal_path = format!("hooks/{}", hook.stage);
     if OWN_PATH_SIGNS.iter().chain([&literal_path.as_str()]).any(|sign| lower.contains_str(sign)) {
         Some(PathUse::Mentioned)
@@ -103,32 +104,30 @@ fn need_for_path(hook: &HookFile, text: &[u8], program: Option<&str>, is_shell: 
     }
 }
 
-/// The commands on a line, each as its words. It ignores quoting, so that it also finds those in substitutions.
-fn rough_commands(line: &str) -> impl Iterator<Item = Vec<&str>> {
-    let code = if line.trim_start().starts_with('#') { "" } else { line };
-    let code = code.split_once(" #").map_or(code, |(code, _)| code);
-    code.split([';', '|', '&', '(', ')', '`']).map(|command| {
-        command.split(|c: char| c.is_whitespace() || "\"',[]".contains(c)).filter(|word| !word.is_empty()).collect()
-    })
+/// The ways to read a hook's arguments that do not give its path, which is the first of them in some languages.
+fn argument_reads(program: Option<&str>) -> &'static [&'static str] {
+    match program {
+        Some("python" | "php") => &["argv[1", "argv[2", "len(sys.argv)"],
+        Some("node") => &["argv[2", "argv[3", "argv.slice(2"],
+        Some("perl" | "ruby") => &["ARGV"],
+        Some("fish") => &["$argv"],
+        _ => &[],
+    }
 }
 
 /// Code that a shell sources sees the hook's `$0`.
 fn sources_other_code(text: &[u8]) -> bool {
-    let reads_in = |words: Vec<&str>| {
-        let command = words.into_iter().find(|word| !["if", "then", "else", "do", "{", "!"].contains(word));
-        matches!(command, Some("." | r"\." | "source" | "eval"))
-    };
-    text.to_str_lossy().lines().flat_map(rough_commands).any(reads_in)
+    has_command(&text.to_str_lossy(), |words| matches!(words, ["." | "source" | "eval", ..]))
 }
 
 /// Whether a shell script unpacks itself, or is also a program in another language. More lines would break either.
 fn reads_itself(text: &[u8]) -> bool {
     let reads = |word: &&str| READERS.contains(word) || INTERPRETERS.contains(&program_name(word));
-    let passes_itself = |words: Vec<&str>| {
+    let passes_itself = |words: &[&str]| {
         let own_path = words.iter().position(|word| ["$0", "${0}", "$BASH_SOURCE"].contains(word));
         own_path.is_some_and(|position| words[..position].iter().any(reads))
     };
-    text.contains(&0) || text.to_str_lossy().lines().flat_map(rough_commands).any(passes_itself)
+    text.contains(&0) || has_command(&text.to_str_lossy(), passes_itself)
 }
 
 /// There, Node.js refuses a file whose extension it does not know.

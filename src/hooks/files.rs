@@ -108,11 +108,11 @@ impl HookFile {
     }
 }
 
-/// Removes the drafts of killed runs, and the lock file of earlier releases. The caller holds the lock.
+/// Removes the drafts of killed runs. The caller holds the lock.
 pub fn remove_leftovers(dir: &Path) {
     for path in entries(dir) {
         let name = path.file_name().unwrap_or_default().to_string_lossy();
-        if name == "codex-budget.lock" || (name.contains(DRAFT_INFIX) && name.ends_with(".tmp")) {
+        if name.contains(DRAFT_INFIX) && name.ends_with(".tmp") {
             let _ = fs::remove_file(&path);
         }
     }

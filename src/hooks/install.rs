@@ -1,6 +1,7 @@
 //! `install`.
 
 use std::fs;
+use std::path::PathBuf;
 
 use super::callers;
 use super::directory::Hooks;
@@ -22,6 +23,8 @@ pub struct Installation {
     /// Whether the hooks that were written serve other repositories too.
     pub is_shared: bool,
     pub stages: Vec<StageStatus>,
+    /// Where a manager looks for its config.
+    pub top: PathBuf,
 }
 
 pub struct HookAddition {
@@ -68,6 +71,7 @@ pub fn install(stages: &[Stage], dry_run: bool) -> Result<Installation> {
         inactive_managers: if is_written && is_client { Manager::tracked(&hooks.repository)? } else { Vec::new() },
         is_shared: is_written && hooks.repository.shares_hooks(),
         stages: status(&hooks)?,
+        top: hooks.repository.workdir().unwrap_or(&hooks.dir).to_owned(),
     })
 }
 
@@ -75,7 +79,7 @@ fn add(hooks: &Hooks, dry_run: bool) -> Result<Vec<HookAddition>> {
     // Every hook is planned before any is written, so a refusal changes nothing.
     let mut plans = Vec::new();
     for hook in hooks.files() {
-        let addition = match callers::in_config(&hooks.repository, &hook)?.pop() {
+        let addition = match callers::in_config(&hooks.repository, hook.stage)?.pop() {
             Some(caller) => Addition::Needless(caller),
             None => Addition::plan(&hook)?,
         };

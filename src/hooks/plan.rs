@@ -46,9 +46,9 @@ impl Addition {
     }
 
     fn beside_foreign(hook: &HookFile, text: &[u8]) -> Result<Self> {
-        let has_block = script::without_block(hook.stage, text).is_some();
+        let is_whole = script::without_block(hook.stage, text).is_some();
         if callers::file_runs_check(hook)? {
-            return Ok(match (files::is_executable(&hook.path), has_block) {
+            return Ok(match (files::is_executable(&hook.path), is_whole) {
                 (true, true) => Self::Done,
                 (true, false) => Self::Needless(Caller::File(hook.path.clone())),
                 // Making it executable would switch on the rest of it too.
@@ -57,6 +57,11 @@ impl Addition {
                         .help("it calls the check already; if the whole hook should run, make it executable with `chmod +x`"));
                 }
             });
+        }
+        if script::has_block(hook.stage, text) {
+            let path = hook.path.display();
+            return Err(Error::new(format!("{path} was edited, and may skip the lines that `install` added"))
+                .help("delete those lines, from `# Added by` down to `esac`, and run `install` again"));
         }
         // An edited script of ours still runs the kept hook, and gets a block.
         if hook.has_kept() && !hook.has_spare()? && !script::has_marker(&script::without_blocks(text)) {

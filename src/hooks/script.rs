@@ -28,6 +28,11 @@ pub fn has_marker(text: &[u8]) -> bool {
     text.contains_str(MARKER)
 }
 
+/// Whether the file began as a script of ours, whatever was edited since.
+pub fn was_written_whole(text: &[u8]) -> bool {
+    text.contains_str(format!("# Written {MARKER}"))
+}
+
 /// A hook of its own, which first runs the one that it replaced.
 pub fn script(stage: Stage) -> String {
     let kept = stage.kept_name();
@@ -115,10 +120,18 @@ pub fn without_blocks(hook: &[u8]) -> Vec<u8> {
     Stage::ALL.iter().fold(hook.to_vec(), |hook, &stage| without_block(stage, &hook).unwrap_or(hook))
 }
 
-/// The hook as it runs at `stage`: that stage's block, edited or not, is entered, and the others are skipped.
-pub fn as_run(stage: Stage, hook: &[u8]) -> Vec<u8> {
-    let hook = if has_marker(hook) { hook.replace("\r\n", "\n") } else { hook.to_vec() };
-    without_blocks(&hook.replace(block_condition(stage), ""))
+/// The text above our block, if that is whole but for flags that the user has added to its call.
+pub fn above_block(stage: Stage, hook: &[u8]) -> Option<Vec<u8>> {
+    let (block, hook) = (block(stage), hook.replace("\r\n", "\n"));
+    let (start, end) = block.split_at(block.rfind(" -- ")?);
+    let (above, rest) = hook.split_once_str(start)?;
+    let (flags, _) = rest.split_once_str(end)?;
+    flags.find_byteset("\n;|&").is_none().then(|| above.to_vec())
+}
+
+/// Whether our block is there in any state. A second one would switch it off.
+pub fn has_block(stage: Stage, hook: &[u8]) -> bool {
+    hook.contains_str(block_condition(stage))
 }
 
 /// What a user adds to a shell hook by hand.

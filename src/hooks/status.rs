@@ -7,6 +7,7 @@ use super::callers::{self, Caller};
 use super::directory::Hooks;
 use super::files::{self, HookFile};
 use super::managers::Manager;
+use super::plan::Removal;
 use crate::text::Result;
 
 pub struct StageStatus {
@@ -14,6 +15,13 @@ pub struct StageStatus {
     pub callers: Vec<Caller>,
     /// Why there is no caller.
     pub absence: Option<Absence>,
+}
+
+impl StageStatus {
+    /// Whether `uninstall` would find anything to remove.
+    pub fn is_removable(&self) -> bool {
+        matches!(Removal::plan(HookFile::new(&self.hook.dir, self.hook.stage)), Ok(Some(_)))
+    }
 }
 
 pub enum Absence {
@@ -25,7 +33,7 @@ pub enum Absence {
 
 pub fn status(hooks: &Hooks) -> Result<Vec<StageStatus>> {
     let status = |hook: HookFile| {
-        let mut callers = callers::in_config(&hooks.repository, &hook)?;
+        let mut callers = callers::in_config(&hooks.repository, hook.stage)?;
         callers.extend(callers::in_files(&hooks.repository, &hook)?);
         let absence = match Manager::of_hook(&hook.path) {
             _ if !callers.is_empty() => None,

@@ -27,7 +27,7 @@ pub fn uninstall(stages: &[Stage], dry_run: bool) -> Result<Uninstallation> {
     }
     let (manager, mut remaining) = (Manager::active(&hooks.dir), Vec::new());
     for hook in hooks.files() {
-        let mut callers = callers::in_config(&hooks.repository, &hook)?;
+        let mut callers = callers::in_config(&hooks.repository, hook.stage)?;
         if manager.is_none() && !dry_run {
             callers.extend(callers::in_files(&hooks.repository, &hook)?);
         }

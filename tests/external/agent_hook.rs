@@ -53,7 +53,7 @@ fn heard_after_each(requests: Vec<Value>) -> Vec<String> {
     requests[1..].iter().map(newest).collect()
 }
 
-fn in_codex(api: &MockApi, repo: &Repo, dir: &str, calls: Vec<ToolCall>) -> Vec<String> {
+pub fn in_codex(api: &MockApi, repo: &Repo, dir: &str, calls: Vec<ToolCall>) -> Vec<String> {
     // Two sandboxes that may both write in /tmp race over their mounts there.
     let config = format!(
         "model_provider = 'mock'\nmodel_providers.mock = {{ name = 'mock', base_url = '{}/v1' }}\n\
@@ -71,7 +71,7 @@ fn in_codex(api: &MockApi, repo: &Repo, dir: &str, calls: Vec<ToolCall>) -> Vec<
 }
 
 /// Codex's default model reaches its tools from JavaScript.
-fn codex_shell(command: &str) -> ToolCall {
+pub fn codex_shell(command: &str) -> ToolCall {
     ("exec", json!(format!("text((await tools.exec_command({})).output)", json!({ "cmd": command }))))
 }
 
@@ -201,4 +201,25 @@ fn the_hook_touches_no_path_that_does_not_matter() {
     strace.env_remove("CLAUDE_PROJECT_DIR").stdin(File::open(repo.dir.join("../event.json")).unwrap());
     let run = Run::of(&mut strace).exits(0).says(OUR_OPENING).says("repo/web/AGENTS.md");
     run.omits("node_modules").omits("tracked-code");
+}
+
+#[test]
+#[ignore = "needs PowerShell"]
+fn powershell_runs_the_command_for_windows_and_passes_with_no_binary_or_an_older_one() {
+    let mut repo = project("codex");
+    repo.sh(&format!("{GROW_ROOT}; echo {{}} > ../event.json")).exits(0);
+    let stored: Value = serde_json::from_slice(&repo.read(".codex/hooks.json")).unwrap();
+    let command = stored["hooks"]["PostToolUse"][0]["hooks"][0]["commandWindows"].as_str().unwrap();
+    let run = |repo: &Repo| {
+        let mut pwsh = repo.command("pwsh");
+        pwsh.args(["-NoProfile", "-Command", command]).env("TMPDIR", repo.home()).env_remove("CLAUDE_PROJECT_DIR");
+        pwsh.env("POWERSHELL_TELEMETRY_OPTOUT", "1").env("POWERSHELL_UPDATECHECK", "Off");
+        Run::of(pwsh.stdin(File::open(repo.dir.join("../event.json")).unwrap())).exits(0)
+    };
+    assert!(run(&repo).json()["hookSpecificOutput"].to_string().contains("trim 1,232 bytes"));
+    repo.script("../old/git-codex-budget", "#!/bin/sh\necho invalid value >&2\nexit 2\n");
+    for bin_dir in [None, Some(repo.dir.with_file_name("old"))] {
+        repo.bin_dir = bin_dir;
+        assert_eq!(run(&repo).stdout, "");
+    }
 }

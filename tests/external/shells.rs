@@ -30,12 +30,17 @@ fn fish_completes_after_git() {
 
 #[test]
 #[ignore = "needs man"]
-fn help_works_once_the_offered_command_has_run() {
+fn a_terminal_is_offered_the_man_page_once_and_help_then_works() {
     let mut repo = Repo::new();
-    repo.sh(&format!("mkdir -p ../prefix/bin; cp '{}' ../prefix/bin", crate::support::BINARY)).exits(0);
-    repo.bin_dir = Some(repo.dir.with_file_name("prefix/bin"));
-    let advice = repo.try_git("codex-budget install").stdout;
+    repo.link("../home/my tools/bin/git-codex-budget", crate::support::BINARY);
+    repo.bin_dir = Some(repo.home().join("my tools/bin"));
+    let in_terminal =
+        |flags: &str| repo.sh(&format!("script -qec 'git codex-budget install {flags}' /dev/null")).exits(0);
+    repo.run("install").exits(0).omits("man page");
+    repo.run("uninstall").exits(0);
+    let advice = in_terminal("--color never").stdout;
+    in_terminal("").omits("man page");
+    in_terminal("--stage pre-push").omits("man page");
     repo.sh(advice.lines().find_map(|line| line.split_once("to add it, run: ")).unwrap().1).exits(0);
     repo.sh("unset MANPATH; git codex-budget --help").exits(0).says("EXIT STATUS");
-    repo.try_git("codex-budget install").omits("man page");
 }

@@ -7,7 +7,7 @@ use jsonc_parser::ast::Value;
 use jsonc_parser::common::{Range, Ranged};
 
 #[derive(Clone, Copy)]
-pub enum Step<'a> {
+pub enum JsonStep<'a> {
     Key(&'a str),
     Index(usize),
 }
@@ -18,7 +18,7 @@ pub fn append(text: Option<&str>, keys: &[&str], item: &str) -> Result<String, S
     let root = parse(text)?;
     let (mut container, mut missing, mut name) = (&root, keys, "the document".to_owned());
     while let [key, rest @ ..] = missing
-        && let Some((_, child)) = child(container, Step::Key(key))
+        && let Some((_, child)) = child(container, JsonStep::Key(key))
     {
         (container, missing, name) = (child, rest, format!("\"{key}\""));
     }
@@ -28,7 +28,7 @@ pub fn append(text: Option<&str>, keys: &[&str], item: &str) -> Result<String, S
         _ => return Err(format!("{name} is not an object")),
     }
     let (at, separator, line_start) = match members(container).last() {
-        Some(last) => (last.end, format!(",{}", &text[text[..last.start].trim_end().len()..last.start]), last.start),
+        Some(last) => (last.end, separator_like(text, *last), last.start),
         None => (container.start() + 1, String::new(), container.start()),
     };
     let unit = members(&root).first().map(|first| indentation(text, first.start)).filter(|unit| !unit.is_empty());
@@ -38,16 +38,18 @@ pub fn append(text: Option<&str>, keys: &[&str], item: &str) -> Result<String, S
     Ok([&text[..at], &separator, &added, &text[at..]].concat())
 }
 
-/// Removes what is at `path`, with all that `append` made around it. `None` if that is the whole document.
-pub fn remove(text: &str, path: &[Step<'_>]) -> Result<Option<String>, String> {
+/// Puts `member` after the one at `path`, set off in the same way.
+pub fn insert_after(text: &str, path: &[JsonStep<'_>], member: &str) -> Result<String, String> {
     let root = parse(text)?;
-    let (mut container, mut way) = (&root, Vec::new());
-    for &step in path {
-        let (position, inner) = child(container, step).ok_or("it has no such entry")?;
-        way.push((container, position));
-        container = inner;
-    }
-    for (container, position) in way.into_iter().rev() {
+    let (container, position) = way_to(&root, path)?.pop().ok_or("it has no such entry")?;
+    let before = members(container)[position];
+    Ok([&text[..before.end], &separator_like(text, before), member, &text[before.end..]].concat())
+}
+
+/// Removes what is at `path`, with all that `append` made around it. `None` if that is the whole document.
+pub fn remove(text: &str, path: &[JsonStep<'_>]) -> Result<Option<String>, String> {
+    let root = parse(text)?;
+    for (container, position) in way_to(&root, path)?.into_iter().rev() {
         let (start, end) = match (&members(container)[..], position) {
             ([only], _) if only.start == container.start() + 1 => (only.start, only.end),
             ([_], _) => continue,
@@ -64,14 +66,30 @@ fn parse(text: &str) -> Result<Value<'_>, String> {
     parsed.map_err(|cause| cause.to_string())?.value.ok_or_else(|| "it is empty".to_owned())
 }
 
+/// Each container on the way down `path`, with the position in it at which the way goes on.
+fn way_to<'a, 'text>(root: &'a Value<'text>, path: &[JsonStep<'_>]) -> Result<Vec<(&'a Value<'text>, usize)>, String> {
+    let (mut container, mut way) = (root, Vec::new());
+    for &step in path {
+        let (position, inner) = child(container, step).ok_or("it has no such entry")?;
+        way.push((container, position));
+        container = inner;
+    }
+    Ok(way)
+}
+
+/// A comma, and the white space that stands before `member`.
+fn separator_like(text: &str, member: Range) -> String {
+    format!(",{}", &text[text[..member.start].trim_end().len()..member.start])
+}
+
 /// Of two equal keys, the last counts.
-fn child<'a, 'text>(container: &'a Value<'text>, step: Step<'_>) -> Option<(usize, &'a Value<'text>)> {
+fn child<'a, 'text>(container: &'a Value<'text>, step: JsonStep<'_>) -> Option<(usize, &'a Value<'text>)> {
     match (container, step) {
-        (Value::Object(object), Step::Key(key)) => {
+        (Value::Object(object), JsonStep::Key(key)) => {
             let position = object.properties.iter().rposition(|property| property.name.as_str() == key)?;
             Some((position, &object.properties[position].value))
         }
-        (Value::Array(list), Step::Index(position)) => Some((position, list.elements.get(position)?)),
+        (Value::Array(list), JsonStep::Index(position)) => Some((position, list.elements.get(position)?)),
         _ => None,
     }
 }

@@ -1,20 +1,26 @@
 //! `install --agent` and `uninstall --agent`: our entry in a coding agent's settings file.
 
+mod hindrance;
 mod json_edit;
 
 use std::fs;
 use std::io::ErrorKind;
 use std::path::Path;
 
+use serde::Serialize;
 use serde_json::Value;
 
-use self::json_edit::Step;
-use crate::repo::git::{FileEdit, Repository};
+pub use self::hindrance::Hindrance;
+use self::json_edit::JsonStep;
+use crate::repo::git::{FileEdit, Repository, Untracked};
 use crate::text::{Context, Error, RepoPath, Result};
 
 /// Users' settings hold this, so every released form must stay recognisable. To both agents exit code 2 means "block",
 /// and that is how an older binary answers. The shell would also complain of a missing one after every tool call.
 const COMMAND: &str = "git-codex-budget hook agent 2>/dev/null || true";
+/// On Windows, Codex gives this to PowerShell or to `cmd`, which share no way to ignore a failure. For PowerShell, `#`
+/// begins a comment. For `cmd`, `; exit 0 #` are further arguments, which `hook agent` ignores.
+const WINDOWS_MEMBER: &str = r#""commandWindows": "git-codex-budget hook agent ; exit 0 # 2>nul || exit 0""#;
 const TIMEOUT_SECONDS: u32 = 30;
 
 #[derive(Clone, Copy, PartialEq, Eq, strum::Display)]
@@ -43,44 +49,62 @@ impl Agent {
     }
 }
 
+#[derive(Clone, Copy, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "lowercase")]
+pub enum EntryEdit {
+    None,
+    Install,
+    /// The entry is of format 3, and gets the command for Windows.
+    Upgrade,
+    Remove,
+}
+
 /// What was done to one agent's settings, or would be.
 pub struct AgentChange {
     pub agent: Agent,
-    pub is_changed: bool,
+    pub edit: EntryEdit,
     /// Whether the file calls `hook agent` afterwards, in our words or the user's.
     pub has_call: bool,
-    /// A key for which the agent ignores the whole file.
-    pub voiding_key: Option<String>,
+    pub hindrances: Vec<Hindrance>,
+    pub has_inline_hooks: bool,
+    /// The real file, if git ignores it.
+    pub ignored_path: Option<RepoPath>,
 }
 
 pub fn install(repository: &Repository, agents: &[Agent], dry_run: bool) -> Result<Vec<AgentChange>> {
-    edit_all(repository, agents, dry_run, |agent, mut text| {
+    edit_all(repository, agents, dry_run, |agent, text| {
+        let (mut text, mut edit) = (text.filter(|text| !text.trim().is_empty()), EntryEdit::None);
         for event in agent.events() {
-            if !has_call(&parse(text.as_deref())?, event) {
-                text = Some(json_edit::append(text.as_deref(), &["hooks", event], &group())?);
+            let settings = parse(text.as_deref())?;
+            if !has_call(&settings, event) {
+                text = Some(json_edit::append(text.as_deref(), &["hooks", event], &group(agent))?);
+                edit = EntryEdit::Install;
+            }
+            let is_outdated = |handler: &Handler<'_>| handler.is_ours() && handler.value["commandWindows"].is_null();
+            for handler in handlers(&settings, event).filter(|handler| agent == Agent::Codex && is_outdated(handler)) {
+                // In place, since Codex knows each hook that a user has approved by its position.
+                let path = [&handler.path[..], &[JsonStep::Key("command")]].concat();
+                text = text.map(|text| json_edit::insert_after(&text, &path, WINDOWS_MEMBER)).transpose()?;
+                edit = EntryEdit::Upgrade;
             }
         }
-        Ok(text)
+        Ok((text, edit))
     })
 }
 
 pub fn uninstall(repository: &Repository, agents: &[Agent], dry_run: bool) -> Result<Vec<AgentChange>> {
     edit_all(repository, agents, dry_run, |agent, mut text| {
+        let mut edit = EntryEdit::None;
         for event in agent.events().iter().rev() {
             while let Some(before) = &text {
-                let groups = &parse(Some(before))?["hooks"][event];
-                let Some((group, handler, _)) = commands(groups).find(|&(.., command)| command == COMMAND) else {
-                    break;
-                };
-                let mut path = vec![Step::Key("hooks"), Step::Key(event), Step::Index(group)];
-                // The user has added a command of their own to our group.
-                if groups[group]["hooks"].as_array().is_some_and(|handlers| handlers.len() > 1) {
-                    path.extend([Step::Key("hooks"), Step::Index(handler)]);
-                }
-                text = json_edit::remove(before, &path)?;
+                let settings = parse(Some(before))?;
+                let Some(ours) = handlers(&settings, event).find(Handler::is_ours) else { break };
+                // The group goes too, unless the user has added a command of their own to it.
+                let path = if ours.is_alone { &ours.path[..3] } else { &ours.path };
+                (text, edit) = (json_edit::remove(before, path)?, EntryEdit::Remove);
             }
         }
-        Ok(text)
+        Ok((text, edit))
     })
 }
 
@@ -89,7 +113,7 @@ fn edit_all(
     repository: &Repository,
     agents: &[Agent],
     dry_run: bool,
-    edit: impl Fn(Agent, Option<String>) -> Result<Option<String>, String>,
+    edit: impl Fn(Agent, Option<String>) -> Result<(Option<String>, EntryEdit), String>,
 ) -> Result<Vec<AgentChange>> {
     let top =
         repository.workdir().ok_or_else(|| Error::new("--agent needs a worktree, and this repository is bare"))?;
@@ -100,14 +124,16 @@ fn edit_all(
                 .help("nothing was changed; correct that, and run the command again")
         };
         let (path, old) = read(top, agent.settings_path()).map_err(left_alone)?;
-        let new = edit(agent, old.clone()).map_err(left_alone)?;
+        let (new, edit) = edit(agent, old.clone()).map_err(left_alone)?;
         let settings = parse(new.as_deref()).map_err(left_alone)?;
-        let is_foreign = |key: &&String| agent == Agent::Codex && !["hooks", "description"].contains(&key.as_str());
+        let is_ignored = repository.untracked([path.clone()])?.get(&path) == Some(&Untracked::Ignored);
         changes.push(AgentChange {
             agent,
-            is_changed: new != old,
+            edit,
             has_call: agent.events().iter().any(|event| has_call(&settings, event)),
-            voiding_key: settings.as_object().and_then(|settings| settings.keys().find(is_foreign).cloned()),
+            hindrances: hindrance::find(agent, &settings, top, repository.main_workdir().as_deref()),
+            has_inline_hooks: agent == Agent::Codex && hindrance::has_inline_hooks(top),
+            ignored_path: is_ignored.then(|| path.clone()),
         });
         match new {
             _ if new == old => {}
@@ -152,32 +178,56 @@ fn read(top: &Path, relative: &str) -> Result<(RepoPath, Option<String>), String
 }
 
 fn parse(text: Option<&str>) -> Result<Value, String> {
+    let text = text.filter(|text| !text.trim().is_empty());
     serde_json::from_str(text.unwrap_or("{}")).map_err(|cause| format!("it is not valid JSON: {cause}"))
 }
 
-/// Each command of an event, after the position of its group and its position in that.
-fn commands(groups: &Value) -> impl Iterator<Item = (usize, usize, &str)> {
-    fn items(list: &Value) -> impl Iterator<Item = (usize, &Value)> {
-        list.as_array().into_iter().flatten().enumerate()
+/// One command of an event.
+struct Handler<'a> {
+    value: &'a Value,
+    path: [JsonStep<'a>; 5],
+    /// Whether its group has no other.
+    is_alone: bool,
+}
+
+impl Handler<'_> {
+    fn is_ours(&self) -> bool {
+        self.value["command"] == COMMAND
     }
-    items(groups).flat_map(|(group, value)| {
-        items(&value["hooks"]).filter_map(move |(handler, value)| Some((group, handler, value["command"].as_str()?)))
+}
+
+fn handlers<'a>(settings: &'a Value, event: &'a str) -> impl Iterator<Item = Handler<'a>> {
+    let items = |list: &'a Value| list.as_array().into_iter().flatten().enumerate();
+    items(&settings["hooks"][event]).flat_map(move |(group_at, group)| {
+        items(&group["hooks"]).map(move |(at, value)| {
+            let path = [
+                JsonStep::Key("hooks"),
+                JsonStep::Key(event),
+                JsonStep::Index(group_at),
+                JsonStep::Key("hooks"),
+                JsonStep::Index(at),
+            ];
+            Handler { value, path, is_alone: items(&group["hooks"]).count() == 1 }
+        })
     })
 }
 
 fn has_call(settings: &Value, event: &str) -> bool {
-    commands(&settings["hooks"][event]).any(|(.., command)| command.contains("codex-budget hook agent"))
+    let mut commands = handlers(settings, event).filter_map(|handler| handler.value["command"].as_str());
+    commands.any(|command| command.contains("codex-budget hook agent"))
 }
 
 /// It matches every tool, since any may edit a file.
-fn group() -> String {
+fn group(agent: Agent) -> String {
+    // On Windows, Claude Code has Git's bash.
+    let windows = if agent == Agent::Codex { format!("\n      {WINDOWS_MEMBER},") } else { String::new() };
     format!(
         r#"{{
   "matcher": "*",
   "hooks": [
     {{
       "type": "command",
-      "command": "{COMMAND}",
+      "command": "{COMMAND}",{windows}
       "timeout": {TIMEOUT_SECONDS}
     }}
   ]

@@ -2,7 +2,6 @@
 
 mod config;
 
-use std::ffi::OsStr;
 use std::path::Path;
 
 use bstr::ByteSlice;
@@ -70,10 +69,6 @@ impl Manager {
             Self::Husky => vec![".husky".into()],
             Self::Lefthook => lefthook_names("lefthook"),
         }
-    }
-
-    pub fn named(program: &OsStr) -> Option<Self> {
-        Self::ALL.into_iter().find(|manager| *program == *manager.to_string())
     }
 
     /// Whether it goes on running a hook that it replaced, as `NAME.legacy`.

@@ -1,5 +1,7 @@
 //! Which hooks git runs here. What depends on its version is put to git itself.
 
+use std::ffi::OsString;
+use std::io::{Seek, Write};
 use std::path::{Path, PathBuf};
 
 use bstr::ByteSlice;
@@ -43,6 +45,22 @@ impl Repository {
             }
         }
         Ok(hooks)
+    }
+
+    /// Whether Git LFS is set up, and has a store for this repository.
+    pub fn uses_lfs(&self) -> bool {
+        let config = self.inner.config_snapshot();
+        let storage = config.string("lfs.storage").map_or("lfs".into(), |path| path.to_path_lossy().into_owned());
+        let has_filter = ["filter.lfs.clean", "filter.lfs.process"].into_iter().any(|key| config.string(key).is_some());
+        has_filter && self.inner.common_dir().join(storage).join("objects").is_dir()
+    }
+
+    /// Runs what Git LFS's own `pre-push` hook does, with that hook's arguments and input. It reports for itself.
+    pub fn run_lfs_pre_push(&self, arguments: &[OsString], refs: &[u8]) -> Result<bool> {
+        let mut input = tempfile::tempfile().context("cannot make a temporary file")?;
+        input.write_all(refs).and_then(|()| input.rewind()).context("cannot write a temporary file")?;
+        let mut git = self.git("lfs")?.args(["pre-push"]).args(arguments);
+        Ok(git.command.stdin(input).status().context("cannot run git")?.success())
     }
 
     /// Those of `paths`, from the top of the worktree, that are or hold a tracked file.

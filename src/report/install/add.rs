@@ -1,13 +1,12 @@
 //! `install`.
 
-use std::io::{self, Write};
-use std::path::Path;
+use std::io::{self, IsTerminal, Write};
 
-use serde_json::json;
+use serde::Serialize;
 
 use super::snippet::snippet;
-use super::{caller_name, hook_json, shown, status};
-use crate::hooks::{self, Addition, HookAddition, Installation, Obstacle, PathUse, Refusal};
+use super::{HookEntry, caller_name, shown, status};
+use crate::hooks::{self, Addition, EditBarrier, HookAddition, Installation, PathUse, Refusal, Stage};
 use crate::report::overview::{self, Sequel};
 use crate::report::terminal::safe;
 use crate::report::{TOOL_NAME, human, json};
@@ -26,43 +25,65 @@ pub fn human(out: &mut dyn Write, done: &Installation, standing: &Standing, dry_
         if done.stages.iter().all(|stage| stage.absence.is_none()) {
             writeln!(out, "and they run the check already.")?;
         } else {
-            writeln!(out, "so nothing was changed.\n{}", snippet(manager, &done.stages))?;
+            writeln!(out, "so nothing was changed.\n{}", snippet(manager, done))?;
         }
     }
     for &(manager, ref config) in &done.inactive_managers {
         writeln!(out, "warning: {config} is tracked, and {manager} will replace these hooks once it is set up here.")?;
-        writeln!(out, "{}", snippet(manager, &done.stages))?;
+        writeln!(out, "{}", snippet(manager, done))?;
     }
-    human::notes(out, &notes(done, standing))?;
+    let mut notes = notes(done, standing);
+    notes.extend((!dry_run && io::stdout().is_terminal()).then(|| man_page_note(done)).flatten());
+    human::notes(out, &notes)?;
     match standing {
         Ok(standing) => writeln!(out).and_then(|()| overview::write(out, &standing.overview, Sequel::Gate)),
         Err(excuse) => writeln!(out, "{}", safe(excuse)),
     }
 }
 
+#[derive(Serialize)]
+struct InstallDocument<'a> {
+    dry_run: bool,
+    hooks: Vec<HookEntry>,
+    manager: Option<String>,
+    snippet: Option<String>,
+    inactive_managers: Vec<InactiveManager<'a>>,
+    notes: Vec<String>,
+    standing: String,
+}
+
+#[derive(Serialize)]
+struct InactiveManager<'a> {
+    manager: String,
+    config: &'a str,
+    snippet: String,
+}
+
 pub fn json(out: &mut dyn Write, done: &Installation, standing: &Standing, dry_run: bool) -> io::Result<()> {
     let hooks = done.additions.iter().map(|added| {
         let action = if added.is_upgrade { "upgrade" } else { "install" };
         match added.addition {
-            Addition::Done | Addition::Needless(_) => hook_json(&added.hook, "none", added.had_kept),
-            Addition::Script => hook_json(&added.hook, action, added.had_kept),
-            Addition::KeepAndScript => hook_json(&added.hook, action, true),
-            Addition::Block | Addition::RestoreWithBlock => hook_json(&added.hook, action, false),
-            Addition::Refused(_) => hook_json(&added.hook, "refuse", added.had_kept),
+            Addition::Done | Addition::Needless(_) => HookEntry::new(&added.hook, "none", added.had_kept),
+            Addition::Script => HookEntry::new(&added.hook, action, added.had_kept),
+            Addition::KeepAndScript => HookEntry::new(&added.hook, action, true),
+            Addition::Block | Addition::RestoreWithBlock => HookEntry::new(&added.hook, action, false),
+            Addition::Refused(_) => HookEntry::new(&added.hook, "refuse", added.had_kept),
         }
     });
-    let inactive = done.inactive_managers.iter().map(|&(manager, ref config)| {
-        json!({ "manager": manager.to_string(), "config": config, "snippet": snippet(manager, &done.stages) })
+    let inactive = done.inactive_managers.iter().map(|&(manager, ref config)| InactiveManager {
+        manager: manager.to_string(),
+        config,
+        snippet: snippet(manager, done),
     });
-    let document = json!({
-        "dry_run": dry_run,
-        "hooks": Vec::from_iter(hooks),
-        "manager": done.manager.map(|manager| manager.to_string()),
-        "snippet": done.manager.map(|manager| snippet(manager, &done.stages)).or_else(|| by_hand(done)),
-        "inactive_managers": Vec::from_iter(inactive),
-        "notes": notes(done, standing),
-        "standing": standing.as_ref().map_or_else(String::clone, |standing| overview::in_words(&standing.overview)),
-    });
+    let document = InstallDocument {
+        dry_run,
+        hooks: hooks.collect(),
+        manager: done.manager.map(|manager| manager.to_string()),
+        snippet: done.manager.map(|manager| snippet(manager, done)).or_else(|| by_hand(done)),
+        inactive_managers: inactive.collect(),
+        notes: notes(done, standing),
+        standing: standing.as_ref().map_or_else(String::clone, |standing| overview::in_words(&standing.overview)),
+    };
     json::object(out, &document)
 }
 
@@ -103,9 +124,9 @@ fn why(refusal: &Refusal) -> String {
         PathUse::UnknownProgram => "it is a program that may act differently under another name",
     };
     let obstacle = match obstacle {
-        Obstacle::NotShell => "it is not a shell script",
-        Obstacle::SharedTarget => "it is a link to a file that others may use",
-        Obstacle::ReadsItself => "it may read its own text",
+        EditBarrier::NotShell => "it is not a shell script",
+        EditBarrier::SharedTarget => "it is a link to a file that others may use",
+        EditBarrier::ReadsItself => "it may read its own text",
     };
     format!("It cannot be renamed, because {path_use}. No lines can be added to it, because {obstacle}.")
 }
@@ -118,14 +139,25 @@ fn by_hand(done: &Installation) -> Option<String> {
         if added.had_kept {
             advice = format!("First put it back, with `git codex-budget uninstall --stage {stage}`. ");
         }
-        advice += &format!("End {path} with this line, or an `exec` of that command in the hook's own language. ");
+        advice +=
+            &format!("Make {path} run this line, or the same in its own language, wherever it ends with success.");
         if stage.reads_stdin() {
-            advice += "The command must get all of the hook's stdin. ";
+            advice += " The command must get all of the hook's stdin.";
         }
-        format!("{advice}Then run `install` again.\n\n{} || exit\n", hooks::line(stage))
+        format!("{advice}\n\n{} || exit\n", hooks::line(stage))
     };
-    let advice: Vec<_> = done.additions.iter().filter(|added| added.is_refused()).map(advice).collect();
-    (!advice.is_empty()).then(|| advice.join("\n"))
+    let refused = done.additions.iter().filter(|added| added.is_refused());
+    let advice: Vec<_> = refused.clone().map(advice).collect();
+    let stages = done.stages.iter().map(|status| status.hook.stage);
+    let others: Vec<_> = stages
+        .filter(|&stage| refused.clone().all(|added| added.hook.stage != stage))
+        .map(|stage| stage.into_str())
+        .collect();
+    let opening = match &others[..] {
+        [] => String::new(),
+        others => format!("To add the other hooks, run `git codex-budget install --stage {}`.\n", others.join(",")),
+    };
+    (!advice.is_empty()).then(|| opening + &advice.join("\n"))
 }
 
 fn notes(done: &Installation, standing: &Standing) -> Vec<String> {
@@ -135,15 +167,19 @@ fn notes(done: &Installation, standing: &Standing) -> Vec<String> {
         let note = "core.hooksPath is set outside this repository, so these hooks serve your other repositories too";
         notes.push(note.into());
     }
-    // `man` looks for pages beside each `bin` directory on PATH.
-    let prefix =
-        hooks::binary_dir().filter(|dir| dir.ends_with("bin")).and_then(|dir| dir.parent().map(Path::to_owned));
-    let dir = prefix.or_else(|| Some(std::env::home_dir()?.join(".local"))).map(|prefix| prefix.join("share/man/man1"));
-    if let Some(dir) = dir.filter(|dir| cfg!(unix) && !dir.join(format!("{TOOL_NAME}.1")).exists()) {
-        let dir = words::shell_word(&dir.to_string_lossy());
-        notes.push(format!(
-            "`git codex-budget --help` needs a man page; to add it, run: mkdir -p {dir} && git codex-budget man > {dir}/{TOOL_NAME}.1"
-        ));
-    }
     notes
+}
+
+/// Only for the run that adds the commit hook, and only where the user can put a page that `man` finds.
+fn man_page_note(done: &Installation) -> Option<String> {
+    let added = done.additions.iter().find(|added| added.hook.stage == Stage::PreCommit && !added.is_upgrade)?;
+    // `man` looks for pages beside each `bin` directory on PATH.
+    let bin = hooks::binary_dir()
+        .filter(|dir| dir.ends_with("bin") && std::env::home_dir().is_some_and(|home| dir.starts_with(home)))?;
+    let dir = bin.with_file_name("share/man/man1");
+    let is_new = !matches!(added.addition, Addition::Done | Addition::Needless(_));
+    (cfg!(unix) && is_new && !dir.join(format!("{TOOL_NAME}.1")).exists()).then(|| {
+        let dir = words::shell_word(&dir.to_string_lossy());
+        format!("`git codex-budget --help` needs a man page; to add it, run: mkdir -p {dir} && git codex-budget man > {dir}/{TOOL_NAME}.1")
+    })
 }

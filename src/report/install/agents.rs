@@ -2,15 +2,18 @@
 
 use std::io::{self, Write};
 
-use serde_json::json;
+use serde::Serialize;
 
-use crate::hooks::agents::{Agent, AgentChange};
+use super::shown;
+use crate::hooks::agents::{Agent, AgentChange, EntryEdit, Hindrance};
 use crate::hooks::binary_dir;
+use crate::repo::git::pathspec;
+use crate::report::terminal::safe;
 use crate::report::{TOOL_NAME, human, json};
 use crate::text::words;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Action {
+pub enum AgentCommand {
     Install,
     Uninstall,
     /// `install --check`. Its changes are those that `install` would make.
@@ -18,16 +21,17 @@ pub enum Action {
 }
 
 pub struct AgentReport {
-    pub action: Action,
+    pub command: AgentCommand,
     pub dry_run: bool,
     pub changes: Vec<AgentChange>,
-    pub is_linked_worktree: bool,
 }
 
 impl AgentReport {
     pub fn passed(&self) -> bool {
-        self.action != Action::Check
-            || self.changes.iter().all(|change| !change.is_changed && change.voiding_key.is_none())
+        // An outdated entry lacks only the command for Windows.
+        let has_hook = |edit| edit == EntryEdit::None || (edit == EntryEdit::Upgrade && !cfg!(windows));
+        self.command != AgentCommand::Check
+            || self.changes.iter().all(|change| has_hook(change.edit) && change.hindrances.is_empty())
     }
 }
 
@@ -35,61 +39,102 @@ pub fn human(out: &mut dyn Write, report: &AgentReport) -> io::Result<()> {
     let (add, remove) = if report.dry_run { ("Would add", "Would remove") } else { ("Added", "Removed") };
     for change in &report.changes {
         let (path, name) = (change.agent.settings_path(), change.agent);
-        match (report.action, change.is_changed) {
-            (Action::Install, true) => {
-                writeln!(out, "{add} the hook to {path}. Commit that file to share it with your team.")?
+        let lacking = if change.edit == EntryEdit::Upgrade { "the hook's command for Windows" } else { "the hook" };
+        let sentence = match (report.command, change.edit) {
+            (AgentCommand::Uninstall, EntryEdit::None) => format!("{path} has no hook that `install` wrote."),
+            (AgentCommand::Uninstall, _) => format!("{remove} the hook from {path}."),
+            (_, EntryEdit::None) => format!("{path} has the hook already."),
+            (AgentCommand::Check, _) => {
+                format!("{path} lacks {lacking}. To add it, run `git codex-budget install --agent {name}`.")
             }
-            (Action::Install | Action::Check, false) => writeln!(out, "{path} has the hook already.")?,
-            (Action::Check, true) => {
-                writeln!(out, "{path} lacks the hook. To add it, run `git codex-budget install --agent {name}`.")?;
-            }
-            (Action::Uninstall, true) => writeln!(out, "{remove} the hook from {path}.")?,
-            (Action::Uninstall, false) => writeln!(out, "{path} has no hook that `install` wrote.")?,
-        }
+            (AgentCommand::Install, _) => format!("{add} {lacking} to {path}. {}", sharing(change)),
+        };
+        writeln!(out, "{}", safe(sentence))?;
     }
     human::notes(out, &notes(report))
 }
 
+fn sharing(change: &AgentChange) -> String {
+    let Some(path) = &change.ignored_path else { return "Commit that file to share it with your team.".to_owned() };
+    let pathspec = pathspec(path);
+    format!(
+        "Git ignores that file, so the hook is yours alone. To share all of the file, run `git add -f {pathspec}` and commit."
+    )
+}
+
+#[derive(Serialize)]
+struct AgentsDocument {
+    passed: bool,
+    dry_run: bool,
+    agents: Vec<AgentEntry>,
+    notes: Vec<String>,
+}
+
+#[derive(Serialize)]
+struct AgentEntry {
+    agent: String,
+    action: EntryEdit,
+    path: &'static str,
+}
+
 pub fn json(out: &mut dyn Write, report: &AgentReport) -> io::Result<()> {
-    let agents = report.changes.iter().map(|change| {
-        let action = match (report.action, change.is_changed) {
-            (_, false) => "none",
-            (Action::Uninstall, true) => "remove",
-            (_, true) => "install",
-        };
-        json!({ "agent": change.agent.to_string(), "action": action, "path": change.agent.settings_path() })
-    });
-    let (passed, agents) = (report.passed(), Vec::from_iter(agents));
-    json::object(out, &json!({ "passed": passed, "dry_run": report.dry_run, "agents": agents, "notes": notes(report) }))
+    let entry = |change: &AgentChange| AgentEntry {
+        agent: change.agent.to_string(),
+        action: change.edit,
+        path: change.agent.settings_path(),
+    };
+    let agents = report.changes.iter().map(entry).collect();
+    json::object(
+        out,
+        &AgentsDocument { passed: report.passed(), dry_run: report.dry_run, agents, notes: notes(report) },
+    )
 }
 
 fn notes(report: &AgentReport) -> Vec<String> {
     let mut notes = Vec::new();
     for change in &report.changes {
         let path = change.agent.settings_path();
-        if report.action == Action::Uninstall {
+        if report.command == AgentCommand::Uninstall {
             if change.has_call {
                 notes.push(format!("{path} still runs `hook agent`; `install` did not write that entry, so it stays"));
             }
             continue;
         }
-        if let Some(key) = &change.voiding_key {
-            let key = words::quoted(key);
-            notes.push(format!("Codex ignores all of {path} while it has the key {key}; remove that key"));
-        }
-        if change.agent == Agent::Codex && report.is_linked_worktree {
+        notes.extend(change.hindrances.iter().map(|hindrance| hindered(change.agent, hindrance)));
+        if change.has_inline_hooks {
             notes.push(format!(
-                "this is a linked worktree, where Codex uses the main checkout's {path}; add the hook there too"
+                ".codex/config.toml has [hooks] too, so Codex will warn that both files have some, and run them all; \
+                 to end the warning, move those into {path}, after ours"
             ));
         }
-        if report.action == Action::Install {
+        if report.command == AgentCommand::Install {
             notes.push(approval(change.agent).to_owned());
         }
     }
-    if report.action != Action::Uninstall && binary_dir().is_none() {
+    if report.command != AgentCommand::Uninstall && binary_dir().is_none() {
         notes.push(format!("{TOOL_NAME} is not on PATH, so the hook will do nothing until you add its directory"));
     }
     notes
+}
+
+fn hindered(agent: Agent, hindrance: &Hindrance) -> String {
+    let (title, path) = (if agent == Agent::Codex { "Codex" } else { "Claude Code" }, agent.settings_path());
+    match hindrance {
+        Hindrance::UnknownKey(key) => {
+            format!("{title} ignores all of {path} while it has the key {}; remove that key", words::quoted(key))
+        }
+        Hindrance::WrongType { key, wanted } => {
+            format!("{title} ignores all of {path} until {} is {wanted}", words::quoted(key))
+        }
+        Hindrance::SwitchedOff { setting, file } => {
+            format!("{title} runs no hook while {setting} in {} turns them off; remove that setting", shown(file))
+        }
+        Hindrance::NotInMainCheckout(main) => format!(
+            "this is a linked worktree, where Codex uses the main checkout's {path}; \
+             run `git -C {} codex-budget install --agent codex`",
+            words::shell_word(&main.to_string_lossy())
+        ),
+    }
 }
 
 fn approval(agent: Agent) -> &'static str {

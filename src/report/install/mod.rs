@@ -8,7 +8,7 @@ pub mod status;
 
 use std::path::Path;
 
-use serde_json::{Value, json};
+use serde::Serialize;
 
 use crate::hooks::{Caller, HookFile};
 
@@ -25,7 +25,21 @@ fn caller_name(caller: &Caller) -> String {
     }
 }
 
-fn hook_json(hook: &HookFile, action: &str, has_kept: bool) -> Value {
-    let kept = has_kept.then(|| shown(&hook.kept));
-    json!({ "stage": hook.stage.into_str(), "action": action, "path": shown(&hook.path), "kept": kept })
+#[derive(Serialize)]
+struct HookEntry {
+    stage: &'static str,
+    action: &'static str,
+    path: String,
+    kept: Option<String>,
+}
+
+impl HookEntry {
+    fn new(hook: &HookFile, action: &'static str, has_kept: bool) -> Self {
+        Self {
+            stage: hook.stage.into_str(),
+            action,
+            path: shown(&hook.path),
+            kept: has_kept.then(|| shown(&hook.kept)),
+        }
+    }
 }

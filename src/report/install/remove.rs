@@ -2,9 +2,9 @@
 
 use std::io::{self, Write};
 
-use serde_json::json;
+use serde::Serialize;
 
-use super::{caller_name, hook_json, shown};
+use super::{HookEntry, caller_name, shown};
 use crate::hooks::{Removal, Uninstallation};
 use crate::report::terminal::safe;
 use crate::report::{human, json};
@@ -25,13 +25,20 @@ pub fn human(out: &mut dyn Write, done: &Uninstallation, dry_run: bool) -> io::R
     human::notes(out, &notes(done))
 }
 
+#[derive(Serialize)]
+struct UninstallDocument {
+    dry_run: bool,
+    hooks: Vec<HookEntry>,
+    notes: Vec<String>,
+}
+
 pub fn json(out: &mut dyn Write, done: &Uninstallation, dry_run: bool) -> io::Result<()> {
     let hooks = done.removals.iter().map(|(hook, removal)| match removal {
-        Removal::Script => hook_json(hook, "remove", false),
-        Removal::Restore | Removal::Spare => hook_json(hook, "restore", true),
-        Removal::Block => hook_json(hook, "restore", false),
+        Removal::Script => HookEntry::new(hook, "remove", false),
+        Removal::Restore | Removal::Spare => HookEntry::new(hook, "restore", true),
+        Removal::Block => HookEntry::new(hook, "restore", false),
     });
-    json::object(out, &json!({ "dry_run": dry_run, "hooks": Vec::from_iter(hooks), "notes": notes(done) }))
+    json::object(out, &UninstallDocument { dry_run, hooks: hooks.collect(), notes: notes(done) })
 }
 
 fn notes(done: &Uninstallation) -> Vec<String> {

@@ -2,7 +2,7 @@
 
 use std::io::{self, Write};
 
-use serde_json::json;
+use serde::Serialize;
 
 use super::{caller_name, shown};
 use crate::hooks::{self, Absence, StageStatus};
@@ -23,29 +23,47 @@ pub fn human(out: &mut dyn Write, stages: &[StageStatus]) -> io::Result<()> {
     }
     human::notes(out, &notes(stages))?;
     if !missing.is_empty() {
-        writeln!(out, "To add it, run `git codex-budget install --stage {}`.", missing.join(","))?;
+        writeln!(out, "`git codex-budget install --stage {}` adds it, or says how to.", missing.join(","))?;
     }
     Ok(())
 }
 
+#[derive(Serialize)]
+struct StatusDocument {
+    passed: bool,
+    stages: Vec<StageEntry>,
+    notes: Vec<String>,
+}
+
+#[derive(Serialize)]
+struct StageEntry {
+    stage: &'static str,
+    runs: bool,
+    callers: Vec<String>,
+    reason: Option<String>,
+}
+
 pub fn json(out: &mut dyn Write, stages: &[StageStatus]) -> io::Result<()> {
-    let entry = |status: &StageStatus| {
-        let callers: Vec<_> = status.callers.iter().map(caller_name).collect();
-        json!({ "stage": status.hook.stage.into_str(), "runs": !callers.is_empty(), "callers": callers, "reason": reason(status) })
+    let entry = |status: &StageStatus| StageEntry {
+        stage: status.hook.stage.into_str(),
+        runs: status.absence.is_none(),
+        callers: status.callers.iter().map(caller_name).collect(),
+        reason: reason(status),
     };
-    let (passed, entries) =
-        (stages.iter().all(|stage| stage.absence.is_none()), Vec::from_iter(stages.iter().map(entry)));
-    json::object(out, &json!({ "passed": passed, "stages": entries, "notes": notes(stages) }))
+    let passed = stages.iter().all(|stage| stage.absence.is_none());
+    json::object(out, &StatusDocument { passed, stages: stages.iter().map(entry).collect(), notes: notes(stages) })
 }
 
 pub(super) fn notes(stages: &[StageStatus]) -> Vec<String> {
     let mut notes = Vec::new();
     for status in stages.iter().filter(|status| status.callers.len() > 1) {
-        let (stage, callers) = (status.hook.stage, callers(status));
-        notes.push(format!(
-            "{stage} runs the check more than once, through {callers}; \
-             to remove the one that `install` wrote, run `git codex-budget uninstall --stage {stage}`"
-        ));
+        let stage = status.hook.stage;
+        let mut note = format!("{stage} runs the check more than once, through {}", callers(status));
+        if status.is_removable() {
+            note +=
+                &format!("; to remove the one that `install` wrote, run `git codex-budget uninstall --stage {stage}`");
+        }
+        notes.push(note);
     }
     if hooks::binary_dir().is_none() {
         notes.push(format!("{TOOL_NAME} is not on PATH, so the hooks will fail until you add its directory"));
@@ -63,8 +81,8 @@ fn reason(status: &StageStatus) -> Option<String> {
         Absence::NoHook => format!("there is no {path}"),
         Absence::NotExecutable => format!("{path} is not executable, so git skips it"),
         Absence::NotInConfig(manager) => {
-            format!("{manager}'s config has no entry that always runs {TOOL_NAME} and fails when it does")
+            format!("{manager}'s config has no entry of the documented form that always runs {TOOL_NAME}")
         }
-        Absence::NoCall => format!("{path} does not call {TOOL_NAME}, or may skip it or ignore its exit code"),
+        Absence::NoCall => format!("{path} does not call `{TOOL_NAME} hook`, or may skip it or ignore its exit code"),
     })
 }

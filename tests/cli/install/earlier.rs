@@ -54,6 +54,18 @@ fn one_that_never_mentions_its_path_is_renamed() {
     beside(|repo| _ = repo.script("tool", "#!/bin/sh\necho ran\n").link(HOOK, "../../tool"), RENAMED, both_run_once);
 }
 
+#[cfg(unix)]
+#[test]
+fn one_that_reads_only_its_arguments_is_renamed() {
+    for earlier in [
+        "#!/usr/bin/env python3\nimport sys\nprint('to', sys.argv[1], len(sys.argv), sys.argv[2:])\n",
+        "#!/usr/bin/env perl\nprint \"to $ARGV[0]\\n\";\n",
+    ] {
+        let pushed = |repo: &Repo| _ = repo.sh("git hook run pre-push -- origin url").exits(0).says("to origin");
+        beside(|repo| _ = repo.script(".git/hooks/pre-push", earlier), RENAMED, pushed);
+    }
+}
+
 #[test]
 fn a_shell_hook_keeps_its_path_and_runs_once_however_it_ends() {
     for earlier in [
@@ -70,10 +82,10 @@ fn a_shell_hook_keeps_its_path_and_runs_once_however_it_ends() {
 
 #[test]
 fn code_that_it_reads_in_sees_its_name() {
-    let arrange = |repo: &Repo| {
-        repo.write("lib", "[ \"${0##*/}\" = pre-commit ] && echo ran\n").script(HOOK, "#!/bin/sh\n. ./lib\n");
-    };
-    beside(arrange, MARKED, both_run_once);
+    for earlier in [". ./lib", ": ' #'; \\. ./lib", ": '\n'; if true; then eval \"$(cat lib)\"; fi"] {
+        let lib = "[ \"${0##*/}\" = pre-commit ] && echo ran\n";
+        beside(|repo| _ = repo.write("lib", lib).script(HOOK, earlier), MARKED, both_run_once);
+    }
 }
 
 #[test]
@@ -133,7 +145,7 @@ fn one_that_git_skips_stays_off() {
     beside(arrange, "Installed", |repo| _ = overflow(repo).exits(1).says("error[overflow]").omits("ran "));
 
     let repo = Repo::new();
-    let before = hooks(repo.write(HOOK, "#!/bin/sh\nlint\ngit codex-budget\n"));
+    let before = hooks(repo.write(HOOK, "#!/bin/sh\nlint\ngit codex-budget hook\n"));
     repo.run("install").exits(2).says("is not executable");
     assert_eq!(hooks(&repo), before);
 }
@@ -162,6 +174,8 @@ fn where_nothing_is_sure_nothing_changes() {
     for (earlier, reason) in [
         ("#!/usr/bin/env perl\nprint $0;\n", "renamed, because it mentions its own path"),
         ("#!/usr/bin/python3\nimport sys; print(sys.argv)\n", "is not a shell script"),
+        ("#!/usr/bin/python3\nimport sys; print(sys.argv[1], sys.argv[0])\n", "mentions its own path"),
+        ("#!/usr/bin/env node\nconsole.log(process.argv[1])\n", "mentions its own path"),
         ("#!/bin/sh\nps -o args= -p $PPID | grep -e --amend\n", "the process that starts it"),
         ("#!/usr/bin/env run-hooks\n", "may act differently under another name"),
         ("\x7fELF\0", "may act differently under another name"),
@@ -186,4 +200,13 @@ fn the_line_that_a_refusal_prints_works_and_is_then_recognised() {
     both_run_once(&repo);
     assert!(!repo.dir.join(KEPT).exists());
     repo.run("uninstall").exits(0).says(".git/hooks/pre-commit still runs the pre-commit check");
+}
+
+#[cfg(unix)]
+#[test]
+fn a_refusal_names_the_command_that_adds_the_other_hooks() {
+    let repo = Repo::new();
+    let said = repo.script(HOOK, "#!/usr/bin/env perl\nprint $0;\n").run("install").exits(1).stdout;
+    let command = said.split('`').find_map(|code| code.strip_prefix("git codex-budget ")).unwrap();
+    repo.run(command).exits(0).says("Installed .git/hooks/pre-merge-commit");
 }

@@ -35,7 +35,7 @@ fn runs_at_once_end_as_one_would() {
 
 #[test]
 fn the_next_run_finishes_or_undoes_what_a_killed_one_began() {
-    let litter = "echo half > .git/hooks/pre-commit.codex-budget-77.tmp; touch .git/hooks/codex-budget.lock";
+    let litter = "echo half > .git/hooks/pre-commit.codex-budget-77.tmp";
     let beginnings = [
         ":".to_owned(),
         format!("ln {HOOK} {KEPT}"),

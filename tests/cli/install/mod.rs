@@ -55,8 +55,7 @@ fn it_can_run_twice_and_is_undone_whole() {
     let before = hooks(&repo);
     repo.run("install --dry-run").exits(0).says("Would install .git/hooks/pre-merge-commit");
     assert_eq!(hooks(&repo), before);
-    let said = repo.run("install").exits(0).says("Nothing is lost in 1 scope").stdout;
-    assert_eq!(said.contains("git codex-budget man >"), cfg!(unix));
+    repo.run("install").exits(0).says("Nothing is lost in 1 scope").omits("man page");
     let installed = hooks(&repo);
     repo.run("install").exits(0).says("installed already");
     repo.run("uninstall --dry-run").exits(0).says("Would remove");
@@ -81,7 +80,8 @@ fn nothing_that_a_user_wrote_is_overwritten_or_removed() {
     let repo = repo.installed();
     repo.sh("sed -i.bak '$s/$/ || exit/' .git/hooks/pre-commit; echo 'echo mine' >> .git/hooks/pre-commit").exits(0);
     let before = hooks(&repo);
-    repo.run("install").exits(0).says("left as it is");
+    repo.run("install --stage pre-commit").exits(0).says("as marked lines");
+    repo.run("uninstall --stage pre-commit").exits(0).says("Removed the marked lines");
     repo.run("uninstall").exits(2).says("was edited");
     assert_eq!(hooks(&repo), before);
     repo.script(HOOK, "#!/bin/sh\n# second\n").run("install").exits(2).says("holds an earlier hook");
@@ -122,6 +122,11 @@ fn edited_marked_lines_are_left_alone() {
     repo.run("install").exits(0).says("left as it is");
     repo.run("uninstall").exits(2).says("was edited");
     assert_eq!(hooks(&repo), before);
+    for skipping in [edited.replace("--strict", "|| true"), edited.replace("# Added", "exit 0\n# Added")] {
+        repo.script(HOOK, &skipping).run("install --check").exits(1);
+        repo.run("install").exits(2).says("delete those lines");
+        assert_eq!(repo.read(HOOK), skipping.as_bytes());
+    }
 }
 
 #[test]
