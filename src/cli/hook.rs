@@ -16,7 +16,7 @@ use crate::commands::push::{self, Remote, Update};
 use crate::gate::change::Change;
 use crate::gate::verdict::Report;
 use crate::gate::workspace::{Options, Workspace};
-use crate::hooks::Stage;
+use crate::hooks::{self, Stage};
 use crate::text::Result;
 
 #[derive(Clone, Copy)]
@@ -89,24 +89,45 @@ pub fn run(args: &Args, output: &Output) -> Result<bool> {
     // The process is about to end, and freeing a large index piece by piece would only cost time.
     let workspace = std::mem::ManuallyDrop::new(Workspace::open(options)?);
     let doing = if stage.reads_stdin() { "Judging the push" } else { "Judging the change" };
-    let mut report = progress::showing(doing, |progress| judge(stage, args, &workspace, progress))?;
+    let refs = if is_given_refs(stage, args) { Some(ref_lines::read()?) } else { None };
+    let mut report = progress::showing(doing, |progress| judge(stage, args, refs.as_deref(), &workspace, progress))?;
     report.say_less();
-    output.report(report, args.judging.all, true)
+    let passed = output.report(report, args.judging.all, true)?;
+    if let (true, Stage::PrePush, [_remote, _url], Some(refs)) = (passed, stage, &args.arguments[..], refs) {
+        hooks::stand_in_for_lfs(&args.arguments, &refs)?;
+    }
+    Ok(passed)
 }
 
-fn judge(stage: Stage, args: &Args, workspace: &Workspace, progress: Progress<'_>) -> Result<Report> {
+/// For a push, git passes the remote and the refs. A hook manager passes neither, and sets variables.
+fn is_given_refs(stage: Stage, args: &Args) -> bool {
+    let is_managed = || variable("PRE_COMMIT_TO_REF").or(variable("PRE_COMMIT_LOCAL_BRANCH")).is_some();
+    stage == Stage::PreReceive || (stage == Stage::PrePush && (!args.arguments.is_empty() || !is_managed()))
+}
+
+fn judge(
+    stage: Stage,
+    args: &Args,
+    refs: Option<&[u8]>,
+    workspace: &Workspace,
+    progress: Progress<'_>,
+) -> Result<Report> {
     let repository = workspace.repository()?;
     let (from, to) = (variable("PRE_COMMIT_FROM_REF"), variable("PRE_COMMIT_TO_REF"));
     let local_branch = variable("PRE_COMMIT_LOCAL_BRANCH");
     let remote = args.arguments.first().map(|remote| remote.to_string_lossy());
     let judge_push = |updates: &[Update], remote: Remote| push::judge(workspace, updates, &remote, progress);
-    match stage {
-        Stage::PreReceive => return judge_push(&ref_lines::of_pre_receive(repository)?, Remote::server(repository)),
-        // Git passes the remote and the refs. A hook manager passes neither, and sets variables.
-        Stage::PrePush if remote.is_some() || (to.is_none() && local_branch.is_none()) => {
-            return judge_push(&ref_lines::of_pre_push(repository)?, Remote::tracked(repository, remote.as_deref()));
+    match refs {
+        Some(refs) if stage == Stage::PreReceive => {
+            return judge_push(&ref_lines::of_pre_receive(repository, refs)?, Remote::server(repository));
         }
-        _ => {}
+        Some(refs) => {
+            return judge_push(
+                &ref_lines::of_pre_push(repository, refs)?,
+                Remote::tracked(repository, remote.as_deref()),
+            );
+        }
+        None => {}
     }
     let remote = variable("PRE_COMMIT_REMOTE_NAME");
     if let Some(tip) = to.as_ref().or(local_branch.as_ref()).filter(|_| remote.is_some() || local_branch.is_some()) {

@@ -6,8 +6,14 @@ use crate::commands::push::Update;
 use crate::repo::git::Repository;
 use crate::text::{Context, Error, Result};
 
-pub fn of_pre_push(repository: &Repository) -> Result<Vec<Update>> {
-    read_updates(repository, "<local ref> <local id> <remote ref> <remote id>", |line| {
+pub fn read() -> Result<Vec<u8>> {
+    let mut input = Vec::new();
+    std::io::stdin().read_to_end(&mut input).context("cannot read the refs from stdin")?;
+    Ok(input)
+}
+
+pub fn of_pre_push(repository: &Repository, input: &[u8]) -> Result<Vec<Update>> {
+    parse(repository, input, "<local ref> <local id> <remote ref> <remote id>", |line| {
         // The local ref is as typed, and may hold spaces.
         let mut fields = line.rsplitn(4, ' ');
         let (old, name, new, _) = (fields.next()?, fields.next()?, fields.next()?, fields.next()?);
@@ -15,8 +21,8 @@ pub fn of_pre_push(repository: &Repository) -> Result<Vec<Update>> {
     })
 }
 
-pub fn of_pre_receive(repository: &Repository) -> Result<Vec<Update>> {
-    read_updates(repository, "<old id> <new id> <ref>", |line| {
+pub fn of_pre_receive(repository: &Repository, input: &[u8]) -> Result<Vec<Update>> {
+    parse(repository, input, "<old id> <new id> <ref>", |line| {
         let mut fields = line.splitn(3, ' ');
         let (old, new, name) = (fields.next()?, fields.next()?, fields.next()?);
         Some([name, old, new])
@@ -24,10 +30,13 @@ pub fn of_pre_receive(repository: &Repository) -> Result<Vec<Update>> {
 }
 
 /// `split` gives a line's ref, old id and new id.
-fn read_updates(repository: &Repository, form: &str, split: fn(&str) -> Option<[&str; 3]>) -> Result<Vec<Update>> {
-    let mut input = Vec::new();
-    std::io::stdin().read_to_end(&mut input).context("cannot read the refs from stdin")?;
-    let input = String::from_utf8_lossy(&input);
+fn parse(
+    repository: &Repository,
+    input: &[u8],
+    form: &str,
+    split: fn(&str) -> Option<[&str; 3]>,
+) -> Result<Vec<Update>> {
+    let input = String::from_utf8_lossy(input);
     let updates = input.lines().filter(|line| !line.is_empty()).map(|line| {
         let update = split(line).and_then(|[name, old, new]| {
             let (old, new) = (repository.parse_id(old)?, repository.parse_id(new)?);
