@@ -1,6 +1,6 @@
 //! Real pushes to a local bare repository, each scenario through both hooks.
 
-use crate::support::Repo;
+use crate::support::{POLICY, Repo};
 
 struct Pair {
     local: Repo,
@@ -44,6 +44,27 @@ fn new_overflow_is_refused_and_the_ref_is_named() {
 fn the_first_push_only_warns() {
     with_each_hook(|_, repo| {
         repo.sized(&[("AGENTS.md", 30_000)]).commit().try_git("push origin main").exits(0).says("warning[overflow]");
+    });
+}
+
+#[test]
+fn the_push_that_adds_the_first_claude_md_is_judged_for_claude_code() {
+    with_each_hook(|_, repo| {
+        repo.git("push -q origin main");
+        repo.write("CLAUDE.md", "Be brief.\n").commit().write("readme", "x").commit().git("tag later");
+        for refspec in ["main", "main:topic", "main~:refs/tags/earlier later"] {
+            repo.try_git(&format!("push origin {refspec}")).exits(1).says("error[hidden-agents-md]");
+        }
+        repo.write(POLICY, "harnesses = ['codex']").commit().try_git("push -q origin main").passes_in_silence();
+    });
+}
+
+#[test]
+fn what_a_claude_md_hides_blocks_neither_a_first_push_nor_a_later_one() {
+    with_each_hook(|_, repo| {
+        repo.write("CLAUDE.md", "Be brief.\n").commit();
+        repo.try_git("push origin main").exits(0).says("warning[hidden-agents-md]");
+        repo.write("readme", "x").commit().try_git("push -q origin main").passes_in_silence();
     });
 }
 

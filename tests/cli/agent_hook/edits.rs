@@ -57,6 +57,16 @@ fn a_new_file_counts_once_a_tool_has_named_it() {
 }
 
 #[test]
+fn the_first_claude_md_brings_in_claude_code_and_what_it_imports() {
+    let repo = Repo::with(&[("AGENTS.md", 100)]);
+    let written = event(repo.write("CLAUDE.md", "Be brief.\n"), "Write", json!({ "file_path": "CLAUDE.md" }));
+    assert_has(&context(&repo, &written), "error[hidden-agents-md]");
+    assert_eq!(after_script(repo.write("CLAUDE.md", "@more.md\n").write("more.md", "@AGENTS.md\n")), "");
+    assert_has(&after_script(repo.commit().write("more.md", "Nothing.\n")), "error[hidden-agents-md]");
+    assert_eq!(after_script(repo.write(POLICY, "harnesses = ['codex']")), "");
+}
+
+#[test]
 fn a_name_in_the_middle_of_a_long_command_is_found() {
     let (repo, words) = (nearly_full(), (0..20_000).map(|word| format!("w{word} ")).collect::<String>());
     let command = format!("cd web; cat <<END\n{words}\nEND\ncd 'app/(shop)'&&cp x ./AGENTS.md; echo {words}");

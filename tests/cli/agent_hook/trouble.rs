@@ -75,6 +75,9 @@ fn a_damaged_index() {
 fn a_flag_that_this_version_lacks() {
     let repo = nearly_full();
     assert_has(&told_once(&repo, "--newer", &any_call(&repo)), "--newer");
+    for other_command in ["check hook agent --newer", "hook pre-commit hook agent --newer"] {
+        repo.run(other_command).exits(2).says("--newer");
+    }
 }
 
 #[test]

@@ -142,6 +142,14 @@ fn an_unsaved_config_or_policy_counts_and_a_broken_policy_is_reported() {
 }
 
 #[test]
+fn an_unsaved_first_claude_md_brings_in_claude_code() {
+    let mut editor = Editor::start(&Repo::with(&[(ROOT, 100)]));
+    let is_hidden = |editor: &mut Editor| editor.marks(ROOT).iter().any(|mark| mark.starts_with("hidden-agents-md"));
+    assert!(is_hidden(editor.open_with("CLAUDE.md", "Be brief.\n")));
+    assert!(!is_hidden(editor.change("CLAUDE.md", "@AGENTS.md\n")));
+}
+
+#[test]
 fn a_copy_is_compared_as_the_disk_has_it() {
     let (repo, rules) = (Repo::new(), text("rule", 400));
     let mut editor = Editor::start(repo.write(ROOT, &rules).write("GEMINI.md", &rules).commit());
