@@ -56,7 +56,7 @@ pub fn human(out: &mut dyn Write, report: &AgentReport) -> io::Result<()> {
 
 fn sharing(change: &AgentChange) -> String {
     let Some(path) = &change.ignored_path else { return "Commit that file to share it with your team.".to_owned() };
-    let pathspec = pathspec(path);
+    let pathspec = pathspec(path, false);
     format!(
         "Git ignores that file, so the hook is yours alone. To share all of the file, run `git add -f {pathspec}` and commit."
     )
