@@ -40,7 +40,8 @@ pub fn plan(workspace: &Workspace) -> Result<Stubs> {
         let files = stubs.iter().map(|stub: &RepoPath| (stub.clone(), Some((Kind::File, Rc::new(STUB.into())))));
         let view = today.on(Rc::new(Overlay::snapshot(Some(project.snapshot.clone()), files.collect())));
         let hidden = hidden_files(&view, &scopes.dirs)?;
-        let missing: Vec<_> = hidden.values().filter(|stub| view.snapshot.kind(stub).is_none()).cloned().collect();
+        let is_missing = |stub: &&RepoPath| project.snapshot.kind(stub).is_none() && !stubs.contains(*stub);
+        let missing: Vec<_> = hidden.values().filter(is_missing).cloned().collect();
         if missing.is_empty() {
             break hidden;
         }

@@ -22,6 +22,14 @@ impl Seam<'_> {
     pub fn divide(&self) -> Result<(Range<usize>, Range<usize>), Trouble> {
         let (lines, added) = (&self.editor.lines, self.stretch.added());
         let (above, below) = (&lines[self.stretch.above.editor], &lines[self.stretch.below.editor]);
+        // A file that the mover deleted, as a revert does a moved file, has no ends left to add to.
+        if self.found.files[SOURCE].edition.text.is_empty() {
+            if self.stretch.below.editor == self.editor.end() {
+                return Ok((added.clone(), added.end..added.end));
+            } else if self.stretch.above.editor == START {
+                return Ok((added.start..added.start, added));
+            }
+        }
         let is_at_section_end = below.is_heading() || self.stretch.below.editor == self.editor.end();
         let only_introduces = above.is_copyable && !is_at_section_end && self.home_before_removed().is_none();
 

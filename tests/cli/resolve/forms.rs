@@ -113,6 +113,17 @@ fn each_pointer_of_the_first_release_is_known_as_fixs_own() {
 }
 
 #[test]
+fn a_revert_brings_back_a_section_that_was_added_to_a_run() {
+    let [kept, bees, run] = moved();
+    let repo = Repo::new();
+    repo.write("AGENTS.md", BASE).commit().write("AGENTS.md", kept).write(BEES, bees).write(RUN, &run).commit();
+    let new = "\n## Eels\n\nEels swim.\n";
+    repo.write(RUN, run + new).commit().try_git("revert HEAD^").exits(1);
+    repo.run("resolve").exits(0);
+    assert_eq!([text(&repo, "AGENTS.md"), repo.git("ls-files")], [format!("{BASE}{new}"), "AGENTS.md".into()]);
+}
+
+#[test]
 fn a_revert_takes_a_fix_back_with_the_edits_that_were_made_since() {
     let base =
         edited(BASE, &[("Bees\n----", "## Bees"), ("#### Hives", "### Hives"), ("fly.", "fly, see [ants](#ants).")]);
