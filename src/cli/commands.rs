@@ -53,8 +53,8 @@ pub enum Command {
     Resolve(resolve::Args),
     /// List the commits that changed a chain, and each episode of overflow
     Log(log::Args),
-    /// Document a rule or list them all; given a path, do what `show` does
-    Explain(show::Args),
+    /// Say what each agent gets when it works on a file, or document a rule
+    Explain(explain::Args),
     /// Judge the change that git, a hook manager or a coding agent is making
     Hook(hook::Args),
     /// Run a language server, which shows the findings in an editor as you type
@@ -84,7 +84,7 @@ pub fn dispatch(command: Command, output: &Output) -> Result<bool> {
         Command::Fix(args) => fix::run(&args, output),
         Command::Resolve(args) => resolve::run(&args, output),
         Command::Log(args) => log::run(&args, output),
-        Command::Explain(args) => explain::run(&args, output),
+        Command::Explain(args) => explain::run(args, output),
         Command::Hook(args) => hook::run(&args, output),
         Command::Lsp(args) => lsp::run(&args),
         Command::Install(args) => install::install(&args, output),

@@ -27,7 +27,11 @@ pub fn run(args: &Args, output: &Output) -> Result<bool> {
     }
     output.write(|out| match output.format {
         Format::Json => json::scan(out, &scan),
-        _ => human::scan::scan(out, &scan.inventories, &scan.remarks).and_then(|()| human::notes(out, &scan.notes)),
+        _ => {
+            human::scan::scan(out, &scan.inventories, &scan.remarks)?;
+            human::notes(out, &scan.notes)?;
+            human::other_agents(out, &scan.other_agents)
+        }
     })?;
     Ok(true)
 }

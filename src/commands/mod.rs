@@ -3,10 +3,12 @@
 pub mod agent;
 pub mod amend;
 pub mod editor;
+pub mod explain;
 pub mod log;
 pub mod missing;
 pub mod overview;
 pub mod push;
+mod root_marker;
 pub mod scan;
 pub mod show;
 pub mod unstaged;

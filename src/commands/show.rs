@@ -5,14 +5,16 @@ use std::path::Path;
 
 use serde::Serialize;
 
+use super::root_marker::marker_note;
 use super::unstaged;
 use crate::gate::pointers::Pointers;
 use crate::gate::project::Project;
 use crate::gate::scopes;
 use crate::gate::verdict::Remarks;
 use crate::gate::workspace::Workspace;
-use crate::load::{Chain, Problem, Uncharged, View};
-use crate::repo::snapshot::{Id, Kind, Resolved, Unknown, Why};
+use crate::load::on_demand::Target;
+use crate::load::{Chain, Harness, Imports, Origin, Problem, Uncharged, View};
+use crate::repo::snapshot::{Kind, Resolved, Unknown, Why};
 use crate::text::{RepoPath, Result, lines};
 
 pub struct Shown {
@@ -21,10 +23,14 @@ pub struct Shown {
     pub exists: bool,
     pub chain: Chain,
     pub uncharged: Uncharged,
+    /// Set if `uncharged` has only the rules that match this file.
+    pub file: Option<RepoPath>,
     /// The moved files that the chain's files lead to, with their sizes.
     pub moved: BTreeMap<RepoPath, u64>,
     /// At the root, how many instruction files in the directories below are not on the chain.
     pub nested_files: Option<usize>,
+    /// Whether no setting or assumption differs from its default.
+    pub has_defaults: bool,
     pub remarks: Remarks,
     pub notes: Vec<String>,
 }
@@ -59,16 +65,30 @@ impl Shown {
     }
 }
 
-pub fn show(workspace: &Workspace, revision: Option<Id>, typed: Option<&Path>) -> Result<Shown> {
-    let project = Project::open(workspace, revision)?;
-    let (view, root) = (project.main_view(), project.main_view().project_root());
-    let located = match typed {
-        Some(typed) => workspace.locate(typed),
-        None => workspace.locate(Path::new(".")).filter(|dir| dir.is_within(&root)).or(Some(root.clone())),
-    };
-    let label = located.clone().unwrap_or_else(|| RepoPath::label(typed.unwrap_or(Path::new("."))));
-    let dir = located.map_or(Ok(None), |path| real_directory(view, &path));
-    let dir = dir.and_then(|dir| dir.filter(|dir| dir.is_within(&root)).ok_or_else(|| Why::NoSuchDirectory.at(&label)));
+/// What was asked for, and the real directory that it stands for.
+pub struct Request {
+    pub label: RepoPath,
+    pub dir: Result<RepoPath, Unknown>,
+}
+
+impl Request {
+    pub fn typed(workspace: &Workspace, view: &View, typed: Option<&Path>) -> Self {
+        let root = view.project_root();
+        let located = match typed {
+            Some(typed) => workspace.locate(typed),
+            None => workspace.locate(Path::new(".")).filter(|dir| dir.is_within(&root)).or(Some(root.clone())),
+        };
+        let label = located.clone().unwrap_or_else(|| RepoPath::label(typed.unwrap_or(Path::new("."))));
+        let dir = located.map_or(Ok(None), |path| real_directory(view, &path));
+        let dir =
+            dir.and_then(|dir| dir.filter(|dir| dir.is_within(&root)).ok_or_else(|| Why::NoSuchDirectory.at(&label)));
+        Self { label, dir }
+    }
+}
+
+/// `is_staged` says that the project is the index, so that the disk may differ.
+pub fn show(workspace: &Workspace, project: &Project, view: &View, request: Request, is_staged: bool) -> Result<Shown> {
+    let (Request { label, dir }, root) = (request, view.project_root());
     let mut chain = view.chain(dir.as_ref().unwrap_or(&root));
     let mut uncharged = Uncharged::default();
     match &dir {
@@ -83,10 +103,10 @@ pub fn show(workspace: &Workspace, revision: Option<Id>, typed: Option<&Path>) -
     {
         chain = chain.with_problem(Problem::Refuses(refusal));
     }
-    let is_staged = dir.is_ok() && revision.is_none() && !workspace.worktree;
-    let mut notes = Vec::new();
-    if is_staged {
-        notes.extend(unstaged::note(workspace, &project, view, &chain.cwd));
+    let file = dir.as_ref().ok().and_then(|_| keep_matching_rules(view, label.clone(), &mut uncharged));
+    let mut notes = Vec::from_iter(marker_note(view, &chain));
+    if is_staged && dir.is_ok() {
+        notes.extend(unstaged::note(workspace, project, view, &chain.cwd));
     }
     let remarks = project.remarks(workspace, [&chain], [])?;
     let pointers = Pointers { snapshot: &project.snapshot, fix_dir: &project.policy.fix_dir };
@@ -94,13 +114,31 @@ pub fn show(workspace: &Workspace, revision: Option<Id>, typed: Option<&Path>) -
         chain.files().iter().flat_map(|file| pointers.moved_from(&file.document.path)).collect();
     // One that is imported is loaded after all.
     moved.retain(|path, _| chain.files().iter().all(|file| file.document.path != *path));
-    let nested_files = (dir == Ok(root)).then(|| nested_files(&project, &chain));
+    let nested_files = (dir == Ok(root)).then(|| nested_files(project, view, &chain));
     let (requested, exists) = (label.to_string(), dir.is_ok());
-    Ok(Shown { requested, exists, chain, uncharged, moved, nested_files, remarks, notes })
+    let has_defaults = chain.settings.listed.iter().all(|setting| setting.origin == Origin::Default)
+        && chain.settings.is_rooted
+        && view.assumed.imports == Imports::default()
+        && view.assumed.user_config.is_none()
+        && project.policy.checkout == Default::default();
+    Ok(Shown { requested, exists, chain, uncharged, file, moved, nested_files, has_defaults, remarks, notes })
 }
 
-fn nested_files(project: &Project, chain: &Chain) -> usize {
-    let view = project.main_view();
+/// Leaves out the rules for other files than `path`, if that is a file and it is known how the harness matches them.
+fn keep_matching_rules(view: &View, path: RepoPath, uncharged: &mut Uncharged) -> Option<RepoPath> {
+    let loader = view.loader.on_demand().filter(|loader| loader.is_recorded())?;
+    let target = Target::new(&view.snapshot, &view.project_root(), path, false).ok().filter(|it| !it.is_directory)?;
+    let mut matching = HashSet::new();
+    for dir in &target.way {
+        let mut rules = loader.scoped_rules(&dir.real);
+        rules.retain(|rule| (rule.readings)(&dir.spelt, &rule.patterns).iter().any(|it| it.cover(target.path.bytes())));
+        matching.extend(rules.into_iter().map(|rule| rule.path));
+    }
+    uncharged.texts.retain(|text| text.trigger.is_none() || matching.contains(&text.path));
+    Some(target.path)
+}
+
+fn nested_files(project: &Project, view: &View, chain: &Chain) -> usize {
     let loaded: HashSet<_> = chain.files().into_iter().map(|file| file.document.path.clone()).collect();
     let below = scopes::all(view, &project.policy).dirs.into_iter().filter(|dir| *dir != chain.cwd);
     let files = below.flat_map(|dir| view.loader.own_files(&dir)).filter(|pick| !pick.document.is_blank());
@@ -130,4 +168,10 @@ pub(super) fn real_directory(view: &View, path: &RepoPath) -> Result<Option<Repo
         }
         _ => Ok(Some(dir)),
     }
+}
+
+/// The agents that are named or detected, but for those that are `shown`.
+pub fn other_agents(project: &Project, shown: &[&Harness]) -> Vec<&'static Harness> {
+    let named = project.views.iter().map(|view| view.harness).filter(|harness| !shown.contains(harness));
+    named.chain(project.other_agents()).collect()
 }

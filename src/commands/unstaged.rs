@@ -2,6 +2,7 @@
 
 use std::collections::BTreeSet;
 
+use super::root_marker::marker_note;
 use crate::gate::project::Project;
 use crate::gate::workspace::Workspace;
 use crate::load::ChainFile;
@@ -14,6 +15,11 @@ pub fn note(workspace: &Workspace, project: &Project, view: &View, dir: &RepoPat
     let (staged, real) = (view.chain(dir), disk.chain(dir));
     if !disk.snapshot.has_dir(dir) || staged.problem.is_some() || staged.same_as(&real) {
         return None;
+    }
+    if real.settings.root != staged.settings.root
+        && let Some(note) = marker_note(&disk, &real)
+    {
+        return Some(format!("on the disk, {note}; --worktree shows it"));
     }
     let path = (real.problem.as_deref().map(|problem| problem.path().clone()))
         .or_else(|| first_unmatched(&real, &staged))

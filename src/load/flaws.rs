@@ -1,5 +1,6 @@
 //! What a harness passes over in silence. A loader describes it in these terms, and a rule reports it.
 
+use std::ops::RangeInclusive;
 use std::rc::Rc;
 
 use super::import::Import;
@@ -80,6 +81,7 @@ pub struct SkippedImport<Why> {
 pub enum DeadImport {
     Missing(RepoPath),
     WrongExtension(RepoPath),
+    EndsAtSpace(RepoPath),
     TooDeep { target: RepoPath, most_hops: usize },
 }
 
@@ -112,6 +114,7 @@ pub struct UnsentFile {
 #[derive(Clone, PartialEq)]
 pub enum Unsent {
     Misplaced { working: RepoPath, header: Option<&'static [&'static str]> },
+    NotAFolder { working: RepoPath, header: Option<&'static [&'static str]> },
     NoFrontMatter { header: &'static [&'static str] },
     InSkippedDirectory(RepoPath),
     Ignored { path: RepoPath, pattern: String, place: Place },
@@ -127,7 +130,7 @@ pub struct MisreadFile {
 
 /// A part of a front matter that the harness does not read as YAML would.
 pub struct Misreading {
-    pub line: usize,
+    pub lines: RangeInclusive<usize>,
     pub mistaken: Mistaken,
     /// The line that says what was meant.
     pub working: Option<String>,
@@ -136,9 +139,12 @@ pub struct Misreading {
 }
 
 /// What the harness reads. With `End`, it takes dashes inside a line for the end of the front matter.
+/// A rule always loads if it names its files under the key of `OtherTools`, or in YAML that is `Invalid`.
 pub enum Mistaken {
     Switch { key: &'static str, read: bool },
     List { key: &'static str, read: Vec<String> },
     Text { key: &'static str, read: String },
     End,
+    OtherTools { key: &'static str },
+    Invalid { key: &'static str },
 }

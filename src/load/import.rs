@@ -10,6 +10,8 @@ pub struct Import {
     pub path: String,
     /// The `@` and the path as written, without a fragment or the punctuation after it.
     pub range: Range<usize>,
+    /// The path that was meant, if a bare space ends this one too soon: `a b.md` for `@a b.md`.
+    pub with_spaces: Option<String>,
 }
 
 impl Import {
@@ -19,5 +21,10 @@ impl Import {
             return None;
         }
         dir.join_normalized(self.path.as_bytes())
+    }
+
+    /// The same for the path with its spaces.
+    pub fn target_with_spaces(&self, dir: &RepoPath) -> Option<RepoPath> {
+        self.target(dir).and(dir.join_normalized(self.with_spaces.as_ref()?.as_bytes()))
     }
 }

@@ -7,6 +7,7 @@ use super::file::{ChainFile, Pick};
 use super::flaws::Flaws;
 use super::import::Import;
 use super::node::Node;
+use super::on_demand::OnDemand;
 use super::select::Candidate;
 use super::settings::{LimitSetting, Settings};
 use super::trail::Trail;
@@ -84,6 +85,11 @@ pub trait Loader {
 
     /// Reports what `dir` reads or looks for, beyond its watched names and the links that bear them.
     fn trace(&self, _dir: &RepoPath, _trail: &mut Trail) {}
+
+    /// Set if it is known what the harness loads after its start.
+    fn on_demand(&self) -> Option<&dyn OnDemand> {
+        None
+    }
 
     /// What reaches the model beside the chain of `dir`.
     fn uncharged(&self, _dir: &RepoPath) -> Result<Uncharged> {

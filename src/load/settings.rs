@@ -93,6 +93,8 @@ pub struct Settings {
     pub root: RepoPath,
     /// False if the harness looks for a root marker and finds none, so that each directory stands alone.
     pub is_rooted: bool,
+    /// The names that make a directory a root.
+    pub root_markers: Rc<[String]>,
     pub limit: Limit,
     pub limit_origin: Origin,
     pub names: Rc<Names>,
@@ -110,6 +112,7 @@ impl Settings {
         Self {
             root,
             is_rooted: true,
+            root_markers: Rc::default(),
             limit,
             limit_origin: Origin::Default,
             names: Rc::new(names),

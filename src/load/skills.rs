@@ -1,5 +1,7 @@
 //! What the harnesses share in reading a skill. Until one is used, the model sees only its entry in a list.
 
+use super::uncharged::SkillMistake::{InvalidYaml, NoDescription};
+use super::uncharged::Skip;
 use crate::repo::snapshot::Document;
 use crate::text::yaml::{self, Node};
 use crate::text::{RepoPath, markdown};
@@ -10,11 +12,12 @@ const MOST_FRONT_MATTER_BYTES: u64 = 64 << 10;
 const MOST_KEYS: usize = 3;
 const MOST_KEY_BYTES: usize = 64;
 
-pub fn front_matter(document: &Document) -> Result<String, String> {
+pub fn front_matter(document: &Document) -> Result<String, Skip> {
     let head = document.len.min(MOST_FRONT_MATTER_BYTES);
-    let bytes = document.at_least(head).map_err(|unknown| unknown.to_string())?;
+    let bytes = document.at_least(head).map_err(Skip::blameless)?;
     let text = String::from_utf8_lossy(&bytes[..head as usize]);
-    let yaml = markdown::front_matter(&text).ok_or("it does not begin with front matter between --- lines")?;
+    let yaml = markdown::front_matter(&text)
+        .ok_or(NoDescription.because("it does not begin with front matter between --- lines"))?;
     Ok(text[yaml].to_owned())
 }
 
@@ -30,9 +33,9 @@ pub struct Field {
 }
 
 impl Fields {
-    pub fn parse(text: &str) -> Result<Self, String> {
-        let documents =
-            yaml::parse(text).map_err(|line| format!("its front matter is not valid YAML (line {})", line + 1))?;
+    pub fn parse(text: &str) -> Result<Self, Skip> {
+        let documents = yaml::parse(text)
+            .map_err(|line| InvalidYaml.because(format!("its front matter is not valid YAML (line {})", line + 1)))?;
         let mut fields = Self(Vec::new());
         documents.iter().for_each(|document| fields.add(&[], document));
         Ok(fields)
@@ -60,8 +63,8 @@ impl Fields {
     }
 
     /// The name of the skill in `folder` that has this front matter, or why it cannot be used.
-    pub fn skill_name(&self, folder: &RepoPath) -> Result<String, String> {
-        self.at(&["description"]).next().ok_or("its front matter has no description")?;
+    pub fn skill_name(&self, folder: &RepoPath) -> Result<String, Skip> {
+        self.at(&["description"]).next().ok_or(NoDescription.because("its front matter has no description"))?;
         Ok(self.at(&["name"]).last().map_or_else(|| RepoPath::new(folder.name()).to_string(), |name| name.text.clone()))
     }
 }

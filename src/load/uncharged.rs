@@ -32,12 +32,42 @@ pub enum Trigger {
 }
 
 /// A skill's name and size, or why it is left out.
-pub type ListedSkill = Result<(String, u64), String>;
+pub type ListedSkill = Result<(String, u64), Skip>;
 
 #[derive(Serialize)]
 pub struct SkippedSkill {
     pub path: RepoPath,
+    #[serde(flatten)]
+    pub why: Skip,
+}
+
+#[derive(Clone, Serialize)]
+pub struct Skip {
     pub reason: String,
+    /// `None` if it is on purpose, or if only this tool cannot read the skill.
+    #[serde(skip)]
+    pub mistake: Option<SkillMistake>,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum SkillMistake {
+    NoDescription,
+    InvalidYaml,
+    BadName,
+    NotText,
+    Link,
+}
+
+impl SkillMistake {
+    pub(super) fn because(self, reason: impl Into<String>) -> Skip {
+        Skip { reason: reason.into(), mistake: Some(self) }
+    }
+}
+
+impl Skip {
+    pub(super) fn blameless(reason: impl ToString) -> Self {
+        Self { reason: reason.to_string(), mistake: None }
+    }
 }
 
 #[derive(Default)]
@@ -61,7 +91,7 @@ impl Uncharged {
     pub(super) fn add_skill(&mut self, path: RepoPath, skill: ListedSkill) {
         let (name, bytes) = match skill {
             Ok((name, bytes)) => (Some(name), Some(bytes)),
-            Err(reason) => return self.skipped_skills.push(SkippedSkill { path, reason }),
+            Err(why) => return self.skipped_skills.push(SkippedSkill { path, why }),
         };
         self.texts.push(UnchargedText { kind: "skill", path, bytes, name, trigger: None });
     }

@@ -1,6 +1,8 @@
 //! The output formats, one to a file, all from the same report data.
 
 pub mod agent;
+mod arrivals;
+pub mod explain_json;
 pub mod fix;
 pub mod github;
 pub mod gitlab;

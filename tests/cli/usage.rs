@@ -38,7 +38,7 @@ fn paths_are_typed_from_the_current_directory_and_reported_from_the_root() {
     for (typed, cwd) in [("", "a"), ("b", "a/b"), ("b/code.rs", "a/b"), ("..", "."), ("../a/./b/", "a/b")] {
         assert_eq!(repo.at("a").json(&format!("show {typed}"))["cwd"], cwd, "{typed}");
     }
-    assert_eq!(repo.at("a").json("explain b"), repo.json("show a/b"));
+    assert_eq!(repo.at("a").json("explain b")["cwd"], "a/b");
     for typed in ["gone", "../.."] {
         let chain = repo.run(&format!("show {typed} --format json")).exits(1).json();
         assert_eq!(

@@ -2,8 +2,10 @@
 //!
 //! `CLAUDE_BIN` names the program, `CLAUDE_CASES` how many repositories, and `CLAUDE_SEED` the first seed.
 
+use std::collections::BTreeSet;
 use std::fs;
 use std::path::Path;
+use std::process::Command;
 
 use fastrand::Rng;
 use serde_json::{Value, json};
@@ -15,13 +17,18 @@ use crate::support::{Repo, claude_layouts, random};
 /// The path and the text of each file.
 type Sent = Vec<(String, String)>;
 
-fn ask_claude(api: &MockApi, repo: &Repo, dir: &str, is_approved: bool) -> Sent {
+fn claude(api: &MockApi, repo: &Repo, dir: &str, is_approved: bool) -> Command {
     let root = repo.dir.to_str().unwrap();
     let state = json!({ "projects": { root: { "hasClaudeMdExternalIncludesApproved": is_approved } } });
     repo.write(repo.home().join(".claude.json"), state.to_string());
     let mut claude = mock_api::command(&repo.at(dir), "CLAUDE_BIN");
     claude.env("ANTHROPIC_BASE_URL", &api.url).env("CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC", "1");
-    let request = api.request_of(claude.args(["-p", "hi"]));
+    claude.args(["-p", "hi"]);
+    claude
+}
+
+fn ask_claude(api: &MockApi, repo: &Repo, dir: &str, is_approved: bool) -> Sent {
+    let (root, request) = (repo.dir.to_str().unwrap(), api.request_of(&mut claude(api, repo, dir, is_approved)));
     let contents = request["messages"].as_array().unwrap().iter().map(|message| &message["content"]);
     let parts = contents.filter_map(Value::as_array).flatten().filter_map(|part| part["text"].as_str());
     let mut blocks = parts.filter(|text| text.starts_with("<system-reminder>\nCodebase and user instructions"));
@@ -84,6 +91,57 @@ fn we_load_what_claude_code_loads() {
         assert_eq!(mismatches, [0; 0]);
         println!("no mismatch in {count} repositories: {files} files, {unknown} unknown");
         assert!(count < 50 || (files > count * 2 && unknown < count / 10), "too few files were compared");
+    });
+}
+
+/// The files whose marker is a whole line of some text. `Read` numbers its own lines, so they do not count.
+fn marked(value: &Value) -> BTreeSet<String> {
+    match value {
+        Value::String(text) => text.lines().filter_map(|line| line.strip_prefix("in ")).map(str::to_owned).collect(),
+        Value::Array(items) => items.iter().flat_map(marked).collect(),
+        Value::Object(entries) => entries.values().flat_map(marked).collect(),
+        _ => BTreeSet::new(),
+    }
+}
+
+#[test]
+#[ignore = "needs Claude Code"]
+fn explain_names_what_claude_code_loads_when_it_reads_a_file() {
+    mock_api::isolated(|api| {
+        let (first, count) = (number("CLAUDE_SEED", 0), number("CLAUDE_CASES", 30));
+        let (mut files, mut skipped, mut mismatches) = (0, 0, Vec::new());
+        for seed in first..first + count {
+            let rng = &mut Rng::with_seed(seed);
+            let repo = claude_layouts::repository(rng);
+            let read = claude_layouts::prepare_read(rng, &repo);
+            let agent = &repo.json(&format!("explain ./{read} --harness claude-code"))["agents"][0];
+            let call = ("Read", json!({ "file_path": repo.dir.join(&read) }));
+            let requests = api.converse(&mut claude(api, &repo, "", true), vec![call]);
+            // The settings may deny the read itself.
+            if agent["complete"] == false || requests[1]["messages"].to_string().contains(r#""is_error":true"#) {
+                skipped += 1;
+                continue;
+            }
+            let [before, after] = [0, 1].map(|request| marked(&requests[request]["messages"]));
+            let theirs = [before.clone(), &after - &before];
+            let ours = ["start", "read"].map(|arrives| {
+                let files = agent["files"].as_array().unwrap().iter().filter(|file| file["arrives"] == arrives);
+                files.map(|file| file["path"].as_str().unwrap().to_owned()).collect::<BTreeSet<_>>()
+            });
+            if ours != theirs {
+                let [only_ours, only_theirs] =
+                    [(&ours, &theirs), (&theirs, &ours)].map(|(a, b)| [&a[0] - &b[0], &a[1] - &b[1]]);
+                println!("seed {seed}, reading {read}\n  only ours   {only_ours:?}\n  only theirs {only_theirs:?}");
+                for path in only_ours.iter().chain(&only_theirs).flatten() {
+                    println!("  {path}: {:?}", String::from_utf8_lossy(&repo.read(path)));
+                }
+                mismatches.push(seed);
+            }
+            files += theirs[1].len() as u64;
+        }
+        assert_eq!(mismatches, [0; 0]);
+        println!("no mismatch in {count} repositories: {files} files after the read, {skipped} skipped");
+        assert!(count < 30 || (files > count * 2 && skipped < count / 4), "too few files were compared");
     });
 }
 

@@ -122,3 +122,36 @@ pub fn repository(rng: &mut Rng) -> Repo {
     repo.write("a/b/c/keep", "").write("d/keep", "").commit();
     repo
 }
+
+const READ_FILES: &[&str] =
+    &["x.py", "x.py", "X.rs", "src/x.py", "src/.y.a", "docs/x.b", "x.md", "CLAUDE.md", "AGENTS.md"];
+const PATTERN_STEPS: &[&str] = &["a", "b", "c", "d", "src", "SRC", "*", "**", "**", "?", "{a,d}", "[a-c]", "[!a]", "."];
+const PATTERN_ENDS: &[&str] =
+    &["*.py", "*.py", "*", "**", "**", "*.{rs,a}", "x.*", "", "b", "**.py", "x*", "*/**", "s**"];
+
+fn pattern(rng: &mut Rng) -> String {
+    let steps: String = (0..rng.usize(..3)).map(|_| format!("{}/", pick(rng, PATTERN_STEPS))).collect();
+    format!("{}{steps}{}", pick(rng, &["", "", "", "", "", "/", "!"]), pick(rng, PATTERN_ENDS))
+}
+
+/// Adds rules with `paths`, and a marker to each text: the line `in PATH`. Returns a file to read.
+pub fn prepare_read(rng: &mut Rng, repo: &Repo) -> String {
+    for number in 0..12 {
+        let patterns: Vec<_> = (0..rng.usize(1..4)).map(|_| pattern(rng)).collect();
+        let paths = if rng.u8(..4) > 0 { json!(patterns).to_string() } else { patterns.join(", ") };
+        let dir = pick(rng, &["", "", "a/", "a/b/"]);
+        let text = format!("---\npaths: {paths}\n---\n@{}\n", target(rng, dir.matches('/').count() + 2));
+        repo.write(format!("{dir}.claude/rules/p{number}.md"), text);
+    }
+    let read = format!("{}{}", pick(rng, &["", "a/", "a/b/", "a/b/c/", "a/b/c/", "d/"]), pick(rng, READ_FILES));
+    if !repo.dir.join(&read).is_file() {
+        repo.write(&read, "Text\n");
+    }
+    for path in repo.stage().git("ls-files").lines().filter(|path| !path.ends_with(".json")) {
+        if !repo.dir.join(path).is_symlink() {
+            repo.write(path, [repo.read(path), format!("\n\nin {path}\n").into_bytes()].concat());
+        }
+    }
+    repo.stage();
+    read
+}

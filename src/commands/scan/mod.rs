@@ -39,6 +39,8 @@ pub struct Inventory {
 pub struct Scan {
     /// One for each harness.
     pub inventories: Vec<Inventory>,
+    /// Those that the repository has files for, and that have no inventory.
+    pub other_agents: Vec<&'static Harness>,
     pub remarks: Remarks,
     pub notes: Vec<String>,
 }
@@ -62,7 +64,7 @@ pub fn scan(workspace: &Workspace, revision: Option<Id>) -> Result<Scan> {
     let mut remarks = project.remarks(workspace, inventories.iter().flat_map(|inventory| &inventory.chains), [])?;
     let files = inventories.iter().flat_map(|inventory| &inventory.files);
     remarks.untracked = workspace.untracked(files.map(|file| file.path.clone()))?;
-    Ok(Scan { inventories, remarks, notes })
+    Ok(Scan { inventories, other_agents: project.other_agents(), remarks, notes })
 }
 
 impl Scan {

@@ -4,6 +4,7 @@ pub mod budget;
 mod config;
 mod files;
 mod imports;
+mod on_demand;
 mod other_agents;
 pub mod team;
 
@@ -46,6 +47,8 @@ pub const ALL: &[&Rule] = &[
     &config::ignored_config::RULE,
     &files::unsent_file::RULE,
     &files::misread_front_matter::RULE,
+    &on_demand::dead_glob::RULE,
+    &on_demand::skipped_skill::RULE,
 ];
 
 pub static NAMES: LazyLock<Vec<&str>> = LazyLock::new(|| ALL.iter().map(|rule| rule.name).collect());

@@ -21,13 +21,19 @@ pub struct Memo {
     pub imports: Vec<Import>,
     /// Whether nothing is left of it to send.
     pub is_empty: bool,
-    pub is_scoped: bool,
+    patterns: OnceCell<Vec<String>>,
     fingerprint: OnceCell<u64>,
 }
 
 impl Memo {
     pub fn is_too_large(&self) -> bool {
         self.document.len > MAX_FILE_BYTES
+    }
+
+    /// Its `paths`, which count only if it is a rule or a rule imports it.
+    pub fn patterns(&self) -> &[String] {
+        let text = || (!self.is_too_large()).then(|| self.document.text().ok()).flatten();
+        self.patterns.get_or_init(|| scoping::patterns(&text().unwrap_or_default()))
     }
 
     /// The same for two files that send the same text.
@@ -48,6 +54,26 @@ pub struct Seed {
     pub file: File,
     /// Where the links that lead to a rule point. Each counts as an import.
     pub via: Vec<RepoPath>,
+    /// Those links, and the rule's path through them. An exclusion may name any.
+    pub aliases: Vec<RepoPath>,
+}
+
+/// A path in a folder of rules, and how it was reached.
+#[derive(Clone, Default)]
+struct Route {
+    path: RepoPath,
+    spelt: RepoPath,
+    via: Vec<RepoPath>,
+    links: Vec<RepoPath>,
+}
+
+impl Route {
+    fn arrive_at(&mut self, real: &RepoPath) {
+        if *real != self.path {
+            self.via.push(real.clone());
+            self.links.push(self.spelt.clone());
+        }
+    }
 }
 
 /// What one directory offers, in the order in which it is read.
@@ -82,7 +108,7 @@ impl Files {
         let memo = Rc::new(Memo {
             imports: bytes.as_ref().map(|bytes| imports(bytes)).unwrap_or_default(),
             is_empty: bytes.as_ref().is_some_and(|bytes| text::sent(bytes).is_empty()),
-            is_scoped: bytes.as_ref().is_some_and(|bytes| scoping::is_scoped(bytes)),
+            patterns: OnceCell::new(),
             fingerprint: OnceCell::new(),
             document,
         });
@@ -115,7 +141,9 @@ impl Files {
                 false => listing.get(name.as_bytes()).map(|_| name.to_owned())?,
             };
             match self.resolve(dir, relative.as_bytes(), trail.as_deref_mut()) {
-                Ok(Resolved::File(file)) => Some(Ok(Seed { path: dir.join(relative), kind, file, via: Vec::new() })),
+                Ok(Resolved::File(file)) => {
+                    Some(Ok(Seed { path: dir.join(relative), kind, file, via: Vec::new(), aliases: Vec::new() }))
+                }
                 other => other.err().map(Err),
             }
         };
@@ -129,28 +157,28 @@ impl Files {
     /// By path, since Claude Code's own order is that of the file system.
     fn rules(&self, dir: &RepoPath, mut trail: Option<&mut Trail>) -> Vec<Result<Seed, Unknown>> {
         let (mut rules, mut entered) = (Vec::new(), HashSet::default());
-        let mut pending = VecDeque::from([(dir.join(FOLDER).join(RULES_NAME), Vec::new())]);
-        while let Some((path, mut via)) = pending.pop_front() {
-            match self.follow(&path, trail.as_deref_mut()) {
-                Ok(Some(Resolved::File(file))) if path.name().ends_with(b".md") && is_readable(&file.path) => {
-                    if file.path != path {
-                        via.push(file.path.clone());
-                    }
-                    rules.push(Ok(Seed { path: file.path.clone(), kind: FileKind::Rule, file, via }));
+        let top = dir.join(FOLDER).join(RULES_NAME);
+        let mut pending = VecDeque::from([Route { path: top.clone(), spelt: top, ..Route::default() }]);
+        while let Some(mut route) = pending.pop_front() {
+            match self.follow(&route.path, trail.as_deref_mut()) {
+                Ok(Some(Resolved::File(file))) if route.path.name().ends_with(b".md") && is_readable(&file.path) => {
+                    route.arrive_at(&file.path);
+                    let Route { spelt, via, links: mut aliases, .. } = route;
+                    aliases.extend((spelt != file.path).then_some(spelt));
+                    rules.push(Ok(Seed { path: file.path.clone(), kind: FileKind::Rule, file, via, aliases }));
                 }
                 Ok(Some(Resolved::Dir(real))) if entered.insert(real.clone()) => {
-                    if real != path {
-                        via.push(real.clone());
-                    }
+                    route.arrive_at(&real);
                     trail.iter_mut().for_each(|trail| trail.listings.push(real.clone()));
                     let listing =
                         self.snapshot.contents(&real).map_err(|unknown| rules.push(Err(unknown))).unwrap_or_default();
                     // Links wait, so that a directory which needs none is reached without one.
                     for (name, entry) in listing.iter().filter(|(name, _)| *name != b".git") {
+                        let below = || Route { path: real.join(name), spelt: route.spelt.join(name), ..route.clone() };
                         match entry.kind {
-                            Kind::Link => pending.push_back((real.join(name), via.clone())),
+                            Kind::Link => pending.push_back(below()),
                             Kind::File | Kind::Unmerged if !name.ends_with(b".md") => {}
-                            _ => pending.push_front((real.join(name), via.clone())),
+                            _ => pending.push_front(below()),
                         }
                     }
                 }

@@ -13,6 +13,8 @@ pub struct ReadAttempt {
     pub real: RepoPath,
     /// What needs the user's approval unless it lies in the working directory.
     pub imported: Vec<RepoPath>,
+    /// The other names by which a linked rule was reached.
+    pub aliases: Vec<RepoPath>,
     /// Whether it is made for an `AGENTS.md`.
     pub is_for_agents: bool,
 }
@@ -47,7 +49,8 @@ impl Filter {
         {
             return Answer::Excluded;
         }
-        let checks = [self.excludes(&request.path), self.denies(&request.path), self.denies(&request.real)];
+        let exclusions = [&request.path].into_iter().chain(&request.aliases).map(|path| self.excludes(path));
+        let checks: Vec<_> = exclusions.chain([self.denies(&request.path), self.denies(&request.real)]).collect();
         if checks.contains(&Ok(true)) {
             return Answer::Excluded;
         }

@@ -9,7 +9,7 @@ use crate::text::RepoPath;
 /// With a context of 200K tokens. Larger ones allow more.
 const MOST_CHARS: u64 = 40_000;
 /// An `AGENTS.md` that loads for its own name draws no warning, and is cut only past this, when it is loaded later.
-const MOST_NESTED_AGENTS_CHARS: u64 = 100_000;
+pub const MOST_NESTED_AGENTS_CHARS: u64 = 100_000;
 /// More would say nothing new, and every finding lists each directory that it concerns.
 const MOST_IMPORTS_PER_START: usize = 20;
 
@@ -28,6 +28,7 @@ pub fn dead_imports(start: &Start) -> Vec<SkippedImport<DeadImport>> {
     let why = |mention: &Mention| match &mention.fate {
         // Any other `@name` is likely prose.
         Fate::Missing(path) if path.bytes().ends_with(b".md") => Some(DeadImport::Missing(path.clone())),
+        Fate::EndsAtSpace(path) => Some(DeadImport::EndsAtSpace(path.clone())),
         Fate::WrongExtension(path) => Some(DeadImport::WrongExtension(path.clone())),
         Fate::TooDeep { real } if !start.has_read(real) => {
             Some(DeadImport::TooDeep { target: real.clone(), most_hops: MOST_HOPS })

@@ -12,6 +12,7 @@ use crate::text::RepoPath;
 use crate::text::encoding::is_js_space;
 
 const TRAILING_PUNCTUATION: [char; 9] = ['.', ',', ';', ':', '!', '?', ')', ']', '}'];
+const MOST_SPACED_BYTES: usize = 200;
 const EXTENSIONS: &str = "md txt text json yaml yml toml xml csv html htm css scss sass less js jsx ts tsx mjs cjs \
     mts cts py pyi pyw rb erb rake go rs java kt kts scala c h cpp hpp cc cxx hxx cs swift sh bash zsh fish ps1 bat \
     cmd env ini cfg conf config properties sql graphql gql proto vue svelte astro ejs hbs pug jade php pl pm lua r \
@@ -87,7 +88,8 @@ fn mentions(text: &str, run: Range<usize>) -> Vec<Import> {
             let word = word(&text[from..run.end]);
             from += word.len();
             let Some(path) = path_in(word) else { continue };
-            found.push(Import { path: path.replace("\\ ", " "), range: at..at + 1 + path.len() });
+            let with_spaces = with_spaces(&text[at + 1..run.end]).filter(|_| path == word).map(str::to_owned);
+            found.push(Import { path: path.replace("\\ ", " "), range: at..at + 1 + path.len(), with_spaces });
         }
     }
     found
@@ -103,6 +105,14 @@ fn word(text: &str) -> &str {
         }
         end += 2;
     }
+}
+
+/// The start of `text`, up to the first word that ends as a file's name does, unless that is the very first.
+fn with_spaces(text: &str) -> Option<&str> {
+    let line = text[..text.floor_char_boundary(MOST_SPACED_BYTES)].split(['\r', '\n', '\\', '@']).next()?;
+    let ends = line.match_indices(' ').map(|(space, _)| space).chain([line.len()]);
+    let mut paths = ends.map(|end| line[..end].trim_end_matches(TRAILING_PUNCTUATION));
+    paths.find(|path| extension(path.as_bytes()).is_some_and(is_listed)).filter(|path| path.contains(' '))
 }
 
 fn path_in(word: &str) -> Option<&str> {
@@ -121,8 +131,11 @@ pub fn extension(path: &[u8]) -> Option<&[u8]> {
 
 /// Whether Claude Code takes a file of this name for text.
 pub fn is_readable(path: &RepoPath) -> bool {
-    let is_listed = |found: &[u8]| EXTENSIONS.split(' ').any(|known| known.as_bytes().eq_ignore_ascii_case(found));
     extension(path.bytes()).is_none_or(is_listed)
+}
+
+fn is_listed(extension: &[u8]) -> bool {
+    EXTENSIONS.split(' ').any(|known| known.as_bytes().eq_ignore_ascii_case(extension))
 }
 
 #[cfg(test)]

@@ -7,6 +7,8 @@ mod flaws;
 mod imports;
 mod levels;
 mod markup;
+mod misreading;
+mod on_read;
 mod patterns;
 mod reading;
 mod scoping;
@@ -33,11 +35,13 @@ use super::flaws::Flaws;
 use super::loader::{Harness, Loader};
 use super::names::Names;
 use super::node::Node;
+use super::on_demand::OnDemand;
 use super::settings::{ListedSetting, Settings};
 use super::trail::Trail;
+use super::uncharged::{Trigger, Uncharged};
 use super::{Assumptions, Candidate, FileKind, Imports, Limit, Origin};
 use crate::repo::snapshot::{Found, Kind, NameSet, Query, Resolved, Snapshot, Unknown};
-use crate::text::{Place, RepoPath};
+use crate::text::{Place, RepoPath, Result};
 
 pub const AGENTS_NAME: &str = "AGENTS.md";
 pub const CLAUDE_NAME: &str = "CLAUDE.md";
@@ -217,6 +221,19 @@ impl Loader for ClaudeCode {
         watch::trace(&self.files, dir, self.leads.get(), trail);
     }
 
+    fn on_demand(&self) -> Option<&dyn OnDemand> {
+        Some(self)
+    }
+
+    fn uncharged(&self, dir: &RepoPath) -> Result<Uncharged> {
+        let mut uncharged = Uncharged::default();
+        for rule in self.start(dir).levels.iter().flat_map(|level| &level.claude.held_back) {
+            let trigger = Trigger::Glob { globs: rule.memo.patterns().to_vec() };
+            uncharged.add_rule(rule.path.clone(), rule.memo.document.len, trigger);
+        }
+        Ok(uncharged)
+    }
+
     fn flaws(&self, dir: &RepoPath) -> Flaws {
         let start = self.start(dir);
         let configs: &[_] = if self.has_folder(dir) { &[SETTINGS_PATH, LOCAL_SETTINGS_PATH] } else { &[] };
@@ -229,6 +246,7 @@ impl Loader for ClaudeCode {
             dead_imports: flaws::dead_imports(&start),
             imports_needing_approval: flaws::imports_needing_approval(&start, dir),
             long_files: flaws::long_files(&start, dir),
+            misread_files: start.own_files().into_iter().filter_map(misreading::find).collect(),
             ..Flaws::default()
         }
     }

@@ -3,6 +3,7 @@
 use bstr::ByteSlice;
 use gix::glob::wildmatch::Mode;
 
+use crate::load::globs::is_match;
 use crate::text::RepoPath;
 
 const MOST_ALTERNATIVES: usize = 256;
@@ -117,8 +118,4 @@ fn could_match(glob: &str, path: &RepoPath, mode: Mode) -> bool {
     let glob = glob.trim_end_matches("/**").trim_end_matches("/*");
     let last = glob.rsplit('/').next().unwrap_or(glob);
     path.bytes().split_str("/").any(|name| is_match(last, name, mode))
-}
-
-fn is_match(glob: &str, path: &[u8], mode: Mode) -> bool {
-    gix::glob::wildmatch(glob.into(), path.as_bstr(), mode | Mode::NO_MATCH_SLASH_LITERAL)
 }

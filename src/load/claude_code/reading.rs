@@ -46,10 +46,17 @@ pub struct Mention {
 
 /// What is `Found` is read, or would be with the user's approval.
 pub enum Fate {
-    Found { path: RepoPath, real: RepoPath },
+    Found {
+        path: RepoPath,
+        real: RepoPath,
+    },
     Missing(RepoPath),
     WrongExtension(RepoPath),
-    TooDeep { real: RepoPath },
+    /// A space ends it before it names this file.
+    EndsAtSpace(RepoPath),
+    TooDeep {
+        real: RepoPath,
+    },
     OutsideRepository,
 }
 
@@ -89,6 +96,7 @@ struct Visit<'a> {
     path: RepoPath,
     file: File,
     imported: Vec<RepoPath>,
+    aliases: Vec<RepoPath>,
     importer: Option<&'a Loaded>,
     /// The kind of the seed that it was reached from.
     origin: FileKind,
@@ -99,11 +107,11 @@ impl Pass<'_> {
     pub fn read(mut self, seeds: Vec<Result<Seed, Unknown>>) -> Reading {
         for seed in seeds {
             match seed {
-                Ok(Seed { path, kind, file, via }) => {
+                Ok(Seed { path, kind, file, via, aliases }) => {
                     if via.is_empty() {
                         self.reading.seeds.insert(file.path.clone());
                     }
-                    self.visit(Visit { path, file, imported: via, importer: None, origin: kind, hops: 0 });
+                    self.visit(Visit { path, file, imported: via, aliases, importer: None, origin: kind, hops: 0 });
                 }
                 Err(unknown) => self.reading.loaded.push(Err(unknown)),
             }
@@ -115,12 +123,17 @@ impl Pass<'_> {
         self.above.iter().copied().chain([&self.reading]).any(|reading| reading.seen.contains(real))
     }
 
-    fn visit(&mut self, Visit { path, file, imported, importer, origin, hops }: Visit<'_>) {
+    fn visit(&mut self, Visit { path, file, imported, aliases, importer, origin, hops }: Visit<'_>) {
         if self.has_seen(&file.path) {
             return;
         }
-        let request =
-            ReadAttempt { path: path.clone(), real: file.path.clone(), imported, is_for_agents: self.is_for_agents };
+        let request = ReadAttempt {
+            path: path.clone(),
+            real: file.path.clone(),
+            imported,
+            aliases,
+            is_for_agents: self.is_for_agents,
+        };
         let answer = self.filter.answer(&request);
         self.reading.answers.push((request, answer.clone()));
         let memo = match answer {
@@ -136,7 +149,7 @@ impl Pass<'_> {
         };
         let kind = if importer.is_some() { FileKind::Import } else { origin };
         let (imported_by, is_for_agents) = (importer.map(|importer| importer.path.clone()), self.is_for_agents);
-        let is_held_back = origin == FileKind::Rule && memo.is_scoped;
+        let is_held_back = origin == FileKind::Rule && !memo.patterns().is_empty();
         let loaded = Loaded { path, kind, memo, imported_by, is_for_agents, is_held_back };
         match is_held_back {
             true => self.reading.held_back.push(loaded.clone()),
@@ -155,7 +168,14 @@ impl Pass<'_> {
     fn follow(&mut self, by: &Loaded, import: &Import, origin: FileKind, hops: usize) -> Result<Option<Fate>, Unknown> {
         let Some(path) = import.target(&by.memo.document.path.dir()) else { return Ok(Some(Fate::OutsideRepository)) };
         let is_tried = hops <= MOST_HOPS && is_readable(&path);
-        Ok(Some(match self.files.follow(&path, None) {
+        let found = self.files.follow(&path, None);
+        if let Some(meant) = import.target_with_spaces(&by.memo.document.path.dir())
+            && matches!(found, Ok(Some(Resolved::Absent | Resolved::Dir(_))))
+            && matches!(self.files.follow(&meant, None), Ok(Some(Resolved::File(_))))
+        {
+            return Ok(Some(Fate::EndsAtSpace(meant)));
+        }
+        Ok(Some(match found {
             Ok(None) => Fate::OutsideRepository,
             Ok(Some(Resolved::Absent | Resolved::Failed(_))) => Fate::Missing(path),
             Ok(Some(Resolved::File(_))) if !is_readable(&path) => Fate::WrongExtension(path),
@@ -163,7 +183,15 @@ impl Pass<'_> {
             Ok(Some(Resolved::File(file))) if !is_tried => Fate::TooDeep { real: file.path },
             Ok(Some(Resolved::File(file))) => {
                 let (real, imported) = (file.path.clone(), vec![path.clone(), file.path.clone()]);
-                self.visit(Visit { path: path.clone(), file, imported, importer: Some(by), origin, hops });
+                self.visit(Visit {
+                    path: path.clone(),
+                    file,
+                    imported,
+                    aliases: Vec::new(),
+                    importer: Some(by),
+                    origin,
+                    hops,
+                });
                 Fate::Found { path, real }
             }
             Err(unknown) if is_tried => return Err(unknown),

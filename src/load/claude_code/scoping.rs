@@ -1,22 +1,42 @@
 //! The `paths` key in front matter, which holds a rule back until a matching file is read.
 
 use super::markup::Markup;
+use crate::load::globs::{self, Globs};
 use crate::load::skills::{Field, Fields};
+use crate::text::RepoPath;
 
+pub const KEY: &str = "paths";
 /// A value with one of these is quoted when the front matter is given a second try.
 const SPECIAL: [char; 13] = ['{', '}', '[', ']', '*', '&', '#', '!', '|', '>', '%', '@', '`'];
 
-pub fn is_scoped(bytes: &[u8]) -> bool {
+/// The patterns as they are written. There are none if the rule always loads.
+pub fn patterns(bytes: &[u8]) -> Vec<String> {
     if !Markup::may_have_front_matter(bytes) {
-        return false;
+        return Vec::new();
     }
     let markup = Markup::new(bytes);
     let yaml = &markup.text[markup.front_matter.clone().unwrap_or_default()];
     let requoted = || yaml.lines().map(requote).collect::<Vec<_>>().join("\n");
-    let Ok(fields) = Fields::parse(yaml).or_else(|_| Fields::parse(&requoted())) else { return false };
-    let values = [&["paths"][..], &["paths", "-"], &["paths", "-", "-"]].into_iter().flat_map(|keys| fields.at(keys));
-    let mut patterns = values.filter(|value| is_text(value)).flat_map(|value| value.text.split(',')).map(str::trim);
-    patterns.any(|pattern| !matches!(pattern.strip_suffix("/**").unwrap_or(pattern), "" | "**"))
+    // Our parser takes `!*.py` for a tag, where Claude Code's fails.
+    let is_bad_tag =
+        |line: &str| line.strip_prefix("paths: !").is_some_and(|tag| tag.starts_with(['*', '?', '/', '.']));
+    let first_try = Fields::parse(yaml).ok().filter(|_| !yaml.lines().any(is_bad_tag));
+    let Some(fields) = first_try.or_else(|| Fields::parse(&requoted()).ok()) else { return Vec::new() };
+    let values = [&[KEY][..], &[KEY, "-"], &[KEY, "-", "-"]].into_iter().flat_map(|keys| fields.at(keys));
+    let patterns: Vec<_> = values.filter(|value| is_text(value)).flat_map(|value| globs::split(&value.text)).collect();
+    if patterns.iter().all(|pattern| matches!(without_last_stars(pattern), "" | "**")) { Vec::new() } else { patterns }
+}
+
+/// How Claude Code matches the patterns of a rule in `dir`.
+pub fn globs(dir: &RepoPath, patterns: &[String]) -> Globs {
+    let expanded = patterns.iter().flat_map(|one| globs::expand_braces(one).unwrap_or_else(|| vec![one.clone()]));
+    // It knows no negated or named class of characters.
+    let line = |glob: &str| glob.replace("[!", "[\\!").replace("[^", "[\\^").replace("[[:", "[\\[:");
+    Globs::new(dir, expanded.map(|glob| line(without_last_stars(&glob))))
+}
+
+fn without_last_stars(pattern: &str) -> &str {
+    pattern.strip_suffix("/**").unwrap_or(pattern)
 }
 
 fn is_text(value: &Field) -> bool {

@@ -1,6 +1,7 @@
 //! The text that Claude Code sends for a file.
 
 use std::borrow::Cow;
+use std::ops::Range;
 
 use bstr::ByteSlice;
 use pulldown_cmark::{Event, Tag};
@@ -15,11 +16,19 @@ pub fn sent(bytes: &[u8]) -> Cow<'_, str> {
     }
 }
 
-/// Without front matter, and without the comments that begin a top-level block.
 pub fn untrimmed(bytes: &[u8]) -> Cow<'_, str> {
+    let with_lf = |part: &Range<usize>| bytes[part.clone()].to_str_lossy().replace("\r\n", "\n").replace('\r', "\n");
+    match &kept_parts(bytes)[..] {
+        [only] => bytes[only.clone()].to_str_lossy(),
+        parts => parts.iter().map(with_lf).collect(),
+    }
+}
+
+/// All but front matter and the comments that begin a top-level block. There is one part unless a comment goes.
+pub fn kept_parts(bytes: &[u8]) -> Vec<Range<usize>> {
     let has_comment = bytes.contains_str(COMMENT_START);
     if !has_comment && !Markup::may_have_front_matter(bytes) {
-        return bytes.to_str_lossy();
+        return Vec::from_iter(Some(0..bytes.len()));
     }
     let markup = Markup::new(bytes);
     let (mut kept, mut from, mut depth) = (Vec::new(), markup.body, 0);
@@ -39,9 +48,6 @@ pub fn untrimmed(bytes: &[u8]) -> Cow<'_, str> {
         }
         depth += i32::from(matches!(event, Event::Start(_))) - i32::from(matches!(event, Event::End(_)));
     }
-    if kept.is_empty() {
-        return bytes[from..].to_str_lossy();
-    }
     kept.push(from..bytes.len());
-    kept.into_iter().map(|part| bytes[part].to_str_lossy().replace("\r\n", "\n").replace('\r', "\n")).collect()
+    kept
 }

@@ -56,6 +56,9 @@ pub fn trace(files: &Files, dir: &RepoPath, leads: Option<&HashSet<RepoPath>>, t
             next => next.and_then(|(file, hops)| Ok((files.open(&file)?, hops + 1))),
         };
         let Ok((memo, hops)) = memo.map_err(|gap| trail.gaps.push(gap)) else { continue };
+        for path in memo.imports.iter().filter_map(|import| import.target_with_spaces(&memo.document.path.dir())) {
+            let _ = files.follow(&path, Some(trail));
+        }
         let targets = memo.imports.iter().filter_map(|import| import.target(&memo.document.path.dir()));
         for path in targets.filter(|path| followed.insert(path.clone())) {
             // A target that is skipped is looked up all the same, since `dead-import` asks whether it exists.

@@ -81,6 +81,7 @@ impl Codex {
         let settings = Settings {
             root: root.clone(),
             is_rooted,
+            root_markers: self.markers.clone(),
             limit,
             limit_origin: Origin::of(&values.max_bytes),
             names: names.clone(),

@@ -3,6 +3,7 @@
 use std::collections::HashSet;
 
 use crate::load::skills::{self, Fields, SKILL_FILE};
+use crate::load::uncharged::{ListedSkill, SkillMistake, Skip};
 use crate::load::{Uncharged, folders};
 use crate::repo::snapshot::{Entry, File, Kind, MAX_DOCUMENT_BYTES, Snapshot};
 use crate::text::RepoPath;
@@ -28,7 +29,7 @@ pub fn collect(snapshot: &Snapshot, root: &RepoPath, dir: &RepoPath, uncharged: 
             // At the top, what cannot be followed is most likely a skill.
             for (name, _) in listing.iter().filter(|(name, _)| folder.depth == 0 && may_enter(name)) {
                 if let Err(unknown) = snapshot.resolve(&folder.real, name) {
-                    uncharged.add_skill(folder.path.join(name).join(SKILL_FILE), Err(unknown.to_string()));
+                    uncharged.add_skill(folder.path.join(name).join(SKILL_FILE), Err(Skip::blameless(unknown)));
                 }
             }
         }
@@ -36,25 +37,25 @@ pub fn collect(snapshot: &Snapshot, root: &RepoPath, dir: &RepoPath, uncharged: 
 }
 
 /// The name and size of the skill in the real directory `dir`.
-fn read(snapshot: &Snapshot, dir: &RepoPath, entry: Entry) -> Result<(String, u64), String> {
+fn read(snapshot: &Snapshot, dir: &RepoPath, entry: Entry) -> ListedSkill {
     match entry.kind {
         Kind::File => {}
-        Kind::Link => return Err("it is a link, and Codex follows only links to folders".into()),
-        Kind::Unmerged => return Err("it is unmerged".into()),
-        _ => return Err("it is not a regular file".into()),
+        Kind::Link => return Err(SkillMistake::Link.because("it is a link, and Codex follows only links to folders")),
+        Kind::Unmerged => return Err(Skip::blameless("it is unmerged")),
+        _ => return Err(Skip::blameless("it is not a regular file")),
     }
     let file = File { path: dir.join(SKILL_FILE), id: entry.id };
-    let document = snapshot.open(&file, MAX_DOCUMENT_BYTES).map_err(|unknown| unknown.to_string())?;
-    let text = document.text().map_err(|unknown| unknown.to_string())?;
-    std::str::from_utf8(&text).map_err(|_| "it is not valid UTF-8")?;
+    let document = snapshot.open(&file, MAX_DOCUMENT_BYTES).map_err(Skip::blameless)?;
+    let text = document.text().map_err(Skip::blameless)?;
+    std::str::from_utf8(&text).map_err(|_| SkillMistake::NotText.because("it is not valid UTF-8"))?;
     let yaml = skills::front_matter(&document)?;
     let fields = Fields::parse(&yaml).or_else(|error| Fields::parse(&quote_prose(&yaml)).map_err(|_| error))?;
     let name = fields.skill_name(dir)?.split_whitespace().collect::<Vec<_>>().join(" ");
     if name.chars().count() > MOST_NAME_CHARS {
-        return Err(format!("its name has more than {MOST_NAME_CHARS} characters"));
+        return Err(SkillMistake::BadName.because(format!("its name has more than {MOST_NAME_CHARS} characters")));
     }
     match policy(snapshot, dir).as_ref().and_then(withholding_key) {
-        Some(key) => Err(format!("{key} in its {POLICY_FILE} keeps it from the model")),
+        Some(key) => Err(Skip::blameless(format!("{key} in its {POLICY_FILE} keeps it from the model"))),
         None => Ok((name, document.len)),
     }
 }

@@ -10,6 +10,7 @@ use super::search::{self, Item};
 use super::text::Text;
 use crate::load::Pick;
 use crate::load::flaws::{Unsent, UnsentFile};
+use crate::load::on_demand::Arrival;
 use crate::load::uncharged::{ListedSkill, Trigger};
 use crate::repo::snapshot::{Document, MAX_DOCUMENT_BYTES, Resolved, Snapshot, Unknown, Why};
 use crate::text::RepoPath;
@@ -24,6 +25,8 @@ pub struct Directory {
     pub rules: Vec<Rule>,
     pub skills: Vec<(RepoPath, ListedSkill)>,
     pub unsent: Vec<UnsentFile>,
+    /// The files that are dropped for repeating another.
+    pub copies: Vec<Arrival>,
     /// What a later file is dropped for repeating.
     pub markdown: Vec<MarkdownFile>,
     pub skill_files: HashSet<RepoPath>,

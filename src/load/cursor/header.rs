@@ -1,5 +1,7 @@
 //! The front matter of an `.mdc` rule, as Cursor reads it. It looks like YAML, and is not.
 
+use crate::load::front_matter::{unquoted, without_comment};
+use crate::load::globs;
 use crate::load::uncharged::Trigger;
 use crate::text::encoding::is_js_space;
 
@@ -49,7 +51,7 @@ impl Header {
             let text = if matches!(value, "true" | "false") { "" } else { unquoted(value) };
             match key {
                 ALWAYS_KEY => header.always_applies = value == "true",
-                GLOBS_KEY => header.globs = split_globs(text),
+                GLOBS_KEY => header.globs = globs::split(text),
                 DESCRIPTION_KEY => header.description = clipped(text.trim()),
                 _ => {}
             }
@@ -72,32 +74,6 @@ impl Header {
             Some(Trigger::Manual {})
         }
     }
-}
-
-/// Commas separate, except between braces.
-pub fn split_globs(text: &str) -> Vec<String> {
-    let (mut globs, mut depth, last_brace) = (vec![String::new()], 0, text.rfind('}'));
-    for (at, character) in text.char_indices() {
-        match character {
-            '{' if Some(at) < last_brace => depth += 1,
-            '}' if depth > 0 => depth -= 1,
-            _ => {}
-        }
-        match globs.last_mut() {
-            Some(glob) if character != ',' || depth > 0 => glob.push(character),
-            _ => globs.push(String::new()),
-        }
-    }
-    globs.iter().map(|glob| glob.trim().to_owned()).filter(|glob| !glob.is_empty()).collect()
-}
-
-pub fn without_comment(value: &str) -> &str {
-    let is_quoted = unquoted(value.trim()) != value.trim();
-    if is_quoted { value.trim() } else { value.split(" #").next().unwrap_or_default().trim() }
-}
-
-fn unquoted(value: &str) -> &str {
-    ['"', '\''].into_iter().find_map(|quote| value.strip_prefix(quote)?.strip_suffix(quote)).unwrap_or(value)
 }
 
 pub fn clipped(description: &str) -> String {

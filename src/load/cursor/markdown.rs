@@ -7,6 +7,7 @@ use foldhash::quality::FixedState;
 use super::directory::{MarkdownFile, Reader};
 use super::text::Text;
 use crate::load::flaws::Unsent;
+use crate::load::on_demand::{Arrival, Way};
 use crate::load::{FileKind, Pick};
 use crate::repo::snapshot::Unknown;
 use crate::text::RepoPath;
@@ -27,12 +28,13 @@ impl Reader<'_> {
         let sent = text.cut(name.as_bytes());
         let sent = sent.trim_matches(is_js_space);
         let hash = FixedState::default().hash_one(sent);
-        let is_copy = self.found.and_above().flat_map(|directory| &directory.markdown).any(|earlier| {
+        let original = self.found.and_above().flat_map(|directory| &directory.markdown).find(|earlier| {
             let has_same_text = |text: Text| text.cut(earlier.name.as_bytes()).trim_matches(is_js_space) == sent;
             earlier.document.path == document.path
                 || (earlier.hash == hash && Text::read(&earlier.document).ok().flatten().is_some_and(has_same_text))
         });
-        if is_copy {
+        if let Some(original) = original.map(|original| original.document.path.clone()) {
+            self.found.copies.push(Arrival::new(&item.path, &document.path, Way::CopyOf(original)));
             return Ok(None);
         }
         self.found.markdown.push(MarkdownFile { name, document: document.clone(), hash });

@@ -8,6 +8,7 @@ mod ignore;
 mod markdown;
 mod misreading;
 mod names;
+mod on_demand;
 mod rules;
 mod search;
 mod skills;
@@ -28,6 +29,7 @@ use super::flaws::{Flaws, MisreadFile};
 use super::loader::{Harness, Loader};
 use super::names::Names;
 use super::node::{Descent, Node};
+use super::on_demand::OnDemand;
 use super::settings::{ListedSetting, Settings};
 use super::trail::Trail;
 use super::{Assumptions, Candidate, FileKind, Limit, Origin, Problem, Uncharged};
@@ -173,6 +175,10 @@ impl Loader for Cursor {
 
     fn trace(&self, dir: &RepoPath, trail: &mut Trail) {
         watch::trace(&self.snapshot, dir, trail);
+    }
+
+    fn on_demand(&self) -> Option<&dyn OnDemand> {
+        Some(self)
     }
 
     fn uncharged(&self, dir: &RepoPath) -> Result<Uncharged> {

@@ -45,6 +45,12 @@ impl Reader<'_> {
         for (name, _) in listing.iter().filter(|(_, entry)| entry.kind == Kind::File) {
             if name == AGENTS_NAME.as_bytes() {
                 self.withhold(&folder.join(name), Unsent::Misplaced { working: self.dir.join(name), header: None });
+            } else if name == RULES_NAME.as_bytes() && !self.snapshot.is_link_as_text(&folder.join(name)) {
+                let header = self.missing_header(&self.rules_folder());
+                self.withhold(
+                    &self.rules_folder(),
+                    Unsent::NotAFolder { working: self.rules_folder().join("rules.mdc"), header },
+                );
             } else if stem(name, RULE_EXTENSION).is_some() {
                 self.note_misplaced_rule(&folder.join(name), self.rules_folder().join(name));
             }
@@ -52,10 +58,12 @@ impl Reader<'_> {
     }
 
     fn note_misplaced_rule(&mut self, path: &RepoPath, working: RepoPath) {
+        self.withhold(path, Unsent::Misplaced { working, header: self.missing_header(path) });
+    }
+
+    fn missing_header(&self, path: &RepoPath) -> Option<&'static [&'static str]> {
         let text = self.snapshot.document_at(path).ok().flatten().and_then(|document| Text::read(&document).ok()?);
-        let has_header = text.is_some_and(|text| header::split(&text.decoded).is_some());
-        let header = (!has_header).then_some(&WORKING_HEADER[..]);
-        self.withhold(path, Unsent::Misplaced { working, header });
+        text.is_none_or(|text| header::split(&text.decoded).is_none()).then_some(&WORKING_HEADER[..])
     }
 
     /// `all` has the path of everything in the rules folder.

@@ -7,6 +7,7 @@ use super::header::{ALWAYS_KEY, DESCRIPTION_KEY};
 use super::search::{self, Item};
 use super::text::Text;
 use crate::load::skills::Fields;
+use crate::load::uncharged::{SkillMistake, Skip};
 use crate::load::{FileKind, Pick};
 use crate::repo::snapshot::{MAX_DOCUMENT_BYTES, Resolved, Unknown, Why};
 use crate::text::{RepoPath, markdown};
@@ -24,7 +25,7 @@ impl Reader<'_> {
                 Ok(_) => continue,
                 // Skills are often linked in from elsewhere, and hardly ever always apply.
                 Err(unknown @ Unknown { why: Why::LinkLeaves { .. } | Why::InSubmodule { .. }, .. }) => {
-                    self.found.skills.push((path, Err(unknown.to_string())));
+                    self.found.skills.push((path, Err(Skip::blameless(unknown))));
                     continue;
                 }
                 Err(unknown) => return Err(unknown),
@@ -34,16 +35,16 @@ impl Reader<'_> {
             }
             let winner = winners.entry(path.bytes()[top.bytes().len()..].to_vec()).or_insert_with(|| path.clone());
             if *winner != path {
-                self.found.skills.push((path, Err(format!("{winner} is sent in its place"))));
+                self.found.skills.push((path, Err(Skip::blameless(format!("{winner} is sent in its place")))));
                 continue;
             }
             let document = self.snapshot.open(&file, MAX_DOCUMENT_BYTES)?;
             self.found.skill_files.insert(file.path);
             let skill = Text::read(&document)?.map(|text| Skill::parse(&path, &text.decoded));
-            match skill.unwrap_or(Skill::Unusable("it is binary")) {
+            match skill.unwrap_or(Skill::Unusable(SkillMistake::NotText.because("it is binary"))) {
                 Skill::Always => self.found.always.push(Ok(Pick::new(path, FileKind::Rule, document))),
                 Skill::Named(name) => self.found.skills.push((path, Ok((name, document.len)))),
-                Skill::Unusable(reason) => self.found.skills.push((path, Err(reason.to_owned()))),
+                Skill::Unusable(why) => self.found.skills.push((path, Err(why))),
             }
         }
         Ok(())
@@ -54,22 +55,25 @@ enum Skill {
     /// It is sent as a rule that always applies.
     Always,
     Named(String),
-    Unusable(&'static str),
+    Unusable(Skip),
 }
 
 impl Skill {
     /// Unlike a rule's, a skill's front matter is real YAML.
     fn parse(path: &RepoPath, text: &str) -> Self {
         let Ok(fields) = Fields::parse(markdown::front_matter(text).map_or("", |yaml| &text[yaml])) else {
-            return Self::Unusable("its front matter is not valid YAML, so it is sent with an error and no text");
+            let reason = "its front matter is not valid YAML, so it is sent with an error and no text";
+            return Self::Unusable(SkillMistake::InvalidYaml.because(reason));
         };
         let surfaces: Vec<_> = fields.at(&["metadata", "surfaces", "-"]).map(|field| field.text.as_str()).collect();
+        let is_on = |key| fields.at(&[key]).any(|field| field.is_plain && field.text.eq_ignore_ascii_case("true"));
         if surfaces == ["ide"] {
-            Self::Unusable("its metadata.surfaces keeps it to Cursor's editor")
-        } else if fields.at(&[ALWAYS_KEY]).any(|field| field.is_plain && field.text.eq_ignore_ascii_case("true")) {
+            Self::Unusable(Skip::blameless("its metadata.surfaces keeps it to Cursor's editor"))
+        } else if is_on(ALWAYS_KEY) {
             Self::Always
         } else if fields.at(&[DESCRIPTION_KEY]).next().is_none() {
-            Self::Unusable("it has no description, so it is sent with an error")
+            let mistake = (!is_on("disable-model-invocation")).then_some(SkillMistake::NoDescription);
+            Self::Unusable(Skip { reason: "it has no description, so it is sent with an error".to_owned(), mistake })
         } else {
             Self::Named(RepoPath::new(path.dir().name()).to_string())
         }

@@ -5,6 +5,7 @@ use std::collections::{HashMap, HashSet};
 use crate::load::Uncharged;
 use crate::load::folders::{self, Folder};
 use crate::load::skills::{self, Fields, SKILL_FILE};
+use crate::load::uncharged::{SkillMistake, Skip};
 use crate::repo::snapshot::{MAX_DOCUMENT_BYTES, Resolved, Snapshot};
 use crate::text::RepoPath;
 
@@ -22,11 +23,15 @@ pub fn collect(snapshot: &Snapshot, root: &RepoPath, dir: &RepoPath, uncharged: 
                 Ok(_) => continue,
                 Err(unknown) => Err(unknown),
             };
-            let skill = document.map_err(|unknown| unknown.to_string()).and_then(|document| {
+            let skill = document.map_err(Skip::blameless).and_then(|document| {
                 let name = Fields::parse(&skills::front_matter(&document)?)?.skill_name(&path.dir())?;
                 match names.entry(name.clone()).or_insert_with(|| path.clone()) {
                     winner if *winner == path => Ok((name, document.len)),
-                    winner => Err(format!("{winner} has the same name")),
+                    // A copy for another tool is no mistake.
+                    winner => Err(Skip {
+                        reason: format!("{winner} has the same name"),
+                        mistake: (winner.dir().dir() == path.dir().dir()).then_some(SkillMistake::BadName),
+                    }),
                 }
             });
             uncharged.add_skill(path, skill);

@@ -15,7 +15,9 @@ use gix::index::extension::Tree as CacheTree;
 use super::objects::Objects;
 use super::sift::sift;
 use super::{describe, parallel, tree, tree_search};
-use crate::repo::snapshot::{Bytes, Document, Entry, File, Found, Id, Kind, Listing, Query, Source, Subtree, Why};
+use crate::repo::snapshot::{
+    Bytes, Document, Entry, File, FlatEntries, Found, Id, Kind, Listing, Query, Source, Subtree, Why,
+};
 use crate::text::{Context, Error, RepoPath, Result};
 
 /// Git checks no checksum when it reads an index, and on a large one that would double our time.
@@ -307,6 +309,13 @@ impl Source for Index {
         let mut found = sift(&self.objects.store, found, query);
         found.append(tree_search::search(&self.objects.store, collapsed, query));
         found
+    }
+
+    fn flat_entries(&self, dir: &RepoPath) -> Option<FlatEntries<'_>> {
+        let (entries, prefix_len) = self.below(dir);
+        let staged = entries.iter().filter(|entry| is_staged(entry));
+        let flat = staged.map(|entry| (self.path(entry), Entry { kind: kind(entry), id: Some(entry.id) }));
+        if self.is_collapsed(entries, prefix_len) { None } else { Some(Box::new(flat)) }
     }
 
     fn expect(&self, blobs: Vec<Id>) {

@@ -4,6 +4,7 @@ pub mod changes;
 pub mod disk;
 mod document;
 mod files;
+mod first_file;
 mod listing;
 mod overlay;
 mod resolve;
@@ -33,6 +34,8 @@ pub const MAX_PATH_BYTES: usize = 4095;
 /// Typing a name into a config asks for a new search with each letter.
 const MOST_SEARCHES: usize = 32;
 
+pub type FlatEntries<'a> = Box<dyn Iterator<Item = (&'a [u8], Entry)> + 'a>;
+
 /// Where a snapshot's entries come from. No method follows a link.
 pub trait Source {
     fn root_id(&self) -> Option<Id> {
@@ -54,6 +57,11 @@ pub trait Source {
             }
             Ok(found.add_matches(dir, listing.iter().filter(|(name, _)| *name != b".git"), query))
         })
+    }
+
+    /// What lies below `dir`, if the source stores whole paths. One that ends in a slash is a directory left to list.
+    fn flat_entries(&self, _dir: &RepoPath) -> Option<FlatEntries<'_>> {
+        None
     }
 
     /// A hint that these files are about to be opened.

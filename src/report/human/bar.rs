@@ -4,6 +4,7 @@ use crate::load::Chain;
 
 const PATTERNS: [&str; 5] = ["█", "▒", "▓", "▄", "▀"];
 const FREE: &str = "·";
+const LOST: &str = "×";
 
 /// The pattern of the file at this position of a chain.
 pub fn pattern(position: usize) -> &'static str {
@@ -22,10 +23,16 @@ pub fn draw(chain: &Chain, limit: u64, width: usize) -> String {
     bar + &FREE.repeat(width - filled)
 }
 
+/// What a chain loses, to go after its bar of `width` and on the same scale. Any loss takes a cell, and none over `most`.
+pub fn loss(chain: &Chain, limit: u64, width: usize, most: usize) -> String {
+    LOST.repeat((chain.lost_bytes().saturating_mul(width as u64).div_ceil(limit.max(1))).min(most as u64) as usize)
+}
+
 /// What the patterns mean, for chains of at most so many files.
-pub fn legend(most_files: usize) -> String {
+pub fn legend(most_files: usize, has_loss: bool) -> String {
     let ordinals = ["first file", "second", "third", "fourth", "fifth"];
     let files =
         PATTERNS.iter().zip(ordinals).take(most_files).map(|(pattern, ordinal)| format!("{pattern} {ordinal}  "));
-    format!("{}{FREE} free", files.collect::<String>())
+    let lost = if has_loss { format!("  {LOST} lost") } else { String::new() };
+    format!("{}{FREE} free{lost}", files.collect::<String>())
 }

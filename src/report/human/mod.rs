@@ -16,11 +16,21 @@ use anstyle::Style;
 
 use super::terminal::{CYAN, GREEN, RED, YELLOW, paint, safe};
 use crate::gate::verdict::Remarks;
-use crate::load::{Chain, ChainFile};
+use crate::load::{Chain, ChainFile, Harness};
 use crate::text::{RepoPath, words};
 
 pub fn notes(out: &mut dyn Write, notes: &[String]) -> io::Result<()> {
     notes.iter().try_for_each(|note| writeln!(out, "{}: {}", paint(CYAN.bold(), "note"), safe(note)))
+}
+
+/// The last line of a report that covers only some of the agents in use.
+pub fn other_agents(out: &mut dyn Write, others: &[&Harness]) -> io::Result<()> {
+    if others.is_empty() {
+        return Ok(());
+    }
+    let titles = words::list(others.iter().map(|harness| harness.title), "and", usize::MAX);
+    let flags: String = others.iter().map(|harness| format!(" --harness {}", harness.name)).collect();
+    writeln!(out, "\nAlso used here: {titles}. To see {}, add{flags}", if others.len() > 1 { "them" } else { "it" })
 }
 
 /// What is lost, or else what is left, or with no limit what is loaded.

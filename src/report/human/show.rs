@@ -16,7 +16,15 @@ const MOST_LOST_SECTIONS: usize = 8;
 const MOST_MOVED_FILES: usize = 5;
 const MOST_SKILLS: usize = 10;
 
-pub fn show(out: &mut dyn Write, shown: &Shown, all: bool) -> io::Result<()> {
+pub fn show(out: &mut dyn Write, shown: &[&Shown], all: bool) -> io::Result<()> {
+    for (index, one) in shown.iter().enumerate() {
+        write!(out, "{}", if index > 0 { "\n" } else { "" })?;
+        one_harness(out, one, all)?;
+    }
+    Ok(())
+}
+
+fn one_harness(out: &mut dyn Write, shown: &Shown, all: bool) -> io::Result<()> {
     let (chain, remarks) = (&shown.chain, &shown.remarks);
     if chain.problem.is_none() {
         usage(out, chain)?;
@@ -39,7 +47,11 @@ pub fn show(out: &mut dyn Write, shown: &Shown, all: bool) -> io::Result<()> {
         findings::diagnostic(out, problem)?;
     }
     if shown.exists {
-        section(out, "Outside the budget", uncharged(&shown.uncharged, all))?;
+        let title =
+            shown.file.as_ref().map_or("Outside the budget".into(), |file| format!("Added when it reads {file}"));
+        section(out, &title, uncharged(&shown.uncharged, all))?;
+    }
+    if shown.exists && (all || !shown.has_defaults) {
         section(out, "Settings", settings(chain))?;
         let assumptions = remarks.assumptions(chain).into_iter().map(|text| vec![spanning(PLAIN, text)]);
         section(out, "Assumptions", assumptions.collect())?;
@@ -140,7 +152,7 @@ fn uncharged(uncharged: &Uncharged, all: bool) -> Vec<Vec<Cell>> {
         rows.push(hidden_row(hidden, "more skill"));
     }
     for skipped in &uncharged.skipped_skills {
-        let why = spanning(PLAIN, format_args!("{}: {}", skipped.path, skipped.reason));
+        let why = spanning(PLAIN, format_args!("{}: {}", skipped.path, skipped.why.reason));
         rows.push(vec![left(YELLOW, "skill"), right(YELLOW, "skipped"), why]);
     }
     rows

@@ -7,6 +7,8 @@ mod limits;
 #[cfg(target_os = "linux")]
 mod properties;
 #[cfg(target_os = "linux")]
+mod reads;
+#[cfg(target_os = "linux")]
 mod recorded;
 mod settings;
 

@@ -83,3 +83,15 @@ fn a_directory_that_only_the_older_settings_set_apart_is_compared_too() {
     repo.write("AGENTS.md", "").stage();
     assert!(column(&repo.json("diff")["directories"], "cwd").as_array().unwrap().contains(&json!("a/b")));
 }
+
+#[test]
+#[cfg(unix)]
+fn an_exclusion_may_name_the_link_to_a_rule() {
+    let repo =
+        repository(&[("d/one.md", "One."), ("d/kept.md", "Kept."), ("e/two.md", "Two."), ("f/three.md", "Three.")]);
+    for (link, target) in [("name.md", "d/one.md"), ("kept.md", "d/kept.md"), ("dir", "e"), ("whole", "f")] {
+        repo.link(format!(".claude/rules/{link}"), &format!("../../{target}"));
+    }
+    repo.write(".claude/settings.json", r#"{"claudeMdExcludes": ["**/name.md", "**/rules/dir/**", "**/rules/whole"]}"#);
+    assert_eq!(repo.stage().run("show --text").stdout, "Kept.");
+}

@@ -47,7 +47,7 @@ fn an_overflow_is_blocked_logged_and_waived() {
 #[test]
 fn fix_mends_a_file_that_is_cut() {
     let repo = sample();
-    repo.write("api/AGENTS.md", long(11)).commit().run("fix --write").exits(0);
+    repo.write("api/AGENTS.md", long(11)).write("x.tsx", "").commit().run("fix --write").exits(0);
     assert_eq!(repo.findings("doctor"), NOTHING);
     assert!(repo.read("api/AGENTS.md").len() > 90_000);
 }
@@ -55,7 +55,9 @@ fn fix_mends_a_file_that_is_cut() {
 #[test]
 fn a_budget_counts_the_rules_that_always_apply() {
     let repo = sample();
-    repo.write(POLICY, "harnesses = ['cursor']\n[[budget]]\nchains = ['**']\nmax-bytes = 200").commit();
+    repo.write(POLICY, "harnesses = ['cursor']\n[[budget]]\nchains = ['**']\nmax-bytes = 200")
+        .write("x.rs", "")
+        .commit();
     repo.write(".cursor/rules/new.mdc", format!("---\nglobs: *.rs\n---\n{}", text("new", 400))).stage();
     repo.run("hook").passes_in_silence();
     repo.write(".cursor/rules/new.mdc", format!("{ALWAYS}{}", text("new", 400))).stage();

@@ -24,7 +24,7 @@ fn is_in_chain(repo: &Repo, dir: &str, path: &str) -> bool {
 
 #[test]
 fn a_misread_key_gets_the_line_that_means_it() {
-    let repo = repository(&[]);
+    let repo = repository(&[("x.ts", "")]);
     let globs = ("globs: *.ts,*.js", json!(["*.ts", "*.js"]));
     let (always, description) = (("alwaysApply: true", json!(null)), ("description: about it", json!("about it")));
     for (written, (working, outside)) in [
@@ -59,7 +59,7 @@ fn a_misread_key_gets_the_line_that_means_it() {
 
 #[test]
 fn headers_that_work_are_never_reported() {
-    let repo = repository(&[]);
+    let repo = repository(&[("a/x.ts", ""), ("[id]/page.tsx", "")]);
     for (number, header) in [
         "globs: *.ts,*.js",
         "globs: **/*.{ts,tsx}, !**/gen/** # why",
@@ -114,7 +114,7 @@ fn a_misplaced_file_gets_the_path_and_the_header_that_work() {
         let (repo, header) = (repository(&[("a/code", "")]), if has_header { ALWAYS } else { "" });
         let finding = only_finding(repo.write(path, format!("{header}Text.")));
         assert_eq!(json!([finding["rule"], finding["path"]]), json!(["unsent-file", path]));
-        assert!(path == working || finding["help"][0].as_str().unwrap().contains(&format!("it to {working}")));
+        assert!(path == working || finding["help"][0].as_str().unwrap().contains(&format!("{path} to {working}")));
 
         let added: String = spellings(&finding).iter().map(|line| format!("{line}\n")).collect();
         repo.git(&format!("rm -qf {path}"));

@@ -1,3 +1,6 @@
+use bstr::ByteSlice;
+
+use crate::gate::description::{Help, Need};
 use crate::gate::rule::{Check, Rule, Severity, SnapshotInput, Topic, Violation};
 use crate::load::flaws::{MisreadFile, Misreading, Mistaken};
 use crate::text::{RepoPath, words};
@@ -6,12 +9,12 @@ pub const RULE: Rule = Rule {
     name: "misread-front-matter",
     severity: Severity::Warning,
     topic: Topic::Chain,
-    summary: "Cursor reads a rule's front matter differently from YAML",
-    harm: "The front matter of an `.mdc` rule looks like YAML, and is not. With `alwaysApply: True`, the rule does not \
-           always apply. `globs: [\"a\", \"b\"]` gives the 2 globs `[\"a\"` and `\"b\"]`, and `description: >-` \
-           gives a description of 2 characters. Bare globs between commas work, and are never reported. It is only a \
-           note where another key decides when the rule applies. Only `cursor` reports this.",
-    remedy: "Write each key on one line: `alwaysApply: true`, `globs: a,b` and `description: the text`.",
+    summary: "An agent reads a rule's front matter differently from how it was meant",
+    harm: "Cursor's front matter is not YAML: with `alwaysApply: True` the rule does not always apply, and \
+           `globs: [\"a\", \"b\"]` gives the globs `[\"a\"` and `\"b\"]`. That is only a note where another key \
+           decides when the rule applies. Claude Code knows only `paths:`, in valid YAML, so a rule with `globs:` or \
+           `applyTo:` always loads.",
+    remedy: "Write the line that the finding gives, such as `alwaysApply: true`, `globs: a,b` or `paths: \"a,b\"`.",
     check: Check::Snapshot(check),
 };
 
@@ -39,17 +42,36 @@ fn violation(input: &SnapshotInput<'_>, dir: &RepoPath, file: &MisreadFile, misr
         Mistaken::End => {
             (String::new(), format!("{harness} ends the front matter of {path} at three dashes inside a line"))
         }
-    };
-    let help = match &misreading.working {
-        Some(line) => format!("write it as the one line `{line}`"),
-        None => "write `--` or `-` in place of those dashes".to_owned(),
+        Mistaken::OtherTools { key } => {
+            (key.to_string(), format!("{harness} always loads {path}, because it ignores `{key}`"))
+        }
+        Mistaken::Invalid { key } => {
+            (key.to_string(), format!("{harness} always loads {path}, because it cannot read its `{key}` as YAML"))
+        }
     };
     let violation = Violation::new(path, dir, message).real_path(file.document.path.clone());
-    let violation = violation.line(Some(misreading.line)).help(help);
+    let violation = violation.line(Some(*misreading.lines.start())).help(help(input, file, misreading));
     if misreading.has_effect {
         // It counts as more, so that it is reported again in the change that makes it matter.
         return violation.identity(key).magnitude(2);
     }
     let violation = violation.identity(key).remark("harmless for now", "another key decides when this rule applies");
     Violation { max_severity: Severity::Note, ..violation }
+}
+
+fn help(input: &SnapshotInput<'_>, file: &MisreadFile, misreading: &Misreading) -> Help {
+    let real = &file.document.path;
+    let by_hand = |advice: String| Help::by_hand(Need::Intent, advice);
+    match (&misreading.mistaken, &misreading.working) {
+        (Mistaken::End, _) => by_hand("write `--` or `-` in place of those dashes".to_owned()),
+        (_, None) => by_hand("make its front matter valid YAML, and name its files in `paths`".to_owned()),
+        (_, Some(line)) if input.generated(real).is_some() => {
+            by_hand(format!("change the source that {real} is generated from, so that it gets the line `{line}`"))
+        }
+        // A rule that is linked in from elsewhere is the other tool's too.
+        (Mistaken::OtherTools { .. }, Some(line)) if !real.bytes().contains_str(".claude/rules/") => {
+            by_hand(format!("add the line `{line}` to its front matter"))
+        }
+        (_, Some(line)) => Help::replace_lines(real, misreading.lines.clone(), line),
+    }
 }

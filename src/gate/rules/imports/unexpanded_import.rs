@@ -1,5 +1,6 @@
 use bstr::ByteSlice;
 
+use crate::gate::description::{Help, Need};
 use crate::gate::rule::{Check, Choice, Rule, Severity, SnapshotInput, Topic, Violation, distinct};
 use crate::load::{self, View};
 use crate::repo::snapshot::{File, MAX_PATH_BYTES};
@@ -25,7 +26,7 @@ fn check(input: &SnapshotInput<'_>) -> Vec<Violation> {
     }
     let violations = input.choices().filter_map(|choice| {
         let text = choice.document.text().ok()?;
-        lone_path(input.view, &choice, &text).or_else(|| imports(input.view, &choice, &text))
+        lone_path(input, &choice, &text).or_else(|| imports(input.view, &choice, &text))
     });
     violations.collect()
 }
@@ -39,12 +40,17 @@ fn unloaded(view: &View, choice: &Choice<'_>, written: &[u8]) -> Option<File> {
     view.chain(choice.dir).files().iter().all(|loaded| loaded.document.path != file.path).then_some(file)
 }
 
-fn lone_path(view: &View, choice: &Choice<'_>, text: &[u8]) -> Option<Violation> {
+fn lone_path(input: &SnapshotInput<'_>, choice: &Choice<'_>, text: &[u8]) -> Option<Violation> {
     let written = Some(text.trim_ascii()).filter(|path| path.len() <= MAX_PATH_BYTES && !path.contains(&b'\n'))?;
-    let (path, target) = (choice.path, unloaded(view, choice, written)?.path);
-    let (state, help) = match view.snapshot.is_link_as_text(path) {
-        true => ("is a link that is checked out as text", format!("keep the text in {path}, and import it from there")),
-        false => ("holds only a path", format!("make {path} a link to {}", written.to_str_lossy())),
+    let (view, path, target) = (input.view, choice.path, unloaded(input.view, choice, written)?.path);
+    let growth = view.document(&target)?.len.saturating_sub(text.len() as u64);
+    let mut below = input.chains.iter().filter(|chain| chain.cwd.is_within(choice.dir));
+    let fits = below.all(|chain| chain.headroom_bytes().is_none_or(|left| growth <= left));
+    let is_link = view.snapshot.is_link_as_text(path);
+    let state = if is_link { "is a link that is checked out as text" } else { "holds only a path" };
+    let help = match fits && input.policy.checkout.symlinks && *path == choice.document.path {
+        true => Help::link(path, &written.to_str_lossy()),
+        false => Help::by_hand(Need::Writing, format!("replace {path} with a file that holds the text itself")),
     };
     let size = words::bytes(text.len() as u64);
     let message = format!("{path} {state}, so {} gets {size} and none of {target}", view.harness.title);
@@ -67,6 +73,7 @@ fn imports(view: &View, choice: &Choice<'_>, text: &[u8]) -> Option<Violation> {
     let message =
         format!("{} does not expand imports, so {} gives it none of {targets}", view.harness.title, choice.path);
     let violation = choice.violation(message).pointing_at(text, first, "sent as it is written");
-    let violation = violation.help("put the text here").help("say in words when to read that file");
+    let violation =
+        violation.help(Help::by_hand(Need::Writing, "put the text here, or say in words when to read that file"));
     Some(violation.identities(found.into_iter().map(|(import, _)| import.path)))
 }

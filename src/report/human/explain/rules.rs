@@ -1,4 +1,4 @@
-//! `explain`: the rules and their documentation.
+//! `explain RULE`: the rules and their documentation.
 
 use std::io::{self, Write};
 
