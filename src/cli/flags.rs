@@ -23,31 +23,31 @@ use crate::text::{Result, words};
 #[command(next_help_heading = "Settings")]
 pub struct Assume {
     /// Assume this budget, such as 65536 or 64KiB, whatever Codex's config says
-    #[arg(long, value_name = "BYTES", value_parser = crate::text::size::parse)]
+    #[arg(long, value_name = "BYTES", value_parser = crate::text::size::parse, hide_short_help = true)]
     pub max_bytes: Option<u64>,
 
     /// Assume this fallback file name (repeatable)
-    #[arg(long, value_name = "NAME")]
+    #[arg(long, value_name = "NAME", hide_short_help = true)]
     pub fallback: Vec<String>,
 
     /// Assume this project root marker (repeatable)
-    #[arg(long, value_name = "NAME")]
+    #[arg(long, value_name = "NAME", hide_short_help = true)]
     pub root_marker: Vec<String>,
 
     /// Assume this trust entry [default: trusted]
-    #[arg(long, value_enum)]
+    #[arg(long, value_enum, hide_short_help = true)]
     pub trust: Option<Trust>,
 
     /// Judge a checkout with these line ends [default: lf]
-    #[arg(long, value_enum)]
+    #[arg(long, value_enum, hide_short_help = true)]
     pub eol: Option<Eol>,
 
     /// With false, judge a checkout in which each link is a text file [default: true]
-    #[arg(long, value_name = "BOOL")]
+    #[arg(long, value_name = "BOOL", hide_short_help = true)]
     pub symlinks: Option<bool>,
 
     /// Whether Claude Code may import from outside its working directory [default: approved]
-    #[arg(long, value_enum)]
+    #[arg(long, value_enum, hide_short_help = true)]
     pub imports: Option<Imports>,
 
     /// Judge this agent (repeatable) [default: codex; a check adds each agent that it detects]
@@ -55,27 +55,27 @@ pub struct Assume {
     pub harness: Vec<&'static Harness>,
 
     /// Do not judge directories that match this gitignore-style pattern (repeatable)
-    #[arg(long, value_name = "PATTERN")]
+    #[arg(long, value_name = "PATTERN", hide_short_help = true)]
     pub exclude: Vec<String>,
 
     /// Take the policy from this file, in place of the snapshot's .codex-budget.toml
-    #[arg(long, value_name = "FILE", conflicts_with = "policy_rev")]
+    #[arg(long, value_name = "FILE", conflicts_with = "policy_rev", hide_short_help = true)]
     pub policy: Option<PathBuf>,
 
     /// Take .codex-budget.toml from this revision
-    #[arg(long, value_name = "REV")]
+    #[arg(long, value_name = "REV", hide_short_help = true)]
     pub policy_rev: Option<String>,
 
     /// Begin chains at this directory [default: the repository root]
-    #[arg(long, value_name = "DIR", value_hint = clap::ValueHint::DirPath)]
+    #[arg(long, value_name = "DIR", value_hint = clap::ValueHint::DirPath, hide_short_help = true)]
     pub project_root: Option<PathBuf>,
 
     /// Also read your own Codex settings from $CODEX_HOME
-    #[arg(long)]
+    #[arg(long, hide_short_help = true)]
     pub user_config: bool,
 
     /// Also read $CODEX_HOME/NAME.config.toml
-    #[arg(long, value_name = "NAME", requires = "user_config")]
+    #[arg(long, value_name = "NAME", requires = "user_config", hide_short_help = true)]
     pub profile: Option<String>,
 }
 
@@ -89,7 +89,7 @@ fn harness_parser() -> impl TypedValueParser<Value = &'static Harness> {
 #[command(next_help_heading = "Verdict")]
 pub struct Strictness {
     /// The lowest severity that fails [default: error]
-    #[arg(long, value_enum, value_name = "SEVERITY")]
+    #[arg(long, value_enum, value_name = "SEVERITY", hide_short_help = true)]
     pub fail_on: Option<Severity>,
 
     /// The same as --fail-on warning
@@ -109,7 +109,7 @@ pub struct Judging {
     pub block_on: Option<BlockOn>,
 
     /// Let no waiver count
-    #[arg(long, help_heading = "Verdict")]
+    #[arg(long, help_heading = "Verdict", hide_short_help = true)]
     pub no_waivers: bool,
 
     #[command(flatten)]

@@ -56,6 +56,17 @@ impl Output {
         if self.format == Format::Human { send(anstream::stdout().lock(), render) } else { self.write_raw(render) }
     }
 
+    /// Exit code 2 promises that nothing was written. So once something is, a report that cannot be printed only warns.
+    pub fn write_outcome(&self, is_written: bool, render: impl FnOnce(&mut dyn Write) -> io::Result<()>) -> Result<()> {
+        match self.write(render) {
+            Err(error) if is_written => {
+                let _ = writeln!(anstream::stderr(), "warning: {}; the changes are made all the same", error.message);
+                Ok(())
+            }
+            printed => printed,
+        }
+    }
+
     pub fn write_raw(&self, render: impl FnOnce(&mut dyn Write) -> io::Result<()>) -> Result<()> {
         send(io::stdout().lock(), render)
     }

@@ -32,7 +32,7 @@ pub fn run(args: &Args, output: &Output) -> Result<bool> {
         let edit = FileEdit { path: draft.path.clone(), old: None, new: draft.file.to_toml() };
         workspace.repository()?.apply(&[edit], &[])?;
     }
-    output.write(|out| match output.format {
+    output.write_outcome(!args.dry_run, |out| match output.format {
         Format::Json => waiver::json(out, &draft, args.dry_run),
         _ => waiver::human(out, &draft, args.dry_run, args.judging.all),
     })?;

@@ -55,7 +55,8 @@ impl Overview {
         let limited =
             all.iter().filter(|chain| chain.is_complete() && chain.max_bytes().is_some() && chain.charged_bytes() > 0);
         let matters = |finding: &&Finding| {
-            finding.severity > Severity::Note || ["other-agents-only", "incomplete"].contains(&finding.rule.name)
+            finding.severity > Severity::Note
+                || ["other-agents-only", "orphaned-file", "incomplete"].contains(&finding.rule.name)
         };
         Self {
             agents,

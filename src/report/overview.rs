@@ -12,7 +12,7 @@ use crate::text::words;
 const BYTES_PER_TOKEN: u64 = 4;
 
 /// The rules whose findings mean that text does not arrive, each with the noun for one and what is said of it.
-const MISSING: [(&str, &str, &str); 12] = [
+const MISSING: [(&str, &str, &str); 13] = [
     ("incomplete", "path", " that cannot be judged"),
     ("invalid-config", "config", " that it refuses"),
     ("broken-link", "broken link", ""),
@@ -21,6 +21,7 @@ const MISSING: [(&str, &str, &str); 12] = [
     ("wrong-case", "file", " named in the wrong case"),
     ("other-agents-only", "CLAUDE.md file", " with no AGENTS.md"),
     ("hidden-agents-md", "AGENTS.md file", ", which CLAUDE.md hides"),
+    ("orphaned-file", "moved file", " with no pointer"),
     ("dead-import", "dead import", ""),
     ("dead-glob", "rule", " for files that do not exist"),
     ("unsent-file", "file", " that it does not send"),
@@ -63,7 +64,7 @@ fn loaded(agent: &AgentStanding) -> String {
     let tokens = bytes / BYTES_PER_TOKEN;
     match bytes {
         0 => words::bytes(0),
-        _ if tokens < 100 => format!("{} (~{tokens} tokens)", words::bytes(bytes)),
+        _ if tokens < 100 => format!("{} (~{})", words::bytes(bytes), words::count(tokens as usize, "token")),
         _ => format!("{} (~{} tokens)", words::bytes(bytes), words::number((tokens + 50) / 100 * 100)),
     }
 }

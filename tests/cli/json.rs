@@ -20,6 +20,6 @@ fn each_document_is_as_recorded() {
         ("missing", "missing"),
     ] {
         // One line each, since the snapshots are for comparing and not for reading.
-        snapshot(&format!("json-{name}"), &format!("{}\n", repo.json(command)));
+        snapshot(&format!("json-{name}"), &format!("{}\n", repo.run(&format!("--format json {command}")).json()));
     }
 }

@@ -99,7 +99,8 @@ fn an_unmerged_entry_is_incomplete_only_on_a_chain() {
 fn a_broken_config_that_the_branch_has_already_can_be_merged() {
     let repo = base();
     branch(&repo, "side", &[("a/.codex/config.toml", 10)]);
-    repo.write("notes", "main").commit().try_git("merge side").exits(0).says("older trouble remains");
+    repo.write("notes", "main").commit().try_git("merge side").exits(0).omits("invalid-config");
+    repo.run("doctor").exits(1).says("invalid-config");
 }
 
 /// The two merge bases lose different amounts, so the one that is taken decides how much the merge may lose.

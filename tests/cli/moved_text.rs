@@ -21,7 +21,7 @@ fn removing_the_last_pointer_is_an_error_once_and_a_note_afterwards() {
     repo.write("pay/AGENTS.md", "# Pay\n").try_commit().exits(1).says("restore the pointer in pay/AGENTS.md");
     assert_eq!(repo.findings("check --worktree"), [format!("error orphaned-file {MOVED}")]);
     assert_eq!(repo.commit().findings("doctor"), [format!("note orphaned-file {MOVED}")]);
-    repo.run("doctor --fail-on note").exits(0);
+    repo.run("doctor --fail-on note").exits(1);
     assert_eq!(repo.write(MOVED, "More.\n").stage().findings("check"), NOTHING);
     repo.commit().git("mv pay billing");
     assert_eq!(repo.findings("check"), NOTHING);
@@ -42,7 +42,7 @@ fn any_way_of_naming_the_file_or_its_folder_leads_to_it() {
         ("pay/AGENTS.md", "Read all of `AGENTS.d/`.", true),
         ("pay/AGENTS.md", "Read AGENTS.d/*.md", true),
         ("AGENTS.md", "[a](pay/AGENTS.d/refunds.md)", true),
-        ("pay/CLAUDE.md", "@AGENTS.d/refunds.md", true),
+        ("pay/CLAUDE.md", "@AGENTS.md @AGENTS.d/refunds.md", true),
         ("pay/AGENTS.md", "See `AGENTS.d/other.md` and `pay/`.", false),
         ("AGENTS.md", "Read AGENTS.d/refunds.md", false),
         ("pay/README.md", "[a](AGENTS.d/refunds.md)", false),
@@ -146,7 +146,7 @@ fn a_copy_that_differs_only_in_its_title_is_held_to_the_original() {
     }
     repo.write("p/code", "").commit().write("p/GEMINI.md", format!("# Gemini\n\n{body}Never push.\n")).stage();
     assert_eq!(repo.findings("check"), ["note diverged-copy p/GEMINI.md"]);
-    repo.run("check --fail-on note").exits(0).says("p/AGENTS.md lacks \"Never push.\" (p/GEMINI.md:6)");
+    repo.run("check --fail-on note").exits(1).says("p/AGENTS.md lacks \"Never push.\" (p/GEMINI.md:6)");
 
     repo.write("p/AGENTS.md", format!("{body}Never push.\r\n")).stage();
     assert_eq!(repo.findings("check --worktree"), ["note diverged-copy p/AGENTS.md"]);

@@ -97,6 +97,14 @@ fn reading_changes_neither_the_index_nor_the_worktree() {
 }
 
 #[test]
+fn the_short_help_has_the_flags_that_most_people_need() {
+    let repo = Repo::plain();
+    repo.run("waive -h").says("--reason").says("--harness").omits("--root-marker");
+    repo.run("fix -h").says("--write").says("--plan").omits("--policy-rev");
+    repo.run("check --help").says("--root-marker").says("--policy-rev").says("--no-waivers");
+}
+
+#[test]
 fn the_man_page_and_completions_cover_the_commands() {
     let repo = Repo::plain();
     repo.run("man").exits(0).says(".SH DOCTOR").says(r"\-\-block\-on");

@@ -21,7 +21,8 @@ fn a_file_that_is_over_in_characters_may_shrink_and_may_not_grow() {
     let repo = repo.installed();
     repo.write("packages/a/CLAUDE.md", wide(29_000));
     repo.try_commit().exits(1).says("would grow by 1,000 characters").says("trim 1,000 characters").says("budget fix");
-    repo.write("packages/a/CLAUDE.md", wide(27_000)).try_commit().exits(0).says("older trouble remains");
+    repo.write("packages/a/CLAUDE.md", wide(27_000)).stage().run("check").exits(0).says("older trouble remains");
+    repo.try_commit().passes_in_silence();
     repo.write("packages/b/CLAUDE.md", wide(20_000)).try_commit().passes_in_silence();
     assert_eq!(found(&repo, "over-budget", "doctor"), ["error packages/a/CLAUDE.md:201"]);
 }

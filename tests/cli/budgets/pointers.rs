@@ -22,7 +22,7 @@ fn a_path_in_a_code_span_counts_only_in_the_change_that_removes_its_file() {
     let repo = with(&[("AGENTS.md", "# Gates\nRead `local/gates.md`, not `never/was.md`.\n"), ("local/gates.md", "x")]);
     repo.git("mv local/gates.md gates.md");
     assert_eq!(dead(&repo), ["note AGENTS.md:2"]);
-    repo.run("check --fail-on note").exits(0).says("names local/gates.md, which this change removes");
+    repo.run("check --fail-on note").exits(1).says("names local/gates.md, which this change removes");
     repo.write(POLICY, "[rules]\ndead-pointer = 'error'").stage().run("check").exits(1);
     assert_eq!(found(repo.commit(), "dead-pointer", "doctor"), NOTHING);
 }

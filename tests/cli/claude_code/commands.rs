@@ -105,9 +105,9 @@ fn fix_leaves_every_import_loaded() {
 }
 
 #[test]
-fn the_short_name_suggests_the_full_one_and_codex_stays_the_default() {
+fn the_short_name_suggests_the_full_one_and_codex_can_be_judged_alone() {
     let repo = Repo::with(&[("CLAUDE.md", 50_000)]);
     repo.run("show --harness claude").exits(2).says("a similar value exists: 'claude-code'");
-    repo.run("doctor").exits(0).omits("oversized-file");
+    repo.run("doctor --harness codex").exits(0).omits("oversized-file");
     repo.write(POLICY, "harnesses = ['claude']").stage().run("show").exits(2).says("did you mean `claude-code`?");
 }

@@ -39,7 +39,7 @@ fn only_the_first_import_that_needs_approval_is_noted_and_only_where_a_start_is_
     repo.write(".claude/settings.json", r#"{"claudeMdExcludes": ["**/b.md"]}"#).stage();
     assert_eq!(repo.findings("check"), NOTHING);
     assert_eq!(repo.write("pkg/CLAUDE.md", "Own.").stage().findings("check"), ["note needs-approval CLAUDE.md"]);
-    repo.run("check --fail-on note").exits(0);
+    repo.run("check --fail-on note").exits(1);
 }
 
 /// As reported in sonichi/sutando#3019.

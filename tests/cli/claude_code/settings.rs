@@ -65,13 +65,13 @@ fn the_plugins_newer_id_wins_within_a_file_and_a_later_file_wins_with_either() {
 }
 
 #[test]
-fn a_file_that_claude_code_ignores_gets_a_note_that_fails_nobody() {
+fn a_file_that_claude_code_ignores_gets_a_note() {
     let repo = repository(&[("AGENTS.md", "Text."), ("a/code", "")]);
     for (settings, cause) in
         [("{} // why", "not a valid JSON"), ("[]", "not a valid JSON"), (r#"{"env": 1}"#, "of env")]
     {
         repo.write("a/.claude/settings.local.json", settings).stage();
-        repo.run("check --fail-on note").exits(0).says("note[ignored-config]").says(cause);
+        repo.run("check --fail-on note").exits(1).says("note[ignored-config]").says(cause);
         repo.run("hook --harness codex").passes_in_silence();
     }
 }

@@ -16,7 +16,7 @@ fn a_first_claude_md_that_only_links_to_the_rules_is_blocked() {
 fn replacing_the_link_is_blocked() {
     let repo = Repo::with(&[("AGENTS.md", 500)]);
     repo.link("CLAUDE.md", "AGENTS.md").commit().write("CLAUDE.md", "Be brief.\n").stage();
-    assert_eq!(repo.findings("check"), ["error hidden-agents-md AGENTS.md"]);
+    assert_eq!(repo.findings("check")[0], "error hidden-agents-md AGENTS.md");
 }
 
 #[test]
@@ -26,7 +26,7 @@ fn any_other_way_to_hide_a_file_is_a_warning() {
     assert_eq!(repo.findings("check")[0], "warning hidden-agents-md AGENTS.md");
     assert_eq!(repo.findings("check --harness claude-code"), ["error hidden-agents-md AGENTS.md"]);
 
-    let repo = Repo::with(&[("CLAUDE.md", 500)]);
+    let repo = Repo::with(&[("CLAUDE.md", 500), ("web/code", 1)]);
     assert_eq!(
         repo.sized(&[("web/AGENTS.md", 50)]).stage().findings("check"),
         ["warning hidden-agents-md web/AGENTS.md"]

@@ -63,7 +63,7 @@ fn the_commands_that_list_stay_with_codex() {
 
 #[test]
 fn a_detected_agent_gets_none_of_the_teams_settings_for_chains() {
-    let policy = "block-on = 'any'\nprotect = ['Never']\n[[budget]]\nchains = ['*']\nmax-bytes = 100\n";
+    let policy = "block-on = 'any'\nprotect = ['Never']\n[[budget]]\nchains = ['.']\nmax-bytes = 100\n";
     let repo = Repo::new();
     repo.write(POLICY, policy).write("AGENTS.md", "# Never\nPush.\n").write("CLAUDE.md", "@AGENTS.md\n").commit();
     repo.sized(&[("CLAUDE.md", 200)]).stage();

@@ -55,7 +55,7 @@ fn it_can_run_twice_and_is_undone_whole() {
     let before = hooks(&repo);
     repo.run("install --dry-run").exits(0).says("Would install .git/hooks/pre-merge-commit");
     assert_eq!(hooks(&repo), before);
-    repo.run("install").exits(0).says("Nothing is lost in 1 scope").omits("man page");
+    repo.run("install").exits(0).says("Nothing is lost. Codex has the least room in the root").omits("man page");
     let installed = hooks(&repo);
     repo.run("install").exits(0).says("installed already");
     repo.run("uninstall --dry-run").exits(0).says("Would remove");
@@ -70,7 +70,7 @@ fn the_standing_is_judged_under_a_policy_that_names_a_rule() {
     let repo = Repo::with(&[("AGENTS.md", 100)]);
     repo.write(".codex-budget.toml", "[rules]\nlow-headroom = \"off\"\n");
     repo.git("add -A");
-    repo.run("install").exits(0).says("Nothing is lost in 1 scope");
+    repo.run("install").exits(0).says("Nothing is lost. Codex has the least room in the root");
 }
 
 #[test]

@@ -10,7 +10,7 @@ fn a_claude_md_that_was_alone_may_move_but_not_multiply() {
         assert_eq!(repo.findings(command), [""; 0]);
     }
     repo.write("c/CLAUDE.md", text("a/CLAUDE.md", 400)).stage();
-    assert_eq!(repo.findings("check"), ["note other-agents-only c/CLAUDE.md"]);
+    assert_eq!(repo.findings("check --harness codex"), ["note other-agents-only c/CLAUDE.md"]);
 }
 
 #[test]

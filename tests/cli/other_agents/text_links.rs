@@ -13,7 +13,10 @@ fn a_link_to_a_large_file_loads_nine_bytes() {
     assert_eq!(repo.json("show")["charged_bytes"], 9000);
     for source in ["", "--rev HEAD", "--worktree"] {
         assert_eq!(repo.run(&format!("show --text --symlinks false {source}")).stdout, "CLAUDE.md");
-        assert_eq!(repo.findings(&format!("doctor --symlinks false {source}")), ["note unexpanded-import AGENTS.md"]);
+        assert_eq!(
+            repo.findings(&format!("doctor --harness codex --symlinks false {source}")),
+            ["note unexpanded-import AGENTS.md"]
+        );
     }
     repo.run("show --symlinks false").says("each link as a text file");
 }

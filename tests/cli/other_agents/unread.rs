@@ -2,16 +2,17 @@
 
 use crate::support::{CONFIG, POLICY, Repo};
 
+const CODEX_ALONE: &str = "harnesses = ['codex']";
 const NOTHING: [&str; 0] = [];
 
 /// As reported in future-architect/uzomuzo-oss#499.
 #[test]
-fn a_repository_with_only_claude_files_is_told_so_and_fails_nothing() {
+fn a_repository_with_only_claude_files_is_told_so_in_a_note() {
     let repo = Repo::with(&[("CLAUDE.md", 3000), (".claude/rules/style.md", 500), ("pkg/CLAUDE.md", 300)]);
-    repo.run("doctor --fail-on note").exits(0).says(".claude/rules");
+    repo.run("doctor").exits(0).says(".claude/rules");
     for source in ["", "--worktree", "--rev HEAD"] {
         let expected = ["note other-agents-only CLAUDE.md", "note other-agents-only pkg/CLAUDE.md"];
-        assert_eq!(repo.findings(&format!("doctor {source}")), expected);
+        assert_eq!(repo.findings(&format!("doctor --harness codex {source}")), expected);
     }
     repo.run("scan --format json").exits(0).omits("pkg").omits("CLAUDE.md");
     assert_eq!(repo.findings("doctor --harness shipfox-pi --exclude pkg"), NOTHING);
@@ -24,6 +25,7 @@ fn a_repository_with_only_claude_files_is_told_so_and_fails_nothing() {
 #[test]
 fn only_the_change_that_leaves_a_claude_file_alone_is_told() {
     let repo = Repo::with(&[("a/AGENTS.md", 80), ("a/.claude/CLAUDE.md", 300), ("a/code", 1), ("b/CLAUDE.md", 300)]);
+    repo.write(POLICY, CODEX_ALONE).commit();
     assert_eq!(repo.findings("doctor"), ["note other-agents-only b/CLAUDE.md"]);
     repo.sized(&[("b/CLAUDE.md", 400)]).stage().run("hook").passes_in_silence();
     repo.git("rm -q a/AGENTS.md");
@@ -38,9 +40,9 @@ fn only_the_change_that_leaves_a_claude_file_alone_is_told() {
 #[test]
 fn a_link_that_was_committed_as_text_is_an_unexpanded_import() {
     let repo = Repo::with(&[("CLAUDE.md", 9000)]);
-    repo.write("AGENTS.md", "CLAUDE.md").stage();
+    repo.write(POLICY, CODEX_ALONE).write("AGENTS.md", "CLAUDE.md").stage();
     assert_eq!(repo.findings("check"), ["note unexpanded-import AGENTS.md"]);
-    repo.run("check --fail-on note").exits(0).says("Codex gets 9 bytes and none of CLAUDE.md");
+    repo.run("check --fail-on note").exits(1).says("Codex gets 9 bytes and none of CLAUDE.md");
     assert_eq!(repo.link("AGENTS.md", "CLAUDE.md").stage().findings("check"), NOTHING);
 }
 
