@@ -2,6 +2,8 @@
 
 use std::fmt::Display;
 
+use toml_writer::ToTomlValue;
+
 /// `32768` as `32,768`.
 pub fn number(value: u64) -> String {
     let digits = value.to_string();
@@ -75,13 +77,9 @@ pub fn shell_word(text: &str) -> String {
 
 /// A TOML string in which a reviewer sees every character that is there, and on which no terminal acts.
 pub fn toml_string(text: &str) -> String {
-    let escaped = text.chars().map(|c| match c {
-        '"' | '\\' => format!("\\{c}"),
-        '\n' => "\\n".to_owned(),
-        _ if is_control(c) => format!("\\u{:04X}", u32::from(c)),
-        _ => c.to_string(),
-    });
-    format!("\"{}\"", escaped.collect::<String>())
+    let quoted = toml_writer::TomlStringBuilder::new(text).as_basic().to_toml_value();
+    // TOML itself lets C1 and bidirectional controls stand.
+    quoted.chars().map(|c| if is_control(c) { format!("\\u{:04X}", u32::from(c)) } else { c.to_string() }).collect()
 }
 
 #[cfg(test)]
