@@ -28,7 +28,7 @@ fn what_cannot_run_exits_2_and_names_the_cause() {
 #[test]
 fn no_command_is_check() {
     let repo = Repo::with(&[("AGENTS.md", 10)]);
-    repo.run("").exits(0).says("affects no instruction chain");
+    repo.run("").exits(0).says("Nothing is lost");
     repo.sized(&[("AGENTS.md", 11)]).stage().run("--max-bytes 10 HEAD").exits(1);
 }
 
