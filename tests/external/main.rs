@@ -13,6 +13,7 @@ mod formats;
 mod generators;
 mod hosts;
 mod kills;
+mod lfs;
 mod managers;
 mod mock_api;
 mod opencode;

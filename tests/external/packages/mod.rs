@@ -8,7 +8,7 @@ mod wheel;
 
 use std::path::{Path, PathBuf};
 use std::process::Command;
-use std::sync::OnceLock;
+use std::sync::{LazyLock, OnceLock};
 use std::{env, fs};
 
 use crate::managers::project;
@@ -16,11 +16,23 @@ use crate::support::{Repo, Run, project_path};
 
 const VERSION: &str = env!("CARGO_PKG_VERSION");
 
-/// A shell with the real toolchain and registry settings.
+/// A directory with nothing of an earlier run in it.
+fn emptied(name: &str) -> PathBuf {
+    let dir = Path::new(env!("CARGO_TARGET_TMPDIR")).join(name);
+    if dir.exists() {
+        fs::remove_dir_all(&dir).unwrap();
+    }
+    dir
+}
+
+/// A shell with the real toolchain. prek always builds with a Cargo home of its own, and Cargo compiles a dependency again
+/// when its source has another path. So every build uses prek's.
 fn shell_with_cargo(repo: &Repo) -> Command {
-    let home = |name, default| env::var_os(name).map_or_else(|| env::home_dir().unwrap().join(default), PathBuf::from);
+    static PREK_HOME: LazyLock<PathBuf> = LazyLock::new(|| emptied("prek"));
+    let rustup_home =
+        env::var_os("RUSTUP_HOME").map_or_else(|| env::home_dir().unwrap().join(".rustup"), PathBuf::from);
     let mut sh = repo.command("sh");
-    sh.env("CARGO_HOME", home("CARGO_HOME", ".cargo")).env("RUSTUP_HOME", home("RUSTUP_HOME", ".rustup"));
+    sh.env("PREK_HOME", &*PREK_HOME).env("CARGO_HOME", PREK_HOME.join("cache/cargo")).env("RUSTUP_HOME", rustup_home);
     sh.env("CARGO_TARGET_DIR", Path::new(env!("CARGO_TARGET_TMPDIR")).join("installs"));
     sh.env("SOURCE", project_path("")).arg("-ec");
     sh
@@ -41,10 +53,7 @@ fn without_rust(repo: &Repo, script: &str) -> Run {
 fn dist() -> &'static Path {
     static DIST: OnceLock<PathBuf> = OnceLock::new();
     DIST.get_or_init(|| {
-        let dist = Path::new(env!("CARGO_TARGET_TMPDIR")).join("dist");
-        if dist.exists() {
-            fs::remove_dir_all(&dist).unwrap();
-        }
+        let dist = emptied("dist");
         let script = r#"cd "$SOURCE"
             maturin build --release --out "$DIST/pypi"
             maturin sdist --out "$DIST/pypi"

@@ -5,7 +5,9 @@ use crate::managers::{runner_config, through_runner};
 use crate::support::{Repo, Run, project_path};
 
 fn building(repo: &Repo, script: &str) -> Run {
-    Run::of(shell_with_cargo(repo).env("RUSTC_WORKSPACE_WRAPPER", project_path(".ci/unoptimised")).arg(script))
+    // The wheel comes first, so that the dependencies which it shares with these builds are optimised.
+    dist();
+    Run::of(shell_with_cargo(repo).env("RUSTC_WRAPPER", project_path(".ci/unoptimised")).arg(script))
 }
 
 #[test]
