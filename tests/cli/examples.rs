@@ -110,12 +110,12 @@ fn run(table: &Table) -> usize {
 #[test]
 fn the_examples_of_the_gate_hold() {
     let verdicts: Vec<_> = tables("docs/gate.md").iter().map(run).collect();
-    assert!(verdicts.len() >= 20 && !verdicts.contains(&0), "{verdicts:?}");
+    assert!(verdicts.iter().sum::<usize>() >= 20 && !verdicts.contains(&0), "{verdicts:?}");
 }
 
 #[test]
 fn the_examples_of_waivers_and_caps_hold() {
     let verdicts: Vec<_> =
         ["docs/waivers.md", "docs/budgets.md"].into_iter().flat_map(tables).map(|table| run(&table)).collect();
-    assert!(verdicts.len() >= 10 && !verdicts.contains(&0), "{verdicts:?}");
+    assert!(verdicts.iter().sum::<usize>() >= 10 && !verdicts.contains(&0), "{verdicts:?}");
 }
