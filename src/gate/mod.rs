@@ -7,6 +7,7 @@ pub mod copies;
 pub mod description;
 pub mod excerpt;
 pub mod finding;
+mod fixing;
 pub mod generators;
 mod judge;
 mod overlap;

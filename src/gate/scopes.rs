@@ -1,20 +1,50 @@
 //! Which scopes the policy asks to be judged.
 
+use std::collections::BTreeSet;
+
+use bstr::ByteSlice;
+
 use super::generators;
 use crate::load::{Harness, View, WatchedDirs, signs};
 use crate::policy::{MatchAs, Policy};
-use crate::repo::snapshot::Snapshot;
+use crate::repo::snapshot::{Snapshot, Unknown, Why};
 use crate::text::RepoPath;
 
 /// The file that makes a folder below `skills` a skill's.
 pub const SKILL_FILE: &[u8] = b"SKILL.md";
 
+/// Each chain lists the files of all the directories above it, so the work grows with the square of the depth.
+const MOST_LEVELS: usize = 300;
+
 /// Every judged directory that holds a watched name.
 pub fn all(view: &View, policy: &Policy) -> WatchedDirs {
     let mut watched = view.all_watched_dirs();
     watched.dirs.retain(|dir| is_judged(view, dir, policy));
+    watched.gaps.extend(too_deep(view, &watched.dirs));
+    watched.dirs.retain(|dir| !is_too_deep(dir));
     watched.gaps.retain(|gap| !policy.exclude.cover(&gap.path));
     watched
+}
+
+pub fn is_too_deep(dir: &RepoPath) -> bool {
+    dir.bytes().find_iter("/").nth(MOST_LEVELS - 1).is_some()
+}
+
+/// One gap for each subtree in which scopes among `dirs` are refused for their depth.
+pub fn too_deep<'a>(view: &View, dirs: impl IntoIterator<Item = &'a RepoPath>) -> Vec<Unknown> {
+    let refused = dirs.into_iter().filter(|dir| is_too_deep(dir) && view.is_scope(dir));
+    let top = |dir: &RepoPath| {
+        let end = dir.bytes().find_iter("/").nth(MOST_LEVELS).unwrap_or(dir.bytes().len());
+        RepoPath::new(&dir.bytes()[..end])
+    };
+    let tops: BTreeSet<_> = refused.map(top).collect();
+    tops.iter().map(|top| Why::TooManyLevels { most: MOST_LEVELS }.at(top)).collect()
+}
+
+/// The deepest directory that all of `dirs` are in or below.
+pub fn common_ancestor<'a>(dirs: impl IntoIterator<Item = &'a RepoPath>) -> RepoPath {
+    let widen = |top: RepoPath, dir: RepoPath| top.ancestors().find(|top| dir.is_within(top)).unwrap_or_default();
+    dirs.into_iter().cloned().reduce(widen).unwrap_or_default()
 }
 
 /// Whether the policy asks for `dir`, or for a directory that has its chain.
@@ -45,8 +75,12 @@ pub fn detected_agents(snapshot: &Snapshot, root: &RepoPath, policy: &Policy) ->
 
 /// False in a generator's or a skill's folder. Only a path with `skills` in it costs a look at the snapshot.
 fn is_started_in(snapshot: &Snapshot, root: &RepoPath, dir: &RepoPath, policy: &Policy) -> bool {
-    let is_below_skills =
-        |dir: &RepoPath| dir.bytes().rsplit(|&byte| byte == b'/').skip(1).any(|name| name == b"skills");
+    let names = || dir.bytes().split_str("/");
+    let skills = names().position(|name| name == b"skills");
+    if skills.is_none() && !names().any(generators::is_own_folder) {
+        return true;
+    }
+    let is_below_skills = |dir: &RepoPath| skills.is_some_and(|at| dir.bytes().find_iter("/").nth(at).is_some());
     let is_skill = |dir: &RepoPath| is_below_skills(dir) && snapshot.kind(&dir.join(SKILL_FILE)).is_some();
     let mut folders = dir.ancestors().take_while(|dir| dir != root);
     !folders.any(|dir| generators::is_own_folder(dir.name()) || is_skill(&dir)) || is_taken_back(policy, dir)

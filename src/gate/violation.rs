@@ -1,6 +1,6 @@
 //! What a rule returns. The gate makes a finding of it, once it knows the severity and the waivers.
 
-use super::description::{Description, Detail, Help};
+use super::description::{Description, Detail, Help, Need, Plural, Shrink};
 use super::excerpt::Excerpt;
 use crate::load::Harness;
 use crate::policy::{Measure, Severity};
@@ -150,8 +150,23 @@ impl Violation {
         self.detail(Detail::Remark(label, text.into()))
     }
 
-    pub fn help(mut self, help: impl Into<Help>) -> Self {
-        self.description.help.push(help.into());
+    pub fn help(mut self, help: Help) -> Self {
+        self.description.help.push(help);
+        self
+    }
+
+    pub fn by_hand(self, need: Need, advice: impl Into<String>) -> Self {
+        self.help(Help::by_hand(need, advice))
+    }
+
+    pub fn shrink(mut self, shrink: Shrink) -> Self {
+        self.description.shrink = Some(shrink);
+        self
+    }
+
+    /// The block for all of them shows only the helps that they share.
+    pub fn one_of_many(mut self, before: impl Into<String>, after: impl Into<String>) -> Self {
+        self.description.plural = Some(Plural { before: before.into(), after: after.into() });
         self
     }
 

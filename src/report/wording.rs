@@ -12,7 +12,7 @@ use crate::text::words::{self, bytes, number};
 
 const MOST_NAMED_CAUSES: usize = 3;
 const MOST_NAMED_DIRECTORIES: usize = 3;
-const MOST_NAMED_FILES: usize = 4;
+pub const MOST_NAMED_FILES: usize = 4;
 const MOST_NAMED_SECTIONS: usize = 4;
 const MOST_NAMED_SOURCES: usize = 2;
 
@@ -62,22 +62,18 @@ pub fn help(alternatives: &[Help], length: Length) -> Vec<String> {
             let rest = if trims.len() > most { " (--format json lists them)" } else { "" };
             format!("trim {}{rest}", words::list(trims.iter().map(part), "and", most))
         }
-        Help::Shorten { amount, measure, file, generated } => {
-            let from = file.as_ref().map_or("the files on its chain".to_owned(), |file| to_trim(file, generated));
-            format!("trim {} from {from}", measure.spoken(*amount))
+        Help::Shorten { measure, parts } => {
+            let part =
+                |trim: &Trim| format!("{} from {}", measure.spoken(trim.bytes), to_trim(&trim.path, &trim.generated));
+            format!("trim {}", words::list(parts.iter().map(part), "and", usize::MAX))
         }
-        Help::Fix { is_change, is_unstaged } => {
-            let (flags, aside) = match (is_change, is_unstaged) {
-                (true, true) => (" --worktree --mode change", ""),
-                (true, false) => (" --mode change", " (plain `fix` once committed)"),
-                (false, true) => (" --worktree", ""),
-                (false, false) => ("", ""),
-            };
-            format!("run `git codex-budget fix{flags}` to put text in linked files{aside}")
-        }
-        Help::RaiseLimit { setting, max_bytes, .. } => {
+        Help::Fix { command, purpose, .. } => format!("run `{command}` {purpose}"),
+        Help::RaiseLimit { setting, max_bytes, still_lost } => {
             let position = if setting.has_tables { "above the first table of" } else { "in" };
-            format!("set {} = {max_bytes} {position} {} (trusted projects only)", setting.key, setting.path)
+            let rest =
+                still_lost.as_ref().map(|(dir, lost)| format!("; {} would still lose {}", dir.spoken(), bytes(*lost)));
+            let (key, path, rest) = (setting.key, &setting.path, rest.unwrap_or_default());
+            format!("set {key} = {max_bytes} {position} {path} (trusted projects only{rest})")
         }
         Help::Written { text, .. } => text.clone(),
     };
@@ -86,15 +82,16 @@ pub fn help(alternatives: &[Help], length: Length) -> Vec<String> {
 
 /// The file, or its sources if a generator would undo an edit to it.
 pub fn to_trim(path: &RepoPath, generated: &Option<Rc<Generated>>) -> String {
-    let Some(Generated { generator, sources, .. }) = generated.as_deref() else { return path.to_string() };
+    let Some(generated) = generated else { return path.to_string() };
+    let sources = &generated.sources;
     let largest =
         sources.iter().take(MOST_NAMED_SOURCES).map(|source| format!("{} ({})", source.path, bytes(source.bytes)));
     let mut text = format!("the sources that {path} is generated from");
     if !sources.is_empty() {
         text += &format!(", such as {}", words::list(largest, "and", MOST_NAMED_SOURCES));
     }
-    match generator {
-        Some(generator) => format!("{text}, then run `{}`", generator.command),
+    match generated.command() {
+        Some(command) => format!("{text}, then run `{command}`"),
         None => text,
     }
 }
@@ -158,13 +155,10 @@ fn excuse(excuse: Excuse) -> String {
         Excuse::FirstPush => "the remote has none of this history to compare with".into(),
         Excuse::UnknownBaseline => "the chain was broken or unknown before, so there is nothing to compare with".into(),
         Excuse::BlockOnNew => "block-on is \"new\", and it lost bytes before".into(),
-        Excuse::CleanUp { recovered, newly_lost, moves_text: true } => format!(
-            "this is a clean-up, which cuts {} less and newly loses {}; the text that it puts behind pointers is moved out of context",
-            bytes(recovered),
-            number(newly_lost)
-        ),
-        Excuse::CleanUp { recovered, newly_lost, .. } => {
-            format!("this is a clean-up, which recovers {} and newly loses {}", bytes(recovered), number(newly_lost))
+        Excuse::CleanUp { recovered, newly_lost, moves_text } => {
+            let (ended, added) = (bytes(recovered), number(newly_lost));
+            let aside = if moves_text { "; the text that it puts behind pointers is moved out of context" } else { "" };
+            format!("this is a clean-up, which cuts {ended} less and newly loses {added}{aside}")
         }
     }
 }
@@ -220,8 +214,11 @@ pub fn cause(Cause { kind, path, .. }: &Cause) -> String {
     }
 }
 
-/// A cause and what follows from it, as one sentence.
-pub fn cause_and_effect(blamed: &Cause, effect: &str) -> String {
+/// A cause and what follows from it, as one sentence. The effect is not its alone if there are `other_edits`.
+pub fn cause_and_effect(blamed: &Cause, other_edits: usize, effect: &str) -> String {
+    if other_edits > 0 {
+        return format!("{}; with {}, {effect}", cause(blamed), words::count(other_edits, "other edit"));
+    }
     let has_own_effect =
         matches!(blamed.kind, CauseKind::NoLongerBlank { .. } | CauseKind::Removed { .. } | CauseKind::Fallback { .. });
     format!("{}, {} {effect}", cause(blamed), if has_own_effect { "and" } else { "so" })

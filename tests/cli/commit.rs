@@ -67,7 +67,7 @@ fn block_on_chooses_which_loss_blocks() {
 fn a_clean_up_must_recover_ten_times_what_it_loses_and_cut_nothing_that_fitted() {
     let repo = Repo::with(&[("a/AGENTS.md", 50_000), ("b/AGENTS.md", 40_000), ("c/AGENTS.md", 100)]);
     repo.sized(&[("a/AGENTS.md", 49_000), ("b/AGENTS.md", 40_100)]).stage();
-    repo.run("check").exits(0).says("warning[overflow]").says("recovers 1,000 bytes and newly loses 100");
+    repo.run("check").exits(0).says("warning[overflow]").says("cuts 1,000 bytes less and newly loses 100");
     repo.run("check --strict").exits(1);
     repo.sized(&[("b/AGENTS.md", 40_101)]).stage().run("check").exits(1);
     repo.sized(&[("b/AGENTS.md", 40_000), ("c/AGENTS.md", LIMIT + 1)]).stage().run("check").exits(1);

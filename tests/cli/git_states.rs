@@ -161,7 +161,12 @@ fn a_submodule_is_its_own_root() {
 fn an_lfs_pointer_is_incomplete_only_when_an_affected_chain_needs_it() {
     let pointer = format!("version https://git-lfs.github.com/spec/v1\noid sha256:{}\nsize 90000\n", "0".repeat(64));
     let repo = Repo::with(&[("b/AGENTS.md", 10), ("b/code", 1)]);
-    repo.write("a/AGENTS.md", pointer).stage().run("check").exits(1).says("Git LFS pointer").says("git lfs untrack");
+    repo.write("a/AGENTS.md", pointer)
+        .stage()
+        .run("check")
+        .exits(1)
+        .says("Git LFS pointer")
+        .says("`/AGENTS.md !filter !diff !merge` to a/.gitattributes");
     repo.commit().sized(&[("b/AGENTS.md", 20)]).stage().run("hook").passes_in_silence();
     repo.sized(&[("AGENTS.md", 20)]).stage().run("check").exits(1);
     repo.run("check --exclude a").exits(0);

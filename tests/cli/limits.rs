@@ -48,21 +48,29 @@ fn extreme_configs_get_codexs_answer() {
 }
 
 #[test]
-fn a_thousand_nested_scopes() {
+fn scopes_are_judged_to_a_depth_of_300_and_refused_below_that() {
     let repo = Repo::new();
-    for depth in 0..1000 {
-        repo.write("d/".repeat(depth) + "AGENTS.md", format!("{depth:<39}\n"));
+    for depth in 0..=300 {
+        repo.write("d/".repeat(depth) + "AGENTS.md", format!("{depth:<159}\n"));
     }
-    capped(repo.stage(), "check").exits(1).says("up to 7,232 bytes in each of 181 directories");
-    repo.commit().write("AGENTS.md", "x".repeat(41)).stage();
+    capped(repo.stage(), "check").exits(1).says("up to 15,392 bytes in each of 97 directories").omits("incomplete");
+    repo.commit();
+    for depth in 301..1000 {
+        repo.write("d/".repeat(depth) + "AGENTS.md", "Rule.\n");
+    }
+    for command in ["check", "doctor"] {
+        capped(repo.stage(), command).exits(1).says("error[incomplete]").says("is more than 300 directories deep");
+    }
+    repo.git("reset -q --hard");
+    repo.write("AGENTS.md", "x".repeat(161)).stage();
     capped(&repo, "check").exits(1).says("trim 1 byte ");
     for arguments in ["diff", "scan", "log"] {
         capped(&repo, arguments).exits(0);
     }
-    // Half a million rows are too many to hold, so the first comes before the last is made.
+    // The first of 45,000 rows comes before the last is made.
     // The status of a pipeline is that of `head`, so ours is printed.
     let script = "ulimit -v 524288; set +e; { timeout 120 git-codex-budget diff --all; echo $? >&2; } | head -n 1";
-    assert_eq!(repo.sh(script).says("7,233 lost (+1)").stderr, "0\n");
+    assert_eq!(repo.sh(script).says("15,393 lost (+1)").stderr, "0\n");
 }
 
 #[test]

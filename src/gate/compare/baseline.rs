@@ -1,14 +1,15 @@
 //! An older snapshot, and what each directory of the newer one is compared with in it.
 
-use std::cell::{OnceCell, RefCell};
+use std::cell::{LazyCell, OnceCell, RefCell};
 use std::rc::Rc;
 
 use foldhash::HashMap;
 
 use super::pairing::{self, Text};
 use super::{affected, moved_text};
+use crate::gate::scopes;
 use crate::load::{Chain, Problem, View, WatchedDirs};
-use crate::policy::Policy;
+use crate::policy::{FILE_NAME, Policy, PolicyFile};
 use crate::repo::snapshot::changes::{self, Changes};
 use crate::repo::snapshot::{Document, File, Snapshot};
 use crate::text::RepoPath;
@@ -16,10 +17,14 @@ use crate::text::RepoPath;
 pub struct Baseline {
     pub view: View,
     after: Rc<View>,
+    /// That of the newer snapshot.
+    policy: Rc<Policy>,
+    rule_names: &'static [&'static str],
     changes: OnceCell<Changes>,
     affected: OnceCell<WatchedDirs>,
     /// The source of each new directory that has one.
     moves: OnceCell<HashMap<RepoPath, RepoPath>>,
+    anchors: RefCell<HashMap<RepoPath, (RepoPath, RepoPath)>>,
     moved_text: RefCell<HashMap<RepoPath, bool>>,
 }
 
@@ -30,11 +35,12 @@ impl Baseline {
     pub fn new(
         before: Rc<Snapshot>,
         after: &Rc<View>,
-        _policy: Rc<Policy>,
-        _rule_names: &'static [&'static str],
+        policy: Rc<Policy>,
+        rule_names: &'static [&'static str],
     ) -> Rc<Self> {
-        let (changes, affected, moves, moved_text) = Default::default();
-        Rc::new(Self { view: after.on(before), after: after.clone(), changes, affected, moves, moved_text })
+        let (view, after) = (after.on(before), after.clone());
+        let (changes, affected, moves, anchors, moved_text) = Default::default();
+        Rc::new(Self { view, after, policy, rule_names, changes, affected, moves, anchors, moved_text })
     }
 
     /// The paths that differ in the newer snapshot.
@@ -84,7 +90,7 @@ impl Baseline {
 
     /// Whether lines that the file `old` had, and `new` lacks, are in a file that `new` links to.
     pub fn has_moved_text(&self, old: &Document, new: &Document) -> bool {
-        let find = || moved_text::is_behind_link(&self.after, old, new).unwrap_or(false);
+        let find = || moved_text::is_behind_link(&self.after, &self.policy.fix_dir, old, new).unwrap_or(false);
         *self.moved_text.borrow_mut().entry(new.path.clone()).or_insert_with(find)
     }
 
@@ -94,15 +100,37 @@ impl Baseline {
 
     /// The nearest directory at or above `dir` that has an older self, and that one.
     fn anchor(&self, dir: &RepoPath) -> (RepoPath, RepoPath) {
-        let older =
-            |dir: &RepoPath| if self.view.snapshot.has_dir(dir) { Some(dir.clone()) } else { self.moved_from(dir) };
-        dir.ancestors().find_map(|dir| older(&dir).map(|older| (dir, older))).unwrap_or_default()
+        if self.view.snapshot.has_dir(dir) {
+            return (dir.clone(), dir.clone());
+        }
+        let anchor_at = |dir: RepoPath| {
+            let known = self.anchors.borrow().get(&dir).cloned();
+            let older = || if self.view.snapshot.has_dir(&dir) { Some(dir.clone()) } else { self.moved_from(&dir) };
+            known.or_else(|| Some((dir.clone(), older()?)))
+        };
+        let anchor = dir.ancestors().find_map(anchor_at).unwrap_or_default();
+        self.anchors.borrow_mut().insert(dir.clone(), anchor.clone());
+        anchor
+    }
+
+    /// The older snapshot's own policy, if the change edits that.
+    pub fn former_policy(&self) -> Option<Policy> {
+        let path = RepoPath::new(FILE_NAME);
+        let is_edited = self.view.snapshot.content(&path) != self.after.snapshot.content(&path);
+        let file = is_edited.then(|| PolicyFile::read(&self.view.snapshot, self.rule_names))?;
+        Some(Policy::new(&file.ok()?, &Default::default()))
     }
 
     pub fn moves(&self) -> &HashMap<RepoPath, RepoPath> {
         self.moves.get_or_init(|| {
             let (mut older, mut new): (Vec<_>, Vec<_>) =
                 self.affected().dirs.iter().partition(|dir| self.view.snapshot.has_dir(dir));
+            // What was never judged has no accepted loss to bring along. A rename may update the policy's patterns.
+            let former_policy = LazyCell::new(|| self.former_policy());
+            let was_judged = |dir: &RepoPath| {
+                let is_judged_by = |policy: &Policy| scopes::is_judged(&self.view, dir, policy);
+                is_judged_by(&self.policy) || former_policy.as_ref().is_some_and(is_judged_by)
+            };
             let mut moves = HashMap::default();
             for text_of in RECOGNISERS {
                 let (mut sources, mut destinations) = (Vec::new(), Vec::new());
@@ -112,7 +140,7 @@ impl Baseline {
                 }
                 older.retain(|dir| {
                     let Some(text) = text_of(&self.view, dir) else { return true };
-                    if text_of(&self.after, dir).is_none() {
+                    if text_of(&self.after, dir).is_none() && was_judged(dir) {
                         sources.push(text);
                     }
                     false

@@ -66,17 +66,20 @@ impl Comparison {
 
         let (mut dirs, gone): (Vec<_>, Vec<_>) = dirs.into_iter().cloned().partition(|dir| after.snapshot.has_dir(dir));
         dirs.retain(|dir| scopes::is_judged_among(after, dir, policy, is_scope));
+        let refused = scopes::too_deep(after, &dirs);
+        dirs.retain(|dir| !scopes::is_too_deep(dir));
         let scopes = dirs.iter().filter(|dir| is_scope(dir));
         let mut pairs: Vec<_> = scopes.map(|dir| Pair::new(baseline, after.chain(dir))).filter(Pair::differs).collect();
         if let Some(before) = before {
             let moved: BTreeSet<_> = pairs.iter().filter_map(Pair::moved_from).collect();
-            let deleted = gone.into_iter().filter(|dir| !moved.contains(dir) && was_scope(dir));
+            let deleted =
+                gone.into_iter().filter(|dir| !moved.contains(dir) && !scopes::is_too_deep(dir) && was_scope(dir));
             let deleted = deleted.filter(|dir| scopes::is_judged(before, dir, policy));
             let pair = |cwd| Pair { before: Some(before.chain(&cwd)), after: None, cwd, baseline: None };
             pairs.extend(deleted.map(pair));
         }
         pairs.sort_by(|a, b| a.cwd.cmp(&b.cwd));
-        let gaps = watched.gaps.iter().filter(|gap| !policy.exclude.cover(&gap.path)).cloned().collect();
+        let gaps = watched.gaps.iter().cloned().chain(refused).filter(|gap| !policy.exclude.cover(&gap.path)).collect();
         Self { pairs, dirs, gaps }
     }
 }

@@ -12,14 +12,14 @@ use crate::load::LimitSetting;
 use crate::policy::{FILE_NAME, Measure};
 use crate::text::{Place, RepoPath, words};
 
-/// The trims of one `Trim` end an overflow together. `Shorten` without a file means any of those on the chain.
-/// Only the functions below make a `Written`.
+/// All the parts of a `Trim` or a `Shorten` are needed, and those of a `Shorten` count in its measure. `still_lost` is
+/// the directory that then loses the most, with its bytes. Only the functions below make a `Written`.
 #[derive(Clone, PartialEq, Eq)]
 pub enum Help {
     Trim(Vec<Trim>),
-    Shorten { amount: u64, measure: Measure, file: Option<RepoPath>, generated: Option<Rc<Generated>> },
-    Fix { is_change: bool, is_unstaged: bool },
-    RaiseLimit { setting: LimitSetting, max_bytes: u64 },
+    Shorten { measure: Measure, parts: Vec<Trim> },
+    Fix { command: String, purpose: &'static str, is_for_change: bool },
+    RaiseLimit { setting: LimitSetting, max_bytes: u64, still_lost: Option<(RepoPath, u64)> },
     Written { kinds: Vec<HelpKind>, text: String },
 }
 
@@ -30,6 +30,12 @@ pub struct Trim {
     /// Set if the file's sources must be trimmed in its place.
     #[serde(skip)]
     pub generated: Option<Rc<Generated>>,
+}
+
+impl Trim {
+    fn has_unknown_source(&self) -> bool {
+        self.generated.as_ref().is_some_and(|generated| generated.generator.is_none() || generated.sources.is_empty())
+    }
 }
 
 impl Help {
@@ -48,11 +54,15 @@ impl Help {
 
     /// A limit at which nothing is lost.
     pub fn raise_limit(setting: LimitSetting, max_bytes: u64) -> Self {
-        Self::RaiseLimit { setting, max_bytes }
+        Self::RaiseLimit { setting, max_bytes, still_lost: None }
     }
 
     pub fn turn_off(rule: &str) -> Self {
-        Self::step(HelpKind::Set, format!("set {rule} = \"off\" under [rules] in {FILE_NAME}"))
+        Self::set_severity(rule, "off")
+    }
+
+    pub fn set_severity(rule: &str, level: &str) -> Self {
+        Self::step(HelpKind::Set, format!("set {rule} = \"{level}\" under [rules] in {FILE_NAME}"))
     }
 
     pub fn exclude(pattern: &str) -> Self {
@@ -110,11 +120,6 @@ impl Help {
         Self::step(HelpKind::ReplaceLines, format!("replace {lines} of {path} with the line `{line}`"))
     }
 
-    pub fn delete_lines(path: &RepoPath, lines: &[usize]) -> Self {
-        let noun = if lines.len() == 1 { "line" } else { "lines" };
-        Self::step(HelpKind::DeleteLines, format!("delete {noun} {} of {path}", words::list(lines, "and", usize::MAX)))
-    }
-
     /// Joins two written helps.
     pub fn then(mut self, next: Self) -> Self {
         if let (Self::Written { kinds, text }, Self::Written { kinds: more, text: rest }) = (&mut self, next) {
@@ -135,6 +140,9 @@ impl Help {
     /// Its steps, in order.
     pub fn kinds(&self) -> Vec<HelpKind> {
         match self {
+            Self::Trim(parts) | Self::Shorten { parts, .. } if parts.iter().any(Trim::has_unknown_source) => {
+                vec![HelpKind::ByHand(Need::Access)]
+            }
             Self::Trim(_) | Self::Shorten { .. } => vec![HelpKind::Trim],
             Self::Fix { .. } => vec![HelpKind::Run],
             Self::RaiseLimit { .. } => vec![HelpKind::Set],
@@ -153,10 +161,4 @@ impl Help {
 
 fn spoken_range(lines: &RangeInclusive<usize>) -> String {
     format!("lines {} to {}", lines.start(), lines.end())
-}
-
-impl<Text: Into<String>> From<Text> for Help {
-    fn from(advice: Text) -> Self {
-        Self::by_hand(Need::Intent, advice)
-    }
 }

@@ -21,7 +21,6 @@ pub enum HelpKind {
     Rewrite,
     Replace,
     ReplaceLines,
-    DeleteLines,
     #[serde(untagged)]
     ByHand(Need),
 }

@@ -21,8 +21,29 @@ pub struct Description {
     /// Alternatives, each enough by itself.
     pub help: Vec<Help>,
     pub overflow: Option<Overflow>,
+    /// Set if moving text out of a file can mend it.
+    pub shrink: Option<Shrink>,
+    /// Findings with the same one have one cause, and are one block in a report for people.
+    pub plural: Option<Plural>,
     /// Larger sorts first within a severity.
     pub weight: u64,
+}
+
+/// Why files must shrink.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Shrink {
+    Loss,
+    Headroom,
+    Cap,
+    LongFile,
+    Protected,
+}
+
+/// The message for several files at once: the words on each side of their number.
+#[derive(Clone, PartialEq, Eq, Hash)]
+pub struct Plural {
+    pub before: String,
+    pub after: String,
 }
 
 /// `Directories`, `Causes` and the sections of `Lost` are worded from the subject and from `Overflow`. The sections of

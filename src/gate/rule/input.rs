@@ -10,11 +10,12 @@ use crate::gate::description::Help;
 use crate::gate::generators::{self, Generated};
 use crate::gate::project::Project;
 use crate::gate::ratchet::Parents;
+use crate::gate::scopes;
 use crate::gate::violation::Violation;
 use crate::gate::waivers::Added;
 use crate::load::flaws::Flaws;
 use crate::load::{Candidate, Chain, Origin, Pick, View};
-use crate::policy::{FILE_NAME, Measure, Policy};
+use crate::policy::{FILE_NAME, Policy};
 use crate::repo::snapshot::changes::Changes;
 use crate::repo::snapshot::{Document, Unknown};
 use crate::text::{Place, RepoPath};
@@ -30,7 +31,7 @@ pub struct ChangeInput<'a> {
     /// As in the change's `Basis`.
     pub waivers: &'a [Added],
     pub policy_is_new: bool,
-    #[allow(dead_code)]
+    /// Whether this is `HEAD` against the index or the disk.
     pub is_staged: bool,
     pub project: &'a Project,
     pub edits: EditFinder,
@@ -52,17 +53,10 @@ impl<'a> ChangeInput<'a> {
         Some(self.head()?.changes())
     }
 
-    /// False if generators wrote so much of `files` that `fix` cannot take `excess` bytes from the rest.
-    pub fn can_fix<'d>(&self, files: impl IntoIterator<Item = &'d Rc<Document>>, excess: u64) -> bool {
-        let editable = files.into_iter().filter(|file| self.after.generated(&file.path).is_none());
-        editable.map(|file| file.len).sum::<u64>() >= excess.max(1)
-    }
-
     /// Adds `fix` to the trims in `help`. Whoever has just added text should first try to say it in fewer words.
-    pub fn offer_fix(&self, help: &mut Vec<Help>) {
-        let is_change = self.parents.is_some();
-        let fix = Help::Fix { is_change, is_unstaged: self.project.is_unstaged };
-        help.insert(if is_change { help.len() } else { 0 }, fix);
+    pub fn offer_fix(&self, help: &mut Vec<Help>, fix: Option<Help>) {
+        let position = if self.parents.is_some() { help.len() } else { 0 };
+        help.splice(position..position, fix);
     }
 
     /// Where our own `key` is set, if that is the `origin`. A flag has no line.
@@ -85,6 +79,7 @@ pub struct SnapshotInput<'a> {
     pub dirs: &'a [RepoPath],
     contents: OnceCell<Vec<Contents>>,
     flaws: OnceCell<Vec<Flaws>>,
+    every_chain: OnceCell<Vec<Chain>>,
     generated: RefCell<HashMap<RepoPath, Option<Rc<Generated>>>>,
 }
 
@@ -120,6 +115,7 @@ impl<'a> SnapshotInput<'a> {
             dirs,
             contents: OnceCell::new(),
             flaws: OnceCell::new(),
+            every_chain: OnceCell::new(),
             generated: RefCell::default(),
         }
     }
@@ -134,9 +130,9 @@ impl<'a> SnapshotInput<'a> {
         self.generated.borrow_mut().entry(path.clone()).or_insert_with(find).clone()
     }
 
-    /// The advice to shorten the real `file`, or else any file on the chain.
-    pub fn shorten(&self, amount: u64, measure: Measure, file: Option<&RepoPath>) -> Help {
-        Help::Shorten { amount, measure, file: file.cloned(), generated: file.and_then(|file| self.generated(file)) }
+    /// That of each judged scope, affected or not.
+    pub fn every_chain(&self) -> &[Chain] {
+        self.every_chain.get_or_init(|| scopes::all(self.view, self.policy).chains(self.view))
     }
 
     pub fn candidates(&self) -> impl Iterator<Item = &Candidate> {

@@ -4,11 +4,15 @@ use crate::policy::Policy;
 
 mod aging;
 mod edits;
+mod fixing;
 mod grouping;
 mod input;
+mod movable;
+mod trimming;
 mod waiving;
 
 pub use self::edits::EditFinder;
+pub use self::fixing::{Fixer, Giver};
 pub use self::grouping::{directories, distinct, group};
 pub use self::input::{ChangeInput, Choice, SnapshotInput};
 pub use super::violation::{Age, Violation};
@@ -28,6 +32,11 @@ impl Rule {
     /// `None` if the policy turns it off.
     pub fn severity_under(&self, policy: &Policy) -> Option<Severity> {
         policy.severity(self.name, self.severity)
+    }
+
+    /// Whether a violation that is at most this severe would fail.
+    pub fn fails(&self, policy: &Policy, max_severity: Severity) -> bool {
+        self.severity_under(policy).is_some_and(|severity| severity.min(max_severity) >= policy.fail_on)
     }
 }
 

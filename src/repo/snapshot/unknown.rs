@@ -24,6 +24,7 @@ pub enum Why {
     Unreadable(String),
     TooLarge { bytes: u64, limit: u64, id: Option<Id> },
     TooDeep,
+    TooManyLevels { most: usize },
     Unconvertible { encoding: String, id: Option<Id> },
     NotUtf8(Option<Id>),
     TooManyVariants { lists: usize, files: usize, most: usize },
@@ -64,6 +65,9 @@ impl fmt::Display for Unknown {
                 write!(f, "holds {}, more than the {} MiB that this tool reads", words::bytes(*bytes), limit >> 20)
             }
             Why::TooDeep => write!(f, "is nested too deeply to be checked out"),
+            Why::TooManyLevels { most } => {
+                write!(f, "is more than {most} directories deep, and this tool judges no instructions there")
+            }
             Why::Unconvertible { encoding, .. } => {
                 write!(f, "cannot be converted to its working-tree-encoding, {encoding}")
             }

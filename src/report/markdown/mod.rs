@@ -91,7 +91,12 @@ pub fn diff(out: &mut dyn Write, diff: &Diff, all: bool, with_patch: bool) -> io
             // No line of a patch starts with a backtick, but one of context may be indented by a space.
             let longest = lines.iter().flat_map(|line| line.split(|c| c != '`')).map(str::len).max().unwrap_or(0);
             let fence = "`".repeat(longest.max(2) + 1);
-            writeln!(out, "\nAs loaded in {}:\n\n{fence}diff", text(pair.cwd.spoken()))?;
+            writeln!(
+                out,
+                "\nAs {} loads it in {}:\n\n{fence}diff",
+                pair.latest().harness.title,
+                text(pair.cwd.spoken())
+            )?;
             lines.iter().try_for_each(|line| writeln!(out, "{}", patch::displayed(line)))?;
             writeln!(out, "{fence}")?;
         }
@@ -103,21 +108,20 @@ fn table(out: &mut dyn Write, pairs: &[Pair], all: bool) -> io::Result<()> {
     if pairs.is_empty() {
         return Ok(());
     }
-    let head = "| Directory | Charged before | Charged after | Limit | Lost before | Lost after | Change in loss |";
-    writeln!(out, "\n{head}\n|---|--:|--:|--:|--:|--:|--:|")?;
+    let head =
+        "| Directory | Agent | Charged before | Charged after | Limit | Lost before | Lost after | Change in loss |";
+    writeln!(out, "\n{head}\n|---|---|--:|--:|--:|--:|--:|--:|")?;
     let shown = if all { usize::MAX } else { MOST_ROWS };
     for pair in worst_first(pairs).into_iter().take(shown) {
         let (chain, before, after) = (pair.latest(), pair.before.as_ref(), pair.after.as_ref());
-        let asides =
-            provenance(pair).into_iter().chain((!chain.harness.is_default()).then(|| chain.harness.name.to_owned()));
-        let name = asides.fold(pair.cwd.to_string(), |name, aside| format!("{name} ({aside})"));
+        let name = provenance(pair).map_or(pair.cwd.to_string(), |aside| format!("{} ({aside})", pair.cwd));
         let lost = |side: Option<&Chain>| {
             side.filter(|chain| state(chain).is_none()).map_or("-".to_owned(), |chain| number(chain.lost_bytes()))
         };
         let is_known = after.is_some() && before.into_iter().chain(after).all(|chain| state(chain).is_none());
         let change = if is_known { signed(pair.lost_delta()) } else { "-".to_owned() };
-        let cells = [text(name), charged(before), charged(after), limit(chain), lost(before), lost(after), change];
-        writeln!(out, "| {} |", cells.join(" | "))?;
+        let cells = [charged(before), charged(after), limit(chain), lost(before), lost(after), change];
+        writeln!(out, "| {} | {} | {} |", text(name), chain.harness.title, cells.join(" | "))?;
     }
     rest(out, pairs.len().saturating_sub(shown), "more scope")
 }

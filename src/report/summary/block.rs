@@ -5,12 +5,12 @@ use std::collections::HashSet;
 use std::hash::Hash;
 
 use super::trims;
-use crate::gate::description::{Cause, CauseKind, Detail, Effect};
+use crate::gate::description::{Cause, CauseKind, Detail, Effect, Plural};
 use crate::gate::excerpt::CutText;
 use crate::gate::finding::Finding;
 use crate::gate::waivers::Waiver;
 use crate::report::wording::{self, Length, Line};
-use crate::text::{Place, words};
+use crate::text::{Place, RepoPath, words};
 
 pub struct Block<'a> {
     /// The worst first. All have one rule, severity, harness and ref.
@@ -28,17 +28,24 @@ pub struct Block<'a> {
 
 /// What the findings of one block have in common. `None` for a finding that stands alone.
 pub(super) fn key(finding: &Finding) -> Option<impl Eq + Hash> {
-    let (_, cause) = blame(finding)?;
-    // Each directory of a moved tree names itself.
-    let path = (!matches!(cause.kind, CauseKind::Move { .. })).then_some(&cause.path);
+    let (edit, plural) = (blame(finding).map(|(_, cause)| edit_key(cause)), &finding.description.plural);
     let outcome = (finding.severity, finding.waiver.is_some());
-    Some((outcome, finding.harness.name, &finding.reference, cause.kind.name(), path))
+    (edit.is_some() || plural.is_some()).then_some((outcome, finding.harness.name, &finding.reference, edit, plural))
+}
+
+/// The same for the causes that one edit gives in different directories.
+fn edit_key(cause: &Cause) -> (&'static str, Option<&RepoPath>) {
+    // Each directory of a moved tree names itself.
+    (cause.kind.name(), (!matches!(cause.kind, CauseKind::Move { .. })).then_some(&cause.path))
+}
+
+fn edits(finding: &Finding) -> impl Iterator<Item = &Cause> {
+    finding.causes().iter().filter(|cause| !matches!(cause.kind, CauseKind::Merge { .. } | CauseKind::Size { .. }))
 }
 
 /// What the change did, and the weightiest edit behind that.
 fn blame(finding: &Finding) -> Option<(&Effect, &Cause)> {
-    let is_edit = |cause: &&Cause| !matches!(cause.kind, CauseKind::Merge { .. } | CauseKind::Size { .. });
-    Some((effect(finding)?, finding.causes().iter().find(is_edit)?))
+    Some((effect(finding)?, edits(finding).next()?))
 }
 
 fn effect(finding: &Finding) -> Option<&Effect> {
@@ -64,6 +71,9 @@ impl<'a> Block<'a> {
 
     /// `is_only_cause` says that its help clears the whole report of overflow.
     pub(super) fn abridged(mut findings: Vec<&'a Finding>, is_only_cause: bool) -> Self {
+        if let (Some(plural), [_, _, ..]) = (&findings[0].description.plural, &findings[..]) {
+            return Self::of_many_files(findings, plural);
+        }
         findings.sort_by_key(|finding| Reverse(effect(finding).map(|effect| (effect.added[0].1, effect.lost_before))));
         let is_shared = findings.len() > 1;
         let has_grown = findings[0].description.details.iter().any(|detail| matches!(detail, Detail::LossGrew { .. }));
@@ -78,6 +88,16 @@ impl<'a> Block<'a> {
             block.speak_for_all(is_only_cause);
         }
         block.name_waivers()
+    }
+
+    fn of_many_files(findings: Vec<&'a Finding>, Plural { before, after }: &Plural) -> Self {
+        let files = findings.iter().map(|finding| &finding.subject.path);
+        Self {
+            message: format!("{before} {} {after}", words::number(findings.len() as u64)),
+            details: vec![("files", words::list(files, "and", wording::MOST_NAMED_FILES))],
+            help: wording::help(&trims::shared_help(&findings), Length::Short),
+            ..Self::plain(findings)
+        }
     }
 
     pub(super) fn in_full(finding: &'a Finding) -> Self {
@@ -112,7 +132,8 @@ impl<'a> Block<'a> {
         block.help = wording::help(&trims::shared_help(&block.findings), length);
 
         let Some((effect, cause)) = blamed else { return block };
-        block.message = wording::cause_and_effect(cause, &block.consequence(effect));
+        let all_edits: HashSet<_> = block.findings.iter().flat_map(|finding| edits(finding)).map(edit_key).collect();
+        block.message = wording::cause_and_effect(cause, all_edits.len() - 1, &block.consequence(effect));
         if let Some(passage) = &effect.newly_cut {
             (block.place, block.passage) = (passage.place.clone(), Some(passage.clone()));
         }

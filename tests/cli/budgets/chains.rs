@@ -13,7 +13,7 @@ fn a_chain_counts_every_file_cut_or_not_and_only_where_it_is_named() {
     let repo = adopted(&policy, &[("AGENTS.md", 400), ("a/AGENTS.md", 400), ("a/b/AGENTS.md", 400)]);
     assert_eq!(found(repo.sized(&[("a/b/AGENTS.md", 900)]), "over-budget", "check"), NOTHING);
     assert_eq!(found(repo.sized(&[("AGENTS.md", 401)]), "over-budget", "check"), ["error AGENTS.md:11"]);
-    repo.run("check").exits(1).says("the chain of a would have 801 bytes").says("or run `git codex-budget fix");
+    repo.run("check").exits(1).says("the chain of a would have 801 bytes").says("trim 1 byte from AGENTS.md");
     repo.commit().sized(&[("AGENTS.md", 300), ("a/AGENTS.md", 501)]).stage().run("check").exits(0);
 }
 

@@ -45,7 +45,7 @@ fn only_links_that_lead_nowhere_are_reported() {
     repo.write("p/AGENTS.md", format!("{alive}[a](#gone)\n![b](code)\n[c](../docs/a%20b.md#no) [d]\n\n[d]: no.md"));
     assert_eq!(dead(&repo), [6, 7, 8, 10].map(|line| format!("note p/AGENTS.md:{line}")));
     assert_eq!(found(&repo, "dead-pointer", "doctor"), dead(&repo));
-    repo.run("check --all").says("write /code");
+    repo.run("check --all").says("write `(/code` in place of `(code`");
 }
 
 #[test]

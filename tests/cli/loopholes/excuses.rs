@@ -3,7 +3,7 @@
 use serde_json::json;
 
 use super::{assert_overflows, overflows};
-use crate::support::{LIMIT, Repo, text};
+use crate::support::{LIMIT, POLICY, Repo, text};
 
 #[test]
 fn a_moved_source_file_excuses_nothing() {
@@ -92,4 +92,21 @@ fn growth_above_many_scopes_counts_once_too() {
     repo.commit().sized(&[("other/AGENTS.md", 39_900)]);
     repo.sized(&[("many/AGENTS.md", LIMIT + 1010)]).stage().run("check").exits(0).says("warning[overflow]");
     repo.sized(&[("many/AGENTS.md", LIMIT + 1011)]).stage().run("check").exits(1);
+}
+
+#[test]
+fn a_folder_that_was_not_judged_brings_no_old_loss_along() {
+    for (source, policy) in [("skills/foo", ""), ("tools/.ruler", ""), ("vendor", "exclude = ['vendor']")] {
+        let repo = Repo::with(&[(&format!("{source}/AGENTS.md"), 40_284), (&format!("{source}/SKILL.md"), 40)]);
+        repo.write(POLICY, policy).commit().git(&format!("mv {source} web"));
+        repo.git("rm -qf web/SKILL.md");
+        assert_overflows(&repo, 1, json!([["error", ["web"], 7516]]));
+    }
+}
+
+#[test]
+fn a_rename_that_the_policy_follows_keeps_its_old_loss() {
+    let repo = Repo::with(&[("web/AGENTS.md", 40_000)]);
+    repo.write(POLICY, "directories = ['web']").commit().git("mv web front");
+    assert_overflows(repo.write(POLICY, "directories = ['front']"), 0, json!([]));
 }

@@ -6,6 +6,7 @@ mod moved_faults;
 mod policy;
 mod pushes;
 mod quiet_loss;
+mod unloading;
 
 use serde_json::{Value, json};
 

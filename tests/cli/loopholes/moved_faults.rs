@@ -31,5 +31,7 @@ fn the_target_of_a_capped_link_may_move_away_from_it() {
     let repo = Repo::new();
     repo.write(POLICY, "[[budget]]\nfiles = ['AGENTS.md']\nmax-bytes = 100").sized(&[("guide.md", 400), ("a/code", 1)]);
     repo.link("AGENTS.md", "guide.md").commit().git("mv guide.md a/AGENTS.md");
+    assert_eq!(repo.findings("check"), ["error dangling-link AGENTS.md"]);
+    repo.git("rm -q AGENTS.md");
     repo.run("check").exits(0);
 }

@@ -16,4 +16,10 @@ rules! {
     misread_front_matter:
         |repo| with(repo, "cursor").write(".cursor/rules/ts.mdc", "---\nglobs: *.ts, *.js\n---\nText."),
         |repo| with(repo, "cursor").write(".cursor/rules/ts.mdc", "---\nglobs: [\"*.ts\", \"*.js\"]\n---\nText.");
+    dead_glob:
+        |repo| repo.write(".claude/rules/r.md", "---\npaths: pkg/*\n---\nText.\n"),
+        |repo| repo.write(".claude/rules/r.md", "---\npaths: ./pkg/*\n---\nText.\n");
+    skipped_skill:
+        |repo| repo.write(".codex/skills/ship/SKILL.md", "---\ndescription: Ship it\n---\n"),
+        |repo| repo.write(".codex/skills/ship/SKILL.md", "Tag it.\n");
 }

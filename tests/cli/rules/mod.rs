@@ -1,4 +1,4 @@
-//! Each rule fires, as the user sees it; stays quiet on a near miss; and ratchets in `check`.
+//! Each rule fires, as the user sees it; stays quiet on a near miss; has remedies that work; and ratchets in `check`.
 
 use crate::support::{CONFIG, POLICY, Repo, snapshot, text};
 
@@ -18,6 +18,9 @@ fn rule(name: &str, quiet: fn(&Repo) -> &Repo, fires: fn(&Repo) -> &Repo) {
     assert!(is_reported(&repo, "check"), "{name} does not fire");
     snapshot(&format!("rule-{name}"), &repo.run("check").stdout);
     assert_eq!(is_reported(&repo, "doctor"), !["displaced", "diverged-copy"].contains(&name));
+    for command in ["check", "doctor"] {
+        follow::remedies(&repo, command, &[name], usize::MAX);
+    }
 
     // An edit of the same size affects every scope and introduces nothing.
     repo.commit();
@@ -40,8 +43,11 @@ macro_rules! rules {
 }
 
 mod claude_code;
+pub mod follow;
 mod ignored;
 mod other_agents;
+mod random_remedies;
+mod remedies;
 mod team;
 
 #[test]

@@ -28,7 +28,7 @@ fn two_causes_are_two_blocks() {
     assert_eq!(
         headlines(&run.stdout),
         [
-            "p0/AGENTS.md grew by 500 bytes (4,000 -> 4,500), so Codex would lose 510 bytes more in p0",
+            "p0/AGENTS.md grew by 500 bytes (4,000 -> 4,500); with 1 other edit, Codex would lose 510 bytes more in p0",
             "AGENTS.md grew by 10 bytes (30,000 -> 30,010), so Codex would lose 10 bytes more in each of 3 directories",
         ]
     );
@@ -78,15 +78,38 @@ fn a_pushed_ref_has_blocks_of_its_own() {
 }
 
 #[test]
-fn a_commit_that_recovers_bytes_says_how_many() {
+fn a_commit_that_ends_some_loss_says_how_much() {
     let repo = overflowing(3).installed();
     let run = repo.sized(&[("p2/AGENTS.md", 4700)]).try_commit().exits(0);
-    run.says("recovers 100 bytes that Codex lost in p2\n");
+    run.says("Codex cuts 100 bytes less in p2\n");
     let run = repo.sized(&[("AGENTS.md", 28_500)]).try_commit().exits(0);
-    run.says("recovers up to 1,500 bytes that Codex lost in each of 3 directories; nothing is lost now in 1 of them");
-    repo.run("check HEAD~1 --format markdown").says("recovers up to 1,500 bytes");
+    run.says("Codex cuts up to 1,500 bytes less in each of 3 directories; nothing is cut now in 1 of them");
+    repo.run("check HEAD~1 --format markdown").says("cuts up to 1,500 bytes less");
     repo.git("rm -rq p2");
-    repo.try_commit().exits(0).omits("recovers");
+    repo.try_commit().exits(0).omits("less");
+}
+
+#[test]
+fn text_that_moves_below_the_root_is_a_loss_to_the_root() {
+    let repo = Repo::with(&[("AGENTS.md", 62_000), ("api/code", 1), ("web/code", 1)]);
+    repo.sized(&[("AGENTS.md", 4000), ("api/AGENTS.md", 29_000), ("web/AGENTS.md", 29_000)]).stage();
+    repo.run("check").exits(0).says("it loads 28,768 bytes less in the root").omits("recover");
+}
+
+#[test]
+fn a_headline_blames_one_edit_only_for_what_that_did_alone() {
+    let repo = overflowing(12);
+    repo.sized(&[("AGENTS.md", 33_000)]).commit();
+    let run = repo.sized(&[("AGENTS.md", 33_010), ("p3/AGENTS.md", 5700)]).stage().run("check").exits(1);
+    let expected = "p3/AGENTS.md grew by 500 bytes (5,200 -> 5,700); with 1 other edit, \
+                    Codex would lose up to 510 bytes more in each of 13 directories";
+    assert_eq!(headlines(&run.stdout), [expected]);
+
+    // The smaller edit is in none of the worst directories.
+    let repo = Repo::new();
+    (0..12).for_each(|package| _ = repo.sized(&[(&format!("a/p{package}/AGENTS.md"), 40)]));
+    repo.sized(&[("AGENTS.md", 33_000), ("a/AGENTS.md", 40), ("b/AGENTS.md", 40)]).commit();
+    repo.sized(&[("a/AGENTS.md", 400), ("b/AGENTS.md", 80)]).stage().run("check").says("; with 1 other edit, ");
 }
 
 #[test]
@@ -113,4 +136,16 @@ fn markdown_shows_commands_as_code() {
     let repo = overflowing(2);
     let run = repo.sized(&[("p0/AGENTS.md", 3999)]).stage().run("check --format markdown").exits(0);
     run.says("(see `git codex-budget doctor`)").omits("\\`");
+}
+
+#[test]
+fn files_that_are_hidden_for_one_cause_are_one_block() {
+    let repo = Repo::new();
+    (0..21).for_each(|package| {
+        _ = repo.sized(&[(&format!("p{package}/AGENTS.md"), 40), (&format!("p{package}/code"), 1)])
+    });
+    let run = repo.commit().write("CLAUDE.md", "Be brief.\n").stage().run("check").exits(1);
+    let run = run.says("Claude Code does not load 21 AGENTS.md files").says("help: run `git codex-budget fix --stubs");
+    assert_eq!(run.stdout.matches("[hidden-agents-md]").count(), 1, "{}", run.stdout);
+    assert_eq!(repo.run("check --all").stdout.matches("[hidden-agents-md]").count(), 21);
 }

@@ -7,7 +7,7 @@ fn text_behind_a_pointer_is_moved_out_of_context_and_deleted_text_is_not() {
     let repo = Repo::with(&[("AGENTS.md", 40_000)]);
     let rest = text("AGENTS.md", 40_000).split_off(20_000);
     repo.write("AGENTS.md", text("AGENTS.md", 20_000) + "Read [more](more.md).\n").write("more.md", "Other text.\n");
-    repo.stage().run("check").exits(0).says("recovers 7,232 bytes").omits("out of context");
+    repo.stage().run("check").exits(0).says("cuts 7,232 bytes less").omits("out of context");
     let moved = repo.write("more.md", rest).stage().run("check").exits(0).omits("recover");
     moved.says("text from AGENTS.md is moved out of context").says("cuts 7,232 bytes less in the root");
 }

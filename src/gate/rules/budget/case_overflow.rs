@@ -4,9 +4,11 @@ use std::collections::BTreeSet;
 use bstr::ByteSlice;
 use foldhash::{HashMap, HashSet};
 
+use crate::gate::description::Need;
 use crate::gate::rule::{Check, Rule, Severity, SnapshotInput, Topic, Violation, group};
 use crate::gate::scopes;
 use crate::load::{Origin, Pick, View, Watchlist};
+use crate::policy::Measure;
 use crate::repo::snapshot::{Kind, Snapshot};
 use crate::text::{RepoPath, words};
 
@@ -15,10 +17,9 @@ pub const RULE: Rule = Rule {
     severity: Severity::Note,
     topic: Topic::Chain,
     summary: "A chain overflows only where the case of directory names is ignored",
-    harm: "On the usual file systems of macOS and Windows, `Web` and `web` are one directory. So a `Web/AGENTS.md` and \
-           a `web/ui/AGENTS.md` of 20,000 bytes each both fit on Linux, but form one chain there, which loses 7,232 \
-           bytes.",
-    remedy: "Give the directories one spelling with `git mv`, or names that differ by more than case.",
+    harm: "On macOS and Windows, `Web` and `web` are usually one directory. So a `Web/AGENTS.md` and a \
+           `web/ui/AGENTS.md` of 20,000 bytes each fit on Linux, but lose 7,232 there.",
+    remedy: "Give the directories one spelling, or names that differ by more than case.",
     check: Check::Snapshot(check),
 };
 
@@ -51,7 +52,11 @@ fn check(input: &SnapshotInput<'_>) -> Vec<Violation> {
         let message = format!("on macOS and Windows, {joined} joins the chain of {cwd}, and {title} loses {lost}");
         let violation = Violation::new(joined, cwd, message).magnitude(*lost_bytes);
         let violation = violation.shared_by(members.iter().map(|merged| merged.cwd.clone()));
-        Some(violation.help("give the directories names that differ by more than case").help(format!("trim {lost}")))
+        let mut violation = violation.by_hand(Need::Intent, "give the directories names that differ by more than case");
+        if let Some(document) = view.document(joined).filter(|document| document.len >= *lost_bytes) {
+            violation = violation.help(input.shorten(*lost_bytes, Measure::Bytes, &document.path));
+        }
+        Some(violation)
     });
     violations.collect()
 }

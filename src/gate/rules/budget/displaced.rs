@@ -1,7 +1,8 @@
 use foldhash::HashMap;
 
 use crate::gate::compare::Pair;
-use crate::gate::rule::{ChangeInput, Check, Rule, Severity, Topic, Violation, group};
+use crate::gate::description::Need;
+use crate::gate::rule::{ChangeInput, Check, Fixer, Rule, Severity, Topic, Violation, group};
 use crate::load::{Chain, ChainFile};
 use crate::text::lines;
 use crate::text::words;
@@ -11,10 +12,9 @@ pub const RULE: Rule = Rule {
     severity: Severity::Warning,
     topic: Topic::Chain,
     summary: "Lines that were loaded, and were not edited, are now lost, though the total did not rise",
-    harm: "In a chain that overflows already, you can add 500 bytes above the cut and delete 500 below it. The total \
-           stays level, so `overflow` passes, but 500 bytes of rules that the agent was following fall off the end. \
-           Reordering text does the same. Only `check` and `hook` report this.",
-    remedy: "Move those lines up, above text that matters less, or make room for all of it with `git codex-budget fix`.",
+    harm: "Add 500 bytes above the cut and delete 500 below it, and `overflow` passes, but 500 bytes of loaded rules \
+           fall off the end. Reordering does the same. `doctor` never reports this.",
+    remedy: "Move those lines above text that matters less, or run `git codex-budget fix`.",
     check: Check::Change(check),
 };
 
@@ -22,17 +22,17 @@ fn check(input: &ChangeInput<'_>) -> Vec<Violation> {
     let level = input.pairs.iter().filter(|pair| pair.latest().lost_bytes() > 0 && pair.lost_delta() <= 0);
     let files = level.flat_map(|pair| displaced(pair).unwrap_or_default().into_iter().map(move |lines| (pair, lines)));
     let groups = group(files, |(_, (file, offset, lines))| Some((file.path.clone(), *offset, *lines)));
+    let fixer = Fixer::new(input, &RULE, Severity::Error);
     let violations = groups.values().map(|members| {
         let (pair, (after, offset, lines)) = members[0];
-        let verb = if lines == 1 { "was" } else { "were" };
-        let message = format!("{} of {} that {verb} loaded would now be lost", words::count(lines, "line"), after.path);
+        let (count, title) = (words::count(lines, "line"), input.after.title());
+        let message = format!("{count} of {} that {title} loaded would now be lost", after.path);
         let violation = Violation::new(&after.path, &pair.cwd, message).edit(input.edits.largest_growth(pair));
         let violation = violation.pointing_into(&after.document, offset, "no longer loaded in full");
         let violation = violation.shared_by(members.iter().map(|(pair, ..)| pair.cwd.clone())).weight(lines as u64);
-        let violation = violation.help("move them up, above text that matters less");
-        let files = pair.latest().files().into_iter().map(|file| &file.document);
-        let can_fix = input.can_fix(files, pair.latest().lost_bytes());
-        if can_fix { violation.help("make room for all of it with `git codex-budget fix`") } else { violation }
+        let mut violation = violation.by_hand(Need::Writing, "move them up, above text that matters less");
+        violation.description.help.extend(fixer.until_it_fits(members.iter().map(|(pair, _)| &pair.cwd), 0));
+        violation
     });
     violations.collect()
 }

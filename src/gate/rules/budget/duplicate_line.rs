@@ -7,6 +7,7 @@ use bstr::ByteSlice;
 use foldhash::quality::RandomState;
 use foldhash::{HashMap, HashSet};
 
+use crate::gate::description::Need;
 use crate::gate::rule::{Check, Rule, Severity, SnapshotInput, Topic, Violation};
 use crate::load::{ChainFile, FileKind, View};
 use crate::text::encoding::without_bom;
@@ -17,10 +18,9 @@ pub const RULE: Rule = Rule {
     severity: Severity::Note,
     topic: Topic::File,
     summary: "A chain pays for one line twice",
-    harm: "The agent has the files above a directory already, so a rule of 80 bytes that stands in both `AGENTS.md` \
-           and `web/AGENTS.md` costs `web` 160. Headings, code blocks, the heads of tables and lines of fewer than \
-           five words are not compared, nor is text that is lost anyway.",
-    remedy: "Keep the first copy and delete the later one. This seldom wins much room.",
+    harm: "A rule of 80 bytes in both `AGENTS.md` and `web/AGENTS.md` costs `web` 160. Headings, code blocks, table \
+           heads, lost text and lines of under five words are not compared. The hooks leave this note out.",
+    remedy: "Delete the later copy. This seldom wins much room.",
     check: Check::Snapshot(check),
 };
 
@@ -54,7 +54,7 @@ fn check(input: &SnapshotInput<'_>) -> Vec<Violation> {
                 FileKind::Import | FileKind::Rule => chain.cwd.clone(),
                 _ => input.view.loader.owner_of(&file.path).unwrap_or_else(|| file.path.dir()),
             };
-            if let Some(violation) = repeats(&index, &dir)
+            if let Some(violation) = repeats(input, &index, &dir)
                 && reported.insert(file.path.clone())
             {
                 violations.push(violation);
@@ -108,11 +108,14 @@ fn loaded_lines(file: &ChainFile, view: &View, hasher: &RandomState) -> Lines {
 }
 
 /// The lines of the last file that stand earlier in the chain too.
-fn repeats(index: &Index<'_>, dir: &RepoPath) -> Option<Violation> {
+fn repeats(input: &SnapshotInput<'_>, index: &Index<'_>, dir: &RepoPath) -> Option<Violation> {
     let &(file, ref lines) = index.files.last()?;
     let repeated = lines.iter().filter_map(|(hash, span)| {
         let (source, offset) = index.first.get(hash).map(|&(source, offset)| (index.files[source].0, offset))?;
-        (!ptr::eq(source, file) || offset < span.start).then_some((span, source, offset))
+        // Links can put one file on a chain twice. It then has no second copy that could be deleted.
+        let is_copy =
+            if ptr::eq(source, file) { offset < span.start } else { source.document.path != file.document.path };
+        is_copy.then_some((span, source, offset))
     });
     let mut repeated = repeated.peekable();
     repeated.peek()?;
@@ -126,10 +129,14 @@ fn repeats(index: &Index<'_>, dir: &RepoPath) -> Option<Violation> {
     let &(span, source, offset) = repeated.first()?;
     let wasted = repeated.iter().map(|(span, ..)| span.len() as u64).sum();
     let count = words::count(repeated.len(), "line");
-    let message = format!("{} repeats {count} of its chain ({})", file.path, words::bytes(wasted));
+    let message = format!("{} repeats {count} of {}'s chain ({})", file.path, input.title(), words::bytes(wasted));
     let line = lines::line_at(&source.document.at_least(offset as u64).ok()?, offset);
     let identities = repeated.iter().map(|(span, ..)| text[(*span).clone()].trim_ascii().to_str_lossy().into_owned());
     let violation = Violation::new(&file.path, dir, message).real_path(file.document.path.clone());
     let violation = violation.pointing_at(&text, span.start, format!("also at {}:{line}", source.path));
-    Some(violation.identities(identities).weight(wasted).help("delete the later copy"))
+    let help = match ptr::eq(source, file) {
+        true => "delete the later copy".to_owned(),
+        false => format!("delete the later copy, unless an agent loads {} without {}", file.document.path, source.path),
+    };
+    Some(violation.identities(identities).weight(wasted).by_hand(Need::Writing, help))
 }

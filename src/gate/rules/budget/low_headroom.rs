@@ -1,4 +1,5 @@
-use crate::gate::rule::{ChangeInput, Check, Rule, Severity, Topic, Violation, group};
+use crate::gate::description::Shrink;
+use crate::gate::rule::{ChangeInput, Check, Fixer, Giver, Rule, Severity, Topic, Violation, group};
 use crate::load::{Chain, ChainFile};
 use crate::policy::Measure;
 use crate::text::words;
@@ -8,11 +9,10 @@ pub const RULE: Rule = Rule {
     severity: Severity::Warning,
     topic: Topic::Chain,
     summary: "Less than `headroom` is left",
-    harm: "The chain fits, but a small edit to any file on it will cut its end. By default 10% of the limit should \
-           stay free, which is 3,277 bytes, so a chain of 31,000 bytes is reported. Directories that become tight at \
-           the same file share one finding. `check` reports it only if the change used some of the room.",
-    remedy: "Trim any file on the chain, or move a section into a linked file with \
-             `git codex-budget fix --move 'FILE#Title'`. `headroom` in `.codex-budget.toml` sets the margin.",
+    harm: "The chain fits, but a small edit will cut its end. By default 10% of the limit, or 3,277 bytes, should \
+           stay free. `check` reports this only if the change used some of that room.",
+    remedy: "Trim a file on the chain, or run `git codex-budget fix --headroom SIZE`. The key `headroom` sets the \
+             margin.",
     check: Check::Change(check),
 };
 
@@ -26,20 +26,33 @@ fn check(input: &ChangeInput<'_>) -> Vec<Violation> {
     let groups = group(tighter, |pair| {
         tipping_file(pair.latest(), wanted(pair.latest())).map(|file| (file.path.clone(), file.document.path.clone()))
     });
-    let violations = groups.into_iter().filter_map(|((path, real_path), pairs)| {
-        let pair = pairs.iter().min_by_key(|pair| pair.latest().tightness())?;
-        let tightest = pair.latest();
+    let fixer = Fixer::new(input, &RULE, Severity::Error);
+    let violations = groups.into_iter().filter_map(|((path, real_path), mut pairs)| {
+        pairs.sort_by_key(|pair| pair.latest().tightness());
+        let (tightest, edit) = (pairs[0].latest(), input.edits.largest_growth(pairs[0]));
         let (left, limit) = (tightest.headroom_bytes()?, words::number(tightest.max_bytes()?));
         let amount = if left == 0 { "no bytes".to_owned() } else { format!("only {}", words::bytes(left)) };
-        let message = format!("{} has {amount} of {limit} left", tightest.cwd.spoken());
-        let short = wanted(tightest) - left;
-        let mut violation = Violation::new(&path, &tightest.cwd, message).real_path(real_path).weight(short);
-        violation = violation.edit(input.edits.largest_growth(pair));
+        let message = format!("{} has {amount} of {limit} left for {}", tightest.cwd.spoken(), input.after.title());
+        let short = |chain: &Chain| wanted(chain) - chain.headroom_bytes().unwrap_or(0);
+        let needs: Vec<_> = pairs.iter().map(|pair| (pair.latest(), short(pair.latest()))).collect();
+        let preferred = edit.as_ref().map_or(&real_path, |edit| &edit.path);
+        let trim = input.after.shorten_chains(&needs, Measure::Bytes, Some(preferred));
+
+        let mut violation = Violation::new(&path, &tightest.cwd, message).real_path(real_path).edit(edit).help(trim);
         if pairs.len() > 1 {
             violation = violation.shared_by(pairs.iter().map(|pair| pair.cwd.clone()));
         }
+        let fix = match input.parents {
+            Some(_) => fixer
+                .just_enough(Measure::Bytes, pairs.iter().map(|pair| (Giver::for_change(pair), short(pair.latest())))),
+            None => {
+                let most = pairs.iter().map(|pair| wanted(pair.latest())).max()?;
+                fixer.until_it_fits(pairs.iter().map(|pair| &pair.cwd), most)
+            }
+        };
+        input.offer_fix(&mut violation.description.help, fix);
         violation = violation.remark("wanted", format!("a headroom of {}", words::bytes(wanted(tightest))));
-        Some(violation.help(input.after.shorten(short, Measure::Bytes, None)))
+        Some(violation.weight(short(tightest)).shrink(Shrink::Headroom))
     });
     violations.collect()
 }

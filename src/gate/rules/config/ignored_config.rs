@@ -1,3 +1,4 @@
+use crate::gate::description::Need;
 use crate::gate::rule::{Check, Rule, Severity, SnapshotInput, Topic, Violation};
 use crate::load::flaws::{ConfigFault, IgnoredConfig};
 
@@ -6,10 +7,9 @@ pub const RULE: Rule = Rule {
     severity: Severity::Note,
     topic: Topic::Chain,
     summary: "Claude Code ignores a whole settings file",
-    harm: "One trailing comma in `.claude/settings.json`, or one value of the wrong type, turns off every setting in \
-           the file. A `claudeMdExcludes` that kept 30,000 characters out of each conversation then keeps out none. \
-           Only `claude-code` reports this.",
-    remedy: "Correct the line or the value. The file must be plain JSON, with no comments and no trailing commas.",
+    harm: "One trailing comma or wrongly typed value in `.claude/settings.json` turns off all its settings. A \
+           `claudeMdExcludes` that kept out 30,000 characters then keeps out none.",
+    remedy: "Correct the file. JSON allows no comments and no trailing commas.",
     check: Check::Snapshot(check),
 };
 
@@ -22,10 +22,9 @@ fn check(input: &SnapshotInput<'_>) -> Vec<Violation> {
         match fault {
             ConfigFault::NotJson { line } => because("it is not a valid JSON object")
                 .line(Some(*line))
-                .help("correct it; JSON allows no comments and no trailing commas"),
-            ConfigFault::WrongType(key) => {
-                because(&format!("it does not accept the value of {key}")).help(format!("correct {key}, or remove it"))
-            }
+                .by_hand(Need::Intent, "correct it; JSON allows no comments and no trailing commas"),
+            ConfigFault::WrongType(key) => because(&format!("it does not accept the value of {key}"))
+                .by_hand(Need::Intent, format!("correct {key}, or remove it")),
         }
     });
     violations.collect()

@@ -1,3 +1,4 @@
+use crate::gate::description::Need;
 use crate::gate::rule::{ChangeInput, Check, Rule, Severity, SnapshotInput, Topic, Violation};
 use crate::load::Setting;
 use crate::load::flaws::DroppedFallback;
@@ -8,10 +9,9 @@ pub const RULE: Rule = Rule {
     severity: Severity::Warning,
     topic: Topic::Chain,
     summary: "Codex drops a fallback name",
-    harm: "A fallback is a plain file name that Codex tries in each directory that has no `AGENTS.md`. It drops, \
-           without a word, a name that is empty, is `.` or `..`, or holds a slash or a NUL. So with `docs/GUIDE.md` as \
-           a fallback, the agent gets 0 bytes of that file.",
-    remedy: "Use a plain file name. To load a file from elsewhere, make `AGENTS.md` a link to it.",
+    harm: "Codex tries each fallback name where there is no `AGENTS.md`. It silently drops one that is empty, `.` or \
+           `..`, or holds a slash or a NUL. So `docs/GUIDE.md` gives 0 bytes.",
+    remedy: "Use a plain file name, or make `AGENTS.md` a link to the file.",
     check: Check::Change(check),
 };
 
@@ -47,5 +47,5 @@ fn violation(
     Violation::new(&place.path, dir, message)
         .line(place.line)
         .identity(name)
-        .help("use a plain file name, or remove it")
+        .by_hand(Need::Intent, "use a plain file name, or remove it")
 }

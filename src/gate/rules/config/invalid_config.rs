@@ -1,3 +1,4 @@
+use crate::gate::description::Need;
 use crate::gate::rule::{Age, Check, Rule, Severity, SnapshotInput, Topic, Violation, directories, group};
 use crate::load::Refusal;
 
@@ -6,10 +7,8 @@ pub const RULE: Rule = Rule {
     severity: Severity::Error,
     topic: Topic::Chain,
     summary: "Codex would refuse to start",
-    harm: "Codex does not start in a directory if a `.codex/config.toml` on its path is unreadable, is not UTF-8 or is \
-           not valid TOML. The same goes for a budget setting of the wrong type, such as `project_doc_max_bytes = \
-           \"65536\"` with its quotes. Codex also refuses to start over settings that have nothing to do with the \
-           budget, and those are not checked.",
+    harm: "Codex does not start if a `.codex/config.toml` on its path is unreadable, not UTF-8 or not TOML, or has a \
+           budget setting of the wrong type, such as `\"65536\"` in quotes. Other settings are not checked.",
     remedy: "Correct the line that is named.",
     check: Check::Snapshot(check),
 };
@@ -20,7 +19,7 @@ fn check(input: &SnapshotInput<'_>) -> Vec<Violation> {
         let Refusal { place, reason, is_personal } = chains[0].refusal()?;
         let message = format!("{} would refuse to start because of {}: {reason}", input.title(), place.path);
         let violation = Violation::new(&place.path, &chains[0].cwd, message).line(place.line).identity(reason);
-        let violation = violation.shared_by(directories(chains)).help(format!("correct {place}"));
+        let violation = violation.shared_by(directories(chains)).by_hand(Need::Intent, format!("correct {place}"));
         // The user's config is the same on both sides, and would otherwise excuse itself.
         Some(Violation { age: if *is_personal { Age::Always } else { Age::New }, ..violation })
     });

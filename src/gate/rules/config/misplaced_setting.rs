@@ -1,3 +1,4 @@
+use crate::gate::description::Need;
 use crate::gate::rule::{Check, Rule, Severity, SnapshotInput, Topic, Violation};
 use crate::load::flaws::StrayKey;
 
@@ -6,10 +7,9 @@ pub const RULE: Rule = Rule {
     severity: Severity::Warning,
     topic: Topic::Chain,
     summary: "A `project_doc_*` key sits below a table header, or is misspelt",
-    harm: "In TOML, every key after a `[table]` line belongs to that table. So `project_doc_max_bytes = 65536` at the \
-           end of a config that has tables does nothing, and the limit stays 32,768. Under some tables, such as \
-           `[features]`, Codex refuses to start. A misspelt key is ignored without a word.",
-    remedy: "Move the key above the first table header, and spell it as Codex does.",
+    harm: "Every key after a `[table]` line belongs to that table, so `project_doc_max_bytes = 65536` does nothing \
+           there. Under some, such as `[features]`, Codex refuses to start. A misspelt key is silently ignored.",
+    remedy: "Move the key above the first table, and spell it as Codex does.",
     check: Check::Snapshot(check),
 };
 
@@ -23,7 +23,7 @@ fn check(input: &SnapshotInput<'_>) -> Vec<Violation> {
             };
             let help = format!("write {meant}{}", if table.is_some() { " above the first table header" } else { "" });
             let violation = Violation::new(&place.path, dir, message.clone());
-            violations.push(violation.line(place.line).identity(message).help(help));
+            violations.push(violation.line(place.line).identity(message).by_hand(Need::Intent, help));
         }
     }
     violations

@@ -1,5 +1,6 @@
 use crate::gate::compare::Baseline;
 use crate::gate::compare::Pair;
+use crate::gate::description::{Help, Need};
 use crate::gate::rule::{ChangeInput, Check, Rule, Severity, SnapshotInput, Topic, Violation, group};
 use crate::load::{Assumptions, Chain, Origin, Setting, Trust, View};
 use crate::text::{Place, words};
@@ -9,12 +10,9 @@ pub const RULE: Rule = Rule {
     severity: Severity::Warning,
     topic: Topic::Chain,
     summary: "A chain fits only through a project config, which Codex ignores unless the project is trusted",
-    harm: "Codex applies `.codex/config.toml` only in a project that the user has marked as trusted. A fresh CI job or \
-           container has no such entry. So a chain of 40,000 bytes that fits under a raised limit of 65,536 still \
-           loses 7,232 bytes there. `check` also reports a change that raises the limit while a run without trust \
-           loses more.",
-    remedy: "Trim the chain to the default limit, or make sure that every machine trusts the project and turn this \
-             rule off. `--trust none` shows what is lost without trust.",
+    harm: "A fresh CI job or container does not trust the project. So a chain of 40,000 bytes that fits a raised \
+           limit still loses 7,232 there. `check` also reports a raise while a run without trust loses more.",
+    remedy: "Trim what `--trust none` shows as lost, or trust the project on every machine and turn this rule off.",
     check: Check::Change(check),
 };
 
@@ -75,8 +73,9 @@ fn violations<'a>(chains: impl Iterator<Item = (&'a Place, Chain, bool)>) -> Vec
             format!("{cwd} {verb} only through {}; without trust, {} loses {lost}", place.path, worst.harness.title);
         let violation = Violation::new(&place.path, &worst.cwd, message).line(place.line).weight(worst.lost_bytes());
         let violation = violation.shared_by(members.iter().map(|(_, chain, _)| chain.cwd.clone()));
-        let violation = violation.help("see what to trim with `git codex-budget doctor --trust none`");
-        Some(violation.help("trust the project wherever Codex runs, CI included"))
+        let violation = violation.by_hand(Need::Writing, "trim what `git codex-budget doctor --trust none` names");
+        let trust = Help::by_hand(Need::Access, "trust the project wherever Codex runs, CI included");
+        Some(violation.help(trust.then(Help::turn_off(RULE.name))))
     });
     violations.collect()
 }

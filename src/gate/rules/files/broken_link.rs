@@ -1,3 +1,4 @@
+use crate::gate::description::{Help, Need};
 use crate::gate::rule::{Check, Rule, Severity, SnapshotInput, Topic, Violation, directories, group};
 use crate::load::{Chain, Problem};
 use crate::repo::snapshot::MAX_NAME_BYTES;
@@ -8,34 +9,38 @@ pub const RULE: Rule = Rule {
     severity: Severity::Error,
     topic: Topic::Chain,
     summary: "A lookup error makes Codex drop every project file",
-    harm: "If looking up an instruction file fails for any reason other than that it is missing, Codex drops the whole \
-           chain and starts anyway. So a `web/AGENTS.md` that links to itself also costs `web` all 12,000 bytes of a \
-           good root file. The causes are a loop of links, a run of more than 40 links, a file used as a directory, \
-           and a name of more than 255 bytes in a link or among the fallback names.",
+    harm: "A `web/AGENTS.md` that links to itself also costs `web` all 12,000 bytes of a good root file. The causes \
+           are a loop, more than 40 links in a row, a file used as a directory, and a name of over 255 bytes in a \
+           link or a fallback.",
     remedy: "Point the link at a file, or remove it. Shorten or remove the fallback name.",
     check: Check::Snapshot(check),
 };
 
 fn check(input: &SnapshotInput<'_>) -> Vec<Violation> {
     let groups = group(input.chains, fault);
-    let violations = groups.into_iter().map(|((path, line, reason, help), chains)| {
+    let violations = groups.into_iter().map(|((path, line, reason, is_link), chains)| {
         let message = format!("{} would drop every instruction file: {reason}", input.title());
-        Violation::new(&path, &chains[0].cwd, message).line(line).shared_by(directories(&chains)).help(help)
+        let violation = Violation::new(&path, &chains[0].cwd, message).line(line).shared_by(directories(&chains));
+        match is_link {
+            true => violation.by_hand(Need::Intent, "point the link at a file").help(Help::delete(&path)),
+            false => violation.by_hand(Need::Intent, "shorten the name, or remove it"),
+        }
     });
     violations.collect()
 }
 
-fn fault(chain: &&Chain) -> Option<(RepoPath, Option<usize>, String, &'static str)> {
+/// The place, the reason, and whether a link is to blame.
+fn fault(chain: &&Chain) -> Option<(RepoPath, Option<usize>, String, bool)> {
     match chain.problem.as_deref() {
         Some(Problem::Broken { path, error }) if path.name().len() <= MAX_NAME_BYTES => {
-            Some((path.clone(), None, format!("{path} {error}"), "point the link at a file, or remove it"))
+            Some((path.clone(), None, format!("{path} {error}"), true))
         }
         // Even where the scope itself loads, the name fails in any directory below that has no file.
         _ if chain.is_complete() && chain.settings.names.too_long.is_some() => {
             let place = chain.settings.names_origin.place();
             let reason = format!("a fallback name of more than {MAX_NAME_BYTES} bytes fails wherever it is tried");
             let path = place.map(|place| place.path.clone()).unwrap_or_default();
-            Some((path, place.and_then(|place| place.line), reason, "shorten the name, or remove it"))
+            Some((path, place.and_then(|place| place.line), reason, false))
         }
         _ => None,
     }

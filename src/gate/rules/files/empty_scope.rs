@@ -1,3 +1,4 @@
+use crate::gate::description::Need;
 use crate::gate::rule::{Check, Rule, Severity, SnapshotInput, Topic, Violation};
 use crate::load::HARNESSES;
 use crate::repo::snapshot::Kind;
@@ -7,8 +8,7 @@ pub const RULE: Rule = Rule {
     severity: Severity::Note,
     topic: Topic::Chain,
     summary: "A directory holds only instruction files",
-    harm: "A directory holds an instruction file and 0 other files, so an agent is unlikely to start there. The code \
-           may have moved and left its instructions behind.",
+    harm: "With 0 other files there, an agent is unlikely to start in it. The code may have moved away.",
     remedy: "Move the file to where the code is, or delete it.",
     check: Check::Snapshot(check),
 };
@@ -25,7 +25,7 @@ fn check(input: &SnapshotInput<'_>) -> Vec<Violation> {
         let listing = input.view.snapshot.list(choice.dir).ok()??;
         listing.iter().all(|(name, entry)| entry.kind != Kind::Dir && is_instructions(name)).then(|| {
             let violation = choice.violation(format!("{} holds nothing but instruction files", choice.dir));
-            violation.help("move them to where the code is, or delete them")
+            violation.by_hand(Need::Intent, "move them to where the code is, or delete them")
         })
     });
     violations.collect()

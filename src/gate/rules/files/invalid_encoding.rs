@@ -1,3 +1,4 @@
+use crate::gate::description::Need;
 use crate::gate::rule::{Check, Rule, Severity, SnapshotInput, Topic, Violation};
 use crate::text::encoding::wide_encoding;
 
@@ -6,9 +7,9 @@ pub const RULE: Rule = Rule {
     severity: Severity::Warning,
     topic: Topic::File,
     summary: "The file is not UTF-8",
-    harm: "Codex decodes every file as UTF-8, and each invalid sequence becomes U+FFFD. A text of 5,000 letters that \
-           is saved as UTF-16 costs 10,002 bytes, and arrives with a NUL between its letters.",
-    remedy: "Save the file as UTF-8, and remove any `working-tree-encoding` that applies to it.",
+    harm: "Codex turns each invalid sequence into U+FFFD. In UTF-16, 5,000 letters cost 10,002 bytes, and arrive with \
+           NULs between them.",
+    remedy: "Save the file as UTF-8, and remove any `working-tree-encoding` for it.",
     check: Check::Snapshot(check),
 };
 
@@ -23,7 +24,7 @@ fn check(input: &SnapshotInput<'_>) -> Vec<Violation> {
                 violation.pointing_at(&text, offset, "the first invalid byte")
             }
         };
-        Some(violation.help("save it as UTF-8"))
+        Some(violation.by_hand(Need::Intent, "save it as UTF-8"))
     });
     violations.collect()
 }

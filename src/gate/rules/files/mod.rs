@@ -9,5 +9,6 @@ pub mod incomplete;
 pub mod invalid_encoding;
 pub mod misread_front_matter;
 pub mod shadowed;
+mod unloading;
 pub mod unsent_file;
 pub mod wrong_case;

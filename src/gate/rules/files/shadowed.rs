@@ -1,3 +1,4 @@
+use crate::gate::description::Need;
 use crate::gate::rule::{Check, Rule, Severity, SnapshotInput, Topic, Violation};
 
 pub const RULE: Rule = Rule {
@@ -5,10 +6,9 @@ pub const RULE: Rule = Rule {
     severity: Severity::Note,
     topic: Topic::Chain,
     summary: "An instruction file is never read, because another comes first",
-    harm: "Codex takes one file from each directory. With a 200-byte `AGENTS.override.md` beside an `AGENTS.md` of \
-           8,000, it reads the 200 and never the 8,000. A link to the file that loads, a copy of it, and a stub of up \
-           to 256 bytes that only points to it are not reported.",
-    remedy: "Move what matters into the selected file. If the hidden file is for another program, leave it.",
+    harm: "Of a 200-byte `AGENTS.override.md` and an `AGENTS.md` of 8,000, Codex reads only the 200. A link to the \
+           file that loads, a copy, or a stub of up to 256 bytes that names it is not reported.",
+    remedy: "Move what matters into the file that loads. Leave a file that is for another program.",
     check: Check::Snapshot(check),
 };
 
@@ -26,7 +26,7 @@ fn check(input: &SnapshotInput<'_>) -> Vec<Violation> {
                 let message =
                     format!("{} never reads {}, because {} comes first", input.title(), hidden.path, choice.path);
                 let help = format!("move what matters into {}", choice.path);
-                violations.push(Violation::new(&hidden.path, choice.dir, message).help(help));
+                violations.push(Violation::new(&hidden.path, choice.dir, message).by_hand(Need::Writing, help));
             }
         }
     }

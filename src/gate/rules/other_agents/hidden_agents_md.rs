@@ -13,13 +13,12 @@ pub const RULE: Rule = Rule {
     severity: Severity::Warning,
     topic: Topic::Chain,
     summary: "A `CLAUDE.md` keeps Claude Code from loading an `AGENTS.md`",
-    harm: "Claude Code loads `AGENTS.md` files only if no `CLAUDE.md` or `CLAUDE.local.md` loads anywhere on the path. \
-           So a new root `CLAUDE.md` of 100 bytes can hide 20,000 bytes of `AGENTS.md` files. A file that is imported, \
-           linked to or copied is not reported. It is an error in the change that adds such a `CLAUDE.md` in or above \
-           the file's directory, or removes its import or link. If `claude-code` is named, it is one in any change \
-           that stops the file from loading.",
-    remedy: "Put the line `@AGENTS.md` in a `CLAUDE.md` beside the hidden file, as `fix --stubs` does. If the files are \
-             kept apart on purpose, turn the rule off.",
+    harm: "Claude Code loads `AGENTS.md` only if no `CLAUDE.md` or `CLAUDE.local.md` loads on the path, so 100 bytes \
+           can hide 20,000. A file that is imported, linked to or copied is not reported. It is an error in the \
+           change that adds a `CLAUDE.md` in or above its directory, or removes its import or link. If `claude-code` \
+           is named, any change that hides it is one.",
+    remedy: "Put `@AGENTS.md` in a `CLAUDE.md` beside it, as `fix --stubs` does. For files that are kept apart on \
+             purpose, turn the rule off.",
     check: Check::Change(check),
 };
 
@@ -27,6 +26,15 @@ const IMPORT: &str = "@AGENTS.md";
 
 fn check(input: &ChangeInput<'_>) -> Vec<Violation> {
     let (mut violations, is_detected) = (input.aged(hidden), input.after.policy.is_for_detected);
+    for violation in violations.iter_mut().filter(|violation| violation.description.plural.is_some()) {
+        let (worktree, help) =
+            (if input.project.is_unstaged { " --worktree" } else { "" }, &mut violation.description.help);
+        let stubs = Help::run(&format!("git codex-budget fix --stubs{worktree}{} --write", input.project.flags));
+        help.insert(
+            help.len() - 1,
+            stubs.aside(&format!("it puts a {CLAUDE_NAME} that imports it beside each hidden file")),
+        );
+    }
     let Some(head) = input.head() else { return violations };
     // `diverged-copy` reports those.
     violations.retain(|violation| !(is_detected && has_copy(&head.view, &head.former_path(&violation.subject.path))));
@@ -80,7 +88,16 @@ fn violation(input: &SnapshotInput<'_>, cases: &[(&RepoPath, &HiddenFile)]) -> V
     let snapshot = &input.view.snapshot;
     let is_link = snapshot.kind(importer) == Some(Kind::Link) || snapshot.is_link_as_text(importer);
     let import = if is_link { Help::replace_link(importer, IMPORT) } else { Help::add_line(importer, IMPORT) };
-    let violation = Violation::new(path, dir, message).real_path(real_path.clone());
-    let violation = violation.shared_by(cases.iter().map(|&(dir, _)| dir.clone())).help(import);
+    let mut violation = Violation::new(path, dir, message).real_path(real_path.clone());
+    violation = violation.shared_by(cases.iter().map(|&(dir, _)| dir.clone()));
+    let is_missing = snapshot.kind(importer).is_none();
+    // Where the file still loads in its own directory, a new importer there would hide every file below it.
+    if !is_missing || cases.iter().any(|(dir, _)| path.is_within(dir)) {
+        violation = violation.help(import);
+    }
+    if is_missing {
+        let files = format!("{AGENTS_NAME} files, because it loads a {CLAUDE_NAME} on their paths");
+        violation = violation.one_of_many(format!("{} does not load", input.title()), files);
+    }
     violation.help(Help::turn_off(RULE.name).aside("if the files are kept apart on purpose"))
 }

@@ -5,7 +5,7 @@ use bstr::ByteSlice;
 
 use crate::gate::compare::pairing::{self, Text};
 use crate::gate::description::{Help, Need};
-use crate::gate::rule::{ChangeInput, Check, Rule, Severity, Topic, Violation};
+use crate::gate::rule::{ChangeInput, Check, Rule, Severity, SnapshotInput, Topic, Violation};
 use crate::gate::scopes;
 use crate::load::View;
 use crate::repo::snapshot::{Document, Query};
@@ -16,11 +16,10 @@ pub const RULE: Rule = Rule {
     severity: Severity::Note,
     topic: Topic::Chain,
     summary: "A directory has a `CLAUDE.md`, and no file for Codex",
-    harm: "Codex reads neither `CLAUDE.md` nor `.claude/`. In a directory that has only a `CLAUDE.md` of 6,000 bytes, \
-           it works without those instructions and does not say so. A link to a file that Codex loads, a copy of one, \
-           and a stub that only points to one are not reported.",
-    remedy: "Move the text to `AGENTS.md` and leave `@AGENTS.md` in `CLAUDE.md`, or link `AGENTS.md` to it. If the \
-             text is for Claude Code alone, leave it.",
+    harm: "In a directory with only a `CLAUDE.md` of 6,000 bytes, Codex silently works without it, and without \
+           `.claude/`. A link to a file that Codex loads, a copy of one, and a stub are not reported.",
+    remedy: "Move the text to `AGENTS.md` and leave `@AGENTS.md`, or link `AGENTS.md` to it. Leave text that is for \
+             Claude Code alone.",
     // As a name that Codex's loader watched, every link called `CLAUDE.md` would be followed on every commit.
     check: Check::Change(check),
 };
@@ -41,7 +40,7 @@ fn check(input: &ChangeInput<'_>) -> Vec<Violation> {
     let dirs: Vec<_> = found.iter().map(|(_, dir)| dir.clone()).collect();
     let older = input.map_parents(|side| already_unread(&side.view, view, &dirs));
     found.retain(|(_, dir)| !older.had(|known| known.contains(dir)));
-    found.iter().map(|((path, document), dir)| violation(view, dir, path, document)).collect()
+    found.iter().map(|((path, document), dir)| violation(&input.after, dir, path, document)).collect()
 }
 
 /// Those of `dirs` whose text was unread `before` too, in that directory or in one that it moved from.
@@ -90,7 +89,8 @@ fn unread(view: &View, dir: &RepoPath) -> Option<(RepoPath, Rc<Document>)> {
     paths.filter_map(|path| Some((path.clone(), view.document(&path)?))).find(|(_, document)| has_own_text(document))
 }
 
-fn violation(view: &View, dir: &RepoPath, path: &RepoPath, document: &Document) -> Violation {
+fn violation(input: &SnapshotInput<'_>, dir: &RepoPath, path: &RepoPath, document: &Document) -> Violation {
+    let view = input.view;
     let (ours, rules) = (dir.join("AGENTS.md"), dir.join(FOLDER).join("rules"));
     let message =
         format!("{} never reads {path} ({}), and there is no {ours}", view.harness.title, words::bytes(document.len));
@@ -103,6 +103,9 @@ fn violation(view: &View, dir: &RepoPath, path: &RepoPath, document: &Document) 
         return violation.help(Help::by_hand(Need::Intent, format!("put its text in {ours}"))).weight(document.len);
     }
     let target = if path.dir() == *dir { NAME.to_owned() } else { format!("{FOLDER}/{NAME}") };
-    let moved = Help::rename(path, &ours).then(Help::rewrite(path, import));
-    violation.help(moved).help(Help::link(&ours, &target)).weight(document.len)
+    if *path == document.path {
+        let moved = Help::rename(path, &ours).then(Help::rewrite(path, import));
+        violation = violation.help(input.with_room(dir, document.len, moved));
+    }
+    violation.help(input.with_room(dir, document.len, Help::link(&ours, &target))).weight(document.len)
 }

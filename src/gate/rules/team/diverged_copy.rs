@@ -4,9 +4,10 @@ use bstr::ByteSlice;
 
 use super::is_first_harness;
 use crate::gate::copies::{self, ORIGINAL};
+use crate::gate::description::{Help, Need};
 use crate::gate::rule::{ChangeInput, Check, Rule, Severity, Topic, Violation};
 use crate::load::{self, View};
-use crate::repo::snapshot::Bytes;
+use crate::repo::snapshot::{Bytes, Kind};
 use crate::text::{RepoPath, words};
 
 const MOST_NAMED_LINES: usize = 3;
@@ -16,11 +17,9 @@ pub const RULE: Rule = Rule {
     severity: Severity::Note,
     topic: Topic::File,
     summary: "A change makes `AGENTS.md` differ from a copy of it",
-    harm: "A `CLAUDE.md` or `GEMINI.md` had the same text as the `AGENTS.md` beside it, titles aside, and this change \
-           edits only one of them. If both had 40 lines and `AGENTS.md` gains a 41st, an agent that reads \
-           the copy never gets that rule. This is reported only in that change, and never by `doctor`.",
-    remedy: "Make the same edit in both files. To keep one text from now on, replace the copy with the line \
-             `@AGENTS.md`.",
+    harm: "A `CLAUDE.md` or `GEMINI.md` had the text of the `AGENTS.md` beside it, titles aside. If only one gains a \
+           41st line, some agent never gets that rule. `doctor` never reports this.",
+    remedy: "Make the same edit in both files, or replace the copy with the line `@AGENTS.md`.",
     check: Check::Change(check),
 };
 
@@ -46,8 +45,9 @@ fn check(input: &ChangeInput<'_>) -> Vec<Violation> {
             let before =
                 input.map_parents(|side| texts(&side.view, &paths.each_ref().map(|path| side.former_path(path))));
             let differed = before.had(|texts| texts.as_ref().is_none_or(|[one, other]| !copies::is_copy(one, other)));
-            if !differed && !copies::is_copy(&now[0], &now[1]) && !imports_other(&paths, &now) {
-                violations.push(violation(&paths, &now));
+            // Two names of one file are alike even when it has no text below its title.
+            if !differed && now[0] != now[1] && !copies::is_copy(&now[0], &now[1]) && !imports_other(&paths, &now) {
+                violations.push(violation(input.after.view, &paths, &now));
             }
         }
     }
@@ -65,7 +65,7 @@ fn imports_other(paths: &[RepoPath; 2], texts: &[Bytes; 2]) -> bool {
     })
 }
 
-fn violation(paths: &[RepoPath; 2], texts: &[Bytes; 2]) -> Violation {
+fn violation(view: &View, paths: &[RepoPath; 2], texts: &[Bytes; 2]) -> Violation {
     let [original, copy] = paths;
     let bodies = texts.each_ref().map(|text| copies::body(text));
     let only_in = [surplus(&bodies[0], &bodies[1]), surplus(&bodies[1], &bodies[0])];
@@ -83,8 +83,16 @@ fn violation(paths: &[RepoPath; 2], texts: &[Bytes; 2]) -> Violation {
     if only_in.iter().all(Vec::is_empty) {
         violation = violation.remark("order", "they have the same lines, in a different order");
     }
-    let import = format!("replace the text of {copy} with the line `@{ORIGINAL}`");
-    violation.help("make the same edit in both files").help(import)
+    violation = violation.by_hand(Need::Writing, "make the same edit in both files");
+    // An import would drop the lines that only the copy has.
+    if !only_in[1].is_empty() {
+        return violation;
+    }
+    let (import, is_link) = (format!("@{ORIGINAL}"), view.snapshot.kind(copy) == Some(Kind::Link));
+    match is_link || view.snapshot.is_link_as_text(copy) {
+        true => violation.help(Help::replace_link(copy, &import)),
+        false => violation.help(Help::rewrite(copy, &import)),
+    }
 }
 
 /// The lines that `own` has more often than `other`.

@@ -4,6 +4,7 @@ use std::iter;
 use super::{excuse_first_push, is_first_harness};
 use crate::gate::compare::Baseline;
 use crate::gate::copies;
+use crate::gate::description::{Help, Need};
 use crate::gate::pointers::Pointers;
 use crate::gate::rule::{Age, ChangeInput, Check, Rule, Severity, Topic, Violation};
 use crate::load::{HARNESSES, View};
@@ -17,12 +18,11 @@ pub const RULE: Rule = Rule {
     severity: Severity::Note,
     topic: Topic::File,
     summary: "No instruction file leads to a file of moved text",
-    harm: "An agent finds a Markdown file in an `AGENTS.d` only by following a pointer: a link, an `@` import, or the \
-           path of the file or its folder, in an instruction file or in other moved text. Without one, its rules \
-           reach nobody. If a change deletes the only line that links to a moved file of 16,000 bytes, the agent \
-           loses all 16,000, and that change gets an error. Otherwise it is a note.",
-    remedy: "Restore the pointer, or delete the file if its text is no longer wanted. If a merge lost the pointer, \
-             abort it, merge again and run `git codex-budget resolve`.",
+    harm: "An agent finds a file in an `AGENTS.d` only by a link, an import, or the path of the file or its folder, \
+           in an instruction file or other moved text. Removing the last pointer to 16,000 bytes loses them all, and \
+           is an error in that change.",
+    remedy: "Restore the pointer, or delete the file. If a merge lost the pointer, abort it, merge again and run `git \
+             codex-budget resolve`.",
     check: Check::Change(check),
 };
 
@@ -71,10 +71,10 @@ fn violation(path: &RepoPath, bytes: u64, source: Option<&RepoPath>) -> Violatio
     let violation = match source {
         Some(source) => Violation { default_severity: Some(Severity::Error), ..violation }
             .edit(Some(Place { path: source.clone(), line: None }))
-            .help(format!("restore the pointer in {source}")),
-        None => violation.help("link to it from an instruction file"),
+            .by_hand(Need::Writing, format!("restore the pointer in {source}")),
+        None => violation.by_hand(Need::Writing, "link to it from an instruction file"),
     };
-    violation.weight(bytes).help("delete the file, if its text is no longer wanted")
+    violation.weight(bytes).help(Help::delete(path).aside("if its text is no longer wanted"))
 }
 
 /// The moved files that the change adds, or that a file which it edits led to. An ordinary commit has none.

@@ -13,16 +13,13 @@ use crate::repo::git::ATTRIBUTES_FILE;
 use crate::repo::snapshot::Kind;
 use crate::text::RepoPath;
 
-/// The directories of one cut mostly share their causes, so the worst few stand for all.
-const MOST_EXAMINED_LOSSES: usize = 8;
-
 /// A cause, with the bytes that it added.
 type Weighed = (u64, Cause);
 
 /// The weightiest first.
 pub fn of(input: &ChangeInput<'_>, losses: &[&Loss<'_>]) -> Vec<Cause> {
     let mut weighed = Vec::new();
-    for loss in losses.iter().take(MOST_EXAMINED_LOSSES) {
+    for loss in losses {
         match (input.parents, &loss.pair.before) {
             (Some(Parents { head: Some(baseline), merged, .. }), Some(before)) if loss.pair.lost_delta() > 0 => {
                 weighed.extend(of_change(input, baseline, loss.pair, before));

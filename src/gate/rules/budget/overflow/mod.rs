@@ -8,7 +8,7 @@ use std::cmp::Reverse;
 use std::collections::HashSet;
 
 use self::losses::{Loss, Verdict};
-use crate::gate::description::{Cause, Detail, Effect, Overflow};
+use crate::gate::description::{Cause, Detail, Effect, Overflow, Shrink};
 use crate::gate::rule::{Age, ChangeInput, Check, Rule, Severity, Topic, Violation, group};
 use crate::load::{Chain, ChainFile};
 use crate::text::{Place, RepoPath, lines, words};
@@ -18,13 +18,11 @@ pub const RULE: Rule = Rule {
     severity: Severity::Error,
     topic: Topic::Chain,
     summary: "Instructions lie past the limit, so the agent never gets them",
-    harm: "Codex joins one file from each directory, from the root down, and stops at 32,768 bytes. With 20,000 bytes \
-           at the root and 15,000 in `web`, a start in `web` loses the last 2,232. The most specific rules are read \
-           last, so they are the first to go. `check` blocks a change that makes any directory lose more than it did \
-           before, unless that change is a clean-up or `block-on` says otherwise.",
-    remedy: "Trim a file that is on every failing chain, or run `git codex-budget fix`, which moves text into linked \
-             files. You can also raise `project_doc_max_bytes` in the config that governs those directories, but that \
-             works only in trusted projects. Moving text between the files of one chain does not help.",
+    harm: "Codex joins one file from each directory, from the root down, and stops at 32,768 bytes. With 20,000 at \
+           the root and 15,000 in `web`, a start in `web` loses the last 2,232, which are its most specific rules. \
+           `check` blocks more loss than before, unless a clean-up or `block-on` excuses it.",
+    remedy: "Trim a file that is on every failing chain, or run `git codex-budget fix`. Raising \
+             `project_doc_max_bytes` works only in trusted projects. Moving text within one chain does not help.",
     check: Check::Change(check),
 };
 
@@ -32,7 +30,7 @@ fn check(input: &ChangeInput<'_>) -> Vec<Violation> {
     let (old, mut losses): (Vec<_>, Vec<_>) =
         losses::judge(input).into_iter().partition(|loss| loss.verdict == Verdict::Accepted);
     losses.sort_by_key(|loss| (loss.verdict != Verdict::Blocks, Reverse(loss.excess()), loss.chain().tightness()));
-    let advisor = remedies::Advisor::new(input, &losses);
+    let advisor = remedies::Advisor::new(input, &RULE, &losses);
     let cuts = group(&losses, |loss| {
         loss.chain().first_cut().map(|file| (file.path.clone(), file.read_bytes, loss.verdict == Verdict::Waived))
     });
@@ -93,7 +91,7 @@ fn violation(input: &ChangeInput<'_>, losses: &[&Loss<'_>], advisor: &remedies::
     violation.description.help = advisor.offer(&decisive, &suspects(&causes));
     let lost_sections = lost_sections(chain).map(str::to_owned).collect();
     violation.description.overflow = Some(Overflow { lost_bytes: chain.lost_bytes(), lost_sections, causes, effect });
-    Some(violation)
+    Some(violation.shrink(Shrink::Loss))
 }
 
 fn suspects(causes: &[Cause]) -> Vec<RepoPath> {
@@ -134,7 +132,8 @@ fn loss_grew(before: &Chain, after: &Chain) -> Detail {
 
 fn older_loss(losses: &[Loss<'_>]) -> Option<Violation> {
     let worst = losses.iter().map(Loss::chain).min_by_key(|chain| chain.tightness())?;
-    let mut message = format!("{} still loses {}", worst.cwd.spoken(), words::bytes(worst.lost_bytes()));
+    let (title, lost) = (worst.harness.title, words::bytes(worst.lost_bytes()));
+    let mut message = format!("for {title}, {} still loses {lost}", worst.cwd.spoken());
     if losses.len() > 1 {
         message += &format!(", the most of {}", words::count(losses.len(), "scope"));
     }

@@ -5,9 +5,11 @@ use std::collections::{BTreeMap, HashMap, HashSet};
 
 use super::losses::{Loss, Verdict};
 use crate::gate::description::{Help, Trim};
-use crate::gate::rule::ChangeInput;
+use crate::gate::rule::{ChangeInput, Fixer, Giver, Rule, Severity};
+use crate::gate::rules::config::needs_trust;
 use crate::gate::shares;
 use crate::load::{ChainFile, Limit, LimitSetting, View};
+use crate::policy::Measure;
 use crate::text::RepoPath;
 
 const MOST_OFFERED_FILES: usize = 3;
@@ -31,6 +33,10 @@ impl<'a> Model<'a> {
 
     /// Counts on no free blank part of a file that has text, since a trim can move the cut past it.
     fn passes(&self, limit: Limit, trim: impl Fn(&ChainFile) -> u64) -> bool {
+        self.lost(limit, trim) <= self.accepted
+    }
+
+    fn lost(&self, limit: Limit, trim: impl Fn(&ChainFile) -> u64) -> u64 {
         let (mut spent, mut lost) = (0, 0);
         for file in &self.files {
             let len = file.file_bytes() - trim(file);
@@ -39,7 +45,7 @@ impl<'a> Model<'a> {
             // Half of a wide space is text, so only a whole blank file is sure to be free.
             spent += if file.document.is_blank() && read == len { 0 } else { read };
         }
-        lost <= self.accepted
+        lost
     }
 }
 
@@ -64,14 +70,26 @@ pub struct Advisor<'a> {
     /// What `fix` would take from each real file.
     shares: HashMap<RepoPath, u64>,
     limits: Limits,
+    any_blocks: bool,
+    fixer: Fixer<'a>,
+    /// One command for all the findings that decide the verdict.
+    fix: Option<Help>,
 }
 
 impl<'a> Advisor<'a> {
     /// `losses` are sorted with those that block first.
-    pub fn new(input: &'a ChangeInput<'a>, losses: &[Loss<'_>]) -> Self {
+    pub fn new(input: &'a ChangeInput<'a>, rule: &Rule, losses: &[Loss<'_>]) -> Self {
         let any_blocks = losses.first().is_some_and(|loss| loss.verdict == Verdict::Blocks);
         let decisive: Vec<_> = losses.iter().filter(|loss| loss.verdict == Verdict::Blocks || !any_blocks).collect();
-        Self { input, shares: spread_trims(input, &decisive), limits: Limits::new(input.after.view, &decisive) }
+        let fixer = Fixer::new(input, rule, if any_blocks { Severity::Error } else { Severity::Warning });
+        let unwaived = || decisive.iter().filter(|loss| loss.verdict != Verdict::Waived);
+        let needs = unwaived().map(|loss| (Giver::for_change(loss.pair), loss.excess()));
+        let until_it_fits = || fixer.until_it_fits(unwaived().map(|loss| &loss.pair.cwd), 0);
+        let fix = unwaived().next().and_then(|_| fixer.just_enough(Measure::Bytes, needs).or_else(until_it_fits));
+        // A higher limit is no way out where the finding that it brings fails too.
+        let can_raise = !needs_trust::RULE.fails(input.after.policy, Severity::Error);
+        let limits = Limits::new(input.after.view, if can_raise { &decisive } else { &[] });
+        Self { input, shares: spread_trims(input, &decisive), limits, any_blocks, fixer, fix }
     }
 
     /// The remedies for the directories of one cut.
@@ -87,12 +105,11 @@ impl<'a> Advisor<'a> {
         };
         alternatives.iter_mut().flatten().for_each(|trim| trim.generated = self.input.after.generated(&trim.path));
         let mut help: Vec<_> = alternatives.into_iter().map(Help::Trim).collect();
-        let files = losses[0].chain().files().into_iter().map(|file| &file.document);
-        if self.input.can_fix(files, losses[0].excess()) {
-            self.input.offer_fix(&mut help);
-        }
-        if let Some(Raise { setting, max_bytes }) = self.limits.for_losses(losses) {
-            help.push(Help::RaiseLimit { setting: setting.clone(), max_bytes: *max_bytes });
+        let fix = self.fix.clone().filter(|_| losses[0].verdict == Verdict::Blocks || !self.any_blocks);
+        let own_fix = || self.fixer.until_it_fits(losses.iter().map(|loss| &loss.pair.cwd), 0);
+        self.input.offer_fix(&mut help, fix.or_else(own_fix));
+        if let Some(Raise { setting, max_bytes, still_lost }) = self.limits.for_losses(losses).cloned() {
+            help.push(Help::RaiseLimit { setting, max_bytes, still_lost });
         }
         help
     }
@@ -140,8 +157,10 @@ fn spread_trims(input: &ChangeInput<'_>, losses: &[&Loss<'_>]) -> HashMap<RepoPa
     shares::for_chains(losses.iter().map(|loss| (loss.chain(), loss.accepted)), input.after.policy)
 }
 
+#[derive(Clone)]
 struct Raise {
     max_bytes: u64,
+    still_lost: Option<(RepoPath, u64)>,
     setting: LimitSetting,
 }
 
@@ -157,10 +176,18 @@ impl Limits {
         for loss in losses {
             let Some(setting) = view.loader.limit_setting(&loss.chain().cwd) else { continue };
             let (model, path) = (Model::new(loss), setting.path.clone());
-            let raise = limits.raises.entry(path.clone()).or_insert(Raise { max_bytes: 0, setting });
+            let raise = limits.raises.entry(path.clone()).or_insert(Raise { max_bytes: 0, still_lost: None, setting });
             let all = loss.chain().file_bytes().max(raise.max_bytes);
             raise.max_bytes = least(raise.max_bytes, all, |max| model.passes(Limit::Shared(max), |_| 0)).unwrap_or(all);
             limits.configs.insert(loss.pair.cwd.clone(), path);
+        }
+        for loss in losses {
+            let raise = limits.configs.get(&loss.pair.cwd).and_then(|config| limits.raises.get_mut(config));
+            let Some(raise) = raise else { continue };
+            let lost = Model::new(loss).lost(Limit::Shared(raise.max_bytes), |_| 0);
+            if lost > raise.still_lost.as_ref().map_or(0, |(_, most)| *most) {
+                raise.still_lost = Some((loss.pair.cwd.clone(), lost));
+            }
         }
         limits
     }

@@ -3,6 +3,7 @@ mod characters;
 use std::collections::HashSet;
 
 use super::overflow;
+use crate::gate::description::Shrink;
 use crate::gate::rule::{Age, Check, Rule, Severity, SnapshotInput, Topic, Violation};
 use crate::policy::Measure;
 use crate::text::words;
@@ -12,11 +13,10 @@ pub const RULE: Rule = Rule {
     severity: Severity::Warning,
     topic: Topic::FileSize,
     summary: "One file alone exceeds `max-file-bytes`, or is too long for Claude Code",
-    harm: "A large file leaves little room for the directories below it. With `max-file-bytes = 16384`, a file of \
-           20,000 bytes is reported although it fits. The default is the limit itself, and a file that is cut is \
-           reported by `overflow` alone. For Claude Code this rule also reports a file of more than 40,000 characters, \
-           counted in UTF-16 units, and does so again each time that the file grows.",
-    remedy: "Trim the file, or move parts of it to the directories that they concern.",
+    harm: "A large file leaves little room below it. With `max-file-bytes = 16384`, a file of 20,000 is reported \
+           although it fits. The default is the limit, and a file that is cut gets only `overflow`. Claude Code's \
+           limit is 40,000 UTF-16 units. It is reported again whenever the file grows.",
+    remedy: "Trim the file, move parts to the directories that they concern, or link to it in place of importing it.",
     check: Check::Snapshot(check),
 };
 
@@ -37,7 +37,7 @@ fn check(input: &SnapshotInput<'_>) -> Vec<Violation> {
         if is_cut || reported.contains(choice.path) {
             (violation.age, violation.max_severity) = (Age::Old, Severity::Note);
         }
-        Some(violation.help(input.shorten(excess, Measure::Bytes, Some(&choice.document.path))))
+        Some(violation.help(input.shorten(excess, Measure::Bytes, &choice.document.path)).shrink(Shrink::LongFile))
     });
     violations.chain(too_long).collect()
 }

@@ -1,5 +1,6 @@
 //! The part of `unmatched-pattern` that is about root markers.
 
+use crate::gate::description::Need;
 use crate::gate::rule::{ChangeInput, Violation};
 use crate::load::Setting;
 use crate::repo::snapshot::Resolved;
@@ -21,7 +22,7 @@ pub fn check(input: &ChangeInput<'_>) -> Option<Vec<Violation>> {
     let violations = unmatched.iter().map(|marker| {
         let message = format!("the root marker {} is in no directory, so no chain begins at it", words::quoted(marker));
         let violation = Violation::new(&place.path, &root, message).line(place.line).identity(*marker);
-        violation.help("correct the marker, or remove it")
+        violation.by_hand(Need::Intent, "correct the marker, or remove it")
     });
     // While none is found, the gate is as good as off, and every change to a chain is told.
     (is_new || unmatched.len() == markers.len()).then(|| violations.collect())

@@ -1,5 +1,6 @@
 mod markers;
 
+use crate::gate::description::Need;
 use crate::gate::rule::{ChangeInput, Check, Rule, Severity, Topic, Violation};
 use crate::gate::scopes;
 use crate::load::View;
@@ -12,13 +13,10 @@ pub const RULE: Rule = Rule {
     severity: Severity::Warning,
     topic: Topic::Chain,
     summary: "A pattern, a title in `protect` or a root marker matches nothing",
-    harm: "A typo has no effect, and you would not notice. With `directories = [\"pakages\"]`, 0 directories are \
-           judged and every commit passes. A typo in `root-markers` has each directory judged alone, and one in \
-           `exclude`, `protect` or a `[[budget]]` does nothing. `check` looks at a pattern of `.codex-budget.toml` \
-           when that file changes, or when a path that the pattern matched is removed. It always looks at those of \
-           `--exclude`.",
-    remedy: "Correct the pattern, or remove it. Only the patterns under `files` match files; all others match \
-             directories.",
+    harm: "With `directories = [\"pakages\"]`, 0 directories are judged and every commit passes. A typo in \
+           `root-markers` has each directory judged alone, and any other does nothing. `check` looks when the policy \
+           file changes or a match is removed, and always at `--exclude`.",
+    remedy: "Correct the pattern, or remove it. Only those under `files` match files; the others match directories.",
     check: Check::Change(check),
 };
 
@@ -54,7 +52,8 @@ fn check(input: &ChangeInput<'_>) -> Vec<Violation> {
                 true => "separate names with `/`: a backslash only escapes the next character",
                 false => "correct the pattern, or remove it",
             };
-            violations.push(violation(input, pattern.offset, message).identity(&pattern.text).help(help));
+            violations
+                .push(violation(input, pattern.offset, message).identity(&pattern.text).by_hand(Need::Intent, help));
         }
     }
     violations.extend(unmatched_titles(input));
@@ -147,7 +146,7 @@ fn unmatched_titles(input: &ChangeInput<'_>) -> Vec<Violation> {
     let violations = unmatched.into_iter().map(|title| {
         let message = format!("no instruction file has a section titled {}", words::quoted(&title.text));
         let help = "write the whole title, without `#`, or put `*` for any text";
-        violation(input, Some(title.offset), message).identity(&title.text).help(help)
+        violation(input, Some(title.offset), message).identity(&title.text).by_hand(Need::Intent, help)
     });
     violations.collect()
 }

@@ -4,26 +4,28 @@ mod reach;
 use std::cell::OnceCell;
 use std::collections::HashSet;
 
+use bstr::ByteSlice;
+
 use self::pointers::{DeadPointer, Fault, Follower, is_markdown};
 use super::excuse_first_push;
 use crate::gate::compare::Baseline;
+use crate::gate::description::{Help, Need};
 use crate::gate::excerpt::Excerpt;
 use crate::gate::pointers::Pointers;
-use crate::gate::rule::{Age, ChangeInput, Check, Rule, Severity, Topic, Violation};
+use crate::gate::rule::{Age, ChangeInput, Check, Fixer, Rule, Severity, Topic, Violation};
 use crate::repo::snapshot::Resolved;
 use crate::text::markdown::Target;
-use crate::text::{RepoPath, words};
+use crate::text::{Place, RepoPath, words};
 
 pub const RULE: Rule = Rule {
     name: "dead-pointer",
     severity: Severity::Note,
     topic: Topic::Chain,
     summary: "A link in an instruction file leads nowhere",
-    harm: "The agent is told to read something that is not there. The rule follows relative links and anchors in \
-           instruction files and in `AGENTS.d`. A path in a code span counts only in the change that removes its \
-           file, unless it is the text of a pointer to moved text, which a renamed directory leaves stale. It is an \
-           error where the target is in an `AGENTS.d`, since the agent can find that moved text in no other way.",
-    remedy: "Correct the link or remove it, or restore its target. After a rename, run `git codex-budget fix`.",
+    harm: "The agent is told to read something that is not there. Relative links and anchors count, in instruction \
+           files and in `AGENTS.d`. A path in a code span counts only in the change that removes its file, or in a \
+           pointer that a rename left stale. It is an error if the target is in an `AGENTS.d`.",
+    remedy: "Correct or remove the link, or restore its target. After a rename, run `git codex-budget fix`.",
     check: Check::Change(check),
 };
 
@@ -78,7 +80,7 @@ fn check<'a>(input: &ChangeInput<'a>) -> Vec<Violation> {
     let parents =
         input.map_parents(|side| OlderPointers { baseline: side, follower: follow(side), movable: OnceCell::new() });
     let head = parents.head.as_ref();
-    let mut violations = Vec::new();
+    let (mut violations, fixer) = (Vec::new(), Fixer::new(input, &RULE, Severity::Error));
     for source in reach::sources(input, head.map(|head| &head.follower), &after) {
         let (dead, mut lines) = (after.dead_in(&source), HashSet::new());
         let text = input.after.view.text(&source).unwrap_or_default();
@@ -93,7 +95,7 @@ fn check<'a>(input: &ChangeInput<'a>) -> Vec<Violation> {
                 continue;
             }
             let is_old = parents.had(|side| side.had(input, &source, pointer));
-            let mut violation = violation(input, &source, pointer, target);
+            let mut violation = violation(input, &fixer, &source, pointer, target);
             violation.description.excerpt = text.get(pointer.offset).map(|_| excerpt(&text, pointer));
             violations.push(if is_old { Violation { age: Age::Old, ..violation } } else { violation });
         }
@@ -107,48 +109,70 @@ fn excerpt(text: &[u8], pointer: &DeadPointer) -> Excerpt {
     Excerpt::at(text, pointer.offset, label.to_owned())
 }
 
-fn violation(input: &ChangeInput<'_>, source: &RepoPath, pointer: &DeadPointer, target: &Target) -> Violation {
+fn violation(
+    input: &ChangeInput<'_>,
+    fixer: &Fixer<'_>,
+    source: &RepoPath,
+    pointer: &DeadPointer,
+    target: &Target,
+) -> Violation {
     let pointers = Pointers { snapshot: &input.after.view.snapshot, fix_dir: &input.after.policy.fix_dir };
     let (path, anchor) = (words::clip(&target.path.to_string(), 200), target.anchor.as_deref().unwrap_or_default());
+    let written = &pointer.written;
+    let relink =
+        |to: String, why: &str| respell(input, source, pointer, &format!("({written}"), &format!("({to}"), why);
     let (message, help) = match pointer.fault {
         Fault::File => {
-            let from_root = Target::resolve(&RepoPath::root(), &pointer.written);
+            let from_root = Target::resolve(&RepoPath::root(), written);
             let help = match from_root.filter(|meant| matches!(pointers.snapshot.file_at(&meant.path), Ok(Some(_)))) {
-                Some(meant) => format!("a link is read from its own directory; for the root's, write /{}", meant.path),
-                None => "correct the link, or remove it".to_owned(),
+                Some(_) => relink(format!("/{written}"), "a link is read from its own directory"),
+                None => Help::by_hand(Need::Intent, "correct the link, or remove it"),
             };
             (format!("links to {path}, which does not exist"), help)
         }
         Fault::Anchor => {
             let place = if target.path == *source { "its own file" } else { &path };
             let help = match pointers.new_home_of(&target.path, anchor) {
-                Some(home) => format!("that heading has moved to {home}; link to it there"),
-                None => "correct the anchor".to_owned(),
+                Some(home) => relink(format!("/{home}#{anchor}"), &format!("that heading has moved to {home}")),
+                None => Help::by_hand(Need::Intent, "correct the anchor"),
             };
             (format!("links to #{} in {place}, which has no such heading", words::clip(anchor, 60)), help)
         }
-        Fault::Mention => {
-            (format!("names {path}, which this change removes"), "name its new place, or remove the mention".to_owned())
-        }
+        Fault::Mention => (
+            format!("names {path}, which this change removes"),
+            Help::by_hand(Need::Intent, "name its new place, or remove the mention"),
+        ),
         Fault::StalePath => (
-            format!("tells the agent to read {}, but that file is now {path}", words::clip(&pointer.written, 200)),
-            "write the new path in the text of the link, since the agent goes by that".to_owned(),
+            format!("tells the agent to read {}, but that file is now {path}", words::clip(written, 200)),
+            respell(input, source, pointer, written, &path, "the agent goes by the text of the link"),
         ),
     };
     let mut violation = Violation::new(source, &source.dir(), format!("{source} {message}"));
-    violation = violation.line(Some(pointer.line)).identity(&pointer.written);
+    violation = violation.line(Some(pointer.line)).identity(written);
     if pointer.fault == Fault::StalePath && input.after.generated(source).is_none() {
-        let worktree = if input.project.is_unstaged { " --worktree" } else { "" };
-        let mode = if input.parents.is_some() { " --mode change" } else { "" };
-        violation =
-            violation.help(format!("run `git codex-budget fix{worktree}{mode}`, which corrects its own pointers"));
+        violation.description.help.extend(fixer.for_pointers(&source.dir()));
     }
     violation = violation.help(help);
     if !pointers.is_in_fix_dir(&target.path) {
         return violation;
     }
     if matches!(pointer.fault, Fault::File | Fault::Mention) {
-        violation = violation.help("restore the file, since the agent can find that text in no other way");
+        let restore = match input.head().filter(|head| head.view.document(&target.path).is_some()) {
+            Some(_) => Help::restore(&target.path),
+            None => Help::by_hand(Need::Access, "restore the file"),
+        };
+        violation = violation.help(restore.aside("the agent can find that text in no other way"));
     }
     excuse_first_push(input, Violation { default_severity: Some(Severity::Error), ..violation })
+}
+
+/// The advice to write `new` for `old`, if the pointer's line has that as it stands, and an edit there would last.
+fn respell(input: &ChangeInput<'_>, source: &RepoPath, pointer: &DeadPointer, old: &str, new: &str, why: &str) -> Help {
+    let text = input.after.view.text(source).unwrap_or_default();
+    let is_plain = text.lines().nth(pointer.line - 1).is_some_and(|line| line.contains_str(old));
+    if !is_plain || input.after.generated(source).is_some() {
+        return Help::by_hand(Need::Writing, format!("make it name {}", new.trim_start_matches('('))).aside(why);
+    }
+    let replace = Help::replace(&Place { path: source.clone(), line: Some(pointer.line) }, old, new);
+    input.after.with_room(&source.dir(), new.len().saturating_sub(old.len()) as u64, replace).aside(why)
 }

@@ -1,11 +1,12 @@
 //! The caps on chains.
 
 use std::cell::RefCell;
+use std::cmp::Reverse;
 use std::collections::{BTreeMap, HashMap, HashSet};
 
-use super::{Overrun, by_measure, carried_excess, former_policy};
+use super::{Fixers, Overrun, by_measure, carried_excess};
 use crate::gate::compare::{Baseline, Pair};
-use crate::gate::rule::{ChangeInput, Violation, group};
+use crate::gate::rule::{ChangeInput, Giver, Violation, group};
 use crate::gate::scopes;
 use crate::gate::violation::Quantity;
 use crate::load::{Chain, ChainFile};
@@ -60,11 +61,11 @@ struct ChainOverrun<'a> {
     edit: Option<Place>,
 }
 
-pub fn check(input: &ChangeInput<'_>) -> Vec<Violation> {
+pub(super) fn check(input: &ChangeInput<'_>, fixers: &Fixers<'_>) -> Vec<Violation> {
     let (policy, sizes) = (input.after.policy, Sizes::default());
     let parents = input.map_parents(|baseline| OlderChains {
         baseline,
-        former_policy: former_policy(input, baseline),
+        former_policy: input.policy_is_new.then(|| baseline.former_policy()).flatten(),
         sizes: Sizes::default(),
     });
     let mut judged: HashSet<_> = input.pairs.iter().map(|pair| pair.cwd.clone()).collect();
@@ -93,7 +94,7 @@ pub fn check(input: &ChangeInput<'_>) -> Vec<Violation> {
         let cause = edit.as_ref().map_or(dir, |edit| &edit.path).clone();
         Some((overrun.cap.offset, overrun.cap.measure, cause))
     });
-    groups.values().filter_map(|cases| violation(input, cases, &sizes)).collect()
+    groups.values().filter_map(|cases| violation(input, fixers, cases, &sizes)).collect()
 }
 
 /// The caps that `chain` exceeds, by the first directory with that chain which their budget names.
@@ -119,7 +120,12 @@ fn exceeded(
     found
 }
 
-fn violation(input: &ChangeInput<'_>, cases: &[&ChainOverrun<'_>], sizes: &Sizes) -> Option<Violation> {
+fn violation(
+    input: &ChangeInput<'_>,
+    fixers: &Fixers<'_>,
+    cases: &[&ChainOverrun<'_>],
+    sizes: &Sizes,
+) -> Option<Violation> {
     let worst = cases.iter().rev().max_by_key(|case| (case.overrun.surplus(), case.overrun.size))?;
     let (ChainOverrun { pair, dir, overrun, edit }, harness) = (worst, input.after.view.harness);
     let (files, measure) = (pair.latest().files(), overrun.cap.measure);
@@ -127,7 +133,8 @@ fn violation(input: &ChangeInput<'_>, cases: &[&ChainOverrun<'_>], sizes: &Sizes
     let blamed = edited.or(files.last())?;
     let quantity = Quantity::ChainSize(harness, measure);
 
-    let mut violation = overrun.violation(input, &format!("the chain of {}", dir.spoken()), &blamed.path, dir);
+    let mut violation =
+        overrun.violation(input, &format!("for {}, the chain of {}", harness.title, dir.spoken()), &blamed.path, dir);
     let parts = files.iter().map(|file| format!("{} ({})", file.path, words::number(sizes.of_file(file, measure))));
     violation = violation.identity(format!("{} {dir}", quantity.name()));
     violation = violation.remark("files", words::list(parts, "and", MOST_NAMED_FILES));
@@ -139,9 +146,17 @@ fn violation(input: &ChangeInput<'_>, cases: &[&ChainOverrun<'_>], sizes: &Sizes
         violation.excesses = new.map(|case| case.overrun.for_waiver(quantity, &case.dir)).collect();
     }
     violation = violation.line(edit.as_ref().and_then(|edit| edit.line)).real_path(blamed.document.path.clone());
-    violation = violation.help(input.after.shorten(overrun.surplus(), measure, edited.map(|file| &file.document.path)));
-    if input.can_fix(files.iter().map(|file| &file.document), overrun.surplus()) {
-        input.offer_fix(&mut violation.description.help);
+    let mut new: Vec<_> = cases.iter().filter(|case| case.overrun.is_new()).collect();
+    if new.is_empty() {
+        return Some(violation);
     }
+    new.sort_by_key(|case| Reverse(case.overrun.surplus()));
+    let needs: Vec<_> = new.iter().map(|case| (case.pair.latest(), case.overrun.surplus())).collect();
+    violation = violation.help(input.after.shorten_chains(&needs, measure, edited.map(|file| &file.document.path)));
+    let (fixer, needs) =
+        (fixers.of(overrun.cap), new.iter().map(|case| (Giver::for_change(case.pair), case.overrun.surplus())));
+    let fix =
+        fixer.just_enough(measure, needs).or_else(|| fixer.until_it_fits(new.iter().map(|case| &case.pair.cwd), 0));
+    input.offer_fix(&mut violation.description.help, fix);
     Some(violation)
 }

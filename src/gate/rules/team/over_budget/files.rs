@@ -4,16 +4,16 @@ use std::collections::{BTreeMap, BTreeSet, HashSet};
 
 use super::capped::{CappedFile, exceeds, is_capped, size};
 use super::older_files::OlderFiles;
-use super::{Overrun, by_measure};
-use crate::gate::rule::{Age, ChangeInput, Violation};
+use super::{Fixers, Overrun, by_measure};
+use crate::gate::description::Need;
+use crate::gate::rule::{Age, ChangeInput, Giver, Violation};
 use crate::gate::rules::team::paths;
 use crate::gate::violation::{Excess, Quantity};
 use crate::repo::git::ATTRIBUTES_FILE;
 use crate::repo::snapshot::{Kind, Unknown, Why};
-use crate::text::markdown::has_markdown_name;
 use crate::text::{Place, RepoPath};
 
-pub fn check(input: &ChangeInput<'_>) -> Vec<Violation> {
+pub(super) fn check(input: &ChangeInput<'_>, fixers: &Fixers<'_>) -> Vec<Violation> {
     let (snapshot, policy) = (&*input.after.view.snapshot, input.after.policy);
     let (names, gaps) = capped_names(input);
     let mut unknown: Vec<_> = gaps.into_iter().map(|gap| (gap.path.clone(), gap)).collect();
@@ -40,7 +40,8 @@ pub fn check(input: &ChangeInput<'_>) -> Vec<Violation> {
             match size(snapshot, &capped.path, measure) {
                 Ok(size) => {
                     let worst = Overrun::worst(&caps, size, &parents, |side, cap| side.excess(capped, size, cap));
-                    violations.extend(worst.map(|overrun| violation(input, capped, &overrun, parents.head.as_ref())));
+                    violations
+                        .extend(worst.map(|overrun| violation(input, fixers, capped, &overrun, parents.head.as_ref())));
                 }
                 Err(cause) => unknown.push((capped.names[0].clone(), cause)),
             }
@@ -85,6 +86,7 @@ fn capped_names(input: &ChangeInput<'_>) -> (BTreeSet<RepoPath>, Vec<Unknown>) {
 
 fn violation(
     input: &ChangeInput<'_>,
+    fixers: &Fixers<'_>,
     capped: &CappedFile,
     overrun: &Overrun,
     head: Option<&OlderFiles<'_>>,
@@ -101,15 +103,15 @@ fn violation(
         let former_path = head.and_then(|head| head.former_name(capped));
         violation.excesses.push(Excess { former_path, ..overrun.for_waiver(Quantity::FileSize(cap.measure), name) });
     }
-    violation = violation.help(input.after.shorten(overrun.surplus(), cap.measure, Some(&capped.path)));
+    violation = violation.help(input.after.shorten(overrun.surplus(), cap.measure, &capped.path));
     let Ok(Some(document)) = input.after.view.snapshot.document_at(&capped.path) else { return violation };
     let line = head.and_then(|head| head.document(capped)).map(|older| input.edits.line(&older, &document));
     violation = violation.edit(line.map(|line| Place { path: capped.path.clone(), line: Some(line) }));
     violation = violation.line(line.or_else(|| Some(cap.first_line_over(&document.text().ok()?))));
-    let mut loaded = input.project.views.iter().flat_map(|view| view.loader.own_files(&name.dir()));
-    let is_text = has_markdown_name(&capped.path) || loaded.any(|pick| pick.document.path == capped.path);
-    if is_text && input.can_fix([&document], overrun.surplus()) {
-        input.offer_fix(&mut violation.description.help);
+    let fixer = fixers.of(cap);
+    if fixer.is_text(name, &document) {
+        let just_enough = fixer.just_enough(cap.measure, [(vec![Giver::whole(&document)], overrun.surplus())]);
+        input.offer_fix(&mut violation.description.help, just_enough.or_else(|| fixer.until_it_fits([&name.dir()], 0)));
     }
     violation
 }
@@ -118,10 +120,15 @@ fn unmeasured(input: &ChangeInput<'_>, path: &RepoPath, unknown: &Unknown) -> Vi
     let message = format!("cannot tell whether {path} is within its budget: {unknown}");
     let max_severity = input.after.policy.budgets.for_file(path).map(|cap| cap.severity).max().unwrap_or_default();
     let violation = Violation { max_severity, ..Violation::new(path, &path.dir(), message) };
-    violation.identity("unknown").help(match (&unknown.why, &input.project.fetch_command) {
-        (Why::Missing(_), Some(command)) => format!("this is a partial clone; fetch what is needed with: {command}"),
-        (Why::Missing(_) | Why::Corrupt(_), _) => "run `git fsck`, then stage the file again".to_owned(),
-        (Why::Unmerged, _) => "resolve the conflict, and stage the file".to_owned(),
-        _ => "take it out of the budget, with a pattern that begins with `!`".to_owned(),
-    })
+    violation.identity("unknown").by_hand(
+        Need::Access,
+        match (&unknown.why, &input.project.fetch_command) {
+            (Why::Missing(_), Some(command)) => {
+                format!("this is a partial clone; fetch what is needed with: {command}")
+            }
+            (Why::Missing(_) | Why::Corrupt(_), _) => "run `git fsck`, then stage the file again".to_owned(),
+            (Why::Unmerged, _) => "resolve the conflict, and stage the file".to_owned(),
+            _ => "take it out of the budget, with a pattern that begins with `!`".to_owned(),
+        },
+    )
 }

@@ -6,11 +6,11 @@ mod older_files;
 use std::cmp::Reverse;
 
 use super::{excuse_first_push, is_first_harness};
-use crate::gate::compare::Baseline;
+use crate::gate::description::Shrink;
 use crate::gate::ratchet::Parents;
-use crate::gate::rule::{Age, ChangeInput, Check, Rule, Topic, Violation, group};
+use crate::gate::rule::{Age, ChangeInput, Check, Fixer, Rule, Topic, Violation, group};
 use crate::gate::violation::{Excess, Quantity};
-use crate::policy::{Cap, FILE_NAME, Measure, Policy, PolicyFile, Severity};
+use crate::policy::{Cap, FILE_NAME, Measure, Severity};
 use crate::text::{RepoPath, lines, words};
 
 pub const RULE: Rule = Rule {
@@ -18,23 +18,35 @@ pub const RULE: Rule = Rule {
     severity: Severity::Error,
     topic: Topic::Chain,
     summary: "A file or a chain exceeds a `[[budget]]`",
-    harm: "The team has set a cap of its own in `.codex-budget.toml`. What is over its cap already may stay, shrink or \
-           be renamed, but may not grow: under a cap of 5,000 bytes, a file of 8,000 passes at 7,900 and is blocked at \
-           8,001. `doctor` reports everything that is over.",
-    remedy: "Trim the file, or raise the cap. For a Markdown file, you can also run `git codex-budget fix`.",
+    harm: "What is over its cap already may stay, shrink or be renamed, but may not grow: under a cap of 5,000 bytes, \
+           a file of 8,000 is blocked at 8,001. `doctor` reports all that is over.",
+    remedy: "Trim the file, raise the cap, or for Markdown run `git codex-budget fix`.",
     check: Check::Change(check),
 };
 
 fn check(input: &ChangeInput<'_>) -> Vec<Violation> {
     let budgets = &input.after.policy.budgets;
-    let mut violations = Vec::new();
+    let (mut violations, fixers) = (Vec::new(), Fixers::new(input));
     if !budgets.on_files.is_empty() && is_first_harness(input) {
-        violations.extend(files::check(input));
+        violations.extend(files::check(input, &fixers));
     }
     if !budgets.on_chains.is_empty() {
-        violations.extend(chains::check(input));
+        violations.extend(chains::check(input, &fixers));
     }
     violations.into_iter().map(|violation| excuse_first_push(input, violation)).collect()
+}
+
+/// One for each severity that a cap can have.
+struct Fixers<'a>([Fixer<'a>; 3]);
+
+impl<'a> Fixers<'a> {
+    fn new(input: &'a ChangeInput<'a>) -> Self {
+        Self([Severity::Note, Severity::Warning, Severity::Error].map(|severity| Fixer::new(input, &RULE, severity)))
+    }
+
+    fn of(&self, cap: Cap) -> &Fixer<'a> {
+        &self.0[cap.severity as usize]
+    }
 }
 
 /// One cap that is exceeded.
@@ -98,7 +110,7 @@ impl Overrun {
             violation =
                 violation.remark("budget", format!("max-{}, in the table at {FILE_NAME}:{line}", self.cap.measure));
         }
-        violation.weight(self.surplus())
+        violation.weight(self.surplus()).shrink(Shrink::Cap)
     }
 }
 
@@ -111,10 +123,4 @@ fn by_measure(caps: impl IntoIterator<Item = Cap>) -> impl Iterator<Item = (Meas
 fn carried_excess(size: u64, cap: Cap, own: impl IntoIterator<Item = Cap>) -> u64 {
     let alike = own.into_iter().filter(|own| own.measure == cap.measure && own.severity >= cap.severity);
     alike.map(|own| size.saturating_sub(own.most.max(cap.most))).max().unwrap_or(0)
-}
-
-/// A change that moves a capped file may have to rename it in the policy too. Then only this knows the source.
-fn former_policy(input: &ChangeInput<'_>, side: &Baseline) -> Option<Policy> {
-    let file = input.policy_is_new.then(|| PolicyFile::read(&side.view.snapshot, input.project.rule_names))?;
-    Some(Policy::new(&file.ok()?, &Default::default()))
 }

@@ -6,7 +6,7 @@ use std::rc::Rc;
 use foldhash::{HashMap, HashSet};
 
 use super::capped::{CappedFile, exceeds, is_capped, size};
-use super::{carried_excess, former_policy};
+use super::carried_excess;
 use crate::gate::compare::Baseline;
 use crate::gate::compare::pairing::{self, Text};
 use crate::gate::rule::ChangeInput;
@@ -80,8 +80,11 @@ impl<'a> OlderFiles<'a> {
         cause(path).as_ref() == Some(unknown) || self.gone().iter().any(is_source)
     }
 
+    /// A change that moves a capped file may have to rename it in the policy too. Then only the older one knows the source.
     fn policies(&self) -> impl Iterator<Item = &Policy> {
-        let former = self.former_policy.get_or_init(|| former_policy(self.input, self.baseline));
+        let former = self
+            .former_policy
+            .get_or_init(|| self.input.policy_is_new.then(|| self.baseline.former_policy()).flatten());
         [self.input.after.policy].into_iter().chain(former)
     }
 

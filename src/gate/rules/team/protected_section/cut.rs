@@ -8,8 +8,10 @@ use bstr::ByteSlice;
 use super::sections::{OlderSections, ProtectedSection, Sections};
 use crate::gate::compare::pairing::{self, Text};
 use crate::gate::compare::{Baseline, Pair};
-use crate::gate::rule::{Age, ChangeInput, Violation};
+use crate::gate::description::{Need, Shrink};
+use crate::gate::rule::{Age, ChangeInput, Fixer, Giver, Violation};
 use crate::load::ChainFile;
+use crate::policy::Measure;
 use crate::text::{RepoPath, words};
 
 struct CutSection<'a> {
@@ -18,7 +20,12 @@ struct CutSection<'a> {
     section: ProtectedSection,
 }
 
-pub fn check(input: &ChangeInput<'_>, now: &Sections<'_>, parents: &OlderSections<'_>) -> Vec<Violation> {
+pub fn check(
+    input: &ChangeInput<'_>,
+    fixer: &Fixer<'_>,
+    now: &Sections<'_>,
+    parents: &OlderSections<'_>,
+) -> Vec<Violation> {
     let mut groups: BTreeMap<_, Vec<_>> = BTreeMap::new();
     for pair in input.pairs.iter().filter(|pair| pair.latest().lost_bytes() > 0) {
         let cut = now.cut(pair.latest());
@@ -28,7 +35,7 @@ pub fn check(input: &ChangeInput<'_>, now: &Sections<'_>, parents: &OlderSection
             groups.entry(key).or_default().push(CutSection { pair, file, section });
         }
     }
-    groups.iter().filter_map(|(&(is_old, ..), cases)| violation(input, cases, is_old)).collect()
+    groups.iter().filter_map(|(&(is_old, ..), cases)| violation(input, fixer, cases, is_old)).collect()
 }
 
 /// The indices of those in `cut` that an older `side` cut too, under the same title or under one that is gone now.
@@ -83,7 +90,7 @@ fn body(name: RepoPath, (file, section): &(&ChainFile, ProtectedSection)) -> Opt
 }
 
 /// `cases` are the directories in which one section is cut.
-fn violation(input: &ChangeInput<'_>, cases: &[CutSection<'_>], is_old: bool) -> Option<Violation> {
+fn violation(input: &ChangeInput<'_>, fixer: &Fixer<'_>, cases: &[CutSection<'_>], is_old: bool) -> Option<Violation> {
     let CutSection { pair, file, section } = cases.iter().min_by_key(|case| case.file.read_bytes)?;
     let (Range { start, end }, read) = (section.range.clone(), file.read_bytes as usize);
     let verb = if input.parents.is_none() || is_old { "loses" } else { "would lose" };
@@ -96,14 +103,25 @@ fn violation(input: &ChangeInput<'_>, cases: &[CutSection<'_>], is_old: bool) ->
     let needed = cases.iter().map(shortfall).max()?;
     violation = violation.shared_by(cases.iter().map(|case| case.pair.cwd.clone())).weight(needed);
     if read > 0 && start > 0 {
-        violation = violation.help("move the section further up");
+        violation = violation.by_hand(Need::Writing, "move the section further up");
     }
-    violation = violation.help(format!("trim {} from what is read before its end", words::bytes(needed)));
-    Some(if is_old {
-        Violation { age: Age::Old, ..violation }
-    } else {
-        violation.edit(input.edits.largest_growth(pair))
-    })
+    violation =
+        violation.by_hand(Need::Writing, format!("trim {} from what is read before its end", words::bytes(needed)));
+    if is_old {
+        return Some(Violation { age: Age::Old, ..violation });
+    }
+    let needs = cases.iter().map(|case| (givers_before(case), shortfall(case)));
+    violation.description.help.extend(fixer.just_enough(Measure::Bytes, needs));
+    Some(violation.edit(input.edits.largest_growth(pair)).shrink(Shrink::Protected))
+}
+
+/// Only text that is read before the section makes room for it.
+fn givers_before<'a>(CutSection { pair, file, section }: &CutSection<'a>) -> Vec<Giver<'a>> {
+    let mut givers = Giver::for_change(pair);
+    for giver in givers.iter_mut().filter(|giver| giver.document.path == file.document.path) {
+        giver.reach = giver.reach.min(section.range.start as u64);
+    }
+    givers
 }
 
 /// How many bytes lie between the cut and the end of the section.

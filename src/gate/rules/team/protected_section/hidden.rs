@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 
 use super::sections::{OlderSections, ProtectedSection, Sections};
 use crate::gate::compare::{Baseline, Pair};
+use crate::gate::description::Need;
 use crate::gate::rule::{ChangeInput, Violation};
 use crate::load::Chain;
 use crate::text::{RepoPath, words};
@@ -59,9 +60,14 @@ fn violation(input: &ChangeInput<'_>, pair: &Pair, path: &RepoPath, section: &Pr
     if let Some(document) = input.after.view.document(path) {
         violation = violation.pointing_into(&document, section.range.start, "no longer loaded");
     }
-    violation = violation.help(match input.after.view.own_file(&path.dir()) {
-        Some(successor) => format!("copy the section into {}, which loads in its place", successor.path),
-        None => "move the section into a file that loads".to_owned(),
-    });
-    violation.edit(input.edits.largest_growth(pair)).help(format!("undo the edit that keeps {path} from loading"))
+    violation = violation.by_hand(
+        Need::Writing,
+        match input.after.view.own_file(&path.dir()) {
+            Some(successor) => format!("copy the section into {}, which loads in its place", successor.path),
+            None => "move the section into a file that loads".to_owned(),
+        },
+    );
+    violation
+        .edit(input.edits.largest_growth(pair))
+        .by_hand(Need::Intent, format!("undo the edit that keeps {path} from loading"))
 }
