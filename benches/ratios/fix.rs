@@ -84,14 +84,31 @@ fn many_rules() -> PathBuf {
     holding("rules", rules.chain(scopes).chain(root.map(|(path, text)| (path.to_owned(), text))))
 }
 
+/// A file with so many sections, and a plan that sends each to one of a hundred files.
+fn long_plan(entries: usize) -> PathBuf {
+    let entry = |number| {
+        let to = number % 100;
+        format!("[[section]]\nfile = 'AGENTS.md'\nanchor = 'part-{number}'\naction = 'move'\nto = 'docs/{to}.md'\n")
+    };
+    let files = [
+        ("AGENTS.md", (0..entries).map(|number| format!("## Part {number}\n\nWords on part {number}.\n\n")).collect()),
+        ("plan.toml", (0..entries).map(entry).collect()),
+        (".codex-budget.toml", "max-bytes = '2MiB'\n".to_owned()),
+    ];
+    holding("plan", files.into_iter().map(|(path, text)| (path.to_owned(), text)))
+}
+
 pub fn rows() {
     let [large, small] = [(1000, "1,000"), (100, "100")].map(|(scopes, label)| {
         let dir = overflowing(scopes);
         let times = milliseconds(&dir, 11, [FIX, DOCTOR]);
-        row(&format!("`fix`, {label} scopes"), "ms", times, "`doctor`", 5.0);
+        row(&format!("`fix`, {label} scopes"), "ms", times, "`doctor`", 3.0);
         times[0]
     });
     row("`fix`, ten times the scopes", "ms", [large, small], "itself", 12.0);
+    let times =
+        [5000, 500].map(|entries| milliseconds(&long_plan(entries), 5, ["git-codex-budget fix --plan plan.toml"])[0]);
+    row("`fix --plan`, ten times 500 entries", "ms", times, "itself", 12.0);
     let times = milliseconds(&many_protected_sections(), 3, ["git-codex-budget fix --mode change", DOCTOR]);
     row("`fix --mode change`, 2,000 protected sections above 2,000 scopes", "ms", times, "`doctor`", 5.0);
     let dir = many_rules();

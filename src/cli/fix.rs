@@ -1,3 +1,4 @@
+use std::env;
 use std::fs::File;
 use std::io::{self, Read};
 use std::mem::ManuallyDrop;
@@ -6,14 +7,16 @@ use std::path::{Path, PathBuf};
 use super::flags::{Assume, Strictness};
 use super::output::{Format, Output};
 use super::progress;
-use crate::fix::request::{Action, Decision, Mode, Request, SectionName};
+use crate::fix::request::{Action, Decision, Located, Mode, Request, SectionName};
+use crate::fix::resolve::stubs;
 use crate::fix::{plan_file, planner};
 use crate::gate::workspace::Workspace;
 use crate::policy::{BlockOn, Headroom, Shares};
-use crate::repo::git;
+use crate::repo::git::{self, FileEdit};
 use crate::report::fix as report;
 use crate::report::fix::sentences::FixReport;
-use crate::text::{Context, Error, RepoPath, Result};
+use crate::report::resolve::stubs::StubsReport;
+use crate::text::{Context, Error, RepoPath, Result, words};
 
 /// No plan file is near this size, and a device may never end.
 const MOST_PLAN_BYTES: u64 = 64 << 20;
@@ -40,6 +43,10 @@ pub struct Args {
     #[arg(long)]
     worktree: bool,
 
+    /// Print a task for your coding agent, which chooses better than `fix` does
+    #[arg(long, conflicts_with_all = ["write", "patch", "emit_plan", "plan", "keep", "moves"], help_heading = "Choosing")]
+    prompt: bool,
+
     /// Print the plan as TOML, to edit and give to --plan
     #[arg(long, conflicts_with_all = ["write", "patch"], help_heading = "Choosing")]
     emit_plan: bool,
@@ -57,23 +64,29 @@ pub struct Args {
     moves: Vec<String>,
 
     /// Leave alone the files that match this gitignore-style pattern (repeatable)
-    #[arg(long, value_name = "PATTERN", help_heading = "Choosing")]
+    #[arg(long, value_name = "PATTERN", hide_short_help = true, help_heading = "Choosing")]
     spare: Vec<String>,
 
     /// Which files give text [default: root]
-    #[arg(long, value_enum, help_heading = "Choosing")]
+    #[arg(long, value_enum, help_heading = "Choosing", hide_short_help = true)]
     shares: Option<Shares>,
 
-    /// Leave this much room where a scope was cut, such as 2KiB or 5% [default: 10%]
+    /// Make this much room in every chain, such as 2KiB or 5% [default: 10%, and only where text is cut]
     #[arg(long, value_name = "SIZE", value_parser = headroom, help_heading = "Choosing")]
     headroom: Option<Headroom>,
 
     /// Also write each moved file as an @path import, so that Claude Code keeps all its text
-    #[arg(long)]
+    #[arg(long, hide_short_help = true)]
     import: bool,
 
+    /// Move no text, and write a CLAUDE.md that imports each AGENTS.md that Claude Code would not load
+    #[arg(long, conflicts_with_all = [
+        "paths", "mode", "emit_plan", "plan", "prompt", "keep", "moves", "spare", "shares", "headroom", "import"
+    ])]
+    stubs: bool,
+
     /// With --mode change, which loss blocks [default: worse]
-    #[arg(long, value_enum, value_name = "LOSS", help_heading = "Verdict")]
+    #[arg(long, value_enum, value_name = "LOSS", hide_short_help = true, help_heading = "Verdict")]
     block_on: Option<BlockOn>,
 
     #[command(flatten)]
@@ -88,37 +101,84 @@ fn headroom(typed: &str) -> Result<Headroom, &'static str> {
 }
 
 pub fn run(args: &Args, output: &Output) -> Result<bool> {
-    match (args.patch, args.emit_plan) {
-        (true, _) => output.supports("fix --patch", &[Format::Human])?,
-        (_, true) => output.supports("fix --emit-plan", &[Format::Human])?,
-        _ => output.supports("fix", &[Format::Human, Format::Json, Format::Markdown])?,
+    if args.stubs {
+        return write_stubs(args, output);
+    }
+    let raw = [(args.patch, "fix --patch"), (args.emit_plan, "fix --emit-plan"), (args.prompt, "fix --prompt")];
+    match raw.into_iter().find(|(is_given, _)| *is_given) {
+        Some((_, command)) => output.supports(command, &[Format::Human])?,
+        None => output.supports("fix", &[Format::Human, Format::Json, Format::Markdown])?,
     }
     let workspace = open(args)?;
     let request = request(args, &workspace)?;
-    let plan = &*ManuallyDrop::new(progress::showing("Planning", |_| planner::plan(&workspace, &request))?);
-    let is_written = args.write && !plan.edits.is_empty();
-    if is_written && args.worktree {
-        workspace.repository()?.apply_to_worktree(&plan.edits)?;
-    } else if is_written {
-        workspace.repository()?.apply(&plan.edits, &[])?;
+    if args.prompt {
+        let survey = planner::survey(&workspace, &request, &[])?;
+        output.write_raw(|out| report::prompt::prompt(out, &survey, &command_for_an_agent()))?;
+        return Ok(true);
     }
+    let plan = &*ManuallyDrop::new(progress::showing("Planning", |_| planner::plan(&workspace, &request))?);
+    let add_command = match workspace.repository() {
+        Ok(repository) if args.write && plan.obstacles.is_empty() => {
+            repository.add_command(plan.to_track.iter().cloned())?
+        }
+        _ => None,
+    };
+    let is_written = args.write && write(&workspace, &plan.edits)?;
     if args.patch || args.emit_plan {
         report::human::trouble(&mut anstream::stderr(), plan).context("cannot write the report")?;
     }
-    let outcome = FixReport { request: &request, plan, is_written, is_in_worktree: args.worktree };
+    let outcome = FixReport { request: &request, plan, is_written, is_in_worktree: args.worktree, add_command };
     match output.format {
         _ if args.patch => output.write_raw(|out| out.write_all(git::patch(&plan.edits).as_bytes()))?,
-        _ if args.emit_plan && !plan.obstacles.is_empty() => {}
-        _ if args.emit_plan => output.write_raw(|out| report::plan_file::plan(out, plan))?,
-        Format::Json => output.write(|out| report::json::plan(out, &outcome))?,
-        Format::Markdown => output.write(|out| report::markdown::plan(out, &outcome))?,
-        _ => output.write(|out| report::human::plan(out, &outcome))?,
+        _ if args.emit_plan => {
+            let survey = planner::survey(&workspace, &request, &plan.files)?;
+            output.write_raw(|out| report::plan_file::plan(out, plan, &survey))?;
+        }
+        Format::Json => output.write_outcome(is_written, |out| report::json::plan(out, &outcome))?,
+        Format::Markdown => output.write_outcome(is_written, |out| report::markdown::plan(out, &outcome))?,
+        _ => output.write_outcome(is_written, |out| report::human::plan(out, &outcome))?,
     }
     Ok(plan.obstacles.is_empty())
 }
 
+fn write_stubs(args: &Args, output: &Output) -> Result<bool> {
+    output.supports("fix --stubs", if args.patch { &[Format::Human] } else { &[Format::Human, Format::Json] })?;
+    let workspace = open(args)?;
+    let stubs = stubs::plan(&workspace)?;
+    let is_written = args.write && write(&workspace, &stubs.edits)?;
+    let report = StubsReport { stubs: &stubs, is_write: args.write };
+    match output.format {
+        _ if args.patch => output.write_raw(|out| out.write_all(git::patch(&stubs.edits).as_bytes()))?,
+        Format::Json => output.write_outcome(is_written, |out| report.json(out))?,
+        _ => output.write_outcome(is_written, |out| report.human(out))?,
+    }
+    Ok(true)
+}
+
+/// Returns whether there was anything to write.
+fn write(workspace: &Workspace, edits: &[FileEdit]) -> Result<bool> {
+    if edits.is_empty() {
+        workspace.repository().iter().for_each(|repository| repository.clear_leftovers());
+    } else if workspace.worktree {
+        workspace.repository()?.apply_to_worktree(edits)?;
+    } else {
+        workspace.repository()?.apply(edits, &[])?;
+    }
+    Ok(!edits.is_empty())
+}
+
+/// This command with all its settings, for the worktree, since a sandbox keeps an agent from writing the index.
+fn command_for_an_agent() -> String {
+    let mut typed: Vec<_> = env::args_os().skip(1).map(|word| word.to_string_lossy().into_owned()).collect();
+    // The flags that the agent adds must not follow `--`.
+    typed.retain(|word| !["--prompt", "--worktree", "--"].contains(&word.as_str()));
+    let typed: Vec<_> = typed.iter().map(|word| words::shell_word(word)).collect();
+    format!("git codex-budget {} --worktree", typed.join(" "))
+}
+
+/// The outline in a prompt must be of the files that its commands read.
 fn open(args: &Args) -> Result<Workspace> {
-    let mut options = args.assume.request(args.worktree);
+    let mut options = args.assume.request(args.worktree || args.prompt);
     let overrides = &mut options.overrides;
     (overrides.block_on, overrides.fail_on) = (args.block_on, args.strictness.severity());
     (overrides.headroom, overrides.fix_import) = (args.headroom, args.import);
@@ -138,7 +198,7 @@ fn request(args: &Args, workspace: &Workspace) -> Result<Request> {
         paths: args.paths.iter().map(|path| locate(workspace, path)).collect::<Result<_>>()?,
         spare: args.spare.clone(),
         decisions,
-        lists_sections: args.emit_plan,
+        insists_on_headroom: args.headroom.is_some(),
     })
 }
 
@@ -167,14 +227,13 @@ fn decision(workspace: &Workspace, flag: &str, action: Action, typed: &str) -> R
         Error::new(format!("{flag} {typed} names no section")).help("write it as 'AGENTS.md#Title of the section'");
     let (path, title) = split.filter(|(_, title)| !title.is_empty()).ok_or(error)?;
     Ok(Decision {
-        origin: flag.to_owned(),
-        file_origin: flag.to_owned(),
-        to_origin: flag.to_owned(),
-        file: locate(workspace, path)?,
-        section: SectionName::TitleOrAnchor(title.to_owned()),
+        file: Located { value: locate(workspace, path)?, origin: flag.to_owned() },
+        section: Located { value: SectionName::TitleOrAnchor(title.to_owned()), origin: flag.to_owned() },
         action,
+        through: None,
         lines: None,
         to: None,
+        title: None,
         when: None,
     })
 }

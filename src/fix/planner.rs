@@ -7,68 +7,79 @@ use std::rc::Rc;
 use super::choose::allot::Allotment;
 use super::demand::asked::Asked;
 use super::demand::limits::{self, Demand};
-use super::divide::sources::{KeptLines, Sources};
-use super::explain::{cost, moves, notes, obstacles};
-use super::plan::{Obstacle, OtherWays, Plan, PlannedFile};
-use super::progress::{Progress, Step};
+use super::divide::givers::{Givers, KeptLines};
+use super::explain::{cost, moves, notes, obstacles, survey};
+use super::plan::{Obstacle, OtherWays, Plan, PlannedFile, Survey};
+use super::progress::{Increment, Progress};
 use super::prove::proof;
-use super::read::library::Library;
+use super::read::corpus::Corpus;
 use super::read::readers;
 use super::request::{Mode, Request};
-use super::rewrite::edits::{FileMoves, rewrite};
+use super::rewrite::edits::rewrite;
+use super::rewrite::placing::FileMoves;
 use super::rewrite::stale_paths;
 use super::settled;
 use crate::gate::basis::Basis;
 use crate::gate::change::{Change, Diff};
+use crate::gate::pointers::Pointers;
 use crate::gate::project::Project;
 use crate::gate::shares::{self, Order};
 use crate::gate::workspace::Workspace;
 use crate::policy::{Patterns, Shares};
+use crate::repo::snapshot::{Edits, Overlay};
 use crate::text::{Error, RepoPath, Result};
 
 /// Each round asks for what longer links took of the last one's gain.
 const MOST_ROUNDS: usize = 20;
 
 pub fn plan(workspace: &Workspace, request: &Request) -> Result<Plan> {
-    let (basis, project, is_empty_change) = match request.mode {
-        Mode::All => {
-            let project = Project::open(workspace, None)?;
-            (Basis::since(project.snapshot.clone()), project, false)
-        }
-        Mode::Change => {
-            let change = Change::parse(workspace, &[])?.open(workspace)?;
-            let is_empty = !workspace.worktree && change.is_empty();
-            // What is amiss in the policy itself is not for `fix` to mend.
-            (Basis { policy_is_new: false, ..change.basis }, change.project, is_empty)
-        }
-    };
-    let asked = Asked::new(&request.paths, &project)?;
-    let index = match workspace.repository() {
-        Ok(repository) if workspace.worktree => repository.index()?.map(Rc::new),
-        _ => None,
-    };
-    let today = Rc::new(Library::new(project, Rc::new(Patterns::new(&[], &request.spare)), index));
-    let planner = Planner { workspace, request, asked: &asked, basis, today: today.clone() };
+    let planner = Planner::new(workspace, request)?;
+    settled::refuse_ignored(workspace, &request.decisions)?;
     let outcome = match planner.attempt(false)? {
         // A retargeted link is longer, and may have pushed another file over its limit.
         Err(Setback::CheckFails(_)) => planner.attempt(true)?,
         outcome => outcome,
     };
     let failed = |(Setback::NoRoom(obstacles) | Setback::CheckFails(obstacles))| Plan { obstacles, ..Plan::default() };
-    let mut plan = outcome.unwrap_or_else(failed);
-    plan.harnesses = today.project.views.iter().map(|view| view.harness).collect();
-    (plan.within, plan.writes_imports) = (asked.tops, today.project.policy.fix_import);
-    notes::add(&mut plan, workspace, request, &today, is_empty_change)?;
+    let (mut plan, project) = (outcome.unwrap_or_else(failed), &planner.today.project);
+    plan.harnesses = project.views.iter().map(|view| view.harness).collect();
+    (plan.within, plan.writes_imports) = (planner.asked.tops.clone(), project.policy.fix_import);
+    if workspace.worktree {
+        let named = request.decisions.iter().filter_map(settled::destination_of).map(|to| to.value.clone());
+        plan.to_track.extend(named.filter(|to| project.snapshot.kind(to).is_some()));
+        plan.to_track.extend(Pointers { snapshot: &project.snapshot, fix_dir: &project.policy.fix_dir }.moved_files());
+        plan.to_track.extend(plan.edits.iter().map(|edit| edit.path.clone()));
+    }
+    notes::add(&mut plan, workspace, request, &planner.today, planner.is_empty_change)?;
     Ok(plan)
+}
+
+/// The files of the chains that must shrink and those of a plan, or else those that a start at the root loads.
+pub fn survey(workspace: &Workspace, request: &Request, planned: &[PlannedFile]) -> Result<Survey> {
+    let planner = Planner::new(workspace, request)?;
+    let (today, demands, nothing_kept) = (&planner.today, planner.demands(&planner.today), KeptLines::new());
+    let mut paths = files_of(&demands);
+    paths.extend(planned.iter().map(|file| file.path.clone()));
+    for view in &today.project.views {
+        let root = view.own_file(&view.project_root());
+        paths.extend(root.map(|file| today.original(&file.document.path)));
+    }
+    let givers = Givers::new(today, &Vec::from_iter(paths.iter().cloned()), &nothing_kept, false)?;
+    survey::survey(&planner.allotment(&givers, &demands)?, &paths, planned)
+}
+
+fn files_of(demands: &[Demand]) -> BTreeSet<RepoPath> {
+    demands.iter().flat_map(|demand| &demand.files).map(|file| file.path.clone()).collect()
 }
 
 struct Planner<'a> {
     workspace: &'a Workspace,
     request: &'a Request,
-    asked: &'a Asked,
+    asked: Asked,
     /// What `check` must pass against.
     basis: Basis,
-    today: Rc<Library>,
+    is_empty_change: bool,
+    today: Rc<Corpus>,
 }
 
 /// Why an attempt came to nothing.
@@ -77,22 +88,51 @@ enum Setback {
     CheckFails(Vec<Obstacle>),
 }
 
-impl Planner<'_> {
+impl<'a> Planner<'a> {
+    fn new(workspace: &'a Workspace, request: &'a Request) -> Result<Self> {
+        let (basis, project, is_empty_change) = match request.mode {
+            Mode::All => {
+                let project = Project::open(workspace, None)?;
+                (Basis::since(project.snapshot.clone()), project, false)
+            }
+            Mode::Change => {
+                let change = Change::parse(workspace, &[])?.open(workspace)?;
+                let is_empty = !workspace.worktree && change.is_empty();
+                // What is amiss in the policy itself is not for `fix` to mend.
+                (Basis { policy_is_new: false, ..change.basis }, change.project, is_empty)
+            }
+        };
+        let asked = Asked::new(&request.paths, &project)?;
+        let index = match workspace.repository() {
+            Ok(repository) if workspace.worktree => repository.index()?.map(Rc::new),
+            _ => None,
+        };
+        let today = Rc::new(Corpus::new(project, Rc::new(Patterns::new(&[], &request.spare)), index));
+        Ok(Self { workspace, request, asked, basis, is_empty_change, today })
+    }
+
+    /// `fix` chooses for the agents that are named. This has a view for each one that `check` judges.
+    fn for_every_agent(&self, corpus: &Corpus) -> Result<Project> {
+        let snapshot = Overlay::snapshot(Some(corpus.project.snapshot.clone()), Edits::new());
+        Project::new(&self.workspace.detecting(), snapshot, &[])
+    }
+
     fn attempt(&self, spares_measured_files: bool) -> Result<Result<Plan, Setback>> {
-        let unknown = if self.request.mode == Mode::All { obstacles::unknown(&self.today, self.asked) } else { vec![] };
+        let unknown =
+            if self.request.mode == Mode::All { obstacles::unknown(&self.today, &self.asked) } else { vec![] };
         if !unknown.is_empty() {
             return Ok(Err(Setback::NoRoom(unknown)));
         }
         let mut progress = Progress::new(self.today.clone());
-        let edits = stale_paths::edits(&self.today, self.asked)?;
+        let edits = stale_paths::edits(&self.today, &self.asked)?;
         let mended: BTreeSet<_> = edits.iter().map(|edit| edit.path.clone()).collect();
         if !edits.is_empty() {
-            progress.take(Step::new(self.workspace, &self.today, edits)?);
+            progress.take(Increment::new(self.workspace, &self.today, edits)?);
         }
 
-        let mut demands = self.demands(&progress.library);
+        let mut demands = self.demands(&progress.corpus);
         if self.make_settled_moves(&mut progress, &demands, spares_measured_files)? {
-            demands = self.demands(&progress.library);
+            demands = self.demands(&progress.corpus);
         }
         let other_ways = match self.make_chosen_moves(&mut progress, &demands, spares_measured_files)? {
             Ok(other_ways) => other_ways,
@@ -102,29 +142,31 @@ impl Planner<'_> {
         Ok(plan.map(|plan| Plan { other_ways, mended: mended.into_iter().collect(), ..plan }))
     }
 
-    fn demands(&self, library: &Library) -> Vec<Demand> {
+    fn demands(&self, corpus: &Corpus) -> Vec<Demand> {
         match self.request.mode {
-            Mode::All => limits::to_fit(library, self.asked),
-            Mode::Change => limits::to_pass(library, self.asked, &library.project.check(&self.basis)),
+            Mode::All => limits::to_fit(corpus, &self.asked, self.request.insists_on_headroom),
+            Mode::Change => limits::to_pass(corpus, &self.asked, &corpus.project.check(&self.basis)),
         }
     }
 
     /// Returns whether any text moved.
     fn make_settled_moves(&self, progress: &mut Progress, demands: &[Demand], spares: bool) -> Result<bool> {
-        let library = progress.library.clone();
-        let subjects = settled::subjects(&library, &self.request.decisions, demands)?;
+        let corpus = progress.corpus.clone();
+        let subjects = settled::subjects(&corpus, &self.request.decisions, demands)?;
         if subjects.is_empty() {
             return Ok(false);
         }
         let nothing_kept = KeptLines::new();
-        let sources = Sources::new(&library, &Vec::from_iter(subjects.keys().cloned()), &nothing_kept, spares)?;
-        let (files, kept) = settled::moves(&sources, &subjects)?;
+        let givers = Givers::new(&corpus, &Vec::from_iter(subjects.keys().cloned()), &nothing_kept, spares)?;
+        let (files, kept) = settled::moves(&givers, &subjects)?;
         progress.kept = kept;
         if files.is_empty() {
             return Ok(false);
         }
-        let (edits, rewritten) = rewrite(&sources, &files)?;
-        progress.take_moves(&files, &rewritten, Step::new(self.workspace, &library, edits)?)?;
+        let (edits, rewritten) = rewrite(&givers, &files)?;
+        let step = Increment::new(self.workspace, &corpus, edits)?;
+        settled::refuse_unloading(&corpus.project, &self.for_every_agent(&step.after)?, &self.request.decisions)?;
+        progress.take_moves(&files, &rewritten, step, false)?;
         progress.follow_lines(&rewritten);
         Ok(true)
     }
@@ -138,17 +180,9 @@ impl Planner<'_> {
         if demands.is_empty() {
             return Ok(Ok(None));
         }
-        let (library, kept) = (progress.library.clone(), std::mem::take(&mut progress.kept));
-        let paths: BTreeSet<_> =
-            demands.iter().flat_map(|demand| &demand.files).map(|file| file.path.clone()).collect();
-        let sources = Sources::new(&library, &Vec::from_iter(paths), &kept, spares)?;
-        let (order, head) = match self.request.mode {
-            Mode::All => (Order::Shares(library.project.policy.fix_shares), None),
-            Mode::Change => {
-                (Order::Growth, self.basis.parents.head.clone().map(|head| library.project.main_view().on(head)))
-            }
-        };
-        let mut allotment = Allotment::new(&sources, demands, order, head.as_ref(), &self.roots_that_are_over())?;
+        let (corpus, kept) = (progress.corpus.clone(), std::mem::take(&mut progress.kept));
+        let givers = Givers::new(&corpus, &Vec::from_iter(files_of(demands)), &kept, spares)?;
+        let mut allotment = self.allotment(&givers, demands)?;
         for _ in 0..MOST_ROUNDS {
             allotment.run()?;
             let obstacles = obstacles::no_room(&allotment, self.request.mode);
@@ -157,45 +191,60 @@ impl Planner<'_> {
             }
             let giving = allotment.shares.iter().filter(|share| !share.selection.moves.is_empty());
             let files = giving.filter_map(|share| {
-                let source = sources.opened(&share.document.path)?.ok()?;
-                Some(FileMoves { source, moves: share.selection.moves.clone(), has_returned: false })
+                let giver = givers.opened(&share.document.path)?.ok()?;
+                Some(FileMoves { giver, moves: share.selection.moves.clone() })
             });
             let files: Vec<_> = files.collect();
-            let (edits, rewritten) = rewrite(&sources, &files)?;
-            let step = Step::new(self.workspace, &library, edits)?;
-            if allotment.count_longer_links(step.after.project.main_view())? {
+            let (edits, rewritten) = rewrite(&givers, &files)?;
+            let step = Increment::new(self.workspace, &corpus, edits)?;
+            if allotment.count_longer_links(&step.after.project.snapshot)? {
                 continue;
             }
             progress.notes.extend(notes::on_allotment(&allotment));
-            progress.take_moves(&files, &rewritten, step)?;
-            return Ok(Ok(if order == Order::Shares(Shares::Root) { cost::other_ways(&allotment)? } else { None }));
+            progress.take_moves(&files, &rewritten, step, true)?;
+            let spares_root = self.request.mode == Mode::All && corpus.project.policy.fix_shares == Shares::Root;
+            return Ok(Ok(if spares_root { cost::other_ways(&allotment)? } else { None }));
         }
         Err(Error::new("the plan does not settle, because each move makes too many links longer")
             .help("choose sections with --move, or leave a file alone with --spare"))
     }
 
-    fn roots_that_are_over(&self) -> HashSet<RepoPath> {
+    fn allotment<'g>(&self, givers: &'g Givers<'g>, demands: &'g [Demand]) -> Result<Allotment<'g>> {
         let cut = self.today.chains().iter().filter_map(|chain| Some((chain, chain.first_cut()?)));
         let roots = cut.filter(|(chain, file)| shares::is_root_file(chain, file));
-        roots.map(|(_, file)| file.document.path.clone()).collect()
+        let were_over: HashSet<_> = roots.map(|(_, file)| file.document.path.clone()).collect();
+        match self.request.mode {
+            Mode::All => {
+                Allotment::new(givers, demands, Order::Shares(self.today.project.policy.fix_shares), None, &were_over)
+            }
+            Mode::Change => {
+                Allotment::new(givers, demands, Order::Growth, self.basis.parents.head.as_deref(), &were_over)
+            }
+        }
     }
 
     fn conclude(&self, progress: Progress) -> Result<Result<Plan, Setback>> {
-        let Progress { today, library, edits, moves: all_moves, mut relinked, mut notes, .. } = progress;
-        let (mode, after) = (self.request.mode, &library.project);
-        notes.extend(notes::on_skipped_files(&library));
+        let Progress { today, corpus, edits, moves: all_moves, mut relinked, mut notes, .. } = progress;
+        let (mode, after) = (self.request.mode, &corpus.project);
+        notes.extend(notes::on_skipped_files(&corpus));
         if edits.is_empty() && mode == Mode::All {
             return Ok(Ok(Plan { diff: Diff { notes, ..Diff::default() }, ..Plan::default() }));
         }
         let report = after.check(&self.basis);
-        let judged = if mode == Mode::All { &Asked::EVERYTHING } else { self.asked };
-        let obstacles = obstacles::failing(after, judged, &report);
+        let judged = if mode == Mode::All { &Asked::EVERYTHING } else { &self.asked };
+        let with_others = (!after.other_agents().is_empty()).then(|| self.for_every_agent(&corpus)).transpose()?;
+        let with_others = with_others.map(|project| project.check(&self.basis));
+        let verdict = with_others.as_ref().unwrap_or(&report);
+        let obstacles = obstacles::failing(after, judged, verdict);
         if !obstacles.is_empty() {
             return Ok(Err(Setback::CheckFails(obstacles)));
         }
+        if mode == Mode::All && self.request.decisions.iter().any(|decision| decision.to.is_some()) {
+            notes.extend(notes::on_warnings(verdict));
+        }
         let pairs = match mode {
             Mode::All => {
-                if let Some(unmet) = self.demands(&library).iter().find(|demand| demand.excess > 0) {
+                if let Some(unmet) = self.demands(&corpus).iter().find(|demand| demand.excess > 0) {
                     return Err(proof::disproved(&format!("{} would stay over {}", unmet.path.spoken(), unmet.limit)));
                 }
                 report.pairs
@@ -206,28 +255,25 @@ impl Planner<'_> {
         let (newer, older) = (pairs.iter().flat_map(|pair| &pair.after), pairs.iter().flat_map(|pair| &pair.before));
         let remarks = after.remarks(self.workspace, newer, older)?;
 
-        let nothing_kept = KeptLines::new();
-        let giving: Vec<_> = all_moves.keys().cloned().collect();
-        let listed =
-            self.request.lists_sections.then(|| Sources::new(&today, &giving, &nothing_kept, false)).transpose()?;
         let (mut importers, mut files) = (readers::importers(&today.project), Vec::new());
-        for (path, moves) in all_moves {
+        for (path, mut moves) in all_moves {
+            moves.iter_mut().for_each(|moved| moves::count_keepers(&corpus, &path, moved));
             moves.iter().map(|moved| &moved.to).chain([&path]).for_each(|path| _ = relinked.remove(path));
             let bytes = |project: &Project| project.snapshot.document(&path).map_or(0, |document| document.len);
-            let source = listed.as_ref().map(|sources| sources.open(&path)).transpose()?.and_then(Result::ok);
             files.push(PlannedFile {
                 bytes_before: bytes(&today.project),
                 bytes_after: bytes(after),
-                sections: source.map(|source| moves::sections(&source, &moves)).unwrap_or_default(),
                 importers: importers.remove(&path).unwrap_or_default(),
                 copies: today.copies(&path),
                 moves,
                 path,
             });
         }
+        notes.extend(notes::on_long_files(&corpus, &files));
         Ok(Ok(Plan {
             files,
-            costs: cost::costs(&today, &library),
+            fullest: cost::fullest(&corpus, &self.asked),
+            costs: cost::costs(&today, &corpus),
             relinked: relinked.into_iter().collect(),
             edits: edits.into_values().collect(),
             diff: Diff { pairs, remarks, notes },

@@ -3,13 +3,15 @@
 use std::collections::{BTreeMap, BTreeSet, HashMap};
 use std::rc::Rc;
 
-use super::divide::sources::KeptLines;
+use super::divide::givers::KeptLines;
 use super::explain;
 use super::plan::PlannedMove;
 use super::prove::proof;
 use super::read::copies;
-use super::read::library::Library;
-use super::rewrite::edits::{FileMoves, Rewritten};
+use super::read::corpus::Corpus;
+use super::rewrite::draft::LineOrigin;
+use super::rewrite::edits::Rewritten;
+use super::rewrite::placing::FileMoves;
 use crate::gate::project::Project;
 use crate::gate::workspace::Workspace;
 use crate::repo::git::FileEdit;
@@ -17,13 +19,13 @@ use crate::repo::snapshot::{Kind, Overlay};
 use crate::text::{RepoPath, Result, words};
 
 /// Some edits, with those of their copies, and the snapshot that they lead to.
-pub struct Step {
-    pub after: Library,
+pub struct Increment {
+    pub after: Corpus,
     edits: Vec<FileEdit>,
 }
 
-impl Step {
-    pub fn new(workspace: &Workspace, before: &Library, mut edits: Vec<FileEdit>) -> Result<Self> {
+impl Increment {
+    pub fn new(workspace: &Workspace, before: &Corpus, mut edits: Vec<FileEdit>) -> Result<Self> {
         let mut alike = Vec::new();
         for edit in edits.iter().filter(|edit| edit.old.is_some()) {
             for path in before.copies(&edit.path) {
@@ -41,9 +43,9 @@ impl Step {
 
 pub struct Progress {
     /// Before any edit.
-    pub today: Rc<Library>,
+    pub today: Rc<Corpus>,
     /// With the edits so far.
-    pub library: Rc<Library>,
+    pub corpus: Rc<Corpus>,
     pub edits: BTreeMap<RepoPath, FileEdit>,
     /// For each file that gives.
     pub moves: BTreeMap<RepoPath, Vec<PlannedMove>>,
@@ -55,31 +57,37 @@ pub struct Progress {
 }
 
 impl Progress {
-    pub fn new(today: Rc<Library>) -> Self {
+    pub fn new(today: Rc<Corpus>) -> Self {
         let (edits, moves, relinked, kept, notes, old_lines) = Default::default();
-        Self { library: today.clone(), today, edits, moves, relinked, kept, notes, old_lines }
+        Self { corpus: today.clone(), today, edits, moves, relinked, kept, notes, old_lines }
     }
 
     /// Takes a step that moves no text.
-    pub fn take(&mut self, step: Step) {
+    pub fn take(&mut self, step: Increment) {
         for edit in step.edits {
             match self.edits.get_mut(&edit.path) {
                 Some(earlier) => earlier.new = edit.new,
                 None => _ = self.edits.insert(edit.path.clone(), edit),
             }
         }
-        step.after.skipped.borrow_mut().extend(self.library.skipped.borrow().iter().cloned());
-        self.library = Rc::new(step.after);
+        step.after.skipped.borrow_mut().extend(self.corpus.skipped.borrow().iter().cloned());
+        self.corpus = Rc::new(step.after);
     }
 
     /// Proves a step that makes the moves of `files`, and takes it.
-    pub fn take_moves(&mut self, files: &[FileMoves], rewritten: &Rewritten, step: Step) -> Result<()> {
-        proof::prove(&self.library, &step.after, rewritten)?;
-        for (FileMoves { source, moves, .. }, destinations) in files.iter().zip(&rewritten.destinations) {
-            let old_lines = self.old_lines.get(&source.page.path);
-            let described = explain::moves::describe(&self.today, source, moves, destinations, old_lines)?;
-            let all = self.moves.entry(source.page.path.clone()).or_default();
-            all.extend(described);
+    pub fn take_moves(
+        &mut self,
+        files: &[FileMoves],
+        rewritten: &Rewritten,
+        step: Increment,
+        is_chosen: bool,
+    ) -> Result<()> {
+        proof::prove(&self.corpus, &step.after, rewritten)?;
+        for (file, placed) in files.iter().zip(&rewritten.placed) {
+            let path = &file.giver.page.path;
+            let described = explain::moves::describe(&self.today, file, placed, self.old_lines.get(path))?;
+            let all = self.moves.entry(path.clone()).or_default();
+            all.extend(described.into_iter().map(|moved| PlannedMove { is_chosen, ..moved }));
             all.sort_by_key(|moved| *moved.lines.start());
         }
         self.relinked.extend(rewritten.edited.iter().cloned());
@@ -94,17 +102,20 @@ impl Progress {
         Ok(())
     }
 
-    /// Notes how lines shift, for the step that follows. Text that was sent to a file stays there, as does what is kept.
+    /// Notes how lines shift, for the step that follows. What is kept stays, as do new pointers and text that was sent to a file.
     pub fn follow_lines(&mut self, rewritten: &Rewritten) {
         for draft in &rewritten.drafts {
             let was_kept = self.kept.remove(&draft.path).unwrap_or_default();
             let (mut kept, mut old_lines) = (Vec::new(), Vec::new());
             for (line, origin) in draft.line_origins().into_iter().enumerate() {
-                let own = origin.filter(|(path, _)| **path == draft.path).map(|(_, line)| line);
+                let own = match origin {
+                    LineOrigin::Copied { path, line } if *path == draft.path => Some(line),
+                    _ => None,
+                };
                 let is_kept = |old| {
                     was_kept.get(was_kept.partition_point(|range| range.end <= old)).is_some_and(|r| r.start <= old)
                 };
-                if own.map_or(origin.is_some(), is_kept) {
+                if own.map_or(origin != LineOrigin::Blank, is_kept) {
                     kept.push(line..line + 1);
                 }
                 old_lines.push(own.or(old_lines.last().copied()).unwrap_or(0));

@@ -4,7 +4,11 @@ use std::ops::RangeInclusive;
 
 use serde::Deserialize;
 
+use super::pointer::Wording;
 use crate::text::RepoPath;
+
+/// The anchor of the text above any heading.
+pub const TOP_ANCHOR: &str = "top";
 
 #[derive(Clone, Copy, Default, PartialEq, Eq)]
 pub enum Mode {
@@ -20,8 +24,8 @@ pub struct Request {
     pub spare: Vec<String>,
     /// From a plan file, `--move` and `--keep`.
     pub decisions: Vec<Decision>,
-    /// Whether the plan is to be printed as a plan file.
-    pub lists_sections: bool,
+    /// Whether every chain is to have the headroom, and not only those that are cut.
+    pub insists_on_headroom: bool,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq, Deserialize)]
@@ -31,20 +35,33 @@ pub enum Action {
     Move,
 }
 
-/// What the maintainer says of one section.
-pub struct Decision {
-    /// Where its section, its file and its destination were named, for errors: `plan.toml:12` or `--move`.
+/// A value, and for errors where it was given: `plan.toml:12` or `--move`.
+#[derive(Clone)]
+pub struct Located<T> {
+    pub value: T,
     pub origin: String,
-    pub file_origin: String,
-    pub to_origin: String,
-    pub file: RepoPath,
-    pub section: SectionName,
+}
+
+/// What the maintainer says of some text.
+pub struct Decision {
+    pub file: Located<RepoPath>,
+    pub section: Located<SectionName>,
     pub action: Action,
+    /// The last section, if it is about several.
+    pub through: Option<Located<SectionName>>,
     /// Only these lines of the file, counted from 1.
     pub lines: Option<RangeInclusive<usize>>,
-    pub to: Option<RepoPath>,
-    /// Replaces the sentence that says when to read the moved text.
-    pub when: Option<String>,
+    pub to: Option<Located<RepoPath>>,
+    pub title: Option<Located<String>>,
+    pub when: Option<Located<Wording>>,
+}
+
+impl Decision {
+    /// The key and the origin of a `when` or a `title`, which must be written.
+    pub fn own_words(&self) -> Option<(&'static str, &str)> {
+        let when = self.when.as_ref().filter(|when| matches!(when.value, Wording::When(_)));
+        when.map(|when| ("when", &*when.origin)).or(self.title.as_ref().map(|title| ("title", &*title.origin)))
+    }
 }
 
 pub enum SectionName {

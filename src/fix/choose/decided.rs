@@ -2,15 +2,13 @@
 
 use std::ops::Range;
 
-use super::moves::{Grouper, Groups, Move, Style};
+use super::locate::{Locator, Named};
+use super::moves::{Grouping, Move, Terms};
+use crate::fix::divide::giver::{Giver, Pin};
 use crate::fix::divide::passages::Role;
-use crate::fix::divide::source::{Pin, Source};
-use crate::fix::read::page::is_blank;
-use crate::fix::request::{Action, Decision, SectionName};
-use crate::text::{Error, Result, lines, words};
-
-/// The anchor of the text above any heading.
-pub const TOP_ANCHOR: &str = "top";
+use crate::fix::pointer::Wording;
+use crate::fix::request::{Action, Decision};
+use crate::text::{Error, Result};
 
 #[derive(Default)]
 pub struct Decided {
@@ -19,190 +17,178 @@ pub struct Decided {
     pub kept_lines: Vec<Range<usize>>,
 }
 
-/// Follows the `decisions` on one file. One on a subsection or on some lines overrides one on the section around it.
-pub fn follow(source: &Source, decisions: &[&Decision]) -> Result<Decided> {
-    let parts = &source.parts;
-    let mut targets = Vec::new();
-    for &decision in decisions {
-        let located = |error: Error| error.at(&decision.origin);
-        let section = find(source, &decision.section).map_err(located)?;
-        let part = decision.lines.as_ref().map(|lines| part(source, section, *lines.start(), *lines.end()));
-        targets.push((part.transpose().map_err(located)?, section, decision));
-    }
-    targets.sort_by_key(|(part, section, _)| (part.as_ref().map(|part| part.start), *section));
-    let mut is_listed = vec![false; parts.sections.len()];
-    targets.iter().for_each(|&(_, section, _)| is_listed[section] = true);
-    // For each section, the nearest one at or above it that is listed.
-    let mut listed_as = Vec::new();
-    for (index, section) in parts.sections.iter().enumerate() {
-        listed_as.push(section.parent.filter(|_| !is_listed[index]).map_or(index, |parent| listed_as[parent]));
-    }
+/// A decision on one file, with the terms of the text that it moves.
+pub struct Entry<'a> {
+    pub decision: &'a Decision,
+    pub terms: Terms,
+}
 
-    let (mut groups, mut is_kept): (Groups, _) = (vec![None; parts.passages.len()], vec![false; parts.passages.len()]);
-    // For each passage, the index of the target that decides on it.
-    let mut deciders = vec![None; parts.passages.len()];
-    for (index, (part, section, decision)) in targets.iter().enumerate() {
-        let own = &parts.sections[*section].own;
-        // A plan that lists subsections speaks of them one by one.
-        let lists_subsections = parts.sections[*section].children.iter().any(|&child| is_listed[child]);
-        let is_own_only = *section == 0 || (decision.action == Action::Keep && lists_subsections);
-        let end = if is_own_only { own.end } else { parts.sections[*section].end };
-        let passages = part.clone().unwrap_or(own.start.saturating_sub(1)..end);
-        if let Some(other) = index.checked_sub(1).map(|last| &targets[last])
-            && (other.0.as_ref(), other.1) == (part.as_ref(), *section)
-            && other.2.action != decision.action
-        {
-            let message = format!("this section is to be both kept and moved (see {})", other.2.origin);
-            return Err(Error::new(message).at(&decision.origin).help("remove one of the two"));
-        }
-        for passage in passages.filter(|&at| part.is_some() || listed_as[parts.passages[at].section] == *section) {
-            (deciders[passage], is_kept[passage]) = (Some(index), decision.action == Action::Keep);
-        }
-    }
+/// One section or part that an entry is about.
+struct Target {
+    entry: usize,
+    section: usize,
+    part: Option<Range<usize>>,
+}
 
-    let mut last: Option<(usize, usize)> = None;
+/// Follows the `entries` on one file. One on a subsection or on some lines overrides one on the section around it.
+pub fn follow(giver: &Giver, entries: &[Entry<'_>]) -> Result<Decided> {
+    let (page, parts) = (&giver.page, &giver.parts);
+    let targets = targets(giver, entries)?;
+    let deciders = deciders(giver, entries, &targets);
+    let action = |passage: usize| deciders[passage].map(|target| entries[target.entry].decision.action);
+    let is_kept = |passage: usize| action(passage) == Some(Action::Keep);
+
+    // A group has the index of its first entry, whose terms it follows.
+    let (mut groups, mut entry_groups) = (vec![None; deciders.len()], vec![None; entries.len()]);
+    let mut last: Option<(&Target, usize)> = None;
     for (passage, decider) in deciders.iter().enumerate() {
-        let Some(index) = decider.filter(|_| !is_kept[passage]) else { continue };
-        let (_, section, decision) = &targets[index];
-        // Text goes on with the move before it if it has the same file, or is a subsection that names none.
-        let group = match last {
-            Some((decider, group)) if decider == index => group,
-            Some((_, group)) if decision.when.is_none() && decision.to == targets[group].2.to => {
-                let is_subsection = passage < parts.sections[targets[group].1].end && *section != targets[group].1;
-                if decision.to.is_some() || is_subsection { group } else { index }
+        let Some(target) = decider.filter(|_| action(passage) == Some(Action::Move)) else { continue };
+        let group = *entry_groups[target.entry].get_or_insert_with(|| match last {
+            Some((before, group)) => {
+                let is_subsection = passage < parts.sections[before.section].end && target.section != before.section;
+                if goes_on(&entries[target.entry].terms, &entries[group].terms, is_subsection) {
+                    group
+                } else {
+                    target.entry
+                }
             }
-            _ => index,
-        };
-        last = Some((index, group));
-        groups[passage] = can_leave(source, passage, *section, decision).then_some(group);
+            None => target.entry,
+        });
+        last = last.filter(|(_, known)| *known == group).or(Some((target, group)));
+        groups[passage] = can_leave(giver, passage, target, &entries[target.entry].terms).then_some(group);
     }
 
-    let mut grouper = Grouper::new(source, Style::AS_DECIDED);
-    let mut moves = grouper.moves(groups.clone(), |group| targets[group].2.to.is_some());
+    let grouping = Grouping {
+        giver,
+        group_of: &|passage| groups[passage],
+        is_kept: &is_kept,
+        terms_of: &|group| &entries[group].terms,
+    };
+    let mut moves: Vec<_> = grouping.moves(0..groups.len()).into_iter().flatten().collect();
+    let (mut has_moves, mut is_moved) = (vec![false; entries.len()], vec![false; groups.len()]);
     for moved in &mut moves {
-        let group = moved.passages.clone().find_map(|passage| groups[passage]);
-        let (_, section, decision) = &targets[group.expect("a move has a passage that was decided on")];
-        let joined = moved.joins.and_then(|pointer| source.moved_file(pointer));
-        if joined.is_some_and(|file| decision.to.as_ref().is_some_and(|to| *to != file.page.path)) {
-            *moved = grouper.make(moved.passages.clone(), None);
-        }
-        moved.to = decision.to.clone();
-        if let Some(when) = decision.when.as_ref().filter(|_| moved.section == *section) {
-            moved.when = when.clone();
-        }
+        let is_first = !std::mem::replace(&mut has_moves[moved.group], true);
+        let is_renamed = moved.terms.title.as_ref().is_some_and(|title| !giver.is_titled(moved.section, &title.value));
+        let heading_may_leave = !moved.shape.is_partial() && groups[moved.passages.start - 1].is_some();
+        moved.is_retitled = is_first && is_renamed && heading_may_leave && moved.joins.is_none();
+        // A file gets a title once, however many parts go to it.
+        moved.terms.title.take_if(|_| !is_first && moved.terms.to.is_some());
+        is_moved[moved.passages.clone()].fill(true);
     }
-    for (index, (part, section, decision)) in targets.iter().enumerate() {
-        let passages = part.clone().unwrap_or_else(|| parts.sections[*section].body());
-        let is_text = |&passage: &usize| !matches!(parts.passages[passage].role, Role::Heading | Role::Divider);
-        let mut own = passages.clone().filter(is_text).filter(|&passage| deciders[passage] == Some(index)).peekable();
-        let is_moved = |passage: usize| {
-            parts.passages[passage].role == Role::Pointer || moves.iter().any(|moved| moved.passages.contains(&passage))
-        };
-        if decision.action == Action::Move && own.peek().is_some() && !own.any(is_moved) {
-            let what = source.title(*section).map_or_else(|| "the top".to_owned(), words::quoted);
-            let error = Error::new(format!("nothing in {what} of {} can move", source.page.path)).at(&decision.origin);
+
+    // An entry that comes to nothing is a mistake, unless its text is a pointer because it was followed before.
+    let mut outcomes = vec![Outcome::default(); entries.len()];
+    for (passage, target) in deciders.iter().enumerate().filter_map(|(passage, target)| Some((passage, (*target)?))) {
+        let (outcome, role, terms) =
+            (&mut outcomes[target.entry], parts.passages[passage].role, &entries[target.entry].terms);
+        outcome.has_text |= !matches!(role, Role::Heading | Role::Divider);
+        outcome.has_left |= is_moved[passage] || role == Role::Pointer;
+        let title = terms.title.as_ref().map(|title| title.value.as_str());
+        outcome.is_said |= role == Role::Pointer && giver.says_already(passage, title, &terms.wording);
+    }
+    for target in targets.iter().filter(|target| entries[target.entry].decision.action == Action::Move) {
+        let (decision, outcome, what) =
+            (entries[target.entry].decision, outcomes[target.entry], giver.spoken(target.section));
+        if outcome.has_text && !outcome.has_left {
+            let error = Error::new(format!("nothing in {what} of {} can move", page.path)).at(&decision.section.origin);
             let help = "protected sections, generated blocks and imports stay, and so does a lead-in without its list";
             return Err(error.help(help));
         }
+        let is_written = outcome.is_said || entry_groups[target.entry].is_some_and(|group| has_moves[group]);
+        if let Some((key, origin)) = decision.own_words().filter(|_| !is_written) {
+            let error = Error::new(format!("this `{key}` would not be written, since no text of {what} moves with it"));
+            return Err(error.at(origin).help("put it on the entry whose text moves, or remove it"));
+        }
     }
 
-    let starts = source.page.line_starts();
-    let line = |offset: usize| starts.partition_point(|&start| start < offset);
-    let kept = parts.passages.iter().zip(is_kept).filter(|(_, is_kept)| *is_kept);
-    let kept_lines = kept.map(|(passage, _)| line(passage.range.start)..line(passage.first_end)).collect();
-    Ok(Decided { moves, kept_lines })
+    let kept = (0..groups.len()).filter(|&passage| is_kept(passage)).map(|at| &parts.passages[at]);
+    let kept_lines = kept.map(|passage| page.line_at(passage.range.start)..page.line_at(passage.first_end - 1) + 1);
+    Ok(Decided { moves, kept_lines: kept_lines.collect() })
 }
 
-/// Whether a passage follows a `decision` to move `section`.
-fn can_leave(source: &Source, passage: usize, section: usize, decision: &Decision) -> bool {
-    let passages = &source.parts.passages;
-    let start = passages[passage].range.start;
-    let heading = source.parts.sections[section].own.start.checked_sub(1).map(|heading| passages[heading].range.start);
+/// What became of the passages that an entry decides on.
+#[derive(Clone, Copy, Default)]
+struct Outcome {
+    has_text: bool,
+    has_left: bool,
+    /// One is a pointer that has the entry's words.
+    is_said: bool,
+}
+
+/// Whole sections in the order of the file, and then parts.
+fn targets(giver: &Giver, entries: &[Entry<'_>]) -> Result<Vec<Target>> {
+    let (locator, mut targets) = (Locator::new(giver), Vec::new());
+    for (entry, Entry { decision, .. }) in entries.iter().enumerate() {
+        match locator.locate(decision)? {
+            Named::Sections(all) => {
+                targets.extend(all.into_iter().map(|section| Target { entry, section, part: None }))
+            }
+            Named::Part { section, passages } => targets.push(Target { entry, section, part: Some(passages) }),
+        }
+    }
+    targets.sort_by_key(|target| (target.part.as_ref().map(|part| part.start), target.section));
+    for pair in targets.windows(2).filter(|pair| (pair[0].section, &pair[0].part) == (pair[1].section, &pair[1].part)) {
+        let [earlier, later] = [&pair[0], &pair[1]].map(|target| entries[target.entry].decision);
+        if earlier.action != later.action {
+            let message = format!("this section is to be both kept and moved (see {})", earlier.section.origin);
+            return Err(Error::new(message).at(&later.section.origin).help("remove one of the two"));
+        }
+    }
+    Ok(targets)
+}
+
+/// For each passage, the target that decides on it.
+fn deciders<'a>(giver: &Giver, entries: &[Entry<'_>], targets: &'a [Target]) -> Vec<Option<&'a Target>> {
+    let parts = &giver.parts;
+    let mut is_listed = vec![false; parts.sections.len()];
+    targets.iter().for_each(|target| is_listed[target.section] = true);
+    let mut deciders = vec![None; parts.passages.len()];
+    for target in targets {
+        let section = &parts.sections[target.section];
+        // A plan that lists subsections speaks of them one by one.
+        let lists_subsections = section.children.iter().any(|&child| is_listed[child]);
+        let is_own_only =
+            target.section == 0 || (entries[target.entry].decision.action == Action::Keep && lists_subsections);
+        let whole = section.with_heading().start..if is_own_only { section.own.end } else { section.end };
+        let mut passages = target.part.clone().unwrap_or(whole);
+        while let Some(passage) = passages.next() {
+            let own = parts.passages[passage].section;
+            if target.part.is_none() && own != target.section && is_listed[own] {
+                passages.start = parts.sections[own].end;
+            } else {
+                deciders[passage] = Some(target);
+            }
+        }
+    }
+    deciders
+}
+
+/// Whether text goes on with the group before it: it has the same file, or is a subsection that names none, and it has
+/// no other words.
+fn goes_on(own: &Terms, group: &Terms, is_subsection: bool) -> bool {
+    let title = |terms: &Terms| terms.title.as_ref().map(|title| title.value.clone());
+    own.to == group.to
+        && (own.to.is_some() || is_subsection)
+        && (own.wording == Wording::Listing || own.wording == group.wording)
+        && (own.title.is_none() || title(own) == title(group))
+}
+
+/// Whether a passage follows a decision to move `target`.
+fn can_leave(giver: &Giver, passage: usize, target: &Target, terms: &Terms) -> bool {
+    let start = giver.parts.passages[passage].range.start;
+    let heading = giver.heading(target.section).map(|heading| heading.offset);
     // A section between tags ends with them.
     let mut around =
-        source.page.tags.iter().filter(|pair| heading.is_some_and(|heading| pair.range().contains(&heading)));
+        giver.page.tags.iter().filter(|pair| heading.is_some_and(|heading| pair.range().contains(&heading)));
     if around.any(|pair| pair.close.start <= start) {
         return false;
     }
     // Following a plan twice must not move the pointer that the first time left.
-    let mut pointers = source.pointers.iter().filter(|pointer| pointer.block.start == start);
-    if pointers.any(|pointer| decision.to.as_ref().is_none_or(|to| *to == pointer.target)) {
+    if giver.pointers_in(passage).iter().any(|pointer| terms.to.as_ref().is_none_or(|to| *to == pointer.target)) {
         return false;
     }
-    match source.pins[passage] {
-        Some(Pin::InTags(open)) => decision.lines.is_none() && heading.is_some_and(|heading| heading > open),
+    match giver.pins[passage] {
+        Some(Pin::InTags(open)) => target.part.is_none() && heading.is_some_and(|heading| heading > open),
         pin => pin.is_none(),
-    }
-}
-
-/// The passages on the lines from `first` to `last`, which count from 1.
-fn part(source: &Source, section: usize, first: usize, last: usize) -> Result<Range<usize>> {
-    let (page, parts, starts) = (&source.page, &source.parts, source.page.line_starts());
-    let line = |offset| lines::line_at(page.text.as_bytes(), offset);
-    let own = &parts.sections[section];
-    let whole = own.own.start.saturating_sub(1)..if section == 0 { own.own.end } else { own.end };
-    let whole = if whole.is_empty() { 0..0 } else { parts.bytes(&whole) };
-    let wanted = starts.get(first - 1).zip(starts.get(last)).map(|(&start, &end)| start..end);
-    let Some(wanted) = wanted.filter(|wanted| whole.start <= wanted.start && wanted.end <= whole.end) else {
-        let (start, end) = (line(whole.start), line(whole.end.saturating_sub(1)));
-        return Err(Error::new(format!("lines {first}-{last} are not all in this section of {}", page.path))
-            .help(format!("the section has lines {start}-{end}")));
-    };
-    let text = &page.text[wanted.clone()];
-    let content =
-        wanted.end - text.trim_start_matches(is_blank).len()..wanted.start + text.trim_end_matches(is_blank).len();
-    let passages = parts.touched(&content);
-    if passages.is_empty() || content.is_empty() {
-        return Err(Error::new(format!("lines {first}-{last} of {} hold no text", page.path)));
-    }
-    let bytes = parts.bytes(&passages);
-    let end = parts.content(page, passages.end - 1).end;
-    if bytes.start < wanted.start || end > wanted.end {
-        let message = format!("lines {first}-{last} of {} begin or end inside a block", page.path);
-        let help = format!("whole blocks are lines {}-{}", line(bytes.start), line(end - 1));
-        return Err(Error::new(message).help(help));
-    }
-    Ok(passages)
-}
-
-fn find(source: &Source, name: &SectionName) -> Result<usize> {
-    let (page, all) = (&source.page, 0..source.parts.sections.len());
-    let offset = |section: usize| Some(page.structure.outline.headings[source.parts.sections[section].heading?].offset);
-    let anchors_of = |sections: &[usize]| -> Vec<_> {
-        let is_theirs = |at: usize| sections.iter().any(|&section| offset(section) == Some(at));
-        page.structure.anchors.iter().filter(|anchor| is_theirs(anchor.offset)).map(|anchor| &*anchor.name).collect()
-    };
-    let (SectionName::Anchor(typed) | SectionName::TitleOrAnchor(typed)) = name;
-    let anchored = match page.structure.anchors.iter().find(|anchor| anchor.name == typed.to_lowercase()) {
-        Some(anchor) => all.clone().find(|&section| offset(section) == Some(anchor.offset)),
-        None => (typed == TOP_ANCHOR).then_some(0),
-    };
-    let is_titled =
-        |&section: &usize| source.title(section).is_some_and(|own| own.to_lowercase() == typed.to_lowercase());
-    let titled: Vec<_> = match name {
-        SectionName::Anchor(_) => Vec::new(),
-        SectionName::TitleOrAnchor(_) => all.clone().filter(is_titled).collect(),
-    };
-    match (titled.as_slice(), anchored) {
-        (&[only], _) => Ok(only),
-        (_, Some(section)) if titled.is_empty() || source.title(section) != Some(typed) => Ok(section),
-        ([], _) => {
-            let (kind, known) = match name {
-                SectionName::Anchor(_) => ("section with the anchor", anchors_of(&Vec::from_iter(all))),
-                SectionName::TitleOrAnchor(_) => ("section", all.filter_map(|section| source.title(section)).collect()),
-            };
-            let error = Error::new(format!("{} has no {kind} {}", page.path, words::quoted(typed)));
-            let is_alike = |near: &&str| strsim::jaro_winkler(&typed.to_lowercase(), &near.to_lowercase()) > 0.8;
-            Err(match words::nearest(typed, known.iter().copied()).filter(is_alike) {
-                Some(near) => error.help(format!("did you mean \"{near}\"?")),
-                None if known.is_empty() => error,
-                None => error.help(format!("it has {}", words::list(known.into_iter().map(words::quoted), "and", 6))),
-            })
-        }
-        (several, _) => {
-            let anchors = words::list(anchors_of(several).iter().map(|anchor| format!("#{anchor}")), "or", 5);
-            let message = format!("{} has {} sections {}", page.path, several.len(), words::quoted(typed));
-            Err(Error::new(message).help(format!("name one by its anchor: {anchors}")))
-        }
     }
 }

@@ -1,169 +1,154 @@
-//! Groups the passages that leave a file into moves. Each move goes to one file, and leaves one pointer.
+//! Turns the passages that leave a file into moves. Each move goes to one file, and leaves one pointer.
 
 use std::collections::HashMap;
 use std::ops::Range;
 
-use super::{names, when};
-use crate::fix::divide::passages::{Role, Section, Series};
-use crate::fix::divide::source::Source;
-use crate::fix::pointer::{self, Shape};
-use crate::fix::read::size::Size;
+use super::{listing, names};
+use crate::fix::divide::giver::Giver;
+use crate::fix::divide::passages::Role;
+use crate::fix::pointer::{self, NewPointer, Shape, Wording};
+use crate::fix::read::size::{Size, UNITS};
+use crate::fix::request::Located;
 use crate::text::RepoPath;
 
-/// An agent that wants one subsection should not have to read much more than this.
-const HANDY_FILE_BYTES: i64 = 16_000;
+/// What is said of some text that leaves.
+#[derive(Clone, Default)]
+pub struct Terms {
+    /// The real file that it goes to, however large that gets. Without one, it gets files in the folder.
+    pub to: Option<RepoPath>,
+    pub title: Option<Located<String>>,
+    pub wording: Wording,
+}
 
-#[derive(Clone, Debug)]
+#[derive(Clone)]
 pub struct Move {
-    /// They begin below the heading of `section`, which stays above the pointer.
+    /// They begin below the heading of `section`.
     pub passages: Range<usize>,
     pub section: usize,
     pub shape: Shape,
+    pub group: usize,
+    pub terms: Terms,
     /// The pointer of an earlier run, just before or after the passages, whose file they join.
     pub joins: Option<usize>,
-    /// The file that the maintainer named.
-    pub to: Option<RepoPath>,
-    /// The sentence that says when to read the text, or the line to add to the earlier pointer.
-    pub when: String,
+    /// Whether the heading of `section` leaves too, and the title of the terms takes its place.
+    pub is_retitled: bool,
+    /// Whether its text has come back, and replaces what its file has of it.
+    pub has_returned: bool,
     /// By how much the file shrinks, unless links grow.
     pub gain: Size,
 }
 
-/// How much room the pointers may take.
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub struct Style {
-    /// Neighbouring sections share a file and a pointer up to this size.
-    pub bundle_bytes: i64,
-    /// Whether any neighbours may, and not only whole sections of one parent.
-    pub bundles_anything: bool,
-    pub most_topic_bytes: usize,
+/// Passages that follow each other, and go to one file if they fit in it.
+struct Stretch {
+    section: usize,
+    passages: Range<usize>,
+    group: usize,
 }
 
-impl Style {
-    /// For what the maintainer has grouped.
-    pub const AS_DECIDED: Self = Self { bundle_bytes: i64::MAX, bundles_anything: true, most_topic_bytes: usize::MAX };
+/// Passages leave in groups, and those of two groups never share a move.
+pub struct Grouping<'a> {
+    pub giver: &'a Giver,
+    /// The group of a passage, or `None` if it stays.
+    pub group_of: &'a dyn Fn(usize) -> Option<usize>,
+    /// Whether the maintainer wants it to stay, even if it is a lead-in whose list leaves.
+    pub is_kept: &'a dyn Fn(usize) -> bool,
+    pub terms_of: &'a dyn Fn(usize) -> &'a Terms,
 }
 
-/// For each passage, the group that it leaves with, or `None` if it stays. Passages of two groups never share a move.
-pub type Groups = Vec<Option<usize>>;
-
-/// Makes moves for one file, and remembers their sentences, since a search asks for the same ones many times.
-pub struct Grouper<'a> {
-    source: &'a Source,
-    style: Style,
-    known: HashMap<(Range<usize>, Option<usize>), Move>,
-}
-
-impl<'a> Grouper<'a> {
-    pub fn new(source: &'a Source, style: Style) -> Self {
-        Self { source, style, known: HashMap::new() }
-    }
-
-    /// The moves, in the order of the file. `has_file` says which groups go to one file, however large that gets.
-    pub fn moves(&mut self, mut groups: Groups, has_file: impl Fn(usize) -> bool) -> Vec<Move> {
-        self.add_openings_and_headings(&mut groups, &has_file);
-        let (source, parts) = (self.source, &self.source.parts);
-        let mut ranges: Vec<Range<usize>> = Vec::new();
-        let mut start = 0;
-        while start < groups.len() {
-            let Some(group) = groups[start] else {
-                start += 1;
-                continue;
-            };
-            let section = &parts.sections[parts.passages[start].section];
-            if parts.passages[start].role == Role::Heading {
-                let last = ranges.last_mut().filter(|last| last.end == start && groups[last.start] == Some(group));
-                match last {
-                    Some(last) if has_file(group) || self.can_bundle(last, section) => last.end = section.end,
-                    _ if section.body().is_empty() => {}
-                    _ if has_file(group) => ranges.push(section.body()),
-                    _ => ranges.extend(self.in_files(section.body())),
-                }
-                start = section.end;
-            } else {
-                let end = (start..section.own.end).find(|&next| groups[next] != Some(group)).unwrap_or(section.own.end);
-                if has_file(group) {
-                    ranges.push(start..end);
-                } else {
-                    ranges.extend(self.in_files(start..end));
-                }
-                start = end;
-            }
-        }
-
-        let mut added = HashMap::<usize, Size>::new();
-        let mut moves = Vec::new();
-        for passages in ranges.into_iter().map(|range| parts.without_last_dividers(range)).filter(|r| !r.is_empty()) {
-            let joins = self.neighbouring_pointers(&passages).find(|&pointer| {
-                let Some(file) = source.moved_file(pointer).filter(|_| groups[pointer].is_none()) else { return false };
-                let size = added.get(&pointer).copied().unwrap_or_else(|| file.page.size(0..file.page.text.len()));
-                let size = size + source.size_when_moved(&passages);
-                let has_room = self.fits(size);
-                if has_room {
-                    added.insert(pointer, size);
-                }
-                has_room
+impl Grouping<'_> {
+    /// The moves of the passages in `span`, in order. The parts of a text that is too large for one file come together.
+    pub fn moves(&self, span: Range<usize>) -> Vec<Vec<Move>> {
+        let mut joined_sizes = HashMap::new();
+        let mut moves_of = |Stretch { section, passages, group }: Stretch| {
+            let terms = (self.terms_of)(group);
+            let parts = if terms.to.is_some() { vec![passages] } else { self.in_files(section, passages) };
+            let moves = parts.into_iter().map(|passages| {
+                let joins = self.pointer_to_join(section, &passages, terms, &mut joined_sizes);
+                Move::new(self.giver, Stretch { section, passages, group }, terms, joins)
             });
-            moves.push(self.make(passages, joins));
-        }
-        moves
+            moves.collect()
+        };
+        let stretches = self.stretches(span).into_iter().map(|stretch| Stretch {
+            passages: self.giver.parts.without_last_dividers(stretch.passages.clone()),
+            ..stretch
+        });
+        stretches.filter(|stretch| !stretch.passages.is_empty()).map(&mut moves_of).collect()
     }
 
-    /// A lead-in, a table's head or a heading leaves only with all that it introduces.
-    fn add_openings_and_headings(&self, groups: &mut Groups, has_file: impl Fn(usize) -> bool) {
-        let (source, parts) = (self.source, &self.source.parts);
-        for Series { opening, members } in &parts.series {
-            let is_free = source.pins[opening.clone()].iter().all(|pin| pin.is_none());
-            let all_leave = groups[members.clone()].iter().all(Option::is_some);
-            let was_given = groups[opening.start] == groups[members.start];
-            let group = groups[members.start].filter(|_| all_leave && (is_free || was_given));
-            groups[opening.clone()].fill(group);
+    /// A heading leaves only with all that is under it, and only to follow text that leaves. Otherwise it stays.
+    fn stretches(&self, span: Range<usize>) -> Vec<Stretch> {
+        let (giver, parts) = (self.giver, &self.giver.parts);
+        // A lead-in may stand before the span.
+        let first = parts.opening(span.start).next().unwrap_or(span.start);
+        let groups = self.groups_with_openings(first..span.end);
+        let group_at = |passage: usize| groups.get(passage - first).copied().flatten();
+        let fits = |section, passages: Range<usize>, group| {
+            (self.terms_of)(group).to.is_some() || giver.fits_in_a_file(section, &passages)
+        };
+
+        let (mut stretches, mut next) = (Vec::<Stretch>::new(), first);
+        while next < span.end {
+            let (start, index) = (next, parts.passages[next].section);
+            next += 1;
+            let (Some(group), section) = (group_at(start), &parts.sections[index]) else { continue };
+            let group_ends = |end: usize| (start..end).find(|&later| group_at(later) != Some(group)).unwrap_or(end);
+            if parts.passages[start].role != Role::Heading {
+                next = group_ends(section.own.end);
+                stretches.push(Stretch { section: index, passages: start..next, group });
+                continue;
+            }
+            let end = group_ends(section.end);
+            if end < parts.without_last_dividers(section.body()).end || !fits(index, next..end, group) {
+                continue;
+            }
+            let goes_on = |last: &&mut Stretch| {
+                (last.passages.end, last.group) == (start, group)
+                    && fits(last.section, last.passages.start..end, group)
+                    && !self
+                        .beside(last.section, &last.passages)
+                        .any(|pointer| self.may_join(pointer, (self.terms_of)(group)))
+            };
+            match stretches.last_mut().filter(goes_on) {
+                Some(last) => last.passages.end = end,
+                None if next < end => stretches.push(Stretch { section: index, passages: next..end, group }),
+                None => {}
+            }
+            next = end;
         }
-        for section in parts.sections.iter().skip(1).rev().filter(|section| !section.body().is_empty()) {
-            let (heading, body) = (section.own.start - 1, section.body());
-            let group = groups[body.start];
-            let is_whole = groups[body.clone()].iter().all(|other| *other == group);
-            let is_free =
-                if self.style == Style::AS_DECIDED { groups[heading] == group } else { source.pins[heading].is_none() };
-            // The subsections of a large section go to files of their own.
-            let size = source.size_when_moved(&body);
-            let is_handy = size.bytes() <= HANDY_FILE_BYTES.max(self.style.bundle_bytes) && self.fits(size);
-            let stays_together = section.children.is_empty() || is_handy || group.is_some_and(&has_file);
-            groups[heading] = if is_whole && is_free && stays_together { group } else { None };
-        }
+        stretches
     }
 
-    fn fits(&self, size: Size) -> bool {
-        size.fits_in(self.source.surroundings.largest_file)
-    }
-
-    /// Whether the section `next` may share the file of the passages before it.
-    fn can_bundle(&self, last: &Range<usize>, next: &Section) -> bool {
-        let parts = &self.source.parts;
-        let (index, size) = (parts.passages[last.start].section, self.source.size_when_moved(&(last.start..next.end)));
-        let section = &parts.sections[index];
-        let is_related = last.start == section.own.start && [Some(index), section.parent].contains(&next.parent);
-        let joins_pointer = self.neighbouring_pointers(last).any(|pointer| self.source.moved_file(pointer).is_some());
-        (self.style.bundles_anything || is_related)
-            && !joins_pointer
-            && size.bytes() <= self.style.bundle_bytes
-            && self.fits(size)
+    /// The group of each passage in `span`. A lead-in or a table's head leaves only with all that it introduces.
+    fn groups_with_openings(&self, span: Range<usize>) -> Vec<Option<usize>> {
+        let (giver, all) = (self.giver, &self.giver.parts.series);
+        let mut groups: Vec<_> = span.clone().map(self.group_of).collect();
+        let later = &all[all.partition_point(|series| series.opening.start < span.start)..];
+        for series in later.iter().take_while(|series| series.opening.start < span.end) {
+            let group = (self.group_of)(series.members.start);
+            let may_leave =
+                series.opening.clone().all(|passage| giver.pins[passage].is_none() && !(self.is_kept)(passage))
+                    || (self.group_of)(series.opening.start) == group;
+            let all_leave = series.members.clone().all(|member| (self.group_of)(member).is_some());
+            let opening = series.opening.start - span.start..series.opening.end.min(span.end) - span.start;
+            groups[opening].fill(group.filter(|_| may_leave && all_leave));
+        }
+        groups
     }
 
     /// Splits some of a section's own passages into parts of about one size, each of which fits in a file.
-    fn in_files(&self, passages: Range<usize>) -> Vec<Range<usize>> {
-        let source = self.source;
-        let (whole, largest) = (source.size_when_moved(&passages), source.surroundings.largest_file);
-        if self.fits(whole) {
+    fn in_files(&self, section: usize, passages: Range<usize>) -> Vec<Range<usize>> {
+        let giver = self.giver;
+        if giver.fits_in_a_file(section, &passages) {
             return vec![passages];
         }
-        let files = whole.zip(largest, |size, most| size / most.max(1) + 1).0.into_iter().fold(1, i64::max);
+        let (whole, largest) = (giver.size_when_moved(section, &passages), giver.surroundings.largest_file);
+        let files = UNITS.into_iter().map(|unit| whole[unit] / largest[unit].max(1) + 1).fold(1, i64::max);
         let (mut parts, mut start) = (Vec::new(), passages.start);
-        let is_seam = |&next: &usize| source.parts.opening(next).end != next || next == 0;
+        let is_seam = |&next: &usize| giver.parts.opening(next).end != next;
         let seams: Vec<_> = (passages.start + 1..passages.end).filter(is_seam).chain([passages.end]).collect();
         for pair in seams.windows(2) {
-            let has_enough = source.size_when_moved(&(start..pair[0])).bytes() >= whole.bytes() / files;
-            if has_enough || !self.fits(source.size_when_moved(&(start..pair[1]))) {
+            let has_enough = giver.size_when_moved(section, &(start..pair[0])).bytes >= whole.bytes / files;
+            if has_enough || !giver.fits_in_a_file(section, &(start..pair[1])) {
                 parts.push(start..pair[0]);
                 start = pair[0];
             }
@@ -172,75 +157,89 @@ impl<'a> Grouper<'a> {
         parts
     }
 
-    /// The pointers that touch `passages`, if those hold no heading.
-    fn neighbouring_pointers(&self, passages: &Range<usize>) -> impl Iterator<Item = usize> + use<'a> {
-        let parts = &self.source.parts;
-        let own = &parts.sections[parts.passages[passages.start].section].own;
-        let neighbours =
-            if passages.end <= own.end { vec![passages.start.wrapping_sub(1), passages.end] } else { vec![] };
-        neighbours.into_iter().filter(move |index| own.contains(index) && parts.passages[*index].role == Role::Pointer)
+    /// The passages just before and after `passages`, if all are the section's own.
+    fn beside(&self, section: usize, passages: &Range<usize>) -> impl Iterator<Item = usize> {
+        let own = &self.giver.parts.sections[section].own;
+        let is_own_text = passages.end <= own.end;
+        [passages.start.wrapping_sub(1), passages.end].into_iter().filter(move |next| is_own_text && own.contains(next))
     }
 
-    /// One move, whose pointer has a generated sentence.
-    pub fn make(&mut self, passages: Range<usize>, joins: Option<usize>) -> Move {
-        let (source, most_topic_bytes) = (self.source, self.style.most_topic_bytes);
-        let make = || {
-            let section = source.parts.passages[passages.start].section;
-            let body = source.parts.without_last_dividers(source.parts.sections[section].body());
-            let starts_section = passages.start == body.start && !source.is_title(section);
-            let shape = match (passages.end > source.parts.sections[section].end, starts_section) {
-                (true, true) => Shape::Sections,
-                (true, false) => Shape::PartAndSections,
-                (false, true) if passages.end >= body.end => Shape::Section,
-                (false, _) => Shape::Part,
-            };
-            let when = match joins {
-                Some(pointer) => when::addition(source, pointer, &passages, most_topic_bytes),
-                None => when::sentence(source, &passages, most_topic_bytes),
-            };
-            let mut made =
-                Move { passages: passages.clone(), section, shape, joins, to: None, when, gain: Size::default() };
-            made.gain = source.size(&passages) - made.left_behind(source);
-            made
-        };
-        self.known.entry((passages.clone(), joins)).or_insert_with(make).clone()
+    /// Whether `passage` is a pointer that stays, and that says all that these terms would have a new one say.
+    fn may_join(&self, passage: usize, terms: &Terms) -> bool {
+        self.giver.moved_file(passage).is_some_and(|file| {
+            (self.group_of)(passage).is_none()
+                && terms.to.as_ref().is_none_or(|to| *to == file.page.path)
+                && self.giver.says_already(passage, terms.title.as_ref().map(|title| &*title.value), &terms.wording)
+        })
+    }
+
+    /// `sizes` has the size of the file behind each pointer that has been joined.
+    fn pointer_to_join(
+        &self,
+        section: usize,
+        passages: &Range<usize>,
+        terms: &Terms,
+        sizes: &mut HashMap<usize, Size>,
+    ) -> Option<usize> {
+        for pointer in self.beside(section, passages).filter(|&pointer| self.may_join(pointer, terms)) {
+            let page = &self.giver.moved_file(pointer)?.page;
+            let size = sizes.entry(pointer).or_insert_with(|| page.size(0..page.text.len()));
+            let joined = *size + self.giver.size_when_moved(section, passages);
+            if terms.to.is_some() || joined.fits_in(self.giver.surroundings.largest_file) {
+                *size = joined;
+                return Some(pointer);
+            }
+        }
+        None
     }
 }
 
 impl Move {
-    /// The name of its file without `.md`, unless that is taken.
-    pub fn slug(&self, source: &Source) -> String {
-        let slug = match source.title(self.section) {
-            Some(title) => names::slug(title),
-            None => names::slug(&when::first_topic(source, self.passages.start)),
+    fn new(giver: &Giver, Stretch { section, passages, group }: Stretch, terms: &Terms, joins: Option<usize>) -> Self {
+        let parts = &giver.parts;
+        let body = parts.without_last_dividers(parts.sections[section].body());
+        let starts_section = passages.start == body.start && !parts.is_title(section);
+        let shape = match (passages.end > parts.sections[section].end, starts_section) {
+            (true, true) => Shape::Sections,
+            (true, false) => Shape::PartAndSections,
+            (false, true) if passages.end >= body.end => Shape::Section,
+            (false, _) => Shape::Part,
         };
-        if self.shape.has_later_sections() { slug + "-and-more" } else { slug }
+        let (terms, gain) = (terms.clone(), giver.size(&passages));
+        let made =
+            Self { passages, section, shape, group, terms, joins, is_retitled: false, has_returned: false, gain };
+        Self { gain: gain - made.left_behind(giver), ..made }
     }
 
-    /// The lines that take its place, if it goes to `to`.
-    pub fn pointer_lines(&self, source: &Source, to: &RepoPath) -> Vec<String> {
-        if self.joins.is_some() {
-            return if self.when.is_empty() { Vec::new() } else { vec![self.when.clone()] };
-        }
-        let mut lines = vec![pointer::line(&source.page.path, to, self.shape, &self.when)];
-        if source.surroundings.writes_imports {
-            lines.push(pointer::import(&source.page.path, to));
-        }
-        lines
+    /// The section that its file is titled after: the smallest that holds all of it.
+    pub fn subject(&self, giver: &Giver) -> usize {
+        giver.parts.section_around(self.section, self.passages.end)
+    }
+
+    /// The name of its file without `.md`, unless that is taken.
+    pub fn slug(&self, giver: &Giver) -> String {
+        let given = self.terms.title.as_ref().map(|title| title.value.as_str());
+        names::slug(given.or_else(|| giver.title(giver.parts.titled(self.subject(giver))?)).unwrap_or_default())
+    }
+
+    /// The lines of its pointer, if it goes to `to`.
+    pub fn pointer(&self, giver: &Giver, to: &RepoPath, anchor: Option<&str>) -> Vec<String> {
+        let (from, shape, wording) = (&giver.page.path, self.shape, &self.terms.wording);
+        let listing = if *wording == Wording::Listing { listing::of(giver, &self.passages) } else { String::new() };
+        NewPointer { from, to, anchor, shape, wording, listing: &listing }.lines(giver.is_wrapped)
     }
 
     /// The pointer, and the head that the rest of a table needs after it.
-    fn left_behind(&self, source: &Source) -> Size {
-        let (page, parts) = (&source.page, &source.parts);
-        let to = source.surroundings.folder.join(self.slug(source) + ".md");
-        let mut lines = self.pointer_lines(source, &to);
+    fn left_behind(&self, giver: &Giver) -> Size {
+        let (page, parts) = (&giver.page, &giver.parts);
+        let mut size = giver.size(&parts.table_head(self.passages.end));
         if self.joins.is_none() {
+            let to = giver.surroundings.folder.join(self.slug(giver) + ".md");
+            let mut lines = self.pointer(giver, &to, None);
+            lines.extend(giver.surroundings.writes_imports.then(|| pointer::import(&page.path, &to)));
             // One blank line follows, and one comes before where a list or a table is split.
-            lines.extend([String::new(), String::new()]);
+            size = size + Size::of(&(lines.join(page.line_end) + &page.line_end.repeat(3)), page.adds_cr);
         }
-        let written: String = lines.into_iter().map(|line| line + page.line_end).collect();
-        let is_table_split = parts.passages.get(self.passages.end).is_some_and(|next| next.role == Role::Row);
-        let head = parts.opening(self.passages.end).end;
-        Size::of(&written, page.adds_cr) + if is_table_split { source.size(&(head - 1..head)) } else { Size::default() }
+        size
     }
 }

@@ -1,6 +1,6 @@
 //! Names for the files that text moves to: from titles, and safe on every file system.
 
-use std::collections::HashSet;
+use std::collections::{HashMap, HashSet};
 
 use crate::text::markdown;
 
@@ -15,10 +15,15 @@ const RESERVED: [&str; 9] = ["con", "prn", "aux", "nul", "agents", "claude", "ge
 pub fn slug(title: &str) -> String {
     let main = [" (", " — ", " – ", " - "].iter().filter_map(|aside| title.find(aside)).min();
     let subtitle = title.find(": ").filter(|&colon| colon > MOST_LABEL_BYTES);
-    let main =
-        title[..main.into_iter().chain(subtitle).min().unwrap_or(title.len())].replace(['/', '.', '_', ':'], " ");
+    let main = &title[..main.into_iter().chain(subtitle).min().unwrap_or(title.len())];
+    let main = markdown::slug(
+        &main.trim_end_matches(".md").replace(['/', '.', '_', ':', '—', '–', '（', '）', '：', '、'], " "),
+    );
+    // An emoji leaves its invisible selector behind.
+    let words =
+        main.split(['-', '\u{fe0e}', '\u{fe0f}', '\u{20e3}']).filter(|word| word.contains(char::is_alphanumeric));
     let mut slug = String::new();
-    for word in markdown::slug(&main).split('-').filter(|word| word.contains(char::is_alphanumeric)) {
+    for word in words {
         if !slug.is_empty() && slug.len() + word.len() >= MOST_SLUG_BYTES {
             break;
         }
@@ -35,25 +40,32 @@ pub fn slug(title: &str) -> String {
 }
 
 /// The names in one folder.
-pub struct Taken(HashSet<String>);
+#[derive(Default)]
+pub struct Taken {
+    names: HashSet<String>,
+    last_numbers: HashMap<String, usize>,
+}
 
 impl Taken {
-    pub fn new<'a>(names: impl Iterator<Item = &'a [u8]>) -> Self {
-        let mut taken = Self(HashSet::new());
-        names.for_each(|name| _ = taken.add(&String::from_utf8_lossy(name)));
-        taken
-    }
-
-    /// Whether the name was free.
-    fn add(&mut self, name: &str) -> bool {
-        self.0.insert(name.to_uppercase().to_lowercase())
+    /// Returns whether the name was free.
+    pub fn add(&mut self, name: &str) -> bool {
+        self.names.insert(name.to_uppercase().to_lowercase())
     }
 
     /// The first free name of `slug.md`, `parent-slug.md`, `slug-2.md` and so on.
     pub fn claim(&mut self, slug: &str, parent: Option<&str>) -> String {
         let named = [Some(slug.to_owned()), parent.map(|parent| format!("{parent}-{slug}"))].into_iter().flatten();
-        let mut names = named.chain((2..).map(|number| format!("{slug}-{number}"))).map(|stem| stem + ".md");
-        names.find(|name| self.add(name)).unwrap_or_default()
+        if let Some(name) = named.map(|stem| stem + ".md").find(|name| self.add(name)) {
+            return name;
+        }
+        loop {
+            let number = self.last_numbers.entry(slug.to_owned()).or_insert(1);
+            *number += 1;
+            let name = format!("{slug}-{number}.md");
+            if self.add(&name) {
+                return name;
+            }
+        }
     }
 }
 
@@ -67,11 +79,13 @@ mod tests {
             ("Gateway API (app/gateway/)", "gateway-api"),
             ("⚠️ CI/CD: what's <new>?", "ci-cd-whats-new"),
             ("Control Session: Intent or Receipt", "control-session"),
-            ("Step 1: Build", "step-1-build"),
+            ("Increment 1: Build", "step-1-build"),
             ("测试 指南", "测试-指南"),
             ("NUL", "nul-notes"),
             ("COM1", "com1-notes"),
             ("Agents", "agents-notes"),
+            ("AGENTS.md", "agents-notes"),
+            ("Lint & test -- `--fix` ⚠️now ✔️", "lint-test-fix-now"),
             ("../..", "notes"),
         ] {
             assert_eq!(slug(title), expected);
@@ -81,7 +95,8 @@ mod tests {
 
     #[test]
     fn a_name_is_taken_in_any_case() {
-        let mut taken = Taken::new([&b"Examples.MD"[..]].into_iter());
+        let mut taken = Taken::default();
+        taken.add("Examples.MD");
         let names = [Some("api"), Some("api"), None].map(|parent| taken.claim("examples", parent));
         assert_eq!(names, ["api-examples.md", "examples-2.md", "examples-3.md"]);
     }

@@ -4,11 +4,11 @@
 use std::collections::{HashMap, HashSet};
 use std::ops::Range;
 
-use super::moves::{Grouper, Move, Style};
+use super::moves::{Grouping, Move, Terms};
+use crate::fix::divide::giver::Giver;
+use crate::fix::divide::givers::{self, Givers};
 use crate::fix::divide::passages::{Parts, Role};
-use crate::fix::divide::source::Source;
-use crate::fix::divide::sources::{self, Sources};
-use crate::fix::read::library::Library;
+use crate::fix::read::corpus::Corpus;
 use crate::fix::read::page::Page;
 use crate::gate::pointers::Pointers;
 use crate::repo::snapshot::Kind;
@@ -16,8 +16,8 @@ use crate::text::RepoPath;
 use crate::text::markdown::has_markdown_name;
 
 /// The Markdown files in `folder` that the real file `path` does not lead to.
-pub fn orphans(library: &Library, path: &RepoPath, folder: &RepoPath) -> Vec<RepoPath> {
-    let (snapshot, fix_dir) = (&library.project.snapshot, &library.project.policy.fix_dir);
+pub fn orphans(corpus: &Corpus, path: &RepoPath, folder: &RepoPath) -> Vec<RepoPath> {
+    let (snapshot, fix_dir) = (&corpus.project.snapshot, &corpus.project.policy.fix_dir);
     let listing = snapshot.listing(folder);
     let files = listing.iter().filter(|(_, entry)| entry.kind == Kind::File).map(|(name, _)| folder.join(name));
     let mut orphans: Vec<_> = files.filter(has_markdown_name).collect();
@@ -28,37 +28,35 @@ pub fn orphans(library: &Library, path: &RepoPath, folder: &RepoPath) -> Vec<Rep
     orphans
 }
 
-/// A move for each orphan most of whose text is in `source` again, in the order of the file.
-pub fn moves(sources: &Sources<'_>, source: &Source) -> Vec<Move> {
-    let (library, parts) = (sources.library, &source.parts);
+/// A move for each orphan most of whose text is in `giver` again, in the order of the file.
+pub fn moves(givers: &Givers<'_>, giver: &Giver) -> Vec<Move> {
+    let (corpus, parts) = (givers.corpus, &giver.parts);
     let mut places = HashMap::<_, Vec<_>>::new();
     for (index, passage) in parts.passages.iter().enumerate() {
-        places.entry(source.page.digest(&(passage.range.start..passage.first_end))).or_default().push(index);
+        places.entry(giver.page.digest(&(passage.range.start..passage.first_end))).or_default().push(index);
     }
     let (mut groups, mut files) = (vec![None; parts.passages.len()], Vec::new());
-    for path in orphans(library, &source.page.path, &source.surroundings.folder) {
-        let Ok(page) = library.page(&path) else { continue };
-        if library.readers().contains_key(&path) || sources::why_closed(&page, &source.page).is_some() {
+    for path in orphans(corpus, &giver.page.path, &giver.surroundings.folder) {
+        let Ok(page) = corpus.page(&path) else { continue };
+        if corpus.readers().contains_key(&path) || givers::why_closed(&page, &giver.page).is_some() {
             continue;
         }
-        let Some((first, last)) = span(&page, source, &places) else { continue };
-        let is_free = |index: usize| source.pins[index].is_none() && parts.passages[index].role != Role::Pointer;
+        let Some((first, last)) = span(&page, giver, &places) else { continue };
+        let is_free = |index: usize| giver.pins[index].is_none() && parts.passages[index].role != Role::Pointer;
         if (first..=last).all(|index| is_free(index) && groups[index].is_none()) {
             groups[first..=last].fill(Some(files.len()));
-            files.push(path);
+            files.push(Terms { to: Some(path), ..Terms::default() });
         }
     }
-    let mut moves = Grouper::new(source, Style::AS_DECIDED).moves(groups.clone(), |_| true);
-    moves.retain(|moved| moved.joins.is_none());
-    for moved in &mut moves {
-        moved.to = moved.passages.clone().find_map(|index| groups[index]).map(|group| files[group].clone());
-    }
-    moves
+    let grouping =
+        Grouping { giver, group_of: &|passage| groups[passage], is_kept: &|_| false, terms_of: &|group| &files[group] };
+    let moves = grouping.moves(0..groups.len()).into_iter().flatten();
+    moves.map(|moved| Move { has_returned: true, ..moved }).collect()
 }
 
-/// The first and the last of the passages of `source` that `orphan` was made of, with what was added beside them.
-fn span(orphan: &Page, source: &Source, places: &HashMap<u64, Vec<usize>>) -> Option<(usize, usize)> {
-    let (theirs, ours) = (Parts::new(orphan, &[]), &source.parts);
+/// The first and the last of the passages of `giver` that `orphan` was made of, with what was added beside them.
+fn span(orphan: &Page, giver: &Giver, places: &HashMap<u64, Vec<usize>>) -> Option<(usize, usize)> {
+    let (theirs, ours) = (Parts::new(orphan, &[]), &giver.parts);
     let (mut found, mut found_bytes) = (Vec::new(), 0);
     for (index, passage) in theirs.passages.iter().enumerate() {
         let Some(places) = places.get(&orphan.digest(&(passage.range.start..passage.first_end))) else { continue };
@@ -77,17 +75,17 @@ fn span(orphan: &Page, source: &Source, places: &HashMap<u64, Vec<usize>>) -> Op
     // Text that was edited or added at either end belongs to it, where little of the section lies beyond.
     let [before, after] = [first, last].map(|index| &ours.sections[ours.passages[index].section].own);
     let is_little = |bytes: i64| bytes * 4 <= found_bytes as i64;
-    if first >= before.start && is_little(source.size(&(before.start..first)).bytes()) {
+    if first >= before.start && is_little(giver.size(&(before.start..first)).bytes) {
         first = before.start;
     }
     let rest = (last + 1).min(after.end)..after.end;
-    Some((first, if is_little(source.size(&rest).bytes()) { last.max(after.end - 1) } else { last }))
+    Some((first, if is_little(giver.size(&rest).bytes) { last.max(after.end - 1) } else { last }))
 }
 
-/// The passages of a reused file whose text is nowhere in `source`. They stay in that file.
-pub fn left_over(orphan: &Page, source: &Source) -> Vec<Range<usize>> {
-    let ours = (0..source.parts.passages.len()).map(|passage| source.parts.content(&source.page, passage));
-    let known: HashSet<_> = ours.map(|range| source.page.digest(&range)).collect();
+/// The passages of a reused file whose text is nowhere in `giver`. They stay in that file, and its title may be the first.
+pub fn left_over(orphan: &Page, giver: &Giver) -> Vec<Range<usize>> {
+    let ours = (0..giver.parts.passages.len()).map(|passage| giver.parts.content(&giver.page, passage));
+    let known: HashSet<_> = ours.map(|range| giver.page.digest(&range)).collect();
     let theirs = Parts::new(orphan, &[]);
     let contents = (0..theirs.passages.len()).map(|passage| theirs.content(orphan, passage));
     contents.filter(|range| !known.contains(&orphan.digest(range))).collect()

@@ -4,7 +4,7 @@ use std::collections::{BTreeSet, HashMap, HashSet};
 use std::rc::Rc;
 
 use super::asked::Asked;
-use crate::fix::read::library::Library;
+use crate::fix::read::corpus::Corpus;
 use crate::gate::finding::Finding;
 use crate::gate::project::Project;
 use crate::gate::verdict::Report;
@@ -36,6 +36,8 @@ pub struct Demand {
     pub excess: i64,
     /// What they should give beyond that, if they can.
     pub headroom: i64,
+    /// The same, if the user asked for it. They give as if the limit were so much lower, so it yields to nothing.
+    pub margin: i64,
     /// After how many bytes a harness cuts the files, if that is what the demand is about.
     pub cut_at: Option<i64>,
 }
@@ -48,26 +50,34 @@ impl Demand {
 }
 
 /// For every scope that is asked about to lose nothing and to keep every cap.
-pub fn to_fit(library: &Library, asked: &Asked) -> Vec<Demand> {
-    let project = &library.project;
-    let cut = library.chains().iter().filter(|chain| chain.lost_bytes() > 0 && asked.covers(&chain.cwd));
-    let mut demands: Vec<_> = cut.flat_map(|chain| of_chain(chain, 0, wanted_headroom(project, chain))).collect();
+pub fn to_fit(corpus: &Corpus, asked: &Asked, insists_on_headroom: bool) -> Vec<Demand> {
+    let project = &corpus.project;
+    let mut demands = Vec::new();
+    for chain in corpus.chains().iter().filter(|chain| asked.covers(&chain.cwd)) {
+        let headroom = wanted_headroom(project, chain);
+        if insists_on_headroom && chain.headroom_bytes().is_some_and(|left| left < headroom) {
+            demands
+                .extend(of_chain(chain, 0, 0).into_iter().map(|demand| Demand { margin: headroom as i64, ..demand }));
+        } else if chain.lost_bytes() > 0 {
+            demands.extend(of_chain(chain, 0, headroom));
+        }
+    }
     if !project.policy.budgets.on_files.is_empty() || !project.policy.budgets.on_chains.is_empty() {
         for finding in &project.examine(&[&rules::team::over_budget::RULE]).findings {
-            for (cap, demand) in of_budgets(library, asked, finding) {
+            for (cap, demand) in of_budgets(corpus, asked, finding) {
                 demands.push(if cap.severity == Severity::Error { demand } else { demand.softened() });
             }
         }
     }
     if project.policy.severity(OVERSIZED_FILE, Severity::Warning).is_some() {
-        demands.extend(of_long_files(library, asked).into_iter().map(Demand::softened));
+        demands.extend(of_long_files(corpus, asked).into_iter().map(Demand::softened));
     }
-    of_originals(library, demands)
+    of_originals(corpus, demands)
 }
 
 /// For the findings in `report`, which is of the staged change, to go away.
-pub fn to_pass(library: &Library, asked: &Asked, report: &Report) -> Vec<Demand> {
-    let project = &library.project;
+pub fn to_pass(corpus: &Corpus, asked: &Asked, report: &Report) -> Vec<Demand> {
+    let project = &corpus.project;
     let pairs = report.pairs.iter().flatten();
     let before: HashMap<_, _> =
         pairs.filter_map(|pair| Some(((pair.latest().harness.name, &pair.cwd), pair.before.as_ref()?))).collect();
@@ -79,7 +89,7 @@ pub fn to_pass(library: &Library, asked: &Asked, report: &Report) -> Vec<Demand>
             Some(finding.excesses.iter().find(is_it)?.amount)
         };
         if rule == OVER_BUDGET {
-            for (cap, demand) in of_budgets(library, asked, finding) {
+            for (cap, demand) in of_budgets(corpus, asked, finding) {
                 if let Some(grown) =
                     excess(&demand.path, demand.measure).filter(|_| cap.severity >= project.policy.fail_on)
                 {
@@ -89,7 +99,7 @@ pub fn to_pass(library: &Library, asked: &Asked, report: &Report) -> Vec<Demand>
             continue;
         }
         if rule == OVERSIZED_FILE {
-            demands.extend(of_long_files(library, asked).into_iter().filter(|demand| demand.path == subject.path));
+            demands.extend(of_long_files(corpus, asked).into_iter().filter(|demand| demand.path == subject.path));
             continue;
         }
         // Each protected section of a file has a finding, and one demand serves them all.
@@ -114,17 +124,17 @@ pub fn to_pass(library: &Library, asked: &Asked, report: &Report) -> Vec<Demand>
             }
         }
     }
-    of_originals(library, demands)
+    of_originals(corpus, demands)
 }
 
 /// A copy shrinks with its original, so that is asked in its place.
-fn of_originals(library: &Library, mut demands: Vec<Demand>) -> Vec<Demand> {
+fn of_originals(corpus: &Corpus, mut demands: Vec<Demand>) -> Vec<Demand> {
     for demand in &mut demands {
-        demand.root = demand.root.as_ref().map(|root| library.original(root));
+        demand.root = demand.root.as_ref().map(|root| corpus.original(root));
         for document in &mut demand.files {
-            let original = library.original(&document.path);
+            let original = corpus.original(&document.path);
             if original != document.path
-                && let Some(original) = library.project.snapshot.document(&original)
+                && let Some(original) = corpus.project.snapshot.document(&original)
             {
                 *document = original;
             }
@@ -151,6 +161,7 @@ fn of_files(chain: &Chain, files: &[&ChainFile], limit: u64, accepted: u64) -> D
         root: root_of(chain, files),
         excess: shares::excess(files, limit.saturating_add(accepted)),
         headroom: 0,
+        margin: 0,
         cut_at: Some(limit as i64),
     }
 }
@@ -175,13 +186,13 @@ fn of_protected(policy: &Policy, chain: &Chain, path: &RepoPath, ends: &mut Hash
 }
 
 /// One for each broken cap on the file or the chains that an `over-budget` finding names.
-fn of_budgets(library: &Library, asked: &Asked, finding: &Finding) -> Vec<(Cap, Demand)> {
-    let (project, path) = (&library.project, &finding.subject.path);
+fn of_budgets(corpus: &Corpus, asked: &Asked, finding: &Finding) -> Vec<(Cap, Demand)> {
+    let (project, path) = (&corpus.project, &finding.subject.path);
     let (view, budgets) = (project.view(finding.harness), &project.policy.budgets);
     let mut subjects = Vec::new();
     let on_asked_chain =
         |chain: &Chain| asked.covers(&chain.cwd) && chain.files().iter().any(|file| file.path == *path);
-    if asked.covers(path) || library.chains().iter().any(on_asked_chain) {
+    if asked.covers(path) || corpus.chains().iter().any(on_asked_chain) {
         let caps: Vec<_> = budgets.for_file(path).collect();
         subjects.extend(view.document(path).map(|document| (path, vec![document], None, caps)));
     }
@@ -206,14 +217,24 @@ fn of_budgets(library: &Library, asked: &Asked, finding: &Finding) -> Vec<(Cap, 
 }
 
 fn of_cap(path: &RepoPath, files: Vec<Rc<Document>>, limit: String, measure: Measure, excess: u64) -> Demand {
-    Demand { path: path.clone(), limit, measure, files, root: None, excess: excess as i64, headroom: 0, cut_at: None }
+    Demand {
+        path: path.clone(),
+        limit,
+        measure,
+        files,
+        root: None,
+        excess: excess as i64,
+        headroom: 0,
+        margin: 0,
+        cut_at: None,
+    }
 }
 
 /// One for each file that has more characters than its harness allows, or is below the root and over `max-file-bytes`.
-fn of_long_files(library: &Library, asked: &Asked) -> Vec<Demand> {
+fn of_long_files(corpus: &Corpus, asked: &Asked) -> Vec<Demand> {
     let (mut demands, mut seen) = (Vec::new(), HashSet::new());
-    for view in &library.project.views {
-        let chains = library.chains().iter().filter(|chain| chain.harness == view.harness && asked.covers(&chain.cwd));
+    for view in &corpus.project.views {
+        let chains = corpus.chains().iter().filter(|chain| chain.harness == view.harness && asked.covers(&chain.cwd));
         for file in chains.clone().flat_map(|chain| view.loader.flaws(&chain.cwd).long_files) {
             let Some((most, _)) = file.limit.filter(|_| !file.is_skipped) else { continue };
             let Ok(text) = file.document.text() else { continue };
@@ -224,7 +245,7 @@ fn of_long_files(library: &Library, asked: &Asked) -> Vec<Demand> {
                 demands.push(of_cap(&file.path, vec![file.document], limit, Measure::Chars, excess));
             }
         }
-        let Some(most) = library.project.policy.max_file_bytes else { continue };
+        let Some(most) = corpus.project.policy.max_file_bytes else { continue };
         let nested = chains.filter(|chain| chain.cwd != chain.settings.root);
         for file in nested.filter_map(|chain| view.own_file(&chain.cwd)) {
             if let Some(excess @ 1..) = file.document.len.checked_sub(most) {

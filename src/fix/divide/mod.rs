@@ -1,7 +1,7 @@
-//! What can move: the passages and sections of a file, which of them must stay, and which hold rules.
+//! What can move: the passages, sections and topics of a file, and which of them must stay.
 
 pub mod folder;
+pub mod giver;
+pub mod givers;
 pub mod passages;
-pub mod rules;
-pub mod source;
-pub mod sources;
+pub mod topics;

@@ -59,6 +59,10 @@ impl Section {
     pub fn body(&self) -> Range<usize> {
         self.own.start..self.end
     }
+
+    pub fn with_heading(&self) -> Range<usize> {
+        self.own.start - usize::from(self.heading.is_some())..self.end
+    }
 }
 
 /// Passages that mean something only after their opening: the items of a list, or the rows of a table.
@@ -72,6 +76,8 @@ pub struct Parts {
     pub passages: Vec<Passage>,
     pub sections: Vec<Section>,
     pub series: Vec<Series>,
+    /// The section whose heading names the whole file.
+    pub title: Option<usize>,
 }
 
 impl Parts {
@@ -79,14 +85,38 @@ impl Parts {
         let (mut passages, headings) = divide(page, pointers);
         let sections = sections(&page.structure.outline.headings, &headings, passages.len());
         for (index, section) in sections.iter().enumerate() {
-            let start = section.own.start - usize::from(section.heading.is_some());
-            passages[start..section.own.end].iter_mut().for_each(|passage| passage.section = index);
+            passages[section.with_heading().start..section.own.end]
+                .iter_mut()
+                .for_each(|passage| passage.section = index);
         }
         let series = series(page, &passages);
         for (index, Series { members, .. }) in series.iter().enumerate() {
             passages[members.clone()].iter_mut().for_each(|passage| passage.series = Some(index));
         }
-        Self { passages, sections, series }
+        let is_first_rank = page.structure.outline.headings.first().is_some_and(|heading| heading.level == 1);
+        let is_alone = sections[0].children.len() == 1 && sections[0].own.is_empty();
+        let title = (sections.len() > 1 && (is_first_rank || is_alone)).then_some(1);
+        Self { passages, sections, series, title }
+    }
+
+    /// Whether the section's heading names the whole file, or it has none.
+    pub fn is_title(&self, section: usize) -> bool {
+        section == 0 || Some(section) == self.title
+    }
+
+    /// The section whose heading is the title for text of `section`. Text with no heading is titled after the file.
+    pub fn titled(&self, section: usize) -> Option<usize> {
+        if section == 0 { self.title } else { Some(section) }
+    }
+
+    /// A section, and then each one above it.
+    pub fn lineage(&self, section: usize) -> impl Iterator<Item = usize> {
+        std::iter::successors(Some(section), |&section| self.sections[section].parent)
+    }
+
+    /// The smallest section that holds `section` and the passages up to `end`.
+    pub fn section_around(&self, section: usize, end: usize) -> usize {
+        self.lineage(section).find(|&around| self.sections[around].end >= end).unwrap_or(0)
     }
 
     /// The passages that hold some of these bytes.
@@ -116,6 +146,12 @@ impl Parts {
         }
     }
 
+    /// The head of the table, if `passage` is a row.
+    pub fn table_head(&self, passage: usize) -> Range<usize> {
+        let end = self.opening(passage).end;
+        if self.passages.get(passage).is_some_and(|found| found.role == Role::Row) { end - 1..end } else { 0..0 }
+    }
+
     pub fn without_last_dividers(&self, passages: Range<usize>) -> Range<usize> {
         let last = passages.clone().rfind(|&passage| self.passages[passage].role != Role::Divider);
         passages.start..last.map_or(passages.start, |last| last + 1)
@@ -130,7 +166,7 @@ fn divide(page: &Page, pointers: &[Pointer]) -> (Vec<Passage>, Vec<(usize, usize
     let mut tag_lines: Vec<_> = staying.flat_map(|pair| [pair.open.start, pair.close.start]).collect();
     tag_lines.sort_unstable();
     let mut html = page.tags.iter().filter(|pair| pair.kind == TagKind::Html).peekable();
-    let mut html_end = 0;
+    let (mut html_end, mut open_step) = (0, None);
     let begin = |passages: &mut Vec<Passage>, start, role, first_end, number| {
         if let Some(last) = passages.last_mut() {
             (last.range.end, last.first_end) = (start, last.first_end.min(start));
@@ -155,8 +191,15 @@ fn divide(page: &Page, pointers: &[Pointer]) -> (Vec<Passage>, Vec<(usize, usize
         let is_free_text = |role| !matches!(role, Role::Heading | Role::Tag | Role::Pointer);
         let joins_last = passages.last().is_some_and(|last| {
             let is_in_whole_section = whole_file.contains(&start) && is_free_text(last.role) && is_free_text(role);
-            is_in_whole_section || (role != Role::Heading && last.role != Role::Heading && depends_on_last(page, block))
+            let is_announced =
+                is_free_text(last.role) && open_step.is_some_and(|step| belongs_to_step(step, block, role));
+            is_in_whole_section
+                || is_announced
+                || (role != Role::Heading && last.role != Role::Heading && depends_on_last(page, block))
         });
+        let goes_on = joins_last && role == Role::Item;
+        open_step =
+            open_step.filter(|_| goes_on).or((role == Role::Item && block.ends_in_colon(&page.text)).then_some(block));
         if !joins_last {
             if let Some(heading) = heading.filter(|_| role == Role::Heading) {
                 headings.push((passages.len(), heading));
@@ -197,6 +240,15 @@ fn role_of(page: &Page, block: &Block) -> Role {
         BlockKind::Code => Role::Code,
         BlockKind::Table => Role::Table,
         _ => Role::Other,
+    }
+}
+
+/// Whether `block` is what a list item that ends in a colon announces, though it is not indented below that `step`.
+fn belongs_to_step(step: &Block, block: &Block, role: Role) -> bool {
+    match role {
+        Role::Item => step.number.is_some() && block.number.is_none(),
+        Role::Paragraph | Role::Code | Role::Table | Role::Other => true,
+        _ => false,
     }
 }
 

@@ -4,3 +4,4 @@ pub mod cost;
 pub mod moves;
 pub mod notes;
 pub mod obstacles;
+pub mod survey;

@@ -1,19 +1,27 @@
 //! What a user should know beside the plan.
 
+use std::collections::BTreeSet;
+
 use bstr::ByteSlice;
 
 use crate::fix::choose::allot::Allotment;
-use crate::fix::plan::Plan;
-use crate::fix::read::library::Library;
+use crate::fix::divide::topics::LARGEST_MOVED_FILE_BYTES;
+use crate::fix::plan::{Plan, PlannedFile};
+use crate::fix::read::corpus::Corpus;
 use crate::fix::request::{Mode, Request};
+use crate::gate::finding::Finding;
+use crate::gate::verdict::Report;
 use crate::gate::workspace::Workspace;
+use crate::policy::Severity;
 use crate::repo::git::Untracked;
 use crate::repo::snapshot::Document;
 use crate::text::{RepoPath, Result, words};
 
+const MOST_WARNINGS: usize = 5;
+
 /// The demands that get less than they ask for, what the headroom costs, and the files that were asked and left alone.
 pub fn on_allotment(allotment: &Allotment<'_>) -> Vec<String> {
-    let lacking = allotment.demands.iter().enumerate().filter(|&(index, _)| allotment.shortfall(index).1 > 0);
+    let lacking = allotment.demands.iter().enumerate().filter(|&(index, _)| allotment.shortfall(index).of_headroom > 0);
     let (chains, caps): (Vec<_>, Vec<_>) =
         lacking.map(|(_, demand)| demand).partition(|demand| demand.cut_at.is_some());
     let mut notes = Vec::new();
@@ -31,15 +39,36 @@ pub fn on_allotment(allotment: &Allotment<'_>) -> Vec<String> {
     }
     notes.extend(caps.iter().map(|cap| format!("too little can move for {} to meet {}", cap.path.spoken(), cap.limit)));
     for path in allotment.shares.iter().map(|share| &share.document.path) {
-        if let Some(Err(why)) = allotment.sources.opened(path) {
+        if let Some(Err(why)) = allotment.givers.opened(path) {
             notes.push(format!("{path} is left alone, since it {why}"));
         }
     }
     notes
 }
 
-pub fn on_skipped_files(library: &Library) -> Option<String> {
-    let skipped = library.skipped.borrow();
+/// The files that a plan file has made too long to be read at once. One that an agent loads has its own limit.
+pub fn on_long_files(after: &Corpus, files: &[PlannedFile]) -> Vec<String> {
+    let receivers: BTreeSet<_> = files.iter().flat_map(|file| &file.moves).map(|moved| &moved.to).collect();
+    let long = receivers.into_iter().filter(|to| !after.readers().contains_key(to)).filter_map(|to| {
+        let bytes = after.project.snapshot.document(to)?.len;
+        let (size, most) = (words::bytes(bytes), words::number(LARGEST_MOVED_FILE_BYTES as u64));
+        let note = format!("{to} will have {size}. Agents read a file of over {most} only in part");
+        (bytes > LARGEST_MOVED_FILE_BYTES as u64).then_some(note)
+    });
+    long.collect()
+}
+
+/// What `check` will warn of, since text goes where the maintainer sent it.
+pub fn on_warnings(report: &Report) -> Vec<String> {
+    let warnings = report.findings.iter().filter(|finding| finding.severity == Severity::Warning);
+    let note = |finding: &Finding| {
+        format!("afterwards `check` warns, by {}: {}", finding.rule.name, finding.description.message)
+    };
+    warnings.take(MOST_WARNINGS).map(note).collect()
+}
+
+pub fn on_skipped_files(corpus: &Corpus) -> Option<String> {
+    let skipped = corpus.skipped.borrow();
     let paths = words::list(skipped.iter(), "and", 3);
     (!skipped.is_empty())
         .then(|| format!("Git LFS holds {paths}, so links from there to moved headings are not retargeted"))
@@ -50,7 +79,7 @@ pub fn add(
     plan: &mut Plan,
     workspace: &Workspace,
     request: &Request,
-    today: &Library,
+    today: &Corpus,
     is_empty_change: bool,
 ) -> Result<()> {
     let notes = &mut plan.diff.notes;
@@ -58,9 +87,7 @@ pub fn add(
         notes.push(format!("--spare {pattern} matches no Markdown file; a pattern is read from the root"));
     }
 
-    if let Ok(repository) = workspace.repository()
-        && repository.workdir().is_some()
-    {
+    if let Ok(repository) = workspace.repository() {
         let new = plan.edits.iter().filter(|edit| edit.old.is_none()).map(|edit| edit.path.clone());
         let ignored = repository.untracked(new)?.into_iter().filter(|(_, state)| *state == Untracked::Ignored);
         plan.ignored = ignored.map(|(path, _)| path).collect();
@@ -90,7 +117,7 @@ pub fn add(
 }
 
 /// The loaded files that the worktree has with other text, as after a blocked `git commit -a`. Line ends are git's doing.
-fn unstaged<'a>(workspace: &Workspace, today: &'a Library) -> Vec<&'a RepoPath> {
+fn unstaged<'a>(workspace: &Workspace, today: &'a Corpus) -> Vec<&'a RepoPath> {
     let (Some(disk), index) = (workspace.disk(), today.project.main_view()) else { return Vec::new() };
     let disk = index.on(today.project.check_out(disk));
     let with_lf = |document: &Document| document.text().ok().map(|text| text.replace("\r\n", "\n"));

@@ -6,9 +6,9 @@ use std::collections::HashSet;
 use crate::fix::choose::allot::{Allotment, Share};
 use crate::fix::demand::asked::Asked;
 use crate::fix::demand::limits::Demand;
-use crate::fix::divide::source::{Pin, Source};
+use crate::fix::divide::giver::{Giver, Pin};
 use crate::fix::plan::Obstacle;
-use crate::fix::read::library::Library;
+use crate::fix::read::corpus::Corpus;
 use crate::fix::request::Mode;
 use crate::gate::finding::Finding;
 use crate::gate::project::Project;
@@ -18,15 +18,16 @@ use crate::text::words;
 
 /// The demands that the files cannot meet, worst first.
 pub fn no_room(allotment: &Allotment<'_>, mode: Mode) -> Vec<Obstacle> {
-    let overs = allotment.demands.iter().enumerate().map(|(index, demand)| (demand, allotment.shortfall(index).0));
+    let overs =
+        allotment.demands.iter().enumerate().map(|(index, demand)| (demand, allotment.shortfall(index).of_limit));
     let mut unmet: Vec<_> = overs.filter(|(_, over)| *over > 0).collect();
     unmet.sort_by_key(|(_, over)| Reverse(*over));
     let mut seen = HashSet::new();
     unmet.retain(|(demand, _)| seen.insert((&demand.path, &demand.limit)));
     let obstacle = |(demand, over): (&Demand, i64)| {
         let shares = demand.files.iter().filter_map(|file| allotment.share(&file.path));
-        let opened = demand.files.iter().filter_map(|file| allotment.sources.opened(&file.path)?.ok());
-        let keeps_some = opened.into_iter().any(|source| source.pins.contains(&Some(Pin::Kept)));
+        let opened = demand.files.iter().filter_map(|file| allotment.givers.opened(&file.path)?.ok());
+        let keeps_some = opened.into_iter().any(|giver| giver.pins.contains(&Some(Pin::Kept)));
         let help = match mode {
             Mode::Change => {
                 "run `git codex-budget fix` without --mode change, which also mends the older loss, or accept \
@@ -47,14 +48,13 @@ pub fn no_room(allotment: &Allotment<'_>, mode: Mode) -> Vec<Obstacle> {
 fn reason(allotment: &Allotment<'_>, demand: &Demand, share: &Share, mode: Mode) -> String {
     let path = &share.document.path;
     let whole = demand.measure.of_file(&share.document).unwrap_or(0);
-    let kept =
-        demand.measure.spoken(whole.saturating_sub(share.selection.gain.0[demand.measure as usize].max(0) as u64));
-    match allotment.sources.opened(path) {
+    let kept = demand.measure.spoken(whole.saturating_sub(share.selection.gain[demand.measure].max(0) as u64));
+    match allotment.givers.opened(path) {
         Some(Err(why)) => format!("{path} is left alone, since it {why}"),
-        Some(Ok(source)) if mode == Mode::Change && source.surroundings.cut_at == 0 => {
+        Some(Ok(giver)) if mode == Mode::Change && giver.surroundings.cut_at == 0 => {
             format!("{path} gives nothing, since none of it is loaded, and so no pointer in it would be")
         }
-        Some(Ok(source)) => format!("{path} must keep {kept}: {}", what_stays(&source, mode)),
+        Some(Ok(giver)) => format!("{path} must keep {kept}: {}", what_stays(&giver, mode)),
         None if mode == Mode::Change && demand.root.as_ref() == Some(path) => {
             format!("{path} gives nothing, since it is the root file and this change did not make it larger")
         }
@@ -62,16 +62,16 @@ fn reason(allotment: &Allotment<'_>, demand: &Demand, share: &Share, mode: Mode)
     }
 }
 
-fn what_stays(source: &Source, mode: Mode) -> String {
-    let has = |is_it: fn(Pin) -> bool| source.pins.iter().flatten().any(|&pin| is_it(pin));
-    let is_cut = source.surroundings.cut_at < source.page.text.len();
+fn what_stays(giver: &Giver, mode: Mode) -> String {
+    let has = |is_it: fn(Pin) -> bool| giver.pins.iter().flatten().any(|&pin| is_it(pin));
+    let is_cut = giver.surroundings.cut_at < giver.page.text.len();
     let kinds = [
-        (source.page.structure.body > 3, "front matter"),
+        (giver.page.structure.body > 3, "front matter"),
         (has(|pin| pin == Pin::Sealed), "protected or generated blocks"),
         (has(|pin| matches!(pin, Pin::InTags(_) | Pin::Tag)), "text between tags"),
-        (has(|pin| pin == Pin::Kept), "the sections that you asked to keep"),
+        (has(|pin| pin == Pin::Kept), "the sections that you asked to keep or sent there"),
         (has(|pin| pin == Pin::Import), "imports"),
-        (has(|pin| pin == Pin::Linked), "headings that links rely on"),
+        (has(|pin| pin == Pin::Linked), "headings and definitions that links rely on"),
         (mode == Mode::Change && is_cut, "text whose pointer would be cut"),
         (true, "its title"),
         (true, "pointers"),
@@ -80,17 +80,17 @@ fn what_stays(source: &Source, mode: Mode) -> String {
 }
 
 /// The scopes that were asked about, and of which it cannot be said that they fit.
-pub fn unknown(library: &Library, asked: &Asked) -> Vec<Obstacle> {
-    let (project, help) = (&library.project, "mend that first, or leave the directory out with a PATH or --exclude");
+pub fn unknown(corpus: &Corpus, asked: &Asked) -> Vec<Obstacle> {
+    let (project, help) = (&corpus.project, "mend that first, or leave the directory out with a PATH or --exclude");
     let mut problems = Vec::new();
-    for chain in library.chains().iter().filter(|chain| chain.problem.is_some() && asked.covers(&chain.cwd)) {
+    for chain in corpus.chains().iter().filter(|chain| chain.problem.is_some() && asked.covers(&chain.cwd)) {
         for found in project.problems(chain) {
             if project.policy.severity(found.rule.name, found.severity) == Some(Severity::Error) {
                 problems.push((found.subject.path, found.description.message));
             }
         }
     }
-    let gaps = library.gaps().iter().filter(|gap| asked.covers(&gap.path));
+    let gaps = corpus.gaps().iter().filter(|gap| asked.covers(&gap.path));
     problems.extend(gaps.map(|gap| (gap.path.clone(), gap.to_string())));
     let mut seen = HashSet::new();
     problems.retain(|(_, message)| seen.insert(message.clone()));

@@ -5,7 +5,7 @@ use std::ops::Range;
 
 use foldhash::quality::FixedState;
 
-use super::version::{Version, is_in_definition, line_from, place, text_lines};
+use super::file_set::{FileSet, is_in_definition, line_from, place, text_lines};
 use crate::fix::read::page::Page;
 use crate::text::RepoPath;
 use crate::text::markdown::{Link, Target};
@@ -39,8 +39,8 @@ pub enum Takes {
 
 /// Describes the first fact of `before` that `after` lacks.
 pub fn first_loss(
-    before: &Version<'_>,
-    after: &Version<'_>,
+    before: &FileSet<'_>,
+    after: &FileSet<'_>,
     takes: impl Fn(&RepoPath) -> Option<Takes>,
 ) -> Option<String> {
     let mut kept = foldhash::HashMap::<u64, usize>::default();
@@ -63,7 +63,7 @@ pub fn first_loss(
     })
 }
 
-fn facts(version: &Version<'_>, page: &Page) -> Vec<Fact> {
+fn facts(file_set: &FileSet<'_>, page: &Page) -> Vec<Fact> {
     let structure = &page.structure;
     let mut facts = Vec::new();
     let mut add = |kind, range: &Range<usize>, detail: u64| {
@@ -77,7 +77,7 @@ fn facts(version: &Version<'_>, page: &Page) -> Vec<Fact> {
         add(Kind::Reference, &used.range, page.digest(&structure.definitions[used.definition].range));
     }
     for link in &structure.links {
-        landing(version, page, link).into_iter().for_each(|landing| add(Kind::Link, &link.range, landing));
+        landing(file_set, page, link).into_iter().for_each(|landing| add(Kind::Link, &link.range, landing));
     }
     for pair in &page.tags {
         let close = page.digest(&line_from(page, pair.close.start));
@@ -87,9 +87,9 @@ fn facts(version: &Version<'_>, page: &Page) -> Vec<Fact> {
 }
 
 /// What a link leads to: the line of its anchor if that can move, or else a path. `None` if it leads nowhere.
-fn landing(version: &Version<'_>, page: &Page, link: &Link) -> Option<u64> {
-    if let Some((path, anchor)) = (version.anchored_target)(&page.path, link)
-        && let Some(target) = version.pages.get(&path)
+fn landing(file_set: &FileSet<'_>, page: &Page, link: &Link) -> Option<u64> {
+    if let Some((path, anchor)) = (file_set.anchored_target)(&page.path, link)
+        && let Some(target) = file_set.pages.get(&path)
     {
         return Some(target.digest(&line_from(target, target.structure.anchors.named(&anchor)?)));
     }

@@ -6,7 +6,7 @@ use std::collections::hash_map::Entry;
 
 use foldhash::{HashMap, HashSet};
 
-use super::version::{Version, is_in_definition, line_from, place, text_lines};
+use super::file_set::{FileSet, is_in_definition, line_from, place, text_lines};
 use crate::fix::pointer;
 use crate::fix::read::page::{Page, is_blank};
 use crate::text::RepoPath;
@@ -26,8 +26,8 @@ type Trail<'a> = Vec<(usize, Place<'a>)>;
 
 /// Describes the first line that is out of place. `is_extended` says which files were there already and take more text.
 pub fn first_fault(
-    before: &Version<'_>,
-    after: &Version<'_>,
+    before: &FileSet<'_>,
+    after: &FileSet<'_>,
     fix_dir: &str,
     is_extended: impl Fn(&RepoPath) -> bool,
 ) -> Option<String> {
@@ -61,9 +61,9 @@ fn lines(page: &Page) -> impl Iterator<Item = (usize, u64)> {
     text_lines(page).filter(|line| !is_in_definition(page, line.start)).map(|line| (line.start, page.digest(&line)))
 }
 
-fn places<'a>(version: &Version<'a>) -> Places<'a> {
+fn places<'a>(file_set: &FileSet<'a>) -> Places<'a> {
     let mut places = Places::default();
-    for &page in version.pages.values() {
+    for &page in file_set.pages.values() {
         lines(page).for_each(|(offset, digest)| note(&mut places, digest, Place { page, offset }));
     }
     places
@@ -92,9 +92,11 @@ fn around_old_pointers(
 ) -> Option<usize> {
     let [pointers, new_pointers] =
         [old, new].map(|page| pointer::find(&page.path, &page.text, &page.structure, fix_dir));
+    let mut counts = HashMap::<_, usize>::default();
+    new_pointers.iter().for_each(|pointer| *counts.entry(&pointer.target).or_default() += 1);
     pointers.iter().find_map(|pointer| {
         // Text that a plan file sends to the same file gets a pointer of its own, and goes to the end.
-        if new_pointers.iter().filter(|other| other.target == pointer.target).count() != 1 {
+        if counts.get(&pointer.target) != Some(&1) {
             return None;
         }
         let is_old_text = |(_, new): &&(usize, Place<'_>)| {
@@ -165,7 +167,7 @@ fn items(page: &Page, fix_dir: &str) -> HashMap<usize, (Option<u64>, Option<u64>
         match block.kind {
             BlockKind::Item => _ = items.insert(block.range.start, (lead_in, block.number)),
             BlockKind::Footnote => {}
-            _ if pointers.iter().any(|pointer| pointer.block == block.range) => {}
+            _ if pointers.binary_search_by_key(&block.range.start, |pointer| pointer.block.start).is_ok() => {}
             BlockKind::Paragraph if text.ends_with(':') && !text.starts_with(is_blank) => {
                 let last_line = block.range.start + text.rfind('\n').map_or(0, |end| end + 1);
                 lead_in = Some(page.digest(&line_from(page, last_line)));

@@ -3,15 +3,15 @@
 use std::collections::BTreeMap;
 
 use super::facts::{self, Takes};
+use super::file_set::FileSet;
 use super::order;
-use super::version::Version;
-use crate::fix::read::library::Library;
+use crate::fix::read::corpus::Corpus;
 use crate::fix::read::page::Page;
 use crate::fix::rewrite::edits::Rewritten;
 use crate::text::{Error, RepoPath, Result};
 
 /// Fails unless the text survives, in its order and with its meaning, and every link leads where it did.
-pub fn prove(before: &Library, after: &Library, rewritten: &Rewritten) -> Result<()> {
+pub fn prove(before: &Corpus, after: &Corpus, rewritten: &Rewritten) -> Result<()> {
     let edited = rewritten.edited.iter().map(|path| Page::read(&after.project.snapshot, path));
     let edited: Vec<_> = edited.collect::<Result<_>>()?;
     let old: BTreeMap<_, _> =
@@ -19,18 +19,18 @@ pub fn prove(before: &Library, after: &Library, rewritten: &Rewritten) -> Result
     let mut new = old.clone();
     new.extend(edited.iter().map(|page| (&page.path, page)));
     let mut takes = BTreeMap::new();
-    for to in rewritten.destinations.iter().flatten().filter(|to| old.contains_key(to)) {
+    for to in rewritten.placed.iter().flatten().map(|placed| &placed.to).filter(|to| old.contains_key(to)) {
         takes.insert(to, if rewritten.reused.contains_key(to) { Takes::Replacement } else { Takes::More });
     }
-    let old = Version { pages: old, anchored_target: &|file, link| before.anchored_target(file, link) };
-    let new = Version { pages: new, anchored_target: &|file, link| after.anchored_target(file, link) };
+    let old = FileSet { pages: old, anchored_target: &|file, link| before.anchored_target(file, link) };
+    let new = FileSet { pages: new, anchored_target: &|file, link| after.anchored_target(file, link) };
     let flaw = first_flaw(&old, &new, &before.project.policy.fix_dir, |path| takes.get(path).copied());
     flaw.map_or(Ok(()), |flaw| Err(disproved(&flaw)))
 }
 
 pub(super) fn first_flaw(
-    before: &Version<'_>,
-    after: &Version<'_>,
+    before: &FileSet<'_>,
+    after: &FileSet<'_>,
     fix_dir: &str,
     takes: impl Fn(&RepoPath) -> Option<Takes>,
 ) -> Option<String> {

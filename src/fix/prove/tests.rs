@@ -1,8 +1,8 @@
 //! The proof must fail for each kind of harm.
 
 use super::facts::Takes;
+use super::file_set::FileSet;
 use super::proof::first_flaw;
-use super::version::Version;
 use crate::fix::read::page::Page;
 use crate::text::RepoPath;
 use crate::text::markdown::{Link, Target};
@@ -21,7 +21,7 @@ fn flaw(before: [&str; 2], after: [&str; 2]) -> Option<String> {
         let target = Target::resolve(file, &link.destination)?;
         Some((target.path, target.anchor?))
     };
-    let [old, new] = pages.each_ref().map(|pages: &Vec<Page>| Version {
+    let [old, new] = pages.each_ref().map(|pages: &Vec<Page>| FileSet {
         pages: pages.iter().map(|page| (&page.path, page)).collect(),
         anchored_target,
     });

@@ -1,7 +1,7 @@
 //! Reads the Markdown files of a snapshot, and finds out who relies on them.
 
 pub mod copies;
-pub mod library;
+pub mod corpus;
 pub mod page;
 pub mod readers;
 pub mod size;

@@ -1,5 +1,7 @@
 //! A Markdown file as `fix` reads it: the stored text, its structure, and what must stay as it is.
 
+use std::cell::OnceCell;
+use std::collections::HashMap;
 use std::hash::{BuildHasher, Hash, Hasher};
 use std::ops::Range;
 
@@ -9,7 +11,7 @@ use foldhash::quality::FixedState;
 use super::size::Size;
 use super::tags::{self, TagKind, TagPair};
 use crate::repo::snapshot::{File, Kind, MAX_DOCUMENT_BYTES, Snapshot};
-use crate::text::markdown::{self, MOST_PARSED_BYTES, Structure};
+use crate::text::markdown::{self, BlockKind, MOST_PARSED_BYTES, Structure};
 use crate::text::{Error, RepoPath, Result, lines, words};
 
 const NOT_TEXT: &str = "is not UTF-8, or has a NUL byte";
@@ -28,6 +30,14 @@ pub struct Page {
     pub frozen: Option<String>,
     /// Protected sections and blocks between markers, in which not a byte may change.
     pub sealed: Vec<Range<usize>>,
+    line_starts: OnceCell<Vec<usize>>,
+}
+
+/// A line that defines a link label or a footnote again. It has no effect while the first definition is above it.
+pub struct Redefinition {
+    pub line: Range<usize>,
+    /// The index of the first.
+    pub definition: usize,
 }
 
 impl Page {
@@ -65,7 +75,7 @@ impl Page {
             _ => "\n",
         };
         let (tags, sealed) = (tags::pairs(&text, &structure), blocks.unwrap_or_default());
-        Self { path, text, structure, tags, line_end, adds_cr: false, frozen, sealed }
+        Self { path, text, structure, tags, line_end, adds_cr: false, frozen, sealed, line_starts: OnceCell::new() }
     }
 
     /// As checked out.
@@ -90,20 +100,68 @@ impl Page {
     }
 
     /// The offset at which each line begins, and then the end of the text.
-    pub fn line_starts(&self) -> Vec<usize> {
-        lines::spans(self.text.as_bytes()).map(|span| span.start).chain([self.text.len()]).collect()
+    pub fn line_starts(&self) -> &[usize] {
+        let find = || lines::spans(self.text.as_bytes()).map(|span| span.start).chain([self.text.len()]).collect();
+        self.line_starts.get_or_init(find)
     }
 
-    /// A digest of some text without what a move may change: link destinations, an item's number and the last line end.
+    /// The line that holds the byte at `offset`, counted from 0.
+    pub fn line_at(&self, offset: usize) -> usize {
+        self.line_starts().partition_point(|&start| start <= offset) - 1
+    }
+
+    /// The words of the heading at `offset`, if it is one whose level can change.
+    pub fn heading_words(&self, offset: usize) -> Option<Range<usize>> {
+        let block = &self.structure.block_at(offset).filter(|block| block.kind == BlockKind::Heading)?.range;
+        let words = markdown::heading_words(&self.text[block.clone()])?;
+        Some(block.start + words.start..block.start + words.end)
+    }
+
+    /// Whether no line of prose has a space beyond this column, which is how linters judge the length of a line.
+    pub fn is_wrapped_at(&self, columns: usize) -> bool {
+        let is_prose = |kind| matches!(kind, BlockKind::Paragraph | BlockKind::Item | BlockKind::Quote);
+        let prose = self.structure.blocks.iter().filter(|block| is_prose(block.kind));
+        prose.flat_map(|block| self.text[block.range.clone()].split(['\r', '\n'])).all(|line| {
+            let is_one_link = line.starts_with(['[', '!']) && line.ends_with(')');
+            is_one_link || !line.trim_end().chars().skip(columns).any(is_blank)
+        })
+    }
+
+    pub fn redefinitions(&self) -> Vec<Redefinition> {
+        let definitions = &self.structure.definitions;
+        let first: HashMap<_, _> =
+            (0..definitions.len()).rev().map(|index| (&definitions[index].label, index)).collect();
+        let later = definitions.first().map_or(&[][..], |top| &self.line_starts()[self.line_at(top.range.start)..]);
+        let redefinition = |ends: &[usize]| {
+            let line =
+                self.text[ends[0]..ends[1]].trim_start_matches(|c: char| c.is_ascii_digit() || " \t>-*+.)".contains(c));
+            let label = line.strip_prefix('[')?.split_once("]:")?.0.split_whitespace().collect::<Vec<_>>().join(" ");
+            let definition = *first.get(&label.to_lowercase().to_uppercase())?;
+            let is_again =
+                definitions[definition].range.start < ends[0] && !self.structure.outline.is_verbatim(ends[1] - 1);
+            is_again.then(|| Redefinition { line: ends[0]..ends[1], definition })
+        };
+        later.windows(2).filter_map(redefinition).collect()
+    }
+
+    /// A digest of some text without what a move may change: link destinations, a heading's marks, an item's number and
+    /// line ends.
     pub fn digest(&self, range: &Range<usize>) -> u64 {
+        let range = match self.heading_words(range.start).filter(|words| range.start < words.end) {
+            Some(words) => range.start.max(words.start).min(range.end)..range.end.min(words.end),
+            None => range.clone(),
+        };
         let end = range.start + self.text[range.clone()].trim_end_matches(is_blank).len();
         let mut hasher = FixedState::default().build_hasher();
+        let mut add = |text: &str| {
+            text.split(['\r', '\n']).filter(|line| !line.is_empty()).for_each(|line| line.hash(&mut hasher))
+        };
         let mut start = written_number(&self.text, range.start).map_or(range.start, |digits| digits.end.min(end));
         for link in within(&self.structure.links, &(start..end), |link| link.written.start) {
-            self.text[start..link.written.start].hash(&mut hasher);
+            add(&self.text[start..link.written.start]);
             start = link.written.end.min(end);
         }
-        self.text[start..end].hash(&mut hasher);
+        add(&self.text[start..end]);
         hasher.finish()
     }
 }

@@ -15,6 +15,8 @@ pub struct Audience {
     pub in_part: usize,
     /// The file is on the chain, but is cut before the text.
     pub lost: usize,
+    /// How many of them all load it afterwards, in the file that it goes to.
+    pub keep: usize,
 }
 
 /// How the chains read one real file.
@@ -49,7 +51,7 @@ impl Readers {
 
     /// `range` is as checked out. `None` if no chain of the harness has the file.
     pub fn audience(&self, harness: &'static Harness, range: Range<u64>) -> Option<Audience> {
-        let mut audience = Audience { harness, whole: 0, in_part: 0, lost: 0 };
+        let mut audience = Audience { harness, whole: 0, in_part: 0, lost: 0, keep: 0 };
         for (&(_, read), chains) in self.reads.iter().filter(|((name, _), _)| *name == harness.name) {
             if read >= range.end {
                 audience.whole += chains;

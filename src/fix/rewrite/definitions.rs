@@ -4,6 +4,10 @@ use std::collections::BTreeSet;
 use std::ops::Range;
 
 use crate::fix::read::page::{Page, is_blank, within};
+use crate::text::markdown::{self, Block, BlockKind};
+
+/// Among the texts, the one that stays in the file.
+pub const ORIGIN: usize = 0;
 
 /// A definition that no list item or quote holds.
 pub struct Definition<'a> {
@@ -11,6 +15,8 @@ pub struct Definition<'a> {
     pub label: &'a str,
     /// The indices of the texts that need it.
     pub homes: BTreeSet<usize>,
+    /// Whether the blocks before and after it would run together without it.
+    pub parts_blocks: bool,
 }
 
 /// Those of `page`, in order. `texts` has for each new text the ranges of the page that go into it.
@@ -33,17 +39,35 @@ pub fn homes<'a>(page: &'a Page, texts: &[Vec<Range<usize>>]) -> Vec<Definition<
             spread(&mut homes, used.definition, home);
         }
     }
+    page.redefinitions().iter().for_each(|again| spread(&mut homes, again.definition, ORIGIN));
+    let mut in_order: Vec<_> = ranges().filter(|(_, range)| !range.is_empty()).collect();
+    in_order.sort_by_key(|(_, range)| (range.start, range.end));
     for (index, definition) in structure.definitions.iter().enumerate() {
-        // Without the definition, an indented block after it could become a part of the block before.
-        let rest = &page.text[definition.range.end..];
-        let shields = rest[..rest.len() - rest.trim_start_matches(is_blank).len()].ends_with([' ', '\t']);
-        if homes[index].is_empty() || shields || !page.may_edit(&definition.range) {
-            for (home, _) in ranges().filter(|(_, range)| range.contains(&definition.range.start)) {
-                spread(&mut homes, index, home);
+        if homes[index].is_empty() || parts_blocks(page, &definition.range) || !page.may_edit(&definition.range) {
+            let before = &in_order[..in_order.partition_point(|(_, range)| range.start <= definition.range.start)];
+            if let Some((home, _)) = before.iter().rfind(|(_, range)| range.contains(&definition.range.start)) {
+                spread(&mut homes, index, *home);
             }
         }
     }
     let all = structure.definitions.iter().zip(homes).filter(|(definition, _)| structure.is_top_level(definition));
-    all.map(|(definition, homes)| Definition { range: definition.range.clone(), label: &definition.label, homes })
-        .collect()
+    let definition = |(found, homes): (&'a markdown::Definition, _)| Definition {
+        range: found.range.clone(),
+        label: &found.label,
+        homes,
+        parts_blocks: parts_blocks(page, &found.range),
+    };
+    all.map(definition).collect()
+}
+
+/// An indented block after a definition could become a part of the block before it, and two lists could become one.
+fn parts_blocks(page: &Page, definition: &Range<usize>) -> bool {
+    let (blocks, rest) = (&page.structure.blocks, &page.text[definition.end..]);
+    let gap = &rest[..rest.len() - rest.trim_start_matches(is_blank).len()];
+    let (before, after) = blocks.split_at(blocks.partition_point(|block| block.range.start < definition.end));
+    let is_item = |block: &Block| block.kind == BlockKind::Item;
+    let follows_list = || before.iter().rfind(|block| block.kind != BlockKind::Footnote).is_some_and(is_item);
+    let precedes_list =
+        after.first().is_some_and(|next| is_item(next) && next.range.start == definition.end + gap.len());
+    gap.ends_with([' ', '\t']) || (precedes_list && follows_list())
 }

@@ -1,16 +1,52 @@
 //! A file as it will be: ranges of today's files and new lines, with a blank line at each joint.
 
+use std::collections::HashMap;
 use std::ops::Range;
 use std::rc::Rc;
 
-use crate::fix::read::page::{Page, is_blank, written_number};
+use crate::fix::read::page::{Page, is_blank, within, written_number};
+use crate::text::RepoPath;
 use crate::text::encoding::without_bom;
-use crate::text::{RepoPath, lines};
+use crate::text::markdown::{Heading, Outline};
 
-/// An echo is a heading that is also in another file, which is where links to it lead.
 pub enum Piece {
-    Copied { page: Rc<Page>, range: Range<usize>, is_echo: bool },
+    /// An echo is text that is also in another file, which is where links to it lead.
+    Copied {
+        page: Rc<Page>,
+        range: Range<usize>,
+        is_echo: bool,
+    },
     Written(String),
+    /// The line of a new heading. `origin` says where the maintainer gave it, if they did.
+    Title {
+        line: String,
+        heading: Heading,
+        origin: Option<String>,
+    },
+}
+
+/// What to write in place of some bytes of a copied text.
+pub struct Replacement {
+    pub range: Range<usize>,
+    pub text: String,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum LineOrigin<'a> {
+    /// The line is counted from 0.
+    Copied {
+        path: &'a RepoPath,
+        line: usize,
+    },
+    Written,
+    /// It was added at a joint.
+    Blank,
+}
+
+pub struct DraftHeading<'a> {
+    pub heading: &'a Heading,
+    /// The file that it comes from, if the links to it are to lead here.
+    pub home_of: Option<&'a RepoPath>,
 }
 
 pub struct Draft {
@@ -18,12 +54,14 @@ pub struct Draft {
     /// The file as it is, unless it is new.
     pub old: Option<Rc<Page>>,
     pub pieces: Vec<Piece>,
-    line_end: &'static str,
+    pub line_end: &'static str,
+    /// The new level of each heading that comes from another file, by that file and its offset there.
+    pub levels: HashMap<(RepoPath, usize), u8>,
 }
 
 impl Draft {
     pub fn new(path: RepoPath, old: Option<Rc<Page>>, line_end: &'static str) -> Self {
-        Self { path, old, pieces: Vec::new(), line_end }
+        Self { path, old, pieces: Vec::new(), line_end, levels: HashMap::new() }
     }
 
     pub fn unchanged(page: &Rc<Page>) -> Self {
@@ -67,15 +105,67 @@ impl Draft {
     }
 
     /// Adds a paragraph.
-    pub fn write(&mut self, line: &str) {
-        self.end_lines(2);
-        self.pieces.push(Piece::Written(format!("{line}{}", self.line_end)));
+    pub fn write(&mut self, lines: &[impl AsRef<str>]) {
+        if !lines.is_empty() {
+            self.end_lines(2);
+            self.pieces.push(Piece::Written(lines.iter().flat_map(|line| [line.as_ref(), self.line_end]).collect()));
+        }
     }
 
-    /// Adds a line to the last paragraph.
-    pub fn continue_with(&mut self, line: &str) {
-        self.end_lines(1);
-        self.pieces.push(Piece::Written(format!("{line}{}", self.line_end)));
+    pub fn write_title(&mut self, level: u8, words: &str, origin: Option<&str>) {
+        let line = format!("{} {words}{}", "#".repeat(level.into()), self.line_end);
+        if let Some(heading) = Outline::parse(line.as_bytes()).headings.pop() {
+            self.end_lines(2);
+            self.pieces.push(Piece::Title { line, heading, origin: origin.map(str::to_owned) });
+        }
+    }
+
+    /// The new marks of the headings in some copied text, in order.
+    pub fn shifts(&self, page: &Page, range: &Range<usize>) -> Vec<Replacement> {
+        let mut shifts = Vec::new();
+        for heading in within(&page.structure.outline.headings, range, |heading| heading.offset) {
+            if let Some(&level) = self.levels.get(&(page.path.clone(), heading.offset))
+                && let Some((block, words)) =
+                    page.structure.block_at(heading.offset).zip(page.heading_words(heading.offset))
+            {
+                let marks = "#".repeat(level.into()) + if words.is_empty() { "" } else { " " };
+                let end = block.range.start + page.text[block.range.clone()].trim_end_matches(['\r', '\n']).len();
+                shifts.push(Replacement { range: block.range.start..words.start, text: marks });
+                shifts.push(Replacement { range: words.end..end, text: String::new() });
+            }
+        }
+        shifts
+    }
+
+    /// Where the maintainer gave a title that another heading of the file has too.
+    pub fn repeated_title(&self) -> Option<(&str, &str)> {
+        let mut counts = HashMap::<_, usize>::new();
+        self.headings().iter().for_each(|found| *counts.entry(&found.heading.title).or_default() += 1);
+        self.pieces.iter().find_map(|piece| match piece {
+            Piece::Title { heading, origin: Some(origin), .. } if counts[&heading.title] > 1 => {
+                Some((&*heading.title, &**origin))
+            }
+            _ => None,
+        })
+    }
+
+    pub fn headings(&self) -> Vec<DraftHeading<'_>> {
+        let mut all = Vec::new();
+        for piece in &self.pieces {
+            match piece {
+                Piece::Copied { page, range, is_echo } => {
+                    let inside = within(&page.structure.outline.headings, range, |heading| heading.offset);
+                    all.extend(
+                        inside
+                            .iter()
+                            .map(|heading| DraftHeading { heading, home_of: (!is_echo).then_some(&page.path) }),
+                    );
+                }
+                Piece::Title { heading, .. } => all.push(DraftHeading { heading, home_of: None }),
+                Piece::Written(_) => {}
+            }
+        }
+        all
     }
 
     /// Drops blank lines at the end, unless they ended this file before.
@@ -87,23 +177,35 @@ impl Draft {
         }
     }
 
-    /// For each line, the file that it comes from and its line there, counted from 0. `None` for a new one.
-    pub fn line_origins(&self) -> Vec<Option<(&RepoPath, usize)>> {
+    pub fn line_origins(&self) -> Vec<LineOrigin<'_>> {
         let mut origins = Vec::new();
         for piece in &self.pieces {
             match piece {
                 Piece::Copied { page, range, .. } => {
-                    let first = lines::line_at(page.text.as_bytes(), range.start) - 1;
-                    let count = page.text[range.clone()].matches('\n').count();
-                    origins.extend((first..first + count).map(|line| Some((&page.path, line))));
+                    // An underline that is dropped takes its line along.
+                    let dropped = self
+                        .shifts(page, range)
+                        .into_iter()
+                        .filter(|shift| page.text[shift.range.clone()].contains('\n'));
+                    let dropped: Vec<_> = dropped.map(|shift| page.line_at(shift.range.end - 1)).collect();
+                    let first = page.line_at(range.start);
+                    let lines = first..first + page.text[range.clone()].matches('\n').count();
+                    origins.extend(
+                        lines
+                            .filter(|line| dropped.binary_search(line).is_err())
+                            .map(|line| LineOrigin::Copied { path: &page.path, line }),
+                    );
                 }
-                Piece::Written(text) => origins.extend(text.matches('\n').map(|_| None)),
+                Piece::Written(text) | Piece::Title { line: text, .. } => {
+                    let origin = if text.trim().is_empty() { LineOrigin::Blank } else { LineOrigin::Written };
+                    origins.extend(text.matches('\n').map(|_| origin));
+                }
             }
         }
         if let Some(Piece::Copied { page, range, .. }) = self.pieces.last()
             && !page.text[range.clone()].ends_with('\n')
         {
-            origins.push(Some((&page.path, lines::line_at(page.text.as_bytes(), range.end) - 1)));
+            origins.push(LineOrigin::Copied { path: &page.path, line: page.line_at(range.end - 1) });
         }
         origins
     }
@@ -128,7 +230,7 @@ impl Draft {
         for piece in self.pieces.iter().rev() {
             let text = match piece {
                 Piece::Copied { page, range, .. } => without_bom(&page.text[range.clone()]),
-                Piece::Written(text) => text,
+                Piece::Written(text) | Piece::Title { line: text, .. } => text,
             };
             let content = text.trim_end_matches(is_blank);
             let tail = &text[content.len()..];

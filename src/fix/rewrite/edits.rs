@@ -1,102 +1,96 @@
 //! Turns the moves of all the files into edits.
 
-use std::collections::{BTreeMap, HashMap, HashSet};
+use std::collections::{BTreeMap, HashSet};
 use std::rc::Rc;
 
+use super::arrival::{Arrival, Receiver};
 use super::definitions;
 use super::draft::Draft;
-use super::layout::Layout;
+use super::layout::{Labels, Layout};
+use super::placing::{self, FileMoves, Placed};
 use super::relink::Relinker;
-use crate::fix::choose::moves::Move;
-use crate::fix::choose::names::{self, Taken};
 use crate::fix::choose::returned;
-use crate::fix::divide::source::Source;
-use crate::fix::divide::sources::Sources;
+use crate::fix::divide::giver::Giver;
+use crate::fix::divide::givers::Givers;
 use crate::fix::read::page::Page;
 use crate::repo::git::FileEdit;
-use crate::text::{RepoPath, Result};
-
-/// The moves of one file.
-pub struct FileMoves {
-    pub source: Rc<Source>,
-    pub moves: Vec<Move>,
-    /// Whether they are of text that has come back, and replace what their files have of it.
-    pub has_returned: bool,
-}
+use crate::text::{Error, RepoPath, Result, words};
 
 /// How some edits came about.
 pub struct Rewritten {
     pub edited: Vec<RepoPath>,
     /// The files that are edited, and those that link to their anchors.
     pub drafts: Vec<Draft>,
-    /// For each file that gives, where each of its moves goes.
-    pub destinations: Vec<Vec<RepoPath>>,
+    /// For each file that gives, for each of its moves.
+    pub placed: Vec<Vec<Placed>>,
     /// The files that text returns to, each with the number of its passages that are nowhere else.
     pub reused: BTreeMap<RepoPath, usize>,
 }
 
-pub fn rewrite(sources: &Sources<'_>, files: &[FileMoves]) -> Result<(Vec<FileEdit>, Rewritten)> {
-    let library = sources.library;
-    let destinations = destinations(sources, files);
-    let layouts: Vec<_> = files.iter().map(|file| Layout::new(&file.source, &file.moves)).collect();
-    let mut drafts = BTreeMap::new();
-    for (layout, destinations) in layouts.iter().zip(&destinations) {
-        let draft = layout.what_stays(destinations);
-        drafts.insert(draft.path.clone(), draft);
-    }
-    for (file, layout) in files.iter().zip(&layouts) {
+pub fn rewrite(givers: &Givers<'_>, files: &[FileMoves]) -> Result<(Vec<FileEdit>, Rewritten)> {
+    let corpus = givers.corpus;
+    let placed = placing::place(&corpus.project.snapshot, files);
+    let layouts: Vec<_> = files.iter().map(|file| Layout::new(&file.giver, &file.moves)).collect();
+    let (mut drafts, mut arrivals) = (BTreeMap::new(), BTreeMap::<_, Vec<_>>::new());
+    for (layout, placed) in layouts.iter().zip(&placed) {
+        drafts.insert(layout.giver.page.path.clone(), layout.what_stays(placed));
         let mut joining = BTreeMap::<_, Vec<_>>::new();
-        for (index, moved) in file.moves.iter().enumerate() {
-            moved.joins.into_iter().for_each(|pointer| joining.entry(pointer).or_default().push(index));
+        for (index, (moved, Placed { to, .. })) in layout.moves.iter().zip(placed).enumerate() {
+            match moved.joins {
+                Some(pointer) => joining.entry(pointer).or_default().push(index),
+                None => arrivals.entry(to).or_default().push(Arrival { layout, index }),
+            }
         }
         for (pointer, indices) in joining {
-            let draft = layout.joined(file.source.moved_file(pointer).expect("a move joins it"), &indices);
+            let draft = layout.joined(layout.giver.moved_file(pointer).expect("a move joins it"), &indices);
             drafts.insert(draft.path.clone(), draft);
         }
     }
 
-    let (mut labels, mut reused) = (HashMap::<RepoPath, HashSet<String>>::new(), BTreeMap::new());
-    for ((file, layout), destinations) in files.iter().zip(&layouts).zip(&destinations) {
-        let mut orphans = Vec::new();
-        for (index, to) in destinations.iter().enumerate().filter(|&(index, _)| file.moves[index].joins.is_none()) {
-            if !drafts.contains_key(to) {
-                let exists = library.project.snapshot.entry(to)?.is_some();
-                let draft = match exists.then(|| library.page(to)).transpose()? {
-                    Some(old) if file.has_returned => {
-                        orphans.push(old.clone());
-                        Draft::new(to.clone(), Some(old), file.source.page.line_end)
-                    }
-                    Some(old) => Draft::unchanged(&old),
-                    None => Draft::new(to.clone(), None, file.source.page.line_end),
-                };
-                drafts.insert(to.clone(), draft);
+    let mut reused = BTreeMap::new();
+    for (to, arrivals) in arrivals {
+        let old = corpus.project.snapshot.entry(to)?.map(|_| corpus.page(to)).transpose()?;
+        let giver = arrivals[0].layout.giver;
+        let draft = match old {
+            Some(old) if arrivals[0].moved().has_returned && !drafts.contains_key(to) => {
+                let (draft, left_over) = refill(&old, giver, &arrivals);
+                reused.insert(to.clone(), left_over);
+                draft
             }
-            let draft = drafts.get_mut(to).expect("it was just made");
-            let labels = labels.entry(to.clone()).or_insert_with(|| {
-                let old = draft.old.iter().filter(|_| !file.has_returned).flat_map(|old| &old.structure.definitions);
-                old.map(|definition| definition.label.clone()).collect()
-            });
-            layout.append(draft, index, destinations[..index].iter().rposition(|other| other == to), labels);
-        }
-        for orphan in orphans {
-            let (draft, labels) = (drafts.get_mut(&orphan.path), &labels[&orphan.path]);
-            let count = keep_left_over(draft.expect("text went to it"), &orphan, &file.source, labels);
-            reused.insert(orphan.path.clone(), count);
+            Some(old) => {
+                let mut draft = drafts.remove(to).unwrap_or_else(|| Draft::unchanged(&old));
+                let mut labels = old.structure.definitions.iter().map(|definition| definition.label.clone()).collect();
+                let text = (!old.structure.blocks.is_empty()).then_some(&*old);
+                Receiver::new(&mut draft, &mut labels, text).receive(&arrivals, text.is_none());
+                draft
+            }
+            None => {
+                let mut draft = Draft::new(to.clone(), None, giver.page.line_end);
+                Receiver::new(&mut draft, &mut Labels::new(), None).receive(&arrivals, true);
+                draft
+            }
+        };
+        drafts.insert(to.clone(), draft);
+    }
+    for draft in drafts.values_mut() {
+        draft.finish();
+        if let Some((title, origin)) = draft.repeated_title() {
+            let error = Error::new(format!("{} would have the heading {} twice", draft.path, words::quoted(title)));
+            return Err(error.at(origin).help("give another `title`, or none"));
         }
     }
 
-    drafts.values_mut().for_each(Draft::finish);
     let mut read_only = HashSet::new();
-    for referral in files.iter().flat_map(|file| &sources.referrals[&file.source.page.path]) {
+    for referral in files.iter().flat_map(|file| &givers.referrals[&file.giver.page.path]) {
         drafts.entry(referral.from.path.clone()).or_insert_with(|| {
-            if !sources.may_relink(&referral.from) {
+            if !givers.may_relink(&referral.from) {
                 read_only.insert(&referral.from.path);
             }
             Draft::unchanged(&referral.from)
         });
     }
     let drafts: Vec<_> = drafts.into_values().collect();
-    let relinker = Relinker::new(library, &drafts);
+    let relinker = Relinker::new(corpus, &drafts);
     let edits = drafts.iter().filter(|draft| !read_only.contains(&draft.path)).map(|draft| FileEdit {
         path: draft.path.clone(),
         old: draft.old.as_ref().map(|old| old.text.clone()),
@@ -104,46 +98,27 @@ pub fn rewrite(sources: &Sources<'_>, files: &[FileMoves]) -> Result<(Vec<FileEd
     });
     let edits: Vec<_> = edits.filter(|edit| edit.old.as_ref() != Some(&edit.new)).collect();
     let edited = edits.iter().map(|edit| edit.path.clone()).collect();
-    Ok((edits, Rewritten { edited, drafts, destinations, reused }))
+    Ok((edits, Rewritten { edited, drafts, placed, reused }))
 }
 
-/// Adds to a reused file what only it has, since nothing may be lost. Returns how many passages those are.
-fn keep_left_over(draft: &mut Draft, orphan: &Rc<Page>, source: &Source, labels: &HashSet<String>) -> usize {
-    let left_over = [returned::left_over(orphan, source)];
-    left_over[0].iter().for_each(|range| draft.copy(orphan, range.clone(), false));
-    for definition in definitions::homes(orphan, &left_over) {
-        let is_elsewhere = source.page.structure.definitions.iter().any(|ours| ours.label == definition.label);
+/// A file with the text that has come back to it, and then what only it has, since nothing may be lost. Also returns how
+/// many passages those are.
+fn refill(orphan: &Rc<Page>, giver: &Giver, arrivals: &[Arrival<'_>]) -> (Draft, usize) {
+    let (mut draft, mut labels) =
+        (Draft::new(orphan.path.clone(), Some(orphan.clone()), giver.page.line_end), Labels::new());
+    let mut left_over = returned::left_over(orphan, giver);
+    let title = orphan.structure.title().filter(|title| left_over.first() == Some(title));
+    if title.is_some() {
+        draft.copy(orphan, left_over.remove(0), false);
+    }
+    Receiver::new(&mut draft, &mut labels, title.as_ref().map(|_| &**orphan)).receive(arrivals, title.is_none());
+
+    left_over.iter().for_each(|range| draft.copy(orphan, range.clone(), false));
+    for definition in definitions::homes(orphan, std::slice::from_ref(&left_over)) {
+        let is_elsewhere = giver.page.structure.definitions.iter().any(|ours| ours.label == definition.label);
         if !labels.contains(definition.label) && (!definition.homes.is_empty() || !is_elsewhere) {
             draft.copy(orphan, definition.range, false);
         }
     }
-    left_over[0].len()
-}
-
-fn destinations(sources: &Sources<'_>, files: &[FileMoves]) -> Vec<Vec<RepoPath>> {
-    let named: Vec<_> = files.iter().flat_map(|file| &file.moves).filter_map(|moved| moved.to.as_ref()).collect();
-    let mut taken = HashMap::new();
-    let mut all = Vec::new();
-    for FileMoves { source, moves, .. } in files {
-        let folder = &source.surroundings.folder;
-        let taken = taken.entry(folder).or_insert_with(|| {
-            let listing = sources.library.project.snapshot.listing(folder);
-            let named = named.iter().filter(|to| to.dir() == *folder).map(|to| to.name());
-            Taken::new(listing.iter().map(|(name, _)| name).chain(named))
-        });
-        let destination = |moved: &Move| {
-            if let Some(file) = moved.joins.and_then(|pointer| source.moved_file(pointer)) {
-                return file.page.path.clone();
-            }
-            moved.to.clone().unwrap_or_else(|| {
-                // The parent's title tells two sections of one title apart. The parts of one section are numbered.
-                let section = &source.parts.sections[moved.section];
-                let parent = source.titles_above(moved.section).nth(1).map(names::slug);
-                let parent = if moved.passages.start == section.own.start { parent } else { None };
-                folder.join(taken.claim(&moved.slug(source), parent.as_deref()))
-            })
-        };
-        all.push(moves.iter().map(destination).collect());
-    }
-    all
+    (draft, left_over.len())
 }

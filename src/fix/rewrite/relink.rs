@@ -1,10 +1,11 @@
 //! Turns drafts into text, with each link leading where it led before.
 
 use std::collections::HashMap;
+use std::ops::Range;
 
-use super::draft::{Draft, Piece};
+use super::draft::{Draft, DraftHeading, Piece, Replacement};
 use crate::fix::links::{self, rebase, relative};
-use crate::fix::read::library::Library;
+use crate::fix::read::corpus::Corpus;
 use crate::fix::read::page::{Page, within};
 use crate::text::RepoPath;
 use crate::text::markdown::{self, Link};
@@ -17,14 +18,14 @@ struct Home {
 }
 
 pub struct Relinker<'a> {
-    library: &'a Library,
+    corpus: &'a Corpus,
     /// The files that are edited, as they are.
     pages: HashMap<&'a RepoPath, &'a Page>,
     homes: HashMap<(&'a RepoPath, usize), Home>,
 }
 
 impl<'a> Relinker<'a> {
-    pub fn new(library: &'a Library, drafts: &'a [Draft]) -> Self {
+    pub fn new(corpus: &'a Corpus, drafts: &'a [Draft]) -> Self {
         let pages: HashMap<_, _> = drafts.iter().flat_map(|draft| &draft.old).map(|old| (&old.path, &**old)).collect();
         let mut old_names = HashMap::new();
         let mut offsets = HashMap::new();
@@ -38,50 +39,55 @@ impl<'a> Relinker<'a> {
         }
         let mut homes = HashMap::new();
         for draft in drafts {
-            let mut headings = Vec::new();
             for piece in &draft.pieces {
-                let Piece::Copied { page, range, is_echo } = piece else { continue };
-                let inside = within(&page.structure.outline.headings, range, |heading| heading.offset);
-                headings.extend(inside.iter().map(|heading| (heading, (&page.path, heading.offset), *is_echo)));
-                if *is_echo {
-                    continue;
-                }
+                let Piece::Copied { page, range, is_echo: false } = piece else { continue };
                 for &offset in within(&offsets[&page.path], range, |&offset| offset) {
                     homes.insert((&page.path, offset), Home { path: draft.path.clone(), renamed: None });
                 }
             }
-            let names = markdown::heading_anchors(headings.iter().map(|&(heading, ..)| heading));
-            for ((_, place, is_echo), name) in headings.into_iter().zip(names) {
-                if !is_echo && name != old_names[&place] {
+            let headings = draft.headings();
+            let names = markdown::heading_anchors(headings.iter().map(|found| found.heading));
+            for (DraftHeading { heading, home_of }, name) in headings.into_iter().zip(names) {
+                if let Some(place) = home_of.map(|path| (path, heading.offset)).filter(|place| name != old_names[place])
+                {
                     homes.insert(place, Home { path: draft.path.clone(), renamed: Some(name) });
                 }
             }
         }
-        Self { library, pages, homes }
+        Self { corpus, pages, homes }
     }
 
     pub fn text(&self, draft: &Draft) -> String {
         let mut text = String::new();
         for piece in &draft.pieces {
-            let (page, range) = match piece {
-                Piece::Copied { page, range, .. } => (page, range),
-                Piece::Written(line) => {
-                    text += line;
-                    continue;
-                }
-            };
-            let mut copied_to = range.start;
-            for link in within(&page.structure.links, range, |link| link.written.start) {
-                if let Some(new) = self.destination(page, link, &draft.path)
-                    && (page.path != draft.path || page.may_edit(&link.range))
-                {
-                    text.extend([&page.text[copied_to..link.written.start], &new]);
-                    copied_to = link.written.end;
-                }
+            match piece {
+                Piece::Copied { page, range, .. } => text += &self.copied(draft, page, range),
+                Piece::Written(line) | Piece::Title { line, .. } => text += line,
             }
-            text += &page.text[copied_to..range.end];
         }
         text
+    }
+
+    fn copied(&self, draft: &Draft, page: &Page, range: &Range<usize>) -> String {
+        let mut replacements = draft.shifts(page, range);
+        for link in within(&page.structure.links, range, |link| link.written.start) {
+            if let Some(text) = self.destination(page, link, &draft.path)
+                && (page.path != draft.path || page.may_edit(&link.range))
+            {
+                replacements.push(Replacement { range: link.written.clone(), text });
+            }
+        }
+        replacements.sort_by_key(|replacement| (replacement.range.start, replacement.range.end));
+        let (mut text, mut copied_to) = (String::new(), range.start);
+        for replacement in &replacements {
+            text.extend([&page.text[copied_to..replacement.range.start], &replacement.text]);
+            copied_to = replacement.range.end;
+        }
+        text += &page.text[copied_to..range.end];
+        if page.line_end == draft.line_end {
+            return text;
+        }
+        text.replace("\r\n", "\n").replace('\r', "\n").replace('\n', draft.line_end)
     }
 
     /// What to write for a link of `page` that ends up in the file `holder`, unless that is what it has.
@@ -107,7 +113,7 @@ impl<'a> Relinker<'a> {
 
     /// For a link to an anchor in an edited file: that file, and where the anchor will be.
     fn home(&self, page: &Page, link: &Link) -> Option<(&RepoPath, &Home)> {
-        let (path, anchor) = self.library.anchored_target(&page.path, link)?;
+        let (path, anchor) = self.corpus.anchored_target(&page.path, link)?;
         let target = self.pages.get(&path)?;
         let offset = target.structure.anchors.named(&anchor)?;
         Some((&target.path, self.homes.get(&(&target.path, offset))?))

@@ -6,23 +6,23 @@ use bstr::ByteSlice;
 
 use crate::fix::demand::asked::Asked;
 use crate::fix::pointer::{self, Pointer};
-use crate::fix::read::library::Library;
+use crate::fix::read::corpus::Corpus;
 use crate::repo::git::FileEdit;
 use crate::text::Result;
 
 /// The edits that mend such paths, in the files that agents load and in those that their pointers lead to.
-pub fn edits(library: &Library, asked: &Asked) -> Result<Vec<FileEdit>> {
-    let (project, fix_dir, mut edits) = (&library.project, &library.project.policy.fix_dir, Vec::new());
-    let mut seen: BTreeSet<_> = library.readers().keys().filter(|path| asked.covers(path)).cloned().collect();
+pub fn edits(corpus: &Corpus, asked: &Asked) -> Result<Vec<FileEdit>> {
+    let (project, fix_dir, mut edits) = (&corpus.project, &corpus.project.policy.fix_dir, Vec::new());
+    let mut seen: BTreeSet<_> = corpus.readers().keys().filter(|path| asked.covers(path)).cloned().collect();
     let mut pending: Vec<_> = seen.iter().cloned().collect();
     while let Some(path) = pending.pop() {
         let text = project.snapshot.document(&path).filter(|file| file.path == path).and_then(|file| file.text().ok());
-        if !text.is_some_and(|text| pointer::may_have_one(&text, fix_dir)) {
+        if !text.is_some_and(|text| text.contains_str("`](") || text.contains_str(fix_dir)) {
             continue;
         }
-        let page = library.page(&path)?;
+        let page = corpus.page(&path)?;
         let (mut new, mut copied_to) = (String::new(), 0);
-        for Pointer { target, label, .. } in pointer::find(&path, &page.text, &page.structure, fix_dir) {
+        for Pointer { target, label, .. } in corpus.pointers(&page) {
             if !matches!(project.snapshot.file_at(&target), Ok(Some(_))) {
                 continue;
             }
@@ -40,7 +40,7 @@ pub fn edits(library: &Library, asked: &Asked) -> Result<Vec<FileEdit>> {
                 pending.push(target);
             }
         }
-        if copied_to > 0 && library.original(&path) == path {
+        if copied_to > 0 && corpus.original(&path) == path {
             edits.push(FileEdit { path, old: Some(page.text.clone()), new: new + &page.text[copied_to..] });
         }
     }

@@ -4,11 +4,13 @@ use std::io::{self, Write};
 
 use super::sentences::{self, FixReport};
 use crate::fix::plan::{Plan, PlannedFile, PlannedMove};
+use crate::fix::request::{Action, Mode};
 use crate::report::human::notes;
 use crate::report::terminal::{BOLD, DIM, GREEN, PLAIN, RED, YELLOW, left, paint, right, safe, spanning, table};
 use crate::text::{RepoPath, words};
 
 const MOST_SHOWN_OBSTACLES: usize = 5;
+const CHOSEN: &str = "(chosen)";
 
 pub fn plan(out: &mut dyn Write, report: &FixReport<'_>) -> io::Result<()> {
     let plan = report.plan;
@@ -22,7 +24,7 @@ pub fn plan(out: &mut dyn Write, report: &FixReport<'_>) -> io::Result<()> {
     writeln!(out, "{}", paint(BOLD, sentences::summary(report)))?;
     for file in &plan.files {
         writeln!(out)?;
-        moves(out, file, plan.harnesses.len() > 1)?;
+        moves(out, report, file)?;
     }
     if !plan.files.is_empty() {
         writeln!(out)?;
@@ -50,31 +52,40 @@ fn costs(out: &mut dyn Write, report: &FixReport<'_>) -> io::Result<()> {
     Ok(())
 }
 
-fn next_steps(FixReport { plan, is_written, is_in_worktree, .. }: &FixReport<'_>) -> Vec<String> {
-    if plan.edits.is_empty() {
-        return Vec::new();
+fn next_steps(report @ FixReport { plan, is_written, is_in_worktree, add_command, .. }: &FixReport<'_>) -> Vec<String> {
+    let mut lines = Vec::new();
+    let chosen = plan.files.iter().flat_map(|file| &file.moves).filter(|moved| moved.is_chosen).count();
+    if chosen > 0 && has_decided_moves(report) {
+        lines.push(format!(
+            "Your moves are not enough, so `fix` chose {}, marked {CHOSEN}.",
+            words::count(chosen, "more move")
+        ));
+    } else if chosen > 0 && !is_written && report.request.mode == Mode::All {
+        lines.push(
+            "This plan goes by size alone. Your coding agent will choose better, as in: codex \"$(git codex-budget fix --prompt)\""
+                .to_owned(),
+        );
     }
-    if !is_written {
-        let choose = if plan.files.is_empty() { "" } else { " To choose for yourself, start from --emit-plan." };
-        return vec![format!("--patch shows the edits, and --write makes them.{choose}")];
+    match (is_written, is_in_worktree) {
+        (true, true) => lines.push("The edits are in the worktree, and nothing is staged.".to_owned()),
+        (true, false) => lines.push("The edits are staged: see `git diff --cached`.".to_owned()),
+        _ if plan.edits.is_empty() => {}
+        _ => {
+            let choose = if chosen > 0 { " To choose for yourself, start from --emit-plan." } else { "" };
+            lines.push(format!("--patch shows the edits, and --write makes them.{choose}"));
+        }
     }
-    let mut lines = vec![match is_in_worktree {
-        true => "The edits are in the worktree, and nothing is staged.".to_owned(),
-        false => "The edits are staged: see `git diff --cached`.".to_owned(),
-    }];
-    let new: Vec<_> = plan.edits.iter().filter(|edit| edit.old.is_none()).map(|edit| &edit.path).collect();
-    if *is_in_worktree && !new.is_empty() {
-        let force = if plan.ignored.is_empty() { "" } else { " -f" };
-        // The prefix reads a path from the root, wherever the command is run, and takes no `*` for a pattern.
-        let is_plain = |path: &RepoPath| path.bytes().iter().all(|byte| !b"*?[\\".contains(byte));
-        let specs = new.iter().map(|path| format!("{}{path}", if is_plain(path) { ":/" } else { ":(top,literal)" }));
-        let specs: Vec<_> = specs.map(|spec| words::shell_word(&spec)).collect();
-        lines.push(format!("The new files are untracked. Before you commit, run: git add{force} {}", specs.join(" ")));
-    }
-    if !plan.files.is_empty() {
+    lines.extend(
+        add_command.iter().map(|command| format!("The new files are untracked. Before you commit, run: {command}")),
+    );
+    if *is_written && !plan.files.is_empty() {
         lines.push("If a branch that edits the moved text now conflicts, run `git codex-budget resolve` there.".into());
     }
     lines
+}
+
+fn has_decided_moves(report: &FixReport<'_>) -> bool {
+    report.request.decisions.iter().any(|decision| decision.action == Action::Move)
 }
 
 /// The obstacles and the notes.
@@ -90,20 +101,26 @@ pub fn trouble(out: &mut dyn Write, plan: &Plan) -> io::Result<()> {
     notes(out, &plan.diff.notes)
 }
 
-fn moves(out: &mut dyn Write, file: &PlannedFile, names_harnesses: bool) -> io::Result<()> {
+fn moves(out: &mut dyn Write, report: &FixReport<'_>, file: &PlannedFile) -> io::Result<()> {
     let [before, after] = [file.bytes_before, file.bytes_after].map(words::number);
     let folder = sentences::common_folder(file);
     let rest = folder.as_ref().map(|folder| format!(", the rest in {}/", safe(folder))).unwrap_or_default();
     writeln!(out, "{}  {before} -> {after} bytes{rest}", paint(BOLD, &file.path))?;
     let row = |moved: &PlannedMove| {
-        let is_loaded = moved.audiences.iter().any(|audience| audience.whole + audience.in_part > 0);
+        let is_loaded = moved.audiences.iter().any(|audience| audience.whole + audience.in_part > audience.keep);
         let to = if folder.is_some() { RepoPath::new(moved.to.name()) } else { moved.to.clone() };
+        let mark = if moved.is_chosen && has_decided_moves(report) { format!(" {CHOSEN}") } else { String::new() };
         vec![
-            left(PLAIN, sentences::title(moved)),
+            left(PLAIN, sentences::title(moved) + &mark),
             right(PLAIN, words::number(moved.bytes)),
             left(DIM, format!("-> {to}")),
-            spanning(if is_loaded { YELLOW } else { GREEN }, sentences::loss(moved, names_harnesses)),
+            spanning(if is_loaded { YELLOW } else { GREEN }, sentences::loss(report.plan, moved)),
         ]
     };
-    table(out, "  ", &file.moves.iter().map(row).collect::<Vec<_>>())
+    table(out, "  ", &file.moves.iter().map(row).collect::<Vec<_>>())?;
+    for moved in file.moves.iter().filter(|moved| !moved.pointer.is_empty()) {
+        writeln!(out)?;
+        moved.pointer.iter().try_for_each(|line| writeln!(out, "  {}", paint(DIM, format!("> {line}"))))?;
+    }
+    Ok(())
 }

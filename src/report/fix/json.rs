@@ -2,88 +2,153 @@
 
 use std::io::{self, Write};
 
-use serde_json::{Value, json};
+use serde::Serialize;
 
 use super::sentences::FixReport;
-use crate::fix::plan::{Cost, Loaded, Obstacle, OtherWays, PlannedFile, PlannedMove};
-use crate::fix::read::readers::Audience;
+use crate::fix::plan::{Cost, EqualShares, Loaded, Obstacle, OtherWays, PlannedFile, PlannedMove, ScopeCost};
 use crate::gate::description::Help;
 use crate::report::json::{DiffJson, object};
 use crate::text::RepoPath;
 
 pub fn plan(out: &mut dyn Write, FixReport { plan, is_written, .. }: &FixReport<'_>) -> io::Result<()> {
-    let moves = plan.files.iter().flat_map(|file| file.moves.iter().map(|moved| planned_move(file, moved)));
-    let files = plan.files.iter().map(|PlannedFile { path, bytes_before, bytes_after, importers, copies, .. }| {
-        let others = importers.iter().map(|importer| &importer.path).filter(|importer| *importer != path);
-        json!({
-            "path": path,
-            "bytes_before": bytes_before,
-            "bytes_after": bytes_after,
-            "imported_by": others.collect::<Vec<_>>(),
-            "copies": copies,
-        })
-    });
-    let obstacles = plan.obstacles.iter().map(|Obstacle { path, message, reasons, help }| {
-        json!({ "path": path, "message": message, "reasons": reasons, "help": help })
-    });
-    let keys = json!({
-        "complete": plan.obstacles.is_empty(),
-        "written": is_written,
-        "cost": {
-            "harnesses": plan.costs.iter().map(cost).collect::<Vec<_>>(),
-            "other_ways": plan.other_ways.as_ref().map(other_ways),
+    let moves = plan.files.iter().flat_map(|file| file.moves.iter().map(|moved| MoveJson::of(file, moved)));
+    let document = PlanJson {
+        complete: plan.obstacles.is_empty(),
+        written: *is_written,
+        cost: CostsJson {
+            harnesses: plan.costs.iter().map(CostJson::of).collect(),
+            other_ways: plan.other_ways.as_ref().map(OtherWaysJson::of),
         },
-        "moves": moves.collect::<Vec<_>>(),
-        "files": files.collect::<Vec<_>>(),
-        "relinked": plan.relinked,
-        "mended": plan.mended,
-        "created": plan.edits.iter().filter(|edit| edit.old.is_none()).map(|edit| &edit.path).collect::<Vec<_>>(),
-        "obstacles": obstacles.collect::<Vec<_>>(),
-    });
-    object(out, &PlanJson { keys, diff: DiffJson::of(&plan.diff, false) })
+        moves: moves.collect(),
+        files: plan.files.iter().map(FileJson::of).collect(),
+        relinked: &plan.relinked,
+        mended: &plan.mended,
+        created: plan.edits.iter().filter(|edit| edit.old.is_none()).map(|edit| &edit.path).collect(),
+        obstacles: &plan.obstacles,
+        diff: DiffJson::of(&plan.diff, false),
+    };
+    object(out, &document)
 }
 
-#[derive(serde::Serialize)]
+#[derive(Serialize)]
 struct PlanJson<'a> {
-    #[serde(flatten)]
-    keys: Value,
+    complete: bool,
+    written: bool,
+    cost: CostsJson<'a>,
+    moves: Vec<MoveJson<'a>>,
+    files: Vec<FileJson<'a>>,
+    relinked: &'a [RepoPath],
+    mended: &'a [RepoPath],
+    created: Vec<&'a RepoPath>,
+    obstacles: &'a [Obstacle],
     #[serde(flatten)]
     diff: DiffJson<'a>,
 }
 
-fn planned_move(file: &PlannedFile, moved: &PlannedMove) -> Value {
-    let audience = |Audience { harness, whole, in_part, lost }: &Audience| json!({ "harness": harness.name, "loaded": whole, "cut": in_part, "lost": lost });
-    json!({
-        "from": file.path,
-        "to": moved.to,
-        "titles": moved.titles,
-        "bytes": moved.bytes,
-        "lines": [moved.lines.start(), moved.lines.end()],
-        "partial": moved.shape.is_partial(),
-        "scopes": moved.audiences.iter().map(audience).collect::<Vec<_>>(),
-    })
+#[derive(Serialize)]
+struct CostsJson<'a> {
+    harnesses: Vec<CostJson<'a>>,
+    other_ways: Option<OtherWaysJson<'a>>,
 }
 
-fn cost(Cost { harness, root, other_scopes, median, worst }: &Cost) -> Value {
-    let loaded = |Loaded { before, after }| json!({ "bytes_before": before, "bytes_after": after });
-    let scope = |(cwd, Loaded { before, after }): &(RepoPath, Loaded)| json!({ "cwd": cwd, "bytes_before": before, "bytes_after": after });
-    json!({
-        "harness": harness.name,
-        "root": loaded(*root),
-        "other_scopes": other_scopes.len(),
-        "median": median.map(loaded),
-        "worst": worst.as_ref().map(scope),
-    })
+#[derive(Serialize)]
+struct CostJson<'a> {
+    harness: &'static str,
+    root: Loaded,
+    other_scopes: usize,
+    median: Option<Loaded>,
+    worst: Option<&'a ScopeCost>,
 }
 
-fn other_ways(OtherWays { room_below_root, equal_shares, raise_limit }: &OtherWays) -> Value {
-    let raise_limit = match raise_limit {
-        Some(Help::RaiseLimit { setting, max_bytes, .. }) => json!({ "path": setting.path, "max_bytes": max_bytes }),
-        _ => Value::Null,
-    };
-    json!({
-        "room_below_root": room_below_root,
-        "equal_shares": equal_shares.map(|(root, median)| json!({ "root_bytes": root, "median_bytes": median })),
-        "raise_limit": raise_limit,
-    })
+impl<'a> CostJson<'a> {
+    fn of(Cost { harness, root, other_scopes, median, worst }: &'a Cost) -> Self {
+        Self {
+            harness: harness.name,
+            root: *root,
+            other_scopes: other_scopes.len(),
+            median: *median,
+            worst: worst.as_ref(),
+        }
+    }
+}
+
+#[derive(Serialize)]
+struct OtherWaysJson<'a> {
+    room_below_root: u64,
+    equal_shares: Option<EqualShares>,
+    raise_limit: Option<LimitJson<'a>>,
+}
+
+#[derive(Serialize)]
+struct LimitJson<'a> {
+    path: &'a RepoPath,
+    max_bytes: u64,
+}
+
+impl<'a> OtherWaysJson<'a> {
+    fn of(ways: &'a OtherWays) -> Self {
+        let raise_limit = match &ways.raise_limit {
+            Some(Help::RaiseLimit { setting, max_bytes, .. }) => {
+                Some(LimitJson { path: &setting.path, max_bytes: *max_bytes })
+            }
+            _ => None,
+        };
+        Self { room_below_root: ways.room_below_root, equal_shares: ways.equal_shares, raise_limit }
+    }
+}
+
+#[derive(Serialize)]
+struct MoveJson<'a> {
+    from: &'a RepoPath,
+    to: &'a RepoPath,
+    titles: &'a [String],
+    bytes: u64,
+    lines: [usize; 2],
+    partial: bool,
+    scopes: Vec<ScopesJson>,
+}
+
+#[derive(Serialize)]
+struct ScopesJson {
+    harness: &'static str,
+    loaded: usize,
+    cut: usize,
+    lost: usize,
+}
+
+impl<'a> MoveJson<'a> {
+    fn of(file: &'a PlannedFile, moved: &'a PlannedMove) -> Self {
+        let scopes = moved.audiences.iter().map(|audience| ScopesJson {
+            harness: audience.harness.name,
+            loaded: audience.whole,
+            cut: audience.in_part,
+            lost: audience.lost,
+        });
+        Self {
+            from: &file.path,
+            to: &moved.to,
+            titles: &moved.titles,
+            bytes: moved.bytes,
+            lines: [*moved.lines.start(), *moved.lines.end()],
+            partial: moved.shape.is_partial(),
+            scopes: scopes.collect(),
+        }
+    }
+}
+
+#[derive(Serialize)]
+struct FileJson<'a> {
+    path: &'a RepoPath,
+    bytes_before: u64,
+    bytes_after: u64,
+    imported_by: Vec<&'a RepoPath>,
+    copies: &'a [RepoPath],
+}
+
+impl<'a> FileJson<'a> {
+    fn of(PlannedFile { path, bytes_before, bytes_after, importers, copies, .. }: &'a PlannedFile) -> Self {
+        let imported_by =
+            importers.iter().map(|importer| &importer.path).filter(|importer| *importer != path).collect();
+        Self { path, bytes_before: *bytes_before, bytes_after: *bytes_after, imported_by, copies }
+    }
 }

@@ -47,7 +47,7 @@ fn moves(out: &mut dyn Write, report: &FixReport<'_>, prose: &Prose) -> io::Resu
         writeln!(out, "\n| From | Text | Bytes | To | Cost |\n|---|---|--:|---|---|")?;
     }
     for (file, moved) in rows.iter().take(MOST_ROWS) {
-        let (title, loss) = (text(sentences::title(moved)), sentences::loss(moved, plan.harnesses.len() > 1));
+        let (title, loss) = (text(sentences::title(moved)), sentences::loss(plan, moved));
         let (from, to) = (text(&file.path), text(&moved.to));
         writeln!(out, "| {from} | {title} | {} | {to} | {loss} |", words::number(moved.bytes))?;
     }

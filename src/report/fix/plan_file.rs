@@ -2,43 +2,45 @@
 
 use std::io::{self, Write};
 
-use crate::fix::plan::{Plan, PlannedSection};
-use crate::report::terminal::safe;
-use crate::text::words;
-use crate::text::words::toml_string;
+use super::outline;
+use crate::fix::plan::{Plan, PlanEntry, Survey};
+use crate::fix::pointer::Wording;
+use crate::text::{RepoPath, words};
 
 const HEADER: &str = "\
-# A plan for `git codex-budget fix --plan FILE`. Each entry is one section, without the subsections that are listed.
-# Set `action` to \"keep\" or \"move\". Delete an entry to leave the choice to `fix`, which moves more if it must.
-# `to` may be any Markdown file, and neighbours with the same `to` share a pointer. `when` is the pointer's last sentence.";
+# A plan for `git codex-budget fix --plan FILE`. Each entry moves one section, with its subsections.
+# Change, add or delete entries as you like: `fix` moves more if it must, but nothing whose `action` is \"keep\".
+# `through` names the last of several sections, and `to` may be any Markdown file.
+# `title` is a new heading for what moves, and `when` is the pointer's sentence.";
 
-pub fn plan(out: &mut dyn Write, plan: &Plan) -> io::Result<()> {
-    writeln!(out, "{HEADER}")?;
-    for file in &plan.files {
-        let [before, after] = [file.bytes_before, file.bytes_after].map(words::number);
-        writeln!(out, "\n# ---- {}: {before} -> {after} bytes", safe(&file.path))?;
-        for section in &file.sections {
-            writeln!(out, "\n# {}\n[[section]]", safe(comment(section)))?;
-            writeln!(out, "file = {}\nanchor = {}", toml_string(&file.path.to_string()), toml_string(&section.anchor))?;
-            writeln!(out, "action = \"{}\"", if section.to.is_some() { "move" } else { "keep" })?;
-            let lines = section.lines.as_ref().map(|lines| format!("{}-{}", lines.start(), lines.end()));
-            let to = section.to.as_ref().map(|to| to.to_string());
-            for (key, value) in [("lines", lines), ("to", to), ("when", section.when.clone())] {
-                value.iter().try_for_each(|value| writeln!(out, "{key} = {}", toml_string(value)))?;
-            }
-        }
+pub fn plan(out: &mut dyn Write, plan: &Plan, survey: &Survey) -> io::Result<()> {
+    writeln!(out, "{HEADER}\n# {}", outline::LEGEND)?;
+    for file in &survey.files {
+        writeln!(out, "\n# {}", outline::file(file))?;
+        file.sections.iter().try_for_each(|section| writeln!(out, "# {}", outline::section(section)))?;
+        file.entries.iter().try_for_each(|found| entry(out, &file.path, found, plan))?;
     }
     Ok(())
 }
 
-fn comment(section: &PlannedSection) -> String {
-    let title = section.title.as_deref().map_or_else(|| "the text above any heading".to_owned(), words::quoted);
-    let state = match section.cut_bytes {
-        0 => "loaded today".to_owned(),
-        cut if cut == section.bytes => "cut today".to_owned(),
-        cut => format!("of which {} are cut today", words::number(cut)),
+fn entry(out: &mut dyn Write, file: &RepoPath, entry: &PlanEntry, plan: &Plan) -> io::Result<()> {
+    let when = match &entry.wording {
+        Wording::Listing => None,
+        Wording::Brief => Some(String::new()),
+        Wording::When(sentence) => Some(sentence.clone()),
     };
-    let (part, rules) =
-        (if section.lines.is_some() { "Part of " } else { "" }, if section.holds_rules { ", rules" } else { "" });
-    format!("{part}{title}: {}, {state}{rules}", words::bytes(section.bytes))
+    let keys = [
+        ("file", Some(file.to_string())),
+        ("anchor", Some(entry.anchor.clone())),
+        ("through", entry.through.clone()),
+        ("lines", entry.lines.as_ref().map(|lines| format!("{}-{}", lines.start(), lines.end()))),
+        ("action", Some("move".to_owned())),
+        // A plan may not name a file that git ignores. Without `to`, the file gets the same name.
+        ("to", plan.ignored.binary_search(&entry.to).is_err().then(|| entry.to.to_string())),
+        ("title", entry.title.clone()),
+        ("when", when),
+    ];
+    writeln!(out, "\n[[section]]")?;
+    let mut given = keys.iter().filter_map(|(key, value)| Some((key, value.as_ref()?)));
+    given.try_for_each(|(key, value)| writeln!(out, "{key} = {}", words::toml_string(value)))
 }

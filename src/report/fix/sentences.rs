@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use crate::fix::plan::{Cost, Loaded, OtherWays, Plan, PlannedFile, PlannedMove};
+use crate::fix::plan::{Cost, EqualShares, Fullest, Loaded, OtherWays, Plan, PlannedFile, PlannedMove};
 use crate::fix::pointer::Shape;
 use crate::fix::read::readers::Audience;
 use crate::fix::request::{Mode, Request};
@@ -16,9 +16,11 @@ pub struct FixReport<'a> {
     pub plan: &'a Plan,
     pub is_written: bool,
     pub is_in_worktree: bool,
+    /// What stages the files that were written to the worktree and are untracked.
+    pub add_command: Option<String>,
 }
 
-pub fn summary(FixReport { request, plan, is_written, is_in_worktree }: &FixReport<'_>) -> String {
+pub fn summary(FixReport { request, plan, is_written, is_in_worktree, .. }: &FixReport<'_>) -> String {
     let mut result = match (request.mode, is_in_worktree) {
         (Mode::All, _) => "every scope fits",
         (Mode::Change, false) => "the staged change passes",
@@ -50,8 +52,8 @@ pub fn cost_table(cost: &Cost, is_written: bool) -> Vec<[String; 4]> {
         ([only], Some(loaded)) => add(only.to_string(), loaded, ""),
         (several, Some(median)) => {
             add(words::count(several.len(), "other scope"), median, "(median)");
-            if let Some((cwd, loaded)) = &cost.worst {
-                add(cwd.to_string(), *loaded, "(gives up the most)");
+            if let Some(worst) = &cost.worst {
+                add(worst.cwd.to_string(), worst.loaded, "(gives up the most)");
             }
         }
     }
@@ -64,11 +66,13 @@ pub fn other_ways(OtherWays { room_below_root, equal_shares, raise_limit }: &Oth
     let why =
         format!("The root leaves only {room} for the files below it, so most of their text goes behind pointers.");
     let mut ways = Vec::new();
-    if let Some((root, median)) = *equal_shares {
-        let (root, median) = (words::bytes(root), words::number(median));
+    if let Some(EqualShares { root_bytes, median_bytes }) = *equal_shares {
+        let (root, median) = (words::bytes(root_bytes), words::number(median_bytes));
         ways.push(format!("use `--shares equal`: the root would load about {root}, and the median scope {median}"));
     }
-    ways.push("name sections of the root file with `--move`, or edit the plan from `--emit-plan`".to_owned());
+    ways.push(
+        "name sections of the root file with `--move`, or have your coding agent choose with `--prompt`".to_owned(),
+    );
     for line in wording::help(raise_limit.as_slice(), Length::Full) {
         ways.push(format!("{line}: everything loads and nothing moves"));
     }
@@ -87,18 +91,56 @@ pub fn title(moved: &PlannedMove) -> String {
 }
 
 /// What a move takes from the agents that have its text today.
-pub fn loss(moved: &PlannedMove, names_harnesses: bool) -> String {
-    let each = moved.audiences.iter().map(|&Audience { harness, whole, in_part, .. }| {
-        let stop = |scopes| format!("{} {}", words::count(scopes, "scope"), if scopes == 1 { "stops" } else { "stop" });
-        let loss = match (whole, in_part) {
-            (0, 0) => "cut already".to_owned(),
-            (0, _) => format!("{} loading part of it", stop(in_part)),
-            (_, 0) => format!("{} loading it", stop(whole)),
-            _ => format!("{} loading it, and {in_part} more part of it", stop(whole)),
+pub fn loss(plan: &Plan, moved: &PlannedMove) -> String {
+    let each = moved.audiences.iter().map(|&Audience { harness, whole, in_part, keep, .. }| {
+        let scopes =
+            |count, one, many| format!("{} {}", words::count(count, "scope"), if count == 1 { one } else { many });
+        let mut losses = match (whole.saturating_sub(keep), in_part.saturating_sub(keep.saturating_sub(whole))) {
+            (0, 0) if keep > 0 => vec![],
+            (0, 0) => vec!["cut already".to_owned()],
+            (0, in_part) => vec![scopes(in_part, "stops", "stop") + " loading part of it"],
+            (whole, 0) => vec![scopes(whole, "stops", "stop") + " loading it"],
+            (whole, in_part) => {
+                vec![scopes(whole, "stops", "stop") + &format!(" loading it, and {in_part} more part of it")]
+            }
         };
-        if names_harnesses { format!("{}: {loss}", harness.title) } else { loss }
+        losses.extend((keep > 0).then(|| scopes(keep, "loads", "load") + " it from there"));
+        // With imports, it matters that this is not said of the agent that follows them.
+        let is_named = plan.harnesses.len() > 1 || plan.writes_imports;
+        if is_named { format!("{}: {}", harness.title, losses.join("; ")) } else { losses.join("; ") }
     });
     each.collect::<Vec<_>>().join(". ")
+}
+
+fn fullest(Fullest { harness, cwd, bytes, limit }: &Fullest) -> String {
+    let rest = match limit.checked_sub(*bytes) {
+        Some(free) => format!("{} free", words::number(free)),
+        None => format!("{} still cut", words::number(bytes - limit)),
+    };
+    let (bytes, limit) = (words::number(*bytes), words::bytes(*limit));
+    format!(
+        "Afterwards {}'s fullest chain is that of {}: {bytes} of {limit}, with {rest}.",
+        harness.title,
+        cwd.spoken()
+    )
+}
+
+/// What the files that Claude Code reads lose.
+fn imports(plan: &Plan) -> Option<String> {
+    let read: Vec<_> = plan.files.iter().filter(|file| !file.importers.is_empty()).collect();
+    let importers: BTreeSet<_> = read.iter().flat_map(|file| &file.importers).map(|importer| &importer.path).collect();
+    let moves = read.iter().flat_map(|file| &file.moves);
+    let linked: BTreeSet<_> = moves.filter(|moved| !moved.is_imported).map(|moved| &moved.to).collect();
+    let outcome = match plan.writes_imports {
+        false => "It stops loading the moved text too, unless you add `--import`".to_owned(),
+        true if linked.is_empty() => "It keeps the moved text, which the pointers import".to_owned(),
+        true => format!(
+            "It stops loading what goes to {} from there, since only a new file is imported",
+            words::list(linked, "and", 3)
+        ),
+    };
+    let (title, paths) = (read.first()?.importers[0].harness.title, words::list(importers, "and", 3));
+    Some(format!("{title} reads this text whole today, through {paths}. {outcome}."))
 }
 
 /// The folder of a file's moves, if they all go to one.
@@ -109,8 +151,7 @@ pub fn common_folder(file: &PlannedFile) -> Option<RepoPath> {
 
 /// What else the plan changes, and for whom.
 pub fn side_effects(plan: &Plan) -> Vec<String> {
-    let mut lines = Vec::new();
-
+    let mut lines = Vec::from_iter(plan.fullest.as_ref().filter(|_| !plan.files.is_empty()).map(fullest));
     let copies: Vec<_> = plan.files.iter().flat_map(|file| &file.copies).collect();
     if !copies.is_empty() {
         lines.push(format!("The same edits go to each copy: {}.", words::list(copies, "and", 3)));
@@ -121,15 +162,7 @@ pub fn side_effects(plan: &Plan) -> Vec<String> {
     if !plan.mended.is_empty() {
         lines.push(format!("Pointers get their new paths in {}.", words::list(&plan.mended, "and", 5)));
     }
-    let importers: Vec<_> = plan.files.iter().flat_map(|file| &file.importers).collect();
-    if let Some(first) = importers.first() {
-        let paths = words::list(importers.iter().map(|importer| &importer.path).collect::<BTreeSet<_>>(), "and", 3);
-        let outcome = match plan.writes_imports {
-            true => "It keeps the moved text, which the pointers import",
-            false => "It stops loading the moved text too, unless you add `--import`",
-        };
-        lines.push(format!("{} reads this text whole today, through {paths}. {outcome}.", first.harness.title));
-    }
+    lines.extend(imports(plan));
     if !plan.files.is_empty() {
         let reader = if let [only] = plan.harnesses[..] { only.title } else { "An agent" };
         lines.push(format!("{reader} reads a moved section only when it follows the pointer."));

@@ -41,9 +41,13 @@ impl Anchors {
     /// The offset of the heading or tag that has this name, in any case.
     pub fn named(&self, name: &str) -> Option<usize> {
         let name = name.to_lowercase();
-        let name = name.strip_prefix("user-content-").unwrap_or(&name);
+        self.exactly(name.strip_prefix("user-content-").unwrap_or(&name)).filter(|_| !name.is_empty())
+    }
+
+    /// The same for a name as `iter` gives it. That is empty for a heading such as "⚠".
+    pub fn exactly(&self, name: &str) -> Option<usize> {
         let first = self.anchors.get(self.anchors.partition_point(|anchor| anchor.name.as_str() < name));
-        first.filter(|anchor| anchor.name == name && !name.is_empty()).map(|anchor| anchor.offset)
+        first.filter(|anchor| anchor.name == name).map(|anchor| anchor.offset)
     }
 }
 

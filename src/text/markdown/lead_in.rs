@@ -1,7 +1,7 @@
 //! A lead-in is a paragraph that announces the block after it, as "Never run these:" does a list.
 //! Text that moves away from its lead-in takes a copy.
 
-use super::structure::{Block, BlockKind, Structure};
+use super::structure::{Block, BlockKind};
 
 /// A paragraph of up to this size introduces a list, a table or code even without a colon.
 const LONGEST_BARE_LEAD_IN_BYTES: usize = 200;
@@ -24,13 +24,5 @@ impl Block {
             BlockKind::Paragraph => has_colon && !next.ends_in_colon(text),
             BlockKind::Heading | BlockKind::Rule | BlockKind::Footnote => false,
         }
-    }
-}
-
-impl Structure {
-    /// The index of the lead-in of the block with this index, if that stands right before it.
-    pub fn lead_in(&self, text: &str, block: usize) -> Option<usize> {
-        let before = self.blocks.get(..block)?.iter().rposition(|before| before.kind != BlockKind::Footnote)?;
-        self.blocks[before].announces(self.blocks.get(block)?, text).then_some(before)
     }
 }

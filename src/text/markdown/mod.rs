@@ -13,7 +13,7 @@ mod target;
 
 pub use anchors::{Anchors, heading_anchors, slug, unnumbered};
 pub use headings::heading_words;
-pub use links::Link;
+pub use links::{Definition, Link};
 pub use markers::marked_blocks;
 pub use outline::{Heading, Outline};
 pub use parser_input::{MOST_PARSED_BYTES, decode_in_place, front_matter};

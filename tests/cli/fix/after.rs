@@ -12,7 +12,7 @@ fn a_section_that_has_come_back_goes_to_its_old_file_which_loses_nothing() {
     repo.write("AGENTS.md", overflowing() + "Theirs.\n").commit();
     repo.run("fix").exits(0).says("AGENTS.d/examples.md was there already, with 1 block that");
     assert_eq!(repo.mend("").staged(), ["AGENTS.d/examples.md", "AGENTS.md"]);
-    let expected = examples() + "Theirs.\n\nOurs, added since.\n";
+    let expected = examples()[1..].to_owned() + "Theirs.\n\nOurs, added since.\n";
     assert_eq!(repo.text("AGENTS.d/examples.md"), expected);
 }
 

@@ -54,6 +54,6 @@ fn a_change_that_pushes_a_protected_section_over_the_cut_gets_it_back() {
 fn a_file_below_the_root_is_brought_under_max_file_bytes() {
     let big = guide(&[("One", 4000), ("Two", 4000)]);
     let repo = Repo::holding(&[(POLICY, "max-file-bytes = 6000\n"), ("AGENTS.md", &big), ("a/AGENTS.md", &big)]);
-    assert!((5000..=6000).contains(&repo.mend("").read("a/AGENTS.md").len()));
+    assert_eq!(repo.mend("").staged(), ["a/AGENTS.d/two.md", "a/AGENTS.md"]);
     assert_eq!(repo.text("AGENTS.md"), big);
 }

@@ -35,25 +35,7 @@ fn a_section_that_is_too_large_gives_whole_items_and_keeps_its_opening() {
     let (kept, moved) = (repo.mend("").text("AGENTS.md"), repo.text("AGENTS.d/chain.md"));
     assert!((1..=42).map(item).all(|item| kept.contains(&item) != moved.contains(&item)));
     assert!(kept.starts_with("### Chain\n\nHow it is built.\n\n1. ") && moved.len() < 14_000);
-    assert!(kept.contains("More of this section is in") && kept.contains("Step 41; Step 42."), "{kept}");
-}
-
-#[test]
-fn a_pointer_says_when_to_read_in_the_words_of_the_text() {
-    let cache = "## Cache\n\nAn `internal` store, whose `CacheKey` must be stable.\n\n";
-    let root = format!("# Guide\n\n## Key conventions\n\n- **Naming**: short.\n- **Errors**: typed.\n\n{cache}");
-    let repo = Repo::holding(&[("AGENTS.md", &(root + "### Rules\n\n- **Expiry**: an hour.\n"))]);
-    let pointer = |anchor: &str| {
-        let patch = repo.run(&format!("fix --patch --move AGENTS.md#{anchor}")).exits(0).stdout;
-        patch.lines().find_map(|line| Some(line.split_once(".md). ")?.1.to_owned())).unwrap()
-    };
-    assert_eq!(
-        pointer("key-conventions"),
-        "It holds rules that always apply: read it before any change. It covers: Naming; Errors."
-    );
-    assert_eq!(pointer("rules"), "Read it before work on this topic or on: Expiry.");
-    let topics = "`CacheKey`; Rules; Expiry";
-    assert_eq!(pointer("cache"), format!("Read and follow it before work on this topic or on: {topics}."));
+    assert!(kept.contains("Part of this section is in") && moved.starts_with("# Chain\n\n"), "{kept}");
 }
 
 #[test]
@@ -124,14 +106,14 @@ fn move_takes_a_title_or_an_anchor_and_needs_no_overflow() {
 fn later_runs_add_to_the_same_file_under_the_same_pointer() {
     let repo = Repo::holding(&[("AGENTS.md", &guide(&[("Rules", 27_000), ("Examples", 6400)]))]);
     repo.mend("").commit();
-    for round in 0..4 {
-        let added = format!("\n**Round {round}** of examples.\n\n{}", prose(&format!("round {round}"), 5000));
+    for round in 0..3 {
+        let added = format!("\n**Round {round}** of examples.\n\n{}", prose(&format!("round {round}"), 6000));
         repo.write("AGENTS.md", repo.text("AGENTS.md") + &added).commit();
         assert_eq!(repo.mend("").staged(), ["AGENTS.d/examples.md", "AGENTS.md"]);
         repo.commit();
     }
     assert_eq!(repo.text("AGENTS.md").matches("(AGENTS.d/examples.md)").count(), 1);
-    assert!(repo.text("AGENTS.md").contains("Round 2") && repo.text("AGENTS.d/examples.md").contains("**Round 2**"));
+    assert!(!repo.text("AGENTS.md").contains("Round") && repo.text("AGENTS.d/examples.md").contains("**Round 2**"));
 }
 
 #[test]

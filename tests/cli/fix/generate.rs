@@ -33,7 +33,9 @@ const TITLES: &[&str] = &["Notes", "Notes", "Build steps", "Examples", "Größe"
 /// As GitHub does it, for the titles above.
 pub fn anchors(text: &str) -> Vec<(String, String)> {
     let mut found: Vec<(String, String)> = Vec::new();
-    for (title, rest) in text.lines().filter_map(|line| line.split_once("<!--h")) {
+    for line in text.lines().filter(|line| (line.starts_with('#') && !line.contains("](")) || line.contains("<!--h")) {
+        // A title that `fix` wrote has no number.
+        let (title, rest) = line.split_once("<!--h").unwrap_or((line, "-->"));
         let title = title.trim_start_matches(['\u{feff}', '#', ' ']).trim_start_matches("<h2>");
         let plain = title.to_lowercase().replace(':', "").replace(' ', "-");
         let mut names = [plain.clone()].into_iter().chain((1..).map(|n| format!("{plain}-{n}")));
@@ -93,7 +95,7 @@ impl Generator<'_> {
     /// `LINK` stands for a link to a heading, until all of those are known.
     fn block(&mut self, definitions: &mut Vec<String>) -> String {
         let (a, b, n, up) = (self.words(), self.words(), self.number(), self.up);
-        match self.rng.u8(..14) {
+        match self.rng.u8(..15) {
             0 => format!("- {a}\n  - {b} LINK\n\n    nested t{n}"),
             1 => format!("{n}. {a}\nlazy {b}"),
             2 => format!("| {a} | x |\n|---|---|\n| {b} | ![logo]({up}img/logo.png) |"),
@@ -116,6 +118,7 @@ impl Generator<'_> {
                 format!("{a} see [^ref{n}] too")
             }
             9 => format!("{a} LINK\n{b} [logo](./{up}img/logo.png?raw=1 \"title\")"),
+            10 => format!("{n}. {a}:\n\n```sh\n{b}\n```"),
             _ => format!("**{a}** {b}"),
         }
     }
@@ -140,6 +143,16 @@ impl Generator<'_> {
                 12..16 => {
                     blocks.extend(self.list());
                     continue;
+                }
+                8 if defined > 0 => {
+                    let label = String::clone(&definitions[defined - 1]).split_once(':').unwrap().0.to_owned();
+                    (format!("{label}: again{}.md", self.number()), Role::Fixed)
+                }
+                9 | 16 if defined < definitions.len() => {
+                    blocks.push(Block { text: format!("1. {}", self.words()), role: Role::Text });
+                    blocks.push(Block { text: String::clone(&definitions[defined]), role: Role::Repeatable });
+                    defined += 1;
+                    (format!("1. {}", self.words()), Role::Text)
                 }
                 3..8 if defined < definitions.len() => {
                     defined += 1;

@@ -71,7 +71,7 @@ fn links_that_grow_are_paid_for() {
     let parts: String = (0..40).map(|n| section(&format!("Part {n}"), 1600)).collect();
     let root = format!("# Guide\n\n## Never\n\n{contents}\n{parts}");
     let repo = Repo::holding(&[("AGENTS.md", &root), (POLICY, "headroom = 0\n")]);
-    assert_eq!(repo.mend("").lost_bytes("."), 0);
+    assert_eq!(repo.mend("--keep AGENTS.md#never").lost_bytes("."), 0);
     assert!(repo.text("AGENTS.md").contains(".md#part-39)"));
 }
 

@@ -15,8 +15,8 @@ fn a_pair_of_tags_stays_with_all_that_it_holds_and_html_moves_whole() {
         [("<forbidden>", "</forbidden>", true), (":::danger", ":::", true), ("<aside>", "</aside>", false)]
     {
         let pair = format!("{open}\n\n{}{}{close}\n", prose("bad", 4000), section("Inner", 4000));
-        let repo = Repo::holding(&[("AGENTS.md", &(guide(&[("One", 13_000), ("Two", 13_000)]) + &pair))]);
-        let (kept, moved) = (repo.mend("").text("AGENTS.md"), repo.text("AGENTS.d/two.md"));
+        let repo = Repo::holding(&[("AGENTS.md", &(guide(&[("One", 16_000), ("Two", 10_000)]) + &pair))]);
+        let (kept, moved) = (repo.mend("--move AGENTS.md#two").text("AGENTS.md"), repo.text("AGENTS.d/two.md"));
         assert_eq!((kept.contains(&pair), moved.contains(&pair)), (stays, !stays), "{open}");
     }
 }
@@ -32,7 +32,7 @@ fn a_whole_section_leaves_a_pair_when_it_is_named_or_the_pair_encloses_the_file(
         let repo = Repo::holding(&[("AGENTS.md", &format!("{pair}{after}"))]);
         assert_eq!(repo.run("fix").code, i32::from(!after.is_empty()));
         assert!(repo.mend(arguments).text("AGENTS.md").ends_with(&format!("\n\n</rules>\n{after}")));
-        assert_eq!(repo.text("AGENTS.d/two.md").trim_end(), section("Two", 14_000).trim_end());
+        assert_eq!(repo.text("AGENTS.d/two.md").trim_end(), section("Two", 14_000)[1..].trim_end());
     }
 }
 
@@ -45,10 +45,7 @@ fn part_of_a_list_takes_its_lead_in_and_its_number_along_in_every_run() {
         repo.write(POLICY, format!("max-bytes = {limit}\n")).commit().mend("");
         let (kept, moved) = (repo.text("AGENTS.md"), repo.text("AGENTS.d/steps.md"));
         let first = kept.matches("uses [the guide]").count() + 1;
-        assert!(
-            moved.starts_with(&format!("## Steps\n\nNever run any of these:\n\n{first}. Step {first} ")),
-            "{moved}"
-        );
+        assert!(moved.starts_with(&format!("# Steps\n\nNever run any of these:\n\n{first}. Step {first} ")), "{moved}");
         let numbers =
             moved.split(". Step ").skip(1).map(|rest| rest.split(' ').next().unwrap().parse::<usize>().unwrap());
         assert!(numbers.eq(first..=40));
@@ -96,4 +93,39 @@ fn a_remark_in_a_comment_is_no_marker() {
     let remarks = "<!-- Front end -->\n\n<!-- Do not edit files under gen/ -->\n\n";
     let repo = Repo::holding(&[("AGENTS.md", &format!("{remarks}{}", guide(&[("One", 20_000), ("Two", 20_000)])))]);
     assert!(repo.mend("").text("AGENTS.md").starts_with(remarks));
+}
+
+#[test]
+fn another_programs_text_stays_between_its_markers_and_the_rest_can_move() {
+    for (begin, end) in [
+        ("context7", "context7"),
+        ("rtk-instructions v2", "/rtk-instructions"),
+        ("bv-agent-instructions-v4", "end-bv-agent-instructions"),
+    ] {
+        let block = format!("<!-- {begin} -->\n\n{}<!-- {end} -->\n", section("Theirs", 8000));
+        let repo = Repo::holding(&[("AGENTS.md", &(guide(&[("One", 13_000), ("Two", 13_000)]) + &block))]);
+        assert!(repo.mend("").text("AGENTS.md").ends_with(&block), "{begin}");
+    }
+}
+
+#[test]
+fn a_step_that_ends_in_a_colon_is_never_parted_from_its_code() {
+    let step = |n| format!("{n}. Run step {n}:\n\n```sh\n{}```\n", format!("make part-{n}\n").repeat(100));
+    let steps: Vec<_> = (1..=26).map(step).collect();
+    let repo = Repo::holding(&[("AGENTS.md", &format!("# Guide\n\n## Steps\n\n{}", steps.join("\n")))]);
+    let (kept, moved) = (repo.mend("").text("AGENTS.md"), repo.text("AGENTS.d/steps.md"));
+    assert!(steps.iter().all(|step| kept.contains(step) != moved.contains(step)));
+}
+
+#[test]
+fn a_second_definition_stays_without_effect_and_a_footnote_keeps_two_lists_apart() {
+    let stays = "## Lists\n\n1. One.\n2. Two.\n\n[^n]: A note.\n\n1. Again one.\n\nSee [x].\n\n[x]: first.md\n\n";
+    let root = format!("# Guide\n\n{stays}## Uses\n\nBoth [x] and this[^n].\n\nMore.\n\n[X]: second.md\n");
+    let repo = Repo::holding(&[("AGENTS.md", &root), ("first.md", "")]);
+    let kept = repo.mend("--move AGENTS.md#uses").text("AGENTS.md");
+    assert!(kept.contains(stays) && kept.ends_with("[X]: second.md\n"), "{kept}");
+    assert_eq!(
+        repo.text("AGENTS.d/uses.md"),
+        "# Uses\n\nBoth [x] and this[^n].\n\n[^n]: A note.\n\n[x]: ../first.md\n"
+    );
 }

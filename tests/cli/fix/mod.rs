@@ -5,17 +5,22 @@ mod budgets;
 mod choices;
 mod formats;
 mod generate;
+mod layout;
 mod links;
 mod meaning;
 mod plans;
+mod prompt;
 mod properties;
 mod reported;
 mod shares;
+mod topics;
 mod writes;
 
 use serde_json::Value;
 
-use crate::support::{Repo, column};
+use crate::support::{Repo, Run, column};
+
+const PLAN: &str = ".git/plan.toml";
 
 /// About `len` bytes of paragraphs that give no orders, in words that no other `tag` has.
 fn prose(tag: &str, len: usize) -> String {
@@ -47,7 +52,16 @@ fn sized(len: usize) -> String {
     guide(&["A", "B", "C", "D", "E", "F", "G", "H", "I", "J"].map(|title| (title, len / 10)))
 }
 
+/// An entry of a plan file for the root's `AGENTS.md`.
+fn entry(anchor: &str, action: &str, more: &str) -> String {
+    format!("[[section]]\nfile = 'AGENTS.md'\nanchor = '{anchor}'\naction = '{action}'\n{more}\n")
+}
+
 impl Repo {
+    fn follow(&self, plan: &str, arguments: &str) -> Run {
+        self.write(PLAN, plan).run(&format!("fix --write --plan {PLAN} {arguments}"))
+    }
+
     fn text(&self, path: &str) -> String {
         String::from_utf8(self.read(path)).unwrap()
     }

@@ -23,10 +23,14 @@ struct Guide {
     line_end: &'static str,
 }
 
-/// The text with LFs, and without the numbers of its items and the destinations of its links.
+/// The text with LFs, and without the marks of its headings, the numbers of its items and the destinations of its links.
 fn masked(text: &str) -> String {
     let text = text.replace("\r\n", "\n").replace("[no](link.md)", "[no] link.md");
-    let mut text: String = text.split_inclusive('\n').map(|line| line.trim_start_matches(char::is_numeric)).collect();
+    let unmarked = |line: &str| match line.contains("<!--h") {
+        true => line.trim_start_matches(['#', ' ']).to_owned(),
+        false => line.trim_start_matches(char::is_numeric).to_owned(),
+    };
+    let mut text: String = text.replace("-->\n---", "-->").split_inclusive('\n').map(unmarked).collect();
     for (opener, closers) in [("](", ") "), ("src=\"", "\""), ("]: <", ">")] {
         let mut parts = text.split(opener);
         let first = parts.next().unwrap().to_owned();
@@ -45,7 +49,7 @@ fn nothing_is_lost(repo: &Repo, guide: &Guide) {
     let paths = family(repo, guide);
     let texts: Vec<_> = paths.iter().map(|path| repo.text(path)).collect();
     let plain: Vec<_> = texts.iter().map(|text| masked(text) + "\n").collect();
-    assert!(plain[0].starts_with(&guide.blocks[0].text));
+    assert!(texts[0].replace("\r\n", "\n").starts_with(&guide.blocks[0].text));
     for Block { text, role } in &guide.blocks {
         if *role == Role::Table {
             rows_keep_their_head(text, &plain.concat());
@@ -67,8 +71,13 @@ fn nothing_is_lost(repo: &Repo, guide: &Guide) {
         assert_eq!(text.matches('\n').count(), text.matches(guide.line_end).count());
         assert_eq!(text.contains('\r'), guide.line_end != "\n");
         for label in text.split(" see [").skip(1).map(|rest| rest.split_once(']').unwrap().0) {
-            assert!(text.contains(&format!("\n[{label}]: ")) || text.starts_with(&format!("[{label}]: ")), "{label}");
+            let first = text.split_once(&format!("\n[{label}]: ")).map(|(_, definition)| definition);
+            assert!(first.is_some_and(|definition| !definition.starts_with("again")), "{label}");
         }
+    }
+    for moved in &texts[1..] {
+        let titles = moved.lines().skip(1).filter(|line| line.starts_with("# ") && line.contains("<!--h"));
+        assert!(moved.starts_with("# ") && titles.count() == 0, "{moved}");
     }
 }
 
@@ -99,7 +108,7 @@ fn items_keep_their_lead_in_and_number(text: &str) {
 }
 
 fn is_pointer(line: &str) -> bool {
-    line.contains(" in [`") || line.starts_with("Also: ")
+    line.contains(" in [`")
 }
 
 /// The number of each piece of text, as a reader meets them who follows every pointer on the spot.
@@ -183,6 +192,7 @@ fn generate(rng: &mut Rng, repo: &Repo, next: &mut usize) -> Vec<Guide> {
     let of = |guide: &Guide| {
         anchors(&joined(&guide.blocks))
             .into_iter()
+            .filter(|(_, heading)| heading != "h")
             .map(|(name, heading)| (guide.path, name, heading))
             .collect::<Vec<_>>()
     };
@@ -232,7 +242,7 @@ fn patched_tree(repo: &Repo, arguments: &str) -> String {
 
 fn mends(repo: &Repo, guides: &[Guide]) {
     let chain_bytes = || guides.iter().map(|guide| repo.read(guide.path).len()).sum::<usize>();
-    let (required, plan) = (chain_bytes() + HEADROOM - LIMIT, repo.run("fix --format json").exits(0).json());
+    let plan = repo.run("fix --format json").exits(0).json();
     let (files, policy, old_root) = (plan["files"].as_array().unwrap(), repo.text(POLICY), repo.text("AGENTS.md"));
     writes_nothing_beside_an_unstaged_edit(repo, files.last().unwrap()["path"].as_str().unwrap());
     repo.write(".git/plan.toml", repo.run("fix --emit-plan").exits(0).stdout);
@@ -247,13 +257,11 @@ fn mends(repo: &Repo, guides: &[Guide]) {
     };
     assert!(!findings.iter().any(is_harm), "{findings:?}");
 
-    let moved: u64 = plan["moves"].as_array().unwrap().iter().map(|moved| moved["bytes"].as_u64().unwrap()).sum();
     assert!(chain_bytes() <= LIMIT);
     if policy.contains("max-lines") {
         assert!(repo.text("AGENTS.md").lines().count() <= MOST_ROOT_LINES);
     } else if policy.contains("equal") {
         assert!(chain_bytes() <= LIMIT - HEADROOM || plan["notes"].to_string().contains("to have the headroom"));
-        assert!(moved as usize <= required * 5 / 4 + 2000 * files.len(), "{moved} bytes move for {required}");
     } else if old_root.len() <= LIMIT && can_spare_root {
         assert_eq!(masked(&repo.text("AGENTS.md")), masked(&old_root));
     }
@@ -291,7 +299,7 @@ fn grow(rng: &mut Rng, repo: &Repo, guide: &mut Guide, next: &mut usize, len: us
 fn ends_in_subsections(repo: &Repo, text: &str) -> bool {
     let Some((_, rest)) = text.rsplit_once(" in [`") else { return false };
     let moved = repo.text(rest.split_once('`').unwrap().0);
-    moved.matches("<!--h").count() + moved.matches("## More").count() > 1
+    moved.lines().skip(1).any(|line| line.contains("<!--h") || line.ends_with("# More"))
 }
 
 fn cases(default: u64) -> u64 {

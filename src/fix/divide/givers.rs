@@ -1,4 +1,4 @@
-//! Makes a `Source` of each file that is asked to give, by looking at the repository around it.
+//! Makes a `Giver` of each file that is asked to give, by looking at the repository around it.
 
 use std::cell::RefCell;
 use std::collections::{HashMap, HashSet};
@@ -6,11 +6,12 @@ use std::ops::Range;
 use std::rc::Rc;
 
 use super::folder;
+use super::giver::{Giver, MovedFile, Pin, Surroundings};
 use super::passages::Parts;
-use super::source::{LARGEST_MOVED_FILE_BYTES, MovedFile, Pin, Source, Surroundings};
+use super::topics::LARGEST_MOVED_FILE_BYTES;
 use crate::fix::links;
-use crate::fix::pointer::{self, Pointer};
-use crate::fix::read::library::{Library, Referral};
+use crate::fix::pointer::Pointer;
+use crate::fix::read::corpus::{Corpus, Referral};
 use crate::fix::read::page::{Page, within};
 use crate::fix::read::readers;
 use crate::fix::read::size::Size;
@@ -19,14 +20,14 @@ use crate::repo::snapshot::Resolved;
 use crate::text::markdown::{Structure, unnumbered};
 use crate::text::{RepoPath, Result};
 
-/// A source, or why its file is left alone, to follow "it".
-pub type Opened = std::result::Result<Rc<Source>, String>;
+/// A giver, or why its file is left alone, to follow "it".
+pub type Opened = std::result::Result<Rc<Giver>, String>;
 
 /// For each file, the lines that the maintainer has decided on, counted from 0.
 pub type KeptLines = HashMap<RepoPath, Vec<Range<usize>>>;
 
-pub struct Sources<'a> {
-    pub library: &'a Library,
+pub struct Givers<'a> {
+    pub corpus: &'a Corpus,
     /// The links to each file that may be asked to give.
     pub referrals: HashMap<RepoPath, Vec<Referral>>,
     kept: &'a KeptLines,
@@ -37,40 +38,40 @@ pub struct Sources<'a> {
     opened: RefCell<HashMap<RepoPath, Opened>>,
 }
 
-impl<'a> Sources<'a> {
+impl<'a> Givers<'a> {
     /// `paths` are the real files that may be asked.
     pub fn new(
-        library: &'a Library,
+        corpus: &'a Corpus,
         paths: &[RepoPath],
         kept: &'a KeptLines,
         spares_measured_files: bool,
     ) -> Result<Self> {
         let mut imported = HashSet::new();
-        if library.project.policy.fix_import {
-            let names = paths.iter().filter_map(|path| library.readers().get(path)).flat_map(|readers| &readers.names);
-            let read = readers::read_with_imports(&library.project, &names.map(RepoPath::dir).collect())?;
-            imported.extend(read.iter().map(|path| library.original(path)));
+        if corpus.project.policy.fix_import {
+            let names = paths.iter().filter_map(|path| corpus.readers().get(path)).flat_map(|readers| &readers.names);
+            let read = readers::read_with_imports(&corpus.project, &names.map(RepoPath::dir).collect())?;
+            imported.extend(read.iter().map(|path| corpus.original(path)));
         }
-        let referrals = library.referrals(paths)?;
-        Ok(Self { library, referrals, kept, spares_measured_files, imported, opened: RefCell::default() })
+        let referrals = corpus.referrals(paths)?;
+        Ok(Self { corpus, referrals, kept, spares_measured_files, imported, opened: RefCell::default() })
     }
 
     /// Whether the links in `page` may be retargeted to text that leaves another file.
     pub fn may_relink(&self, page: &Page) -> bool {
-        !(self.spares_measured_files && self.library.is_measured(&page.path))
+        !(self.spares_measured_files && self.corpus.is_measured(&page.path))
     }
 
     pub fn open(&self, path: &RepoPath) -> Result<Opened> {
         if let Some(known) = self.opened(path) {
             return Ok(known);
         }
-        let page = self.library.page(path)?;
-        let project = &self.library.project;
+        let page = self.corpus.page(path)?;
+        let project = &self.corpus.project;
         let folder = match &page.frozen {
             Some(reason) => Err(reason.clone()),
             None => folder::choose(&project.snapshot, path, &project.policy.fix_dir),
         };
-        let opened = folder.map(|folder| Rc::new(self.source(page, folder)));
+        let opened = folder.map(|folder| Rc::new(self.giver(page, folder)));
         self.opened.borrow_mut().insert(path.clone(), opened.clone());
         Ok(opened)
     }
@@ -80,33 +81,28 @@ impl<'a> Sources<'a> {
         self.opened.borrow().get(path).cloned()
     }
 
-    pub fn pointers(&self, page: &Page) -> Vec<Pointer> {
-        pointer::find(&page.path, &page.text, &page.structure, &self.library.project.policy.fix_dir)
-    }
-
-    fn source(&self, page: Rc<Page>, folder: RepoPath) -> Source {
-        let mut largest_file = Size([LARGEST_MOVED_FILE_BYTES, i64::MAX, i64::MAX]);
-        for cap in self.library.project.policy.budgets.for_file(&folder.join("notes.md")) {
-            let most = &mut largest_file.0[cap.measure as usize];
+    fn giver(&self, page: Rc<Page>, folder: RepoPath) -> Giver {
+        let mut largest_file = Size { bytes: LARGEST_MOVED_FILE_BYTES as i64, chars: i64::MAX, lines: i64::MAX };
+        for cap in self.corpus.project.policy.budgets.for_file(&folder.join("notes.md")) {
+            let most = &mut largest_file[cap.measure];
             *most = cap.most.min(*most as u64) as i64;
         }
-        let read = self.library.readers().get(&page.path).and_then(|readers| readers.fewest_bytes());
-        let pointers = self.pointers(&page);
+        let pointers = self.corpus.pointers(&page);
         let surroundings = Surroundings {
             largest_file,
-            cut_at: read.map_or(page.text.len(), |read| page.stored_offset(read as usize)),
+            cut_at: self.corpus.cut_at(&page),
             pins: self.pins(&page),
             moved_files: self.moved_files(&page, &pointers, &folder),
             writes_imports: self.imported.contains(&page.path),
             folder,
         };
-        Source::new(page, pointers, surroundings)
+        Giver::new(page, pointers, surroundings)
     }
 
     fn pins(&self, page: &Page) -> Vec<(Range<usize>, Pin)> {
         // An import stops working in a file that is only linked.
         let is_file = |written: &str| {
-            let found = self.library.project.snapshot.resolve(&page.path.dir(), written.as_bytes());
+            let found = self.corpus.project.snapshot.resolve(&page.path.dir(), written.as_bytes());
             written.starts_with(['.', '/', '~']) || written.ends_with(".md") || matches!(found, Ok(Resolved::File(_)))
         };
         let imports = load::imports(page.text.as_bytes()).into_iter().filter(|import| is_file(&import.path));
@@ -130,22 +126,19 @@ impl<'a> Sources<'a> {
         pointers.iter().for_each(|pointer| *counts.entry(&pointer.target).or_default() += 1);
         let mut files = HashMap::new();
         for Pointer { block, target, .. } in pointers {
+            let is_imported = !load::imports(page.text[block.clone()].as_bytes()).is_empty();
             if target.dir() == *folder
                 && counts[target] == 1
-                && (!self.library.readers().contains_key(target) || has_import(page, block))
-                && let Ok(moved) = self.library.page(target)
+                && (!self.corpus.readers().contains_key(target) || is_imported)
+                && let Ok(moved) = self.corpus.page(target)
                 && why_closed(&moved, page).is_none()
             {
-                let parts = Parts::new(&moved, &self.pointers(&moved));
-                files.insert(block.start, MovedFile { page: moved, parts });
+                let parts = Parts::new(&moved, &self.corpus.pointers(&moved));
+                files.insert(block.start, MovedFile { page: moved, parts, is_imported });
             }
         }
         files
     }
-}
-
-fn has_import(page: &Page, pointer: &Range<usize>) -> bool {
-    !load::imports(page.text[pointer.clone()].as_bytes()).is_empty()
 }
 
 /// What must stay for an anchor to keep its name: its own place, and the headings that it is numbered after.
@@ -156,8 +149,8 @@ fn anchored(structure: &Structure, anchor: &str) -> impl Iterator<Item = usize> 
     alike.map(|other| other.offset).chain(own)
 }
 
-/// Why text from `source` cannot be added to `page` and keep its meaning, to follow "it".
-pub fn why_closed(page: &Page, source: &Page) -> Option<String> {
+/// Why text from `giver` cannot be added to `page` and keep its meaning, to follow "it".
+pub fn why_closed(page: &Page, giver: &Page) -> Option<String> {
     let probed = format!("{}\n\nx", page.text);
     let last = Structure::parse(probed.as_bytes()).blocks.pop();
     if last.is_none_or(|block| block.range.start != probed.len() - 1) {
@@ -173,9 +166,9 @@ pub fn why_closed(page: &Page, source: &Page) -> Option<String> {
         rebased.filter(|destination| !destination.contains('#')).collect()
     };
     let clash = page.structure.definitions.iter().find(|theirs| {
-        source.structure.definitions.iter().filter(|ours| ours.label == theirs.label).any(|ours| {
-            source.digest(&ours.range) != page.digest(&theirs.range)
-                || destinations(source, &ours.range) != destinations(page, &theirs.range)
+        giver.structure.definitions.iter().filter(|ours| ours.label == theirs.label).any(|ours| {
+            giver.digest(&ours.range) != page.digest(&theirs.range)
+                || destinations(giver, &ours.range) != destinations(page, &theirs.range)
         })
     });
     match clash {

@@ -1,22 +1,22 @@
 //! A file that can give text: its passages, with their sizes and what holds each in place.
 
-use std::cell::OnceCell;
 use std::collections::HashMap;
 use std::ops::Range;
 use std::rc::Rc;
 
 use super::passages::{Parts, Role};
-use super::rules;
-use crate::fix::pointer::Pointer;
+use super::topics::{self, Topic};
+use crate::fix::pointer::{self, Pointer, Wording};
 use crate::fix::read::page::{Page, within};
 use crate::fix::read::size::Size;
 use crate::fix::read::tags::TagKind;
-use crate::text::RepoPath;
+use crate::text::markdown::Heading;
+use crate::text::{RepoPath, words};
 
-/// Agents read a longer file only in part.
-pub const LARGEST_MOVED_FILE_BYTES: i64 = 30_000;
 /// By so much a link can grow when it is rebased, and when it is retargeted to a heading in another moved file.
 const LINK_GROWTH: [i64; 2] = [6, 72];
+/// A heading can get more `#`s, or get them in place of an underline.
+const HEADING_GROWTH: Size = Size::ascii(6, 0);
 
 /// Why a passage stays.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -34,21 +34,12 @@ pub enum Pin {
     Linked,
 }
 
-/// What a section's own text is made of.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Content {
-    /// Its title says that it holds rules, or it is mostly rules.
-    Rules,
-    /// An agent needs it for any work, as it does the commands that build and test.
-    Essentials,
-    SomeRules,
-    NoRules,
-}
-
 /// The file behind a pointer that an earlier run left, to which more text can be added.
 pub struct MovedFile {
     pub page: Rc<Page>,
     pub parts: Parts,
+    /// Whether the pointer imports it too.
+    pub is_imported: bool,
 }
 
 /// What the rest of the repository means for one file.
@@ -65,21 +56,22 @@ pub struct Surroundings {
     pub writes_imports: bool,
 }
 
-pub struct Source {
+pub struct Giver {
     pub page: Rc<Page>,
     pub parts: Parts,
+    pub topics: Vec<Topic>,
     pub pointers: Vec<Pointer>,
+    /// Whether new pointers are wrapped.
+    pub is_wrapped: bool,
     pub surroundings: Surroundings,
     /// For each passage.
     pub pins: Vec<Option<Pin>>,
     /// Sums over the passages before each: what leaves the file with them, and the most that arrives in another.
     leaving: Vec<Size>,
     arriving: Vec<Size>,
-    /// For each section.
-    contents: Vec<OnceCell<Content>>,
 }
 
-impl Source {
+impl Giver {
     pub fn new(page: Rc<Page>, pointers: Vec<Pointer>, surroundings: Surroundings) -> Self {
         let parts = Parts::new(&page, &pointers);
         let pins = pins(&page, &parts, &surroundings.pins);
@@ -89,8 +81,9 @@ impl Source {
             sizes.into_iter().enumerate().for_each(|(index, size)| sums.push(sums[index] + size));
             sums
         };
-        let contents = vec![OnceCell::new(); parts.sections.len()];
-        Self { page, parts, pointers, surroundings, pins, leaving: sums(leaving), arriving: sums(arriving), contents }
+        let (topics, is_wrapped) = (topics::topics(&parts, page.text.len()), page.is_wrapped_at(pointer::WRAP_COLUMNS));
+        let (leaving, arriving) = (sums(leaving), sums(arriving));
+        Self { page, parts, topics, pointers, is_wrapped, surroundings, pins, leaving, arriving }
     }
 
     /// By how much the file shrinks when these passages leave it.
@@ -98,16 +91,27 @@ impl Source {
         self.leaving[passages.end] - self.leaving[passages.start]
     }
 
-    /// The most that these passages take in another file, with a copy of the heading and the opening that they need.
-    pub fn size_when_moved(&self, passages: &Range<usize>) -> Size {
+    /// The most that these passages of `section` take in another file, with the headings and the opening that they need.
+    pub fn size_when_moved(&self, section: usize, passages: &Range<usize>) -> Size {
         let arriving = |passages: Range<usize>| self.arriving[passages.end] - self.arriving[passages.start];
-        let own = &self.parts.sections[self.parts.passages[passages.start].section].own;
-        let heading = if own.start > 0 && passages.start >= own.start { own.start - 1..own.start } else { 0..0 };
-        arriving(passages.clone()) + arriving(heading) + arriving(self.parts.opening(passages.start)) + Size([8, 8, 4])
+        let heading = |section: usize| {
+            let section = &self.parts.sections[section];
+            arriving(section.with_heading().start..section.own.start)
+        };
+        let title = self.parts.titled(self.parts.section_around(section, passages.end));
+        let path_as_title = Size::ascii(self.page.path.bytes().len() as i64 + 8, 2);
+        let title =
+            title.map_or(path_as_title, |title| if title == section { Size::default() } else { heading(title) });
+        let blank_lines = Size::ascii(8, 4);
+        arriving(passages.clone())
+            + title
+            + heading(section)
+            + arriving(self.parts.opening(passages.start))
+            + blank_lines
     }
 
-    pub fn is_cut(&self, passage: usize) -> bool {
-        self.parts.passages[passage].first_end > self.surroundings.cut_at
+    pub fn fits_in_a_file(&self, section: usize, passages: &Range<usize>) -> bool {
+        passages.is_empty() || self.size_when_moved(section, passages).fits_in(self.surroundings.largest_file)
     }
 
     /// The file behind `passage`, if that is a pointer which can stand for more.
@@ -115,67 +119,42 @@ impl Source {
         self.surroundings.moved_files.get(&self.parts.passages.get(passage)?.range.start)
     }
 
+    /// Those of the first block of `passage`.
+    pub fn pointers_in(&self, passage: usize) -> &[Pointer] {
+        let start = self.parts.passages[passage].range.start;
+        within(&self.pointers, &(start..start + 1), |pointer| pointer.block.start)
+    }
+
+    /// Whether the pointer `passage` stands below this title, and has the maintainer's sentence, if there are any.
+    pub fn says_already(&self, passage: usize, title: Option<&str>, wording: &Wording) -> bool {
+        let passage = &self.parts.passages[passage];
+        let has = |sentence| {
+            pointer::unwrapped(&self.page.text[passage.range.clone()]).contains(&pointer::unwrapped(sentence))
+        };
+        title.is_none_or(|title| self.is_titled(passage.section, title))
+            && !matches!(wording, Wording::When(sentence) if !has(sentence))
+    }
+
+    pub fn heading(&self, section: usize) -> Option<&Heading> {
+        Some(&self.page.structure.outline.headings[self.parts.sections[section].heading?])
+    }
+
     pub fn title(&self, section: usize) -> Option<&str> {
-        Some(&self.page.structure.outline.headings[self.parts.sections[section].heading?].title)
+        Some(&self.heading(section)?.title)
     }
 
-    /// Whether the section's heading names the whole file, or it has none.
-    pub fn is_title(&self, section: usize) -> bool {
-        section == 0 || (section == 1 && has_title(&self.page, &self.parts))
-    }
-
-    /// The titles of a section and of those above it, without the file's own.
-    pub fn titles_above(&self, section: usize) -> impl Iterator<Item = &str> {
-        let lineage = std::iter::successors(Some(section), |&section| self.parts.sections[section].parent);
-        lineage.filter(|&section| !self.is_title(section)).filter_map(|section| self.title(section))
-    }
-
-    pub fn content(&self, section: usize) -> Content {
-        *self.contents[section].get_or_init(|| {
-            if self.titles_above(section).any(rules::title_names_rules) {
-                return Content::Rules;
-            }
-            let (mut in_rules, mut total) = (0, 0);
-            let text = |passages: Range<usize>| &self.page.text[self.parts.bytes(&passages)];
-            for index in self.parts.sections[section].own.clone() {
-                let (passage, opening) = (&self.parts.passages[index], self.parts.opening(index));
-                // "Never run these:" makes a rule of each item.
-                let is_ordered = !opening.is_empty() && {
-                    let lead_in = text(opening.start..opening.start + 1).trim_end();
-                    lead_in.ends_with([':', '：']) && rules::has_rule(lead_in.rsplit(". ").next().unwrap_or_default())
-                };
-                in_rules += match passage.role {
-                    Role::Pointer => continue,
-                    _ if is_ordered => passage.range.len(),
-                    Role::Code => 0,
-                    _ => rules::rule_bytes(text(index..index + 1)),
-                };
-                total += passage.range.len();
-            }
-            match in_rules {
-                _ if in_rules * 2 > total => Content::Rules,
-                _ if self.titles_above(section).take(1).any(rules::is_essential) => Content::Essentials,
-                0 => Content::NoRules,
-                _ => Content::SomeRules,
-            }
+    /// Whether the heading of `section` has these words, with or without its markup.
+    pub fn is_titled(&self, section: usize, title: &str) -> bool {
+        self.heading(section).is_some_and(|heading| {
+            heading.title == title
+                || self.page.heading_words(heading.offset).is_some_and(|words| self.page.text[words] == *title)
         })
     }
 
-    /// Whether a section holds rules for any work: neither its title nor one above it names a subject.
-    pub fn always_applies(&self, section: usize) -> bool {
-        let mut titles = self.titles_above(section);
-        match titles.next() {
-            Some(own) => rules::is_general(own) && titles.all(rules::is_general),
-            None => self.content(section) == Content::Rules,
-        }
+    /// A section as a sentence names it.
+    pub fn spoken(&self, section: usize) -> String {
+        self.title(section).map_or_else(|| "the top".to_owned(), words::quoted)
     }
-}
-
-/// Whether the first heading names the whole file.
-fn has_title(page: &Page, parts: &Parts) -> bool {
-    let is_first_rank = page.structure.outline.headings.first().is_some_and(|heading| heading.level == 1);
-    let is_alone = parts.sections[0].children.len() == 1 && parts.sections[0].own.is_empty();
-    parts.sections.len() > 1 && (is_first_rank || is_alone)
 }
 
 fn pins(page: &Page, parts: &Parts, given: &[(Range<usize>, Pin)]) -> Vec<Option<Pin>> {
@@ -185,8 +164,8 @@ fn pins(page: &Page, parts: &Parts, given: &[(Range<usize>, Pin)]) -> Vec<Option
     };
     given.iter().for_each(|(bytes, why)| pin(bytes, *why));
     page.sealed.iter().for_each(|bytes| pin(bytes, Pin::Sealed));
-    if has_title(page, parts) {
-        pin(&parts.passages[parts.sections[1].own.start - 1].range, Pin::Title);
+    if let Some(title) = parts.title {
+        pin(&parts.passages[parts.sections[title].own.start - 1].range, Pin::Title);
     }
     for pair in page.tags.iter().filter(|pair| pair.kind != TagKind::Html) {
         let held_to = match pair.kind {
@@ -208,6 +187,14 @@ fn pins(page: &Page, parts: &Parts, given: &[(Range<usize>, Pin)]) -> Vec<Option
             pin(&used.range, Pin::Linked);
         }
     }
+    // In a file without the first definition above it, a second would take its place.
+    for again in page.redefinitions() {
+        let first = &structure.definitions[again.definition];
+        pin(&again.line, Pin::Linked);
+        if !structure.is_top_level(first) {
+            pin(&first.range, Pin::Linked);
+        }
+    }
     pins
 }
 
@@ -217,10 +204,12 @@ fn sizes(page: &Page, parts: &Parts) -> (Vec<Size>, Vec<Size>) {
     let with_longer_links = |bytes: &Range<usize>| {
         let links = within(&structure.links, bytes, |link| link.written.start).iter();
         let growth: i64 = links.map(|link| LINK_GROWTH[usize::from(link.destination.contains('#'))]).sum();
-        page.size(bytes.clone()) + Size([growth, growth, 0])
+        page.size(bytes.clone()) + Size::ascii(growth, 0)
     };
     let mut leaving: Vec<_> = parts.passages.iter().map(|passage| page.size(passage.range.clone())).collect();
-    let mut arriving: Vec<_> = parts.passages.iter().map(|passage| with_longer_links(&passage.range)).collect();
+    let growth = |role| if role == Role::Heading { HEADING_GROWTH } else { Size::default() };
+    let mut arriving: Vec<_> =
+        parts.passages.iter().map(|passage| with_longer_links(&passage.range) + growth(passage.role)).collect();
     let mut users = vec![Vec::new(); structure.definitions.len()];
     for used in &structure.references {
         users[used.definition].extend(parts.touched(&used.range));
@@ -235,7 +224,7 @@ fn sizes(page: &Page, parts: &Parts) -> (Vec<Size>, Vec<Size>) {
         if let [only] = users[..] {
             leaving[only] = leaving[only] + size;
         }
-        let copy = with_longer_links(&definition.range) + Size([2, 2, 1]);
+        let copy = with_longer_links(&definition.range) + Size::ascii(2, 1);
         users.into_iter().for_each(|user| arriving[user] = arriving[user] + copy);
     }
     (leaving, arriving)

@@ -11,19 +11,20 @@ use crate::text::{RepoPath, lines};
 /// Gives the real file and the anchor that a link in some file names.
 type AnchoredTarget<'a> = dyn Fn(&RepoPath, &Link) -> Option<(RepoPath, String)> + 'a;
 
-pub struct Version<'a> {
+pub struct FileSet<'a> {
     pub pages: BTreeMap<&'a RepoPath, &'a Page>,
     pub anchored_target: &'a AnchoredTarget<'a>,
 }
 
-/// The lines that are not blank.
+/// The lines that are not blank, and not the underline of a heading.
 pub fn text_lines(page: &Page) -> impl Iterator<Item = Range<usize>> {
     let start = page.text.len() - without_bom(page.text.as_str()).len();
     let lines = page.text[start..].split_inclusive(['\r', '\n']).scan(start, |end, line| {
         *end += line.len();
         Some(*end - line.len()..*end)
     });
-    lines.filter(|line| !page.text[line.clone()].chars().all(is_blank))
+    let is_underline = |line: &Range<usize>| page.heading_words(line.start).is_some_and(|words| words.end < line.start);
+    lines.filter(move |line| !page.text[line.clone()].chars().all(is_blank) && !is_underline(line))
 }
 
 pub fn line_from(page: &Page, start: usize) -> Range<usize> {

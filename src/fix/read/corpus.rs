@@ -10,6 +10,7 @@ use bstr::ByteSlice;
 use super::copies;
 use super::page::Page;
 use super::readers::Readers;
+use crate::fix::pointer::{self, Pointer};
 use crate::gate::generators::{self, Generated};
 use crate::gate::project::Project;
 use crate::gate::scopes;
@@ -28,7 +29,7 @@ pub struct Referral {
     pub anchor: String,
 }
 
-pub struct Library {
+pub struct Corpus {
     pub project: Project,
     spare: Rc<Patterns>,
     /// Says which Markdown files are tracked, if the snapshot is the worktree.
@@ -41,7 +42,7 @@ pub struct Library {
     pub skipped: RefCell<BTreeSet<RepoPath>>,
 }
 
-impl Library {
+impl Corpus {
     pub fn new(project: Project, spare: Rc<Patterns>, index: Option<Rc<Snapshot>>) -> Self {
         let (scopes, readers) = (OnceCell::new(), OnceCell::new());
         let (pages, originals, skipped) = Default::default();
@@ -102,6 +103,16 @@ impl Library {
             page.sealed.extend(protected.map(|(_, range)| range).collect::<Vec<_>>());
         }
         Ok(self.pages.borrow_mut().entry(path.clone()).or_insert(Rc::new(page)).clone())
+    }
+
+    pub fn pointers(&self, page: &Page) -> Vec<Pointer> {
+        pointer::find(&page.path, &page.text, &page.structure, &self.project.policy.fix_dir)
+    }
+
+    /// The offset at which the tightest chain cuts the file, or its length.
+    pub fn cut_at(&self, page: &Page) -> usize {
+        let read = self.readers().get(&page.path).and_then(Readers::fewest_bytes);
+        read.map_or(page.text.len(), |read| page.stored_offset(read as usize))
     }
 
     fn is_spared(&self, path: &RepoPath) -> bool {
@@ -216,7 +227,7 @@ fn describe(generated @ Generated { generator, banner_line, sources }: &Generate
     let Some((generator, command)) = generator.zip(generated.command()) else {
         return format!("says on line {} that it is generated", banner_line.unwrap_or(1));
     };
-    let sized = sources.iter().map(|source| format!("{} ({})", source.path, words::bytes(source.bytes)));
+    let sized = sources.iter().map(|input| format!("{} ({})", input.path, words::bytes(input.bytes)));
     let sources = match sources.is_empty() {
         true => "its sources".to_owned(),
         false => format!("its largest sources, {},", words::list(sized.take(MOST_NAMED_SOURCES), "and", usize::MAX)),
