@@ -8,7 +8,7 @@ use serde::Serialize;
 use super::file::{ChainFile, Pick};
 use super::globs::Globs;
 use crate::repo::snapshot::{Document, Resolved, Snapshot, Unknown, Why};
-use crate::text::RepoPath;
+use crate::text::{RepoPath, lines};
 
 pub trait OnDemand {
     /// The rules of the real directory `dir` that wait for a matching file.
@@ -100,8 +100,21 @@ pub struct Arrival {
     pub real: RepoPath,
     pub way: Way,
     pub imported_by: Option<RepoPath>,
-    /// The offset from which a limit takes its text.
-    pub cut: Option<u64>,
+    /// From where a limit takes its text.
+    pub cut: Option<Cut>,
+}
+
+#[derive(Clone, Copy)]
+pub struct Cut {
+    pub offset: u64,
+    pub line: usize,
+}
+
+impl Cut {
+    pub(super) fn at(document: &Document, offset: u64) -> Self {
+        let text = if offset > 0 { document.at_least(offset).unwrap_or_default() } else { Rc::default() };
+        Self { offset, line: lines::line_at(&text, offset as usize) }
+    }
 }
 
 impl Arrival {
@@ -110,12 +123,14 @@ impl Arrival {
     }
 
     pub fn of_chain(file: &ChainFile, way: Way) -> Self {
-        let (imported_by, cut) = (file.imported_by.clone(), (file.lost_bytes() > 0).then_some(file.read_bytes));
+        let cut = (file.lost_bytes() > 0).then(|| Cut::at(&file.document, file.read_bytes));
+        let imported_by = file.imported_by.clone();
         Self { imported_by, cut, ..Self::new(&file.path, &file.document.path, way) }
     }
 
     pub(super) fn of_pick(pick: &Pick, way: Way) -> Self {
-        let (imported_by, cut) = (pick.imported_by.clone(), pick.max_bytes.filter(|&most| most < pick.document.len));
+        let cut = pick.max_bytes.filter(|&most| most < pick.document.len).map(|most| Cut::at(&pick.document, most));
+        let imported_by = pick.imported_by.clone();
         Self { imported_by, cut, ..Self::new(&pick.path, &pick.document.path, way) }
     }
 

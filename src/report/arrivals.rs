@@ -1,14 +1,13 @@
 //! The words for how a file reaches an agent.
 
 use crate::load::on_demand::{Arrival, Arrives, Way};
-use crate::repo::snapshot::Document;
-use crate::text::{RepoPath, lines};
+use crate::text::RepoPath;
 
 /// A few words, for a table.
-pub fn brief(arrival: &Arrival, document: Option<&Document>) -> String {
+pub fn brief(arrival: &Arrival) -> String {
     let name = |path: &RepoPath| RepoPath::new(path.name());
     if arrival.arrives() == Arrives::Cut {
-        return cut_line(arrival, document).map_or("cut whole".to_owned(), |line| format!("cut at :{line}"));
+        return cut_line(arrival).map_or("cut whole".to_owned(), |line| format!("cut at :{line}"));
     }
     match &arrival.way {
         Way::AtStart if arrival.imported_by.is_some() => "loaded (imported)".into(),
@@ -37,7 +36,7 @@ pub fn brief(arrival: &Arrival, document: Option<&Document>) -> String {
 }
 
 /// The same in full.
-pub fn reason(arrival: &Arrival, document: Option<&Document>) -> String {
+pub fn reason(arrival: &Arrival) -> String {
     let mut reason = match &arrival.way {
         Way::AtStart => "it loads at the start".into(),
         Way::ByDirectory => "it loads once the agent works in this directory".into(),
@@ -65,7 +64,7 @@ pub fn reason(arrival: &Arrival, document: Option<&Document>) -> String {
             reason += &format!(", through the link {}", arrival.name);
         }
     }
-    match cut_line(arrival, document) {
+    match cut_line(arrival) {
         _ if arrival.arrives() != Arrives::Cut => reason,
         Some(line) => format!("{reason}, but is cut at line {line}"),
         None => "the limit leaves room for none of it".to_owned(),
@@ -73,7 +72,6 @@ pub fn reason(arrival: &Arrival, document: Option<&Document>) -> String {
 }
 
 /// `None` if none of the file is left.
-fn cut_line(arrival: &Arrival, document: Option<&Document>) -> Option<usize> {
-    let cut = arrival.cut.filter(|&cut| cut > 0)?;
-    Some(lines::line_at(&document?.at_least(cut).ok()?, cut as usize))
+fn cut_line(arrival: &Arrival) -> Option<usize> {
+    arrival.cut.filter(|cut| cut.offset > 0).map(|cut| cut.line)
 }

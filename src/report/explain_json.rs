@@ -61,6 +61,6 @@ fn file<'a>(file: &'a ExplainedFile, column: &Column, position: usize) -> Option
     let lines = file.lines.iter().filter_map(|line| {
         Some(LineJson { line: line.number, text: &line.text, arrives: line.arrivals[position].as_ref()?.arrives() })
     });
-    let reason = arrivals::reason(arrival, file.document.as_deref());
+    let reason = arrivals::reason(arrival);
     Some(FileJson { path: &file.path, arrives: arrival.arrives(), reason, lines: lines.collect() })
 }

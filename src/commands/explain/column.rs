@@ -115,7 +115,7 @@ impl Column {
             let mut reached: Vec<_> = moved.keys().cloned().collect();
             if let Some(cut) = source.cut.filter(|_| !moved.is_empty()) {
                 let text = pointers.snapshot.text_at(&source.real).unwrap_or_default();
-                let kept = pointers.in_text(&source.real, &text[..text.len().min(cut as usize)]);
+                let kept = pointers.in_text(&source.real, &text[..text.len().min(cut.offset as usize)]);
                 reached = kept.into_iter().map(|pointer| pointer.target.path).collect();
                 reached.retain(|path| moved.contains_key(path));
                 reached.extend(reached.clone().iter().flat_map(|path| pointers.moved_from(path).into_keys()));

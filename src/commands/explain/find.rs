@@ -43,7 +43,7 @@ pub fn lines(document: &Document, sought: &str, columns: &[Column]) -> Result<Ve
             });
             line.arrivals.push(file.map(|file| Arrival {
                 way: if is_sent { file.way.clone() } else { Way::Stripped },
-                cut: file.cut.filter(|&cut| cut < span.end as u64),
+                cut: file.cut.filter(|cut| cut.offset < span.end as u64),
                 ..file.clone()
             }));
         }

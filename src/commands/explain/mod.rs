@@ -4,7 +4,6 @@ mod column;
 mod find;
 
 use std::path::Path;
-use std::rc::Rc;
 
 use foldhash::HashSet;
 
@@ -17,7 +16,6 @@ use crate::gate::project::Project;
 use crate::gate::workspace::Workspace;
 use crate::load::View;
 use crate::load::on_demand::{Target, Way};
-use crate::repo::snapshot::Document;
 use crate::text::{RepoPath, Result};
 
 pub struct Explained {
@@ -35,7 +33,7 @@ pub struct Explained {
 pub struct ExplainedFile {
     pub path: RepoPath,
     /// `None` if it cannot be read.
-    pub document: Option<Rc<Document>>,
+    pub bytes: Option<u64>,
     /// Those that hold the text that was looked for.
     pub lines: Vec<FoundLine>,
 }
@@ -77,7 +75,11 @@ pub fn explain(
             _ => Vec::new(),
         };
         if sought.is_none() || !lines.is_empty() {
-            files.push(ExplainedFile { path: arrival.real.clone(), document, lines });
+            files.push(ExplainedFile {
+                path: arrival.real.clone(),
+                bytes: document.map(|document| document.len),
+                lines,
+            });
         }
     }
     let troubled = columns.iter().filter(|column| column.chain.problem.is_some());

@@ -11,7 +11,7 @@ use super::flaws::MOST_NESTED_AGENTS_CHARS;
 use super::reading::{Loaded, Pass, Reading};
 use super::{ClaudeCode, scoping, text};
 use crate::load::FileKind;
-use crate::load::on_demand::{Arrival, Arrives, OnDemand, ScopedRule, Target, Way};
+use crate::load::on_demand::{Arrival, Arrives, Cut, OnDemand, ScopedRule, Target, Way};
 use crate::repo::snapshot::Unknown;
 use crate::text::RepoPath;
 
@@ -101,7 +101,7 @@ impl Read<'_> {
         let way = if is_later && file.path == self.target.path { Way::IsTarget } else { way };
         let mut arrival = Arrival::of_pick(&file.pick(), way);
         if is_later {
-            arrival.cut = cut(file);
+            arrival.cut = cut(file).map(|offset| Cut::at(&file.memo.document, offset));
             self.remember([file]);
         }
         self.arrivals.push(arrival);

@@ -58,6 +58,14 @@ fn a_misread_key_gets_the_line_that_means_it() {
 }
 
 #[test]
+#[cfg(unix)]
+fn a_rule_that_is_shared_by_a_link_stays_valid_yaml() {
+    let repo = repository(&[("x.ts", ""), ("shared.md", "---\nglobs: ['*.ts']\n---\nText.\n")]);
+    assert_eq!(spellings(&only_finding(repo.link(RULE, "../../shared.md"))), ["globs: \"*.ts\""]);
+    assert_eq!(repo.write("shared.md", "---\nglobs: \"*.ts\"\n---\nText.\n").stage().findings("doctor"), NOTHING);
+}
+
+#[test]
 fn headers_that_work_are_never_reported() {
     let repo = repository(&[("a/x.ts", ""), ("[id]/page.tsx", "")]);
     for (number, header) in [

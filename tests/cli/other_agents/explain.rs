@@ -108,7 +108,7 @@ fn cursors_globs_are_read_as_documented_and_doubt_is_said() {
 #[test]
 fn a_table_that_would_be_too_wide_is_a_list() {
     let (repo, dir) = (three_agents(), "services/payments/providers/card-networks");
-    repo.write(format!("{dir}/AGENTS.md"), "Long. ".repeat(40)).stage();
+    repo.write(format!("{dir}/AGENTS.md"), "Long. ".repeat(40) + &"x".repeat(300)).stage();
     for find in ["", "--find long"] {
         let shown = repo.run(&format!("explain {dir}/x.py {find}")).exits(0).says("\n  Codex at .").stdout;
         assert!(shown.lines().all(|line| line.len() <= 100 || line.starts_with("note")), "{shown}");

@@ -72,6 +72,11 @@ fn help(input: &SnapshotInput<'_>, file: &MisreadFile, misreading: &Misreading) 
         (Mistaken::OtherTools { .. }, Some(line)) if !real.bytes().contains_str(".claude/rules/") => {
             by_hand(format!("add the line `{line}` to its front matter"))
         }
+        // The other tool that reads a linked rule needs valid YAML.
+        (Mistaken::List { key, .. }, Some(line)) if file.path != *real => {
+            let globs = line.split_once(": ").map_or("", |(_, globs)| globs);
+            Help::replace_lines(real, misreading.lines.clone(), &format!("{key}: \"{globs}\""))
+        }
         (_, Some(line)) => Help::replace_lines(real, misreading.lines.clone(), line),
     }
 }

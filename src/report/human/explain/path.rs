@@ -21,7 +21,6 @@ struct Row<'a> {
     /// A file's size, or else a line's text.
     size: String,
     text: Option<&'a str>,
-    file: &'a ExplainedFile,
     arrivals: Vec<Option<&'a Arrival>>,
 }
 
@@ -58,15 +57,14 @@ pub fn path(out: &mut dyn Write, explained: &Explained, all: bool) -> io::Result
 
 fn rows<'a>(explained: &'a Explained, file: &'a ExplainedFile) -> Vec<Row<'a>> {
     if explained.sought.is_none() {
-        let size = file.document.as_ref().map(|document| words::number(document.len)).unwrap_or_default();
+        let size = file.bytes.map(words::number).unwrap_or_default();
         let arrivals = explained.columns.iter().map(|column| column.arrival(&file.path)).collect();
-        return vec![Row { label: file.path.to_string(), size, text: None, file, arrivals }];
+        return vec![Row { label: file.path.to_string(), size, text: None, arrivals }];
     }
     let lines = file.lines.iter().map(|line| Row {
         label: format!("{}:{}", file.path, line.number),
         size: String::new(),
         text: Some(&line.text),
-        file,
         arrivals: line.arrivals.iter().map(Option::as_ref).collect(),
     });
     lines.collect()
@@ -133,7 +131,7 @@ fn cells(row: &Row<'_>, columns: &[Column]) -> Vec<(Style, String)> {
             _ if matches!(arrival.way, Way::NoMatch | Way::CopyOf(_)) => DIM,
             Arrives::Cut | Arrives::Never => RED,
         };
-        (style, arrivals::brief(arrival, row.file.document.as_deref()))
+        (style, arrivals::brief(arrival))
     };
     row.arrivals.iter().zip(columns).map(cell).collect()
 }
@@ -142,7 +140,11 @@ fn cells(row: &Row<'_>, columns: &[Column]) -> Vec<(Style, String)> {
 fn quote(text: &str) -> Vec<String> {
     const MARK: &str = "  | ";
     let (mut parts, mut width) = (Vec::<String>::new(), MOST_WIDTH);
-    for word in safe(text.trim().replace('\t', " ")).split_inclusive(' ') {
+    let text = safe(text.trim().replace('\t', " "));
+    // Chinese has no spaces, so a word that fills a line may break anywhere.
+    let breaks_anywhere = |word: &str| word.width() > MOST_WIDTH - MARK.len();
+    let words = text.split_inclusive(' ').map(|word| (word, breaks_anywhere(word)));
+    for word in words.flat_map(|(word, breaks)| word.split_inclusive(move |_| breaks)) {
         if width + word.width() > MOST_WIDTH {
             parts.push(MARK.to_owned());
             width = MARK.len();
