@@ -17,7 +17,7 @@ const MOST_HEADER_LINES: usize = 10;
 pub struct Generator {
     pub name: &'static str,
     /// What writes the output again.
-    pub command: &'static str,
+    command: &'static str,
     /// The same, for an output whose sources are not at the root.
     nested_command: &'static str,
     /// The folder of its Markdown sources, beside the output or above it.

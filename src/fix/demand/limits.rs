@@ -5,6 +5,7 @@ use std::rc::Rc;
 
 use super::asked::Asked;
 use crate::fix::read::corpus::Corpus;
+use crate::gate::description::Shrink;
 use crate::gate::finding::Finding;
 use crate::gate::project::Project;
 use crate::gate::verdict::Report;
@@ -15,12 +16,6 @@ use crate::policy::Policy;
 use crate::policy::{Cap, Measure, Severity};
 use crate::repo::snapshot::Document;
 use crate::text::{RepoPath, words};
-
-const OVERFLOW: &str = rules::budget::overflow::RULE.name;
-const OVER_BUDGET: &str = rules::team::over_budget::RULE.name;
-const LOW_HEADROOM: &str = rules::budget::low_headroom::RULE.name;
-const OVERSIZED_FILE: &str = rules::budget::oversized_file::RULE.name;
-const PROTECTED_SECTION: &str = rules::team::protected_section::RULE.name;
 
 /// Some files must shrink between them.
 pub struct Demand {
@@ -69,7 +64,7 @@ pub fn to_fit(corpus: &Corpus, asked: &Asked, insists_on_headroom: bool) -> Vec<
             }
         }
     }
-    if project.policy.severity(OVERSIZED_FILE, Severity::Warning).is_some() {
+    if rules::budget::oversized_file::RULE.severity_under(&project.policy).is_some() {
         demands.extend(of_long_files(corpus, asked).into_iter().map(Demand::softened));
     }
     of_originals(corpus, demands)
@@ -83,12 +78,12 @@ pub fn to_pass(corpus: &Corpus, asked: &Asked, report: &Report) -> Vec<Demand> {
         pairs.filter_map(|pair| Some(((pair.latest().harness.name, &pair.cwd), pair.before.as_ref()?))).collect();
     let (mut demands, mut seen, mut ends) = (Vec::new(), HashSet::new(), HashMap::new());
     for finding in report.findings.iter().filter(|finding| project.fails(finding)) {
-        let (rule, subject) = (finding.rule.name, &finding.subject);
+        let (Some(shrink), subject) = (finding.description.shrink, &finding.subject) else { continue };
         let excess = |path: &RepoPath, measure| {
             let is_it = |excess: &&Excess| excess.path == *path && excess.quantity.measure() == measure;
             Some(finding.excesses.iter().find(is_it)?.amount)
         };
-        if rule == OVER_BUDGET {
+        if shrink == Shrink::Cap {
             for (cap, demand) in of_budgets(corpus, asked, finding) {
                 if let Some(grown) =
                     excess(&demand.path, demand.measure).filter(|_| cap.severity >= project.policy.fail_on)
@@ -98,12 +93,12 @@ pub fn to_pass(corpus: &Corpus, asked: &Asked, report: &Report) -> Vec<Demand> {
             }
             continue;
         }
-        if rule == OVERSIZED_FILE {
+        if shrink == Shrink::LongFile {
             demands.extend(of_long_files(corpus, asked).into_iter().filter(|demand| demand.path == subject.path));
             continue;
         }
         // Each protected section of a file has a finding, and one demand serves them all.
-        if rule == PROTECTED_SECTION && !seen.insert((finding.harness.name, &subject.path, &subject.directories)) {
+        if shrink == Shrink::Protected && !seen.insert((finding.harness.name, &subject.path, &subject.directories)) {
             continue;
         }
 
@@ -111,16 +106,16 @@ pub fn to_pass(corpus: &Corpus, asked: &Asked, report: &Report) -> Vec<Demand> {
         for chain in dirs.map(|dir| project.view(finding.harness).chain(dir)) {
             let before = before.get(&(chain.harness.name, &chain.cwd));
             let had = before.and_then(|before| before.headroom_bytes()).unwrap_or(u64::MAX);
-            let is_headroom_binding = project.policy.fail_on <= Severity::Warning || rule == LOW_HEADROOM;
+            let is_headroom_binding = project.policy.fail_on <= Severity::Warning || shrink == Shrink::Headroom;
             let headroom = if is_headroom_binding { wanted_headroom(project, &chain).min(had) } else { 0 };
-            match rule {
-                OVERFLOW => {
+            match shrink {
+                Shrink::Loss => {
                     let accepted = chain.lost_bytes().saturating_sub(excess(&chain.cwd, Measure::Bytes).unwrap_or(0));
                     demands.extend(of_chain(&chain, accepted, headroom));
                 }
-                LOW_HEADROOM => demands.extend(of_chain(&chain, 0, headroom)),
-                PROTECTED_SECTION => demands.extend(of_protected(&project.policy, &chain, &subject.path, &mut ends)),
-                _ => {}
+                Shrink::Headroom => demands.extend(of_chain(&chain, 0, headroom)),
+                Shrink::Protected => demands.extend(of_protected(&project.policy, &chain, &subject.path, &mut ends)),
+                Shrink::Cap | Shrink::LongFile => {}
             }
         }
     }

@@ -30,7 +30,7 @@ pub fn no_room(allotment: &Allotment<'_>, mode: Mode) -> Vec<Obstacle> {
         let keeps_some = opened.into_iter().any(|giver| giver.pins.contains(&Some(Pin::Kept)));
         let help = match mode {
             Mode::Change => {
-                "run `git codex-budget fix` without --mode change, which also mends the older loss, or accept \
+                "run `git codex-budget fix --write`, which also mends the older loss, or accept \
                  the loss with `git codex-budget waive`"
             }
             Mode::All if keeps_some => "keep less, shorten what stays by hand, or raise the limit",

@@ -18,7 +18,7 @@ fn caps_on_files_and_chains_are_met_in_every_unit() {
     ]);
     let report = repo.run("doctor").exits(1).stdout;
     let count = |text| report.matches(text).count();
-    assert_eq!([count("[over-budget]"), count("run `git codex-budget fix`")], [3, 3], "{report}");
+    assert_eq!([count("[over-budget]"), count("run `git codex-budget fix --write`")], [3, 3], "{report}");
     repo.mend("").run("doctor").exits(0).omits("over-budget");
     assert!(repo.text("AGENTS.md").contains(&section("Long lines", 3000)));
 }
@@ -29,7 +29,7 @@ fn a_change_to_a_file_that_is_over_its_cap_only_has_to_undo_its_growth() {
     let repo =
         Repo::holding(&[(POLICY, "[[budget]]\nfiles = ['AGENTS.md']\nmax-bytes = 5000\n"), ("AGENTS.md", &root)]);
     repo.write("AGENTS.md", root + "One more line.\n").stage();
-    repo.run("check").exits(1).says("or run `git codex-budget fix --mode change`");
+    repo.run("check").exits(1).says("or run `git codex-budget fix --mode change --write`");
     let before = repo.read("AGENTS.md").len();
     assert!((15..600).contains(&(before - repo.mend("--mode change").read("AGENTS.md").len())));
 }

@@ -116,7 +116,7 @@ fn a_change_is_paid_for_by_the_file_that_grew_then_by_others_and_never_by_a_root
     repo.write("AGENTS.md", sized(34_000)).commit();
     grow("a/AGENTS.md");
     let refusal = repo.run("fix --mode change --write").exits(1).says("this change did not make it larger");
-    refusal.says("`git codex-budget fix` without --mode change").says("git codex-budget waive");
+    refusal.says("run `git codex-budget fix --write`").says("git codex-budget waive");
 }
 
 #[test]
