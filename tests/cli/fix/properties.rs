@@ -58,8 +58,10 @@ fn nothing_is_lost(repo: &Repo, guide: &Guide) {
         let wanted = masked(text) + "\n";
         let places: Vec<_> = plain.iter().enumerate().filter_map(|(n, text)| Some((n, text.find(&wanted)?))).collect();
         let is_lead_in = |&(file, offset): &(usize, usize)| {
-            let next = plain[file][offset + wanted.len()..].trim_start();
-            text.len() <= 260 && (next.starts_with(['-', '.', '|', '`']) || next.lines().next().is_some_and(is_pointer))
+            // Definitions may stand between a lead-in and its list.
+            let mut later = plain[file][offset + wanted.len()..].lines();
+            let next = later.find(|line| !line.is_empty() && !line.starts_with(['[', ' '])).unwrap_or_default();
+            text.len() <= 260 && (next.starts_with(['-', '.', '|', '`']) || is_pointer(next))
         };
         let may_repeat = *role == Role::Repeatable || places.iter().all(is_lead_in);
         assert!(places.len() == 1 || (may_repeat && !places.is_empty()), "{places:?} of {text}");

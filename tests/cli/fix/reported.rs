@@ -57,13 +57,7 @@ fn a_root_of_four_times_the_limit_keeps_every_line_and_its_own_links() {
         root.lines().filter(|line| !line.contains("](") && !all.contains(line.trim_start_matches('#'))).count(),
         0
     );
-    let last = all
-        .split_once("See [the traps](#gotchas) and [the last](")
-        .unwrap()
-        .1
-        .split_once("#part-24-detail).")
-        .unwrap()
-        .0;
+    let last = all.split_once("#gotchas) and [the last](").unwrap().1.split_once("#part-24-detail).").unwrap().0;
     assert!(repo.text(last).contains("## Part 24 detail\n\nBack to [the top](../AGENTS.md#guide)."));
     assert_eq!(repo.findings("doctor"), [""; 0]);
 }
