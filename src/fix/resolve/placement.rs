@@ -144,7 +144,7 @@ impl<'a> Placement<'a> {
             [] if has_unmatched_copy(None) => Err(Trouble::Ambiguous),
             [] => Err(Trouble::ChangedByBoth),
             _ if self.is_retitled(line) => Err(Trouble::ChangedByBoth),
-            [_, _, ..] if !own.is_copyable => Err(Trouble::Ambiguous),
+            [_, _, ..] if !self.found.may_be_copied(self.base, line) => Err(Trouble::Ambiguous),
             [LineHome { file, .. }] if own.is_heading() && has_unmatched_copy(Some(*file)) => Err(Trouble::Ambiguous),
             _ => Ok(homes),
         }
@@ -221,8 +221,9 @@ impl<'a> Placement<'a> {
     /// A line that is added to a copied lead-in is added to each copy.
     fn extend_copies(&mut self, stretch: Stretch, [upper_file, lower_file]: [Option<usize>; 2]) {
         let (Stretch { above, below }, added) = (stretch, stretch.added());
-        let (found, editor) = (self.found, self.editor);
+        let (base, found, editor) = (self.base, self.found, self.editor);
         let copies = |line: usize, done: Option<usize>| {
+            let done = done.filter(|_| found.homes[line].len() > 1 && found.may_be_copied(base, line));
             found.homes[line].iter().filter(move |home| done.is_some_and(|done| done != home.file))
         };
         for home in copies(above.base, upper_file) {

@@ -176,6 +176,15 @@ impl Whereabouts {
         self.homes[line].first().is_some_and(|home| home.file != SOURCE)
     }
 
+    /// Whether the places of a line can be copies of each other. A line in a block of the mover's is alike only by chance.
+    pub fn may_be_copied(&self, base: &Edition, line: usize) -> bool {
+        let is_in_old_block = |home: &LineHome| {
+            let holder = &self.files[home.file];
+            holder.edition.block_of(home.line).all(|line| !holder.is_new[line])
+        };
+        base.lines[line].is_copyable && self.homes[line].iter().all(is_in_old_block)
+    }
+
     /// Whether a link has followed a heading that left some other file.
     pub fn has_retargeted_links(&self, base: &Edition) -> bool {
         let source = &self.files[SOURCE];

@@ -107,6 +107,16 @@ fn a_section_that_the_branch_puts_elsewhere_comes_back_into_the_file() {
 }
 
 #[test]
+fn a_line_that_the_mover_happens_to_repeat_is_no_copy() {
+    let kept = "# T\n\nMine.\nBe brief.\n\n## A\n\n[p](AGENTS.d/a.md)\n";
+    for below in ["Two.\n", "- Two.\n"] {
+        let section = |more: &str| format!("## A\n\nOne.\nBe brief.\n{more}\n{below}");
+        let [base, topic] = ["", "Be kind.\n"].map(|more| format!("# T\n\n{}", section(more)));
+        assert_eq!(merged(&base, &topic, [kept, &section(""), ""])[..2], [kept, &section("Be kind.\n")]);
+    }
+}
+
+#[test]
 fn a_part_made_of_one_repeated_line_is_found_by_its_length() {
     let lines = |count| "- Again.\n".repeat(count);
     let main = [&*format!("# T\n\n{}\n[p](AGENTS.d/a.md)\n", lines(300)), &lines(300), ""];
