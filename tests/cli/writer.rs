@@ -1,6 +1,6 @@
 //! What every command that writes has in common: git's ownership check, and all or nothing.
 
-// mod stubs;
+mod stubs;
 
 use std::fs;
 use std::process::Stdio;
@@ -181,4 +181,18 @@ fn the_folders_of_a_killed_run_go_with_the_next() {
     }
     repo.run("fix --write").exits(0);
     assert_eq!(folders.map(|folder| repo.dir.join(folder).exists()), [false; 3]);
+}
+
+#[cfg(target_os = "linux")]
+#[test]
+fn a_report_that_cannot_be_printed_does_not_deny_the_write() {
+    for command in WRITES.into_iter().chain(["fix --write --worktree --format json", "fix --write --stubs"]) {
+        let repo = overflowing();
+        if command.ends_with("--stubs") {
+            repo.write("a/CLAUDE.md", "Mine.\n").stage();
+        }
+        let before = state(&repo);
+        repo.sh(&format!("git codex-budget {command} >/dev/full")).exits(0).says("warning: cannot write the report");
+        assert_ne!(state(&repo), before);
+    }
 }
