@@ -9,6 +9,8 @@ use super::edition::{Edition, START};
 
 /// A rewrite of more lines than this, old times new, counts as a deletion and an addition.
 const MOST_COMPARED_PAIRS: usize = 250_000;
+/// A new title is compared with only so many of those that were removed at its place.
+const MOST_COMPARED_TITLES: usize = 50;
 
 /// A line of the base, and the line of the editor's version that it has become.
 #[derive(Clone, Copy)]
@@ -86,8 +88,8 @@ pub fn in_new_sections(base: &Edition, editor: &Edition, kept: &[LinePair]) -> V
             let old = words(&base.lines[line].key);
             2 * title.intersection(&old).count() > title.len().min(old.len())
         };
-        let mut removed_titles = (replaced.start..kept[first].base).filter(|&line| base.lines[line].is_heading());
-        if (stayed == 0 || 2 * stayed < shorter) && !removed_titles.any(has_its_title) {
+        let removed_titles = (replaced.start..kept[first].base).filter(|&line| base.lines[line].is_heading());
+        if (stayed == 0 || 2 * stayed < shorter) && !removed_titles.take(MOST_COMPARED_TITLES).any(has_its_title) {
             is_new[heading..end].fill(true);
         }
     }

@@ -52,7 +52,10 @@ fn the_patch_and_the_worktree_lead_to_the_same_commit() {
 fn an_untracked_file_in_the_way_stops_every_stub() {
     let repo = hiding();
     repo.write("b/CLAUDE.md", "Mine.\n").run("fix --stubs --write").exits(2).says("b/CLAUDE.md is in the way");
-    assert_eq!((repo.git("status --porcelain"), repo.read("b/CLAUDE.md")), ("?? b/CLAUDE.md".into(), b"Mine.\n".into()));
+    assert_eq!(
+        (repo.git("status --porcelain"), repo.read("b/CLAUDE.md")),
+        ("?? b/CLAUDE.md".into(), b"Mine.\n".into())
+    );
 }
 
 #[test]
