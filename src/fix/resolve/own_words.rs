@@ -4,16 +4,7 @@ use super::edition::Edition;
 use crate::fix::{links, pointer};
 use crate::text::RepoPath;
 
-/// Before the link, in any release.
-const OPENINGS: [&str; 6] = [
-    "This section is in ",
-    "This section and the next ones are in ",
-    "Part of this section is in ",
-    "Part of this section, and the next ones, are in ",
-    "More of this section is in ",
-    "More of this section, and the next ones, are in ",
-];
-/// After the link.
+/// What follows the link, in any release.
 const ADVICE: [&str; 5] = [
     "Read all of it before work on this topic",
     "Read it before work on this topic",
@@ -42,7 +33,7 @@ pub fn is_pointer(paragraph: &str, holder: &RepoPath, moved: &Edition) -> bool {
     let (topics, all) =
         (LIST_OPENINGS.iter().fold(topics.to_owned(), |text, at| text.replace(at, "; ")), letters(&moved.text));
     let mut topics = topics.split("; ").map(letters);
-    OPENINGS.contains(&opening)
+    pointer::OPENINGS.contains(&opening.trim_end())
         && !anchor.contains(' ')
         && topics.next().is_some_and(|before_the_list| before_the_list.is_empty())
         && topics.all(|topic| all.contains(&topic))
