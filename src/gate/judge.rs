@@ -11,7 +11,7 @@ use super::project::Project;
 use super::rule::{Age, ChangeInput, Check, EditFinder, Rule, SnapshotInput, Violation};
 use super::verdict::{Remarks, Report};
 use super::workspace::Workspace;
-use super::{fixing, overlap, rules, scopes};
+use super::{hopeless, overlap, rules, scopes};
 use crate::load::Chain;
 use crate::policy::{BlockOn, Severity};
 use crate::repo::snapshot::Unknown;
@@ -129,7 +129,7 @@ impl Project {
             let rank = rules::ALL.iter().position(|rule| rule.name == finding.rule.name);
             (Reverse(finding.severity), rank, Reverse(finding.description.weight), finding.subject.path.clone())
         });
-        fixing::withdraw_hopeless(&mut findings, |finding| self.fails(finding));
+        hopeless::withdraw(self, &mut findings, |finding| self.fails(finding));
         let passed = !findings.iter().any(|finding| self.fails(finding));
         let (findings, old) = (overlap::merge(findings), overlap::merge(old));
         Report {

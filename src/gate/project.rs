@@ -28,6 +28,8 @@ pub struct Project {
     pub flags: String,
     /// As in the workspace.
     pub is_unstaged: bool,
+    /// Whether the policy comes from a flag, so that an edit to the snapshot's own would do nothing.
+    pub is_policy_pinned: bool,
 }
 
 impl Project {
@@ -74,6 +76,7 @@ impl Project {
             flags: workspace.flags.clone(),
             rule_names: workspace.rule_names,
             is_unstaged: workspace.is_unstaged,
+            is_policy_pinned: workspace.pinned_policy.is_some(),
             snapshot,
             file,
             policy: Rc::new(policy),

@@ -116,7 +116,8 @@ impl Help {
 
     /// Lines are counted from 1.
     pub fn replace_lines(path: &RepoPath, lines: RangeInclusive<usize>, line: &str) -> Self {
-        let lines = if lines.start() == lines.end() { format!("line {}", lines.start()) } else { spoken_range(&lines) };
+        let (first, last) = lines.into_inner();
+        let lines = if first == last { format!("line {first}") } else { format!("lines {first} to {last}") };
         Self::step(HelpKind::ReplaceLines, format!("replace {lines} of {path} with the line `{line}`"))
     }
 
@@ -150,6 +151,11 @@ impl Help {
         }
     }
 
+    pub fn edits_policy(&self) -> bool {
+        let is_edit = |kind: &HelpKind| matches!(kind, HelpKind::Set | HelpKind::Exclude);
+        matches!(self, Self::Written { kinds, .. } if kinds.iter().any(is_edit))
+    }
+
     /// The trim, if one file alone is to give it.
     pub fn single_trim(&self) -> Option<&Trim> {
         match self {
@@ -157,8 +163,4 @@ impl Help {
             _ => None,
         }
     }
-}
-
-fn spoken_range(lines: &RangeInclusive<usize>) -> String {
-    format!("lines {} to {}", lines.start(), lines.end())
 }

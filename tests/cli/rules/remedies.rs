@@ -166,3 +166,18 @@ fn each_edit_that_a_rule_spells_out_works() {
     repo.write(".cursor/rules/r.mdc", "---\nglobs: old/*.go,old/*.mod\n---\nText.\n").commit().git("mv old new");
     assert_ne!(followed(&repo, "check", "dead-glob"), "");
 }
+
+#[test]
+fn fix_is_told_the_agent_that_was_only_detected() {
+    let repo = Repo::with(&[("pkg/AGENTS.d/a.md", 40)]);
+    repo.write("pkg/CLAUDE.md", "[`old/AGENTS.d/a.md`](AGENTS.d/a.md)\n");
+    let helps = followed(&repo, "check", "dead-pointer");
+    assert!(helps.contains("`git codex-budget fix --mode change --harness claude-code --write`"), "{helps}");
+}
+
+#[test]
+fn no_edit_to_the_policy_is_advised_while_another_is_pinned() {
+    let repo = Repo::with(&[("AGENTS.md", 400)]);
+    repo.link("a/AGENTS.md", "../../outside.md").stage().run("check").exits(1).says(POLICY);
+    repo.run("check --policy-rev HEAD").exits(1).says("replace the link").omits(POLICY);
+}
