@@ -139,10 +139,8 @@ impl<'a> Fixer<'a> {
             false => policy.harnesses.iter().map(|harness| project.view(harness)).collect(),
         };
         let can_fit_in = |view: &View| {
-            let mut all = scopes::all(view, policy);
-            all.dirs.retain(|dir| dir.is_within(top));
-            !all.gaps.iter().any(|gap| gap.path.is_within(top))
-                && all.chains(view).iter().all(|chain| self.can_fit_chain(chain, headroom))
+            let asked = scopes::below(view, policy, top);
+            asked.gaps.is_empty() && asked.chains(view).iter().all(|chain| self.can_fit_chain(chain, headroom))
         };
         views.into_iter().all(can_fit_in) && self.can_keep_file_caps(top)
     }

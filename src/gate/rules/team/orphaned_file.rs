@@ -9,7 +9,7 @@ use crate::gate::pointers::Pointers;
 use crate::gate::rule::{Age, ChangeInput, Check, Rule, Severity, Topic, Violation};
 use crate::load::{HARNESSES, View};
 use crate::policy::Policy;
-use crate::repo::snapshot::{Kind, NameSet, Query};
+use crate::repo::snapshot::{Kind, NameSet, Query, Snapshot};
 use crate::text::markdown::has_markdown_name;
 use crate::text::{Place, RepoPath, words};
 
@@ -37,7 +37,7 @@ fn check(input: &ChangeInput<'_>) -> Vec<Violation> {
         is_file && has_markdown_name(path) && path.is_within(&view.project_root()) && !policy.exclude.cover(&path.dir())
     });
     let views: Vec<_> = input.project.views.iter().map(|view| &**view).collect();
-    let sources = find_sources(&views, policy, &suspects);
+    let sources = find_sources(&view.snapshot, &views, policy, &suspects);
     let orphans: Vec<_> = suspects.iter().filter(|path| !sources.contains_key(path)).collect();
     if orphans.is_empty() {
         return Vec::new();
@@ -45,7 +45,7 @@ fn check(input: &ChangeInput<'_>) -> Vec<Violation> {
     let parents = input.map_parents(|side| {
         let older: Vec<_> = views.iter().map(|view| view.on(side.view.snapshot.clone())).collect();
         let formers = orphans.iter().map(|path| side.former_path(path)).collect();
-        (side, find_sources(&older.iter().collect::<Vec<_>>(), policy, &formers))
+        (side, find_sources(&side.view.snapshot, &older.iter().collect::<Vec<_>>(), policy, &formers))
     });
     let violations = orphans.into_iter().filter_map(|path| {
         let bytes = view.document(path).filter(|document| !document.is_blank())?.len;
@@ -100,16 +100,20 @@ fn suspects(input: &ChangeInput<'_>) -> BTreeSet<RepoPath> {
 
 /// For each of the `moved` files that an instruction file leads to, that file. It is nearly always beside the folder, so
 /// the rest of the repository is searched only for those that are left.
-fn find_sources(views: &[&View], policy: &Policy, moved: &BTreeSet<RepoPath>) -> BTreeMap<RepoPath, RepoPath> {
-    let view = views[0];
-    let pointers = Pointers { snapshot: &view.snapshot, fix_dir: &policy.fix_dir };
+fn find_sources(
+    snapshot: &Snapshot,
+    views: &[&View],
+    policy: &Policy,
+    moved: &BTreeSet<RepoPath>,
+) -> BTreeMap<RepoPath, RepoPath> {
+    let pointers = Pointers { snapshot, fix_dir: &policy.fix_dir };
     let names: NameSet = HARNESSES.iter().flat_map(|harness| harness.file_names).chain(copies::NAMES).collect();
     let is_source = |path: &RepoPath| {
         names.contains(path.name()) || (has_markdown_name(path) && policy.budgets.for_file(path).next().is_some())
     };
     let beside = moved.iter().filter_map(|path| path.ancestors().find(|dir| !pointers.is_in_fix_dir(dir)));
     let elsewhere = iter::once_with(|| {
-        let named = view.snapshot.search(&RepoPath::root(), Query::Named(&names)).paths;
+        let named = snapshot.search(&RepoPath::root(), Query::Named(&names)).paths;
         let watched = views.iter().flat_map(|view| view.all_watched_dirs().dirs);
         Vec::from_iter(named.iter().map(RepoPath::dir).chain(watched))
     });
@@ -121,9 +125,12 @@ fn find_sources(views: &[&View], policy: &Policy, moved: &BTreeSet<RepoPath>) ->
         if !seen.insert(dir.clone()) {
             continue;
         }
-        let listing = view.snapshot.listing(&dir);
-        let named =
-            listing.iter().map(|(name, _)| dir.join(name)).filter(is_source).filter_map(|path| view.document(&path));
+        let listing = snapshot.listing(&dir);
+        let named = listing
+            .iter()
+            .map(|(name, _)| dir.join(name))
+            .filter(is_source)
+            .filter_map(|path| snapshot.document(&path));
         let loaded = views.iter().flat_map(|view| view.loader.own_files(&dir)).map(|pick| pick.document);
         for source in loaded.chain(named).map(|document| document.path.clone()).collect::<BTreeSet<_>>() {
             let reached = pointers.moved_from(&source).into_keys().chain([source.clone()]);
