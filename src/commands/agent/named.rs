@@ -29,15 +29,16 @@ pub fn in_command(command: &str, cwd: &Path) -> Vec<PathBuf> {
     // These find the paths inside a quoted script, and after an apostrophe in a here-document.
     let is_separator = |c: char| c.is_whitespace() || OPERATORS.contains(&c) || "()=`'\",".contains(c);
     let pieces = command.split(['\'', '"']).chain(command.split(is_separator));
+    let names: HashSet<_> = words.into_iter().chain(pieces).collect();
+    HashSet::from_iter(&dirs).into_iter().flat_map(|dir| existing_in(dir, &names)).collect()
+}
 
-    // Most words are text, so one listing of each directory saves asking the disk about them.
-    let entries = |dir: &PathBuf| dir.read_dir().into_iter().flatten().flatten().map(|entry| entry.file_name());
-    let listed: HashSet<_> = dirs.iter().flat_map(entries).collect();
-    let may_exist = |name: &&str| match Path::new(name).components().find(|part| *part != Component::CurDir) {
+/// Most names are mere text, so one listing of the directory saves asking the disk about each.
+fn existing_in(dir: &Path, names: &HashSet<&str>) -> Vec<PathBuf> {
+    let listed: HashSet<_> = dir.read_dir().into_iter().flatten().flatten().map(|entry| entry.file_name()).collect();
+    let may_exist = |name: &&&str| match Path::new(name).components().find(|part| *part != Component::CurDir) {
         Some(Component::Normal(first)) => listed.contains(first),
         first => first.is_some(),
     };
-    let names: HashSet<_> = words.into_iter().chain(pieces).filter(may_exist).collect();
-    let paths = names.into_iter().flat_map(|name| dirs.iter().map(move |dir| dir.join(name)));
-    paths.filter(|path| path.symlink_metadata().is_ok()).collect()
+    names.iter().filter(may_exist).map(|name| dir.join(name)).filter(|path| path.symlink_metadata().is_ok()).collect()
 }
