@@ -57,8 +57,10 @@ pub fn install(args: &Args, output: &Output) -> Result<bool> {
     let done = hooks::install(&args.stage, args.dry_run)?;
     let standing = standing();
     let write = if is_json { add::json } else { add::human };
-    output.write(|out| write(out, &done, &standing, args.dry_run))?;
-    Ok(!done.additions.iter().any(|addition| addition.is_refused()))
+    let is_refused = done.additions.iter().any(|addition| addition.is_refused());
+    let is_written = !args.dry_run && !is_refused && done.manager.is_none();
+    output.write_outcome(is_written, |out| write(out, &done, &standing, args.dry_run))?;
+    Ok(!is_refused)
 }
 
 /// The hooks are in place by now, so trouble here is reported and is no failure.
@@ -74,7 +76,7 @@ pub fn uninstall(args: &UninstallArgs, output: &Output) -> Result<bool> {
     }
     let done = hooks::uninstall(&args.stage, args.dry_run)?;
     let write = if output.format == Format::Json { remove::json } else { remove::human };
-    output.write(|out| write(out, &done, args.dry_run))?;
+    output.write_outcome(!args.dry_run && !done.removals.is_empty(), |out| write(out, &done, args.dry_run))?;
     Ok(true)
 }
 
@@ -84,6 +86,6 @@ fn edit_agents(command: AgentCommand, agents: &[Agent], dry_run: bool, output: &
     let changes = edit(&repository, agents, dry_run)?;
     let report = AgentReport { command, dry_run, changes };
     let write = if output.format == Format::Json { agent_report::json } else { agent_report::human };
-    output.write(|out| write(out, &report))?;
+    output.write_outcome(!dry_run, |out| write(out, &report))?;
     Ok(report.passed())
 }

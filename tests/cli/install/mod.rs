@@ -167,3 +167,13 @@ fn nothing_is_written_where_git_refuses_the_owner() {
     repo.git(&format!("config --global safe.directory {}", repo.dir.display()));
     as_stranger("codex-budget uninstall").exits(0).says("Removed");
 }
+
+#[cfg(target_os = "linux")]
+#[test]
+fn a_report_that_cannot_be_printed_is_no_failure_once_hooks_are_written() {
+    let repo = Repo::new();
+    for command in ["install", "uninstall", "install --agent codex", "uninstall --agent codex"] {
+        repo.sh(&format!("git-codex-budget {command} --dry-run >/dev/full")).exits(2);
+        repo.sh(&format!("git-codex-budget {command} >/dev/full")).exits(0).says("made all the same");
+    }
+}
