@@ -55,7 +55,7 @@ fn the_push_that_adds_the_first_claude_md_is_judged_for_claude_code() {
         for refspec in ["main", "main:topic", "main~:refs/tags/earlier later"] {
             repo.try_git(&format!("push origin {refspec}")).exits(1).says("error[hidden-agents-md]");
         }
-        repo.write(POLICY, "harnesses = ['codex']").commit().try_git("push -q origin main").passes_in_silence();
+        repo.write(POLICY, "harnesses = ['codex']").commit().try_git("push -q origin main").exits(0).says("loosened");
     });
 }
 

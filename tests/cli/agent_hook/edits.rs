@@ -62,8 +62,13 @@ fn the_first_claude_md_brings_in_claude_code_and_what_it_imports() {
     let written = event(repo.write("CLAUDE.md", "Be brief.\n"), "Write", json!({ "file_path": "CLAUDE.md" }));
     assert_has(&context(&repo, &written), "error[hidden-agents-md]");
     assert_eq!(after_script(repo.write("CLAUDE.md", "@more.md\n").write("more.md", "@AGENTS.md\n")), "");
-    assert_has(&after_script(repo.commit().write("more.md", "Nothing.\n")), "error[hidden-agents-md]");
-    assert_eq!(after_script(repo.write(POLICY, "harnesses = ['codex']")), "");
+
+    // The first conversation has had this message.
+    let later = |session: &str| context(&repo, &json!({ "session_id": session }));
+    repo.commit().write("more.md", "Nothing.\n");
+    assert_has(&later("second"), "error[hidden-agents-md]");
+    repo.write(POLICY, "harnesses = ['codex']");
+    assert_eq!(later("third"), "");
 }
 
 #[test]
