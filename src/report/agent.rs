@@ -11,6 +11,7 @@ use crate::text::words;
 
 const MOST_BYTES: usize = 2000;
 const MOST_ROOT_BYTES: usize = 150;
+const MOST_COMMAND_BYTES: usize = 150;
 /// The three essential lines of one finding always fit beside our own text.
 const MOST_LINE_BYTES: usize = 330;
 /// Kept free for the line that counts the findings that are left out.
@@ -19,8 +20,6 @@ const COUNT_BYTES: usize = 40;
 const OWN_TEXT_ONLY: &str = "Shorten only text that you added yourself. If that is not enough, or the change is not \
     yours, leave the files as they are and tell the user: git could not restore their uncommitted text.";
 const ASK_FIRST: &str = "Ask the user before you add a waiver, raise a limit or edit .codex-budget.toml.";
-const ASK_BEFORE_FIX: &str = "Also ask before you run `git codex-budget fix --worktree --mode change --write`, \
-    which moves text to other files.";
 const CHECK_AGAIN: &str = "`git codex-budget check --worktree` gives the whole report.";
 
 /// `None` if there are no findings. `root` is the top of the worktree.
@@ -78,13 +77,16 @@ fn essentials(block: &Block<'_>) -> (String, String) {
 }
 
 fn closing(report: &Report) -> String {
-    let mut help = report.findings.iter().flat_map(|finding| &finding.description.help);
-    let mut sentences = vec![OWN_TEXT_ONLY, ASK_FIRST];
-    if help.any(|help| matches!(help, Help::Fix { .. })) {
-        sentences.push(ASK_BEFORE_FIX);
-    }
-    sentences.push(CHECK_AGAIN);
-    sentences.join(" ")
+    let fix = report.findings.iter().flat_map(|finding| &finding.description.help).find_map(|help| match help {
+        // It may name a directory, and stands among our own words, so it must need no quoting or cutting.
+        Help::Fix { command, .. }
+            if !command.contains(['\'', '"']) && escape(command, MOST_COMMAND_BYTES) == *command =>
+        {
+            Some(format!(" Also ask before you run `{command}`, which moves text to other files."))
+        }
+        _ => None,
+    });
+    format!("{OWN_TEXT_ONLY} {ASK_FIRST}{} {CHECK_AGAIN}", fix.unwrap_or_default())
 }
 
 fn line(text: &str) -> String {
