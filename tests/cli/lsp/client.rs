@@ -20,6 +20,7 @@ pub struct Editor {
     messages: Receiver<Value>,
     /// The latest for each URI.
     pub diagnostics: BTreeMap<String, Vec<Value>>,
+    pub publications: usize,
 }
 
 fn read_message(reader: &mut impl BufRead) -> Option<Value> {
@@ -43,7 +44,7 @@ impl Editor {
         let mut server = command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::null()).spawn().unwrap();
         let (mut reader, (sender, messages)) = (BufReader::new(server.stdout.take().unwrap()), mpsc::channel());
         thread::spawn(move || std::iter::from_fn(|| read_message(&mut reader)).try_for_each(|each| sender.send(each)));
-        Self { repo: repo.clone(), server, messages, diagnostics: BTreeMap::new() }
+        Self { repo: repo.clone(), server, messages, diagnostics: BTreeMap::new(), publications: 0 }
     }
 
     pub fn initialized(mut self, capabilities: Value) -> Self {
@@ -85,6 +86,7 @@ impl Editor {
     fn receive(&mut self) -> Value {
         let message = self.messages.recv_timeout(PATIENCE).unwrap();
         if message["method"] == "textDocument/publishDiagnostics" {
+            self.publications += 1;
             let (uri, diagnostics) = (&message["params"]["uri"], &message["params"]["diagnostics"]);
             self.diagnostics.insert(uri.as_str().unwrap().to_owned(), diagnostics.as_array().unwrap().clone());
         }

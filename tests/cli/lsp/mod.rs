@@ -46,6 +46,17 @@ fn each_file_that_is_cut_is_told_even_if_it_is_closed_and_the_edit_only_once() {
 }
 
 #[test]
+fn edits_that_are_waiting_are_judged_together() {
+    let mut editor = Editor::start(&Repo::with(&[(ROOT, 100)]));
+    editor.open(ROOT);
+    for length in 1..=200 {
+        editor.change(ROOT, &"a".repeat(length));
+    }
+    assert_eq!(editor.marks(ROOT), NOTHING);
+    assert!((1..100).contains(&editor.publications), "{}", editor.publications);
+}
+
+#[test]
 fn old_loss_is_grey_and_no_finding() {
     let mut editor = Editor::start(&Repo::with(&[(ROOT, 24_000), (WEB, 10_000)]));
     assert_eq!(editor.open(WEB).marks(WEB), ["grey 219:8-249:39"]);
