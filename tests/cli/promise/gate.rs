@@ -87,6 +87,7 @@ impl Expected {
         self.exceeding.extend(worse.iter().map(|dir| dir.path.to_owned()));
         let is_clean_up = policy.block_on == BlockOn::Worse && self.is_clean_up(&judged, &worse);
         self.judge_team(change);
+        self.judge_links(change);
         let mut is_blocked = false;
         for dir in judged.iter().filter(|dir| dir.new.loss > 0) {
             let is_worse = dir.new.loss > dir.most;

@@ -12,6 +12,7 @@ mod edits;
 mod extras;
 mod gate;
 mod history;
+mod links;
 mod moves;
 mod policy;
 mod ranges;
@@ -124,6 +125,7 @@ fn the_quick_seeds_reach_blocks_passes_and_every_excuse() {
         "a waiver covers a capped file",
         "a capped file blocks",
         "a capped chain blocks",
+        "a link stops loading",
         "a protected section is cut",
         "a protected section was cut already",
     ]

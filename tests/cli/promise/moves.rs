@@ -50,7 +50,8 @@ impl<'a> Baselines<'a> {
     pub fn between(before: &'a Tree, after: &'a Tree) -> Self {
         let existed = before.directories();
         let (mut sources, mut config_sources) = (Vec::new(), Vec::new());
-        for &dir in &existed {
+        let was_judged = |dir: &&&str| [before, after].iter().any(|tree| before.is_judged(dir, &tree.policy));
+        for &dir in existed.iter().filter(was_judged) {
             match (before.instructions(dir), before.config(dir)) {
                 (Some((_, text)), _) if after.instructions(dir).is_none() => sources.push((dir, text)),
                 (None, Some(text)) if after.config(dir).is_none() => config_sources.push((dir, text)),

@@ -80,6 +80,12 @@ impl Tree {
             || ["AGENTS.override.md", "AGENTS.md", CONFIG].iter().any(|name| self.files.contains_key(&join(dir, name)))
     }
 
+    /// Whether `policy` asks for `scope`, or for a directory that has its chain.
+    pub fn is_judged(&self, scope: &str, policy: &Policy) -> bool {
+        let shares_chain = |dir: &str| upwards(dir).find(|dir| self.has_candidate(dir)) == Some(scope);
+        self.directories().into_iter().any(|dir| shares_chain(dir) && policy.judges(dir))
+    }
+
     pub fn chain(&self, dir: &str, policy: &Policy) -> Chain {
         let limit_in = |dir| {
             let mut lines = self.config(dir)?.lines();
