@@ -35,8 +35,9 @@ impl Report {
     /// Leaves out what a hook would say at every commit, and `doctor` says when asked.
     pub fn say_less(&mut self) {
         self.older_trouble = None;
-        let is_chatter =
-            |finding: &Finding| finding.rule.name == "duplicate-line" && finding.severity == Severity::Note;
+        let is_chatter = |finding: &Finding| {
+            ["duplicate-line", "needs-approval"].contains(&finding.rule.name) && finding.severity == Severity::Note
+        };
         self.findings.retain(|finding| self.fails_on_notes || !is_chatter(finding));
     }
 

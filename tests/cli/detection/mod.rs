@@ -5,7 +5,7 @@ mod overview;
 
 use serde_json::{Value, json};
 
-use crate::support::{POLICY, Repo, column};
+use crate::support::{POLICY, Repo, column, text};
 
 fn agents(repo: &Repo, flags: &str) -> Value {
     column(&repo.json(&format!("doctor {flags}"))["agents"], "harness")
@@ -71,6 +71,17 @@ fn a_detected_agent_gets_none_of_the_teams_settings_for_chains() {
     assert_eq!(rules(""), json!(["hidden-agents-md"]));
     let named = rules("--harness codex --harness claude-code").to_string();
     assert!(named.contains("over-budget") && named.contains("protected-section"), "{named}");
+}
+
+#[test]
+fn a_commit_hears_of_a_long_file_once_and_of_no_import_that_needs_approval() {
+    let repo = Repo::with(&[("AGENTS.md", 10), ("web/code", 1)]).installed();
+    let import = |len| format!("@AGENTS.md\n{}", text("long", len));
+    repo.write("CLAUDE.md", import(41_000)).try_commit().exits(0).says("warning[oversized-file]");
+    repo.write("CLAUDE.md", import(42_000)).stage().run("check --harness claude-code").says("warning[oversized-file]");
+    repo.try_commit().passes_in_silence();
+    repo.sized(&[("web/AGENTS.md", 10)]).write("web/CLAUDE.md", "@AGENTS.md\n").try_commit().passes_in_silence();
+    repo.run("doctor").says("oversized-file").says("needs-approval");
 }
 
 #[cfg(unix)]

@@ -28,7 +28,9 @@ fn violation(input: &SnapshotInput<'_>, cases: &[(&RepoPath, &LongFile)]) -> Opt
     let unit = if is_skipped { "bytes" } else { "characters" };
     let message = format!("{} holds {size} {unit}, more than the {most} that {harness} allows for one file", file.path);
     let violation = Violation::new(&file.path, dir, message).real_path(document.path.clone());
-    let mut violation = violation.identity("characters").magnitude(excess).shrink(Shrink::LongFile);
+    // Of an agent that nobody named, a commit is told when the file passes the limit, and not at each edit after that.
+    let magnitude = if input.policy.is_for_detected { 1 } else { excess };
+    let mut violation = violation.identity("characters").magnitude(magnitude).weight(excess).shrink(Shrink::LongFile);
     if is_skipped {
         // `overflow` speaks for such a file, but its size still counts in a baseline.
         if overflow::RULE.severity_under(input.policy).is_some() {
