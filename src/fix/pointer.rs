@@ -6,8 +6,10 @@ use super::links;
 use crate::text::RepoPath;
 use crate::text::markdown::{BlockKind, Structure, Target};
 
-/// The width at which a pointer is wrapped, in a file whose own prose is no wider.
-pub const WRAP_COLUMNS: usize = 80;
+/// The width at which a pointer is wrapped.
+const WRAP_COLUMNS: usize = 80;
+/// A file with wider prose gets pointers on one line. Teams that wrap theirs at 88 or 100 columns check that too.
+pub const WIDEST_WRAPPED_PROSE: usize = 100;
 
 /// What a pointer stands for.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

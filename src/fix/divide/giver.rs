@@ -81,7 +81,8 @@ impl Giver {
             sizes.into_iter().enumerate().for_each(|(index, size)| sums.push(sums[index] + size));
             sums
         };
-        let (topics, is_wrapped) = (topics::topics(&parts, page.text.len()), page.is_wrapped_at(pointer::WRAP_COLUMNS));
+        let (topics, is_wrapped) =
+            (topics::topics(&parts, page.text.len()), page.is_wrapped_at(pointer::WIDEST_WRAPPED_PROSE));
         let (leaving, arriving) = (sums(leaving), sums(arriving));
         Self { page, parts, topics, pointers, is_wrapped, surroundings, pins, leaving, arriving }
     }

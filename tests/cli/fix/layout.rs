@@ -6,7 +6,7 @@ use crate::support::Repo;
 const ADVICE: &str = "Read all of it before work on this topic.";
 /// A line of prose that is too long for pointers to be wrapped.
 const WIDE: &str =
-    "This first paragraph is one long line of prose, which goes well past the eightieth column of its file.";
+    "This first paragraph is one long line of prose, which goes on and on, until it is well past column 100.";
 
 fn holding(sections: &str) -> Repo {
     Repo::holding(&[("AGENTS.md", &format!("# Guide\n\n{WIDE}\n\n{sections}"))])
@@ -53,6 +53,12 @@ fn a_pointer_is_wrapped_if_the_prose_is_and_the_plan_shows_it() {
         repo.run("fix --move AGENTS.md#release-steps").exits(0).says(&format!("> {}\n  > {}\n", lines[0], lines[1]));
     plan.says("Afterwards Codex's fullest chain is that of the root: 163 of 32,768 bytes");
     assert!(repo.mend("--move AGENTS.md#release-steps").text("AGENTS.md").ends_with(&(lines.join("\n") + "\n")));
+}
+
+#[test]
+fn a_file_that_is_wrapped_at_88_columns_gets_no_longer_line() {
+    let repo = Repo::holding(&[("AGENTS.md", &format!("# Guide\n\n{}\n\n## Release steps\n\nShort.\n", &WIDE[..88]))]);
+    assert!(repo.mend("--move AGENTS.md#release-steps").text("AGENTS.md").lines().all(|line| line.len() <= 88));
 }
 
 #[test]
