@@ -5,6 +5,7 @@ use std::io::{self, Write};
 use super::sentences::{self, FixReport};
 use crate::fix::plan::{Plan, PlannedFile, PlannedMove};
 use crate::fix::request::{Action, Mode};
+use crate::repo::git::pathspec;
 use crate::report::human::notes;
 use crate::report::terminal::{BOLD, DIM, GREEN, PLAIN, RED, YELLOW, left, paint, right, safe, spanning, table};
 use crate::text::{RepoPath, words};
@@ -78,6 +79,11 @@ fn next_steps(report @ FixReport { plan, is_written, is_in_worktree, add_command
     lines.extend(
         add_command.iter().map(|command| format!("The new files are untracked. Before you commit, run: {command}")),
     );
+    let edited: Vec<_> =
+        plan.edits.iter().filter(|edit| edit.old.is_some()).map(|edit| pathspec(&edit.path, false)).collect();
+    if *is_written && *is_in_worktree && !edited.is_empty() {
+        lines.push(format!("This stages the edited files: git add {}", edited.join(" ")));
+    }
     if *is_written && !plan.files.is_empty() {
         lines.push("If a branch that edits the moved text now conflicts, run `git codex-budget resolve` there.".into());
     }

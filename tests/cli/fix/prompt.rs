@@ -14,7 +14,7 @@ fn its_commands_carry_out_a_plan_with_the_users_settings_and_leave_the_index_alo
         repo.write("codex-budget-plan.toml", entry("examples", "move", "to = 'docs/examples.md'")).read(".git/index");
     let commands: Vec<_> = prompt.lines().map(str::trim).filter(|line| line.starts_with("git codex-budget")).collect();
     repo.sh(commands[0]).exits(0).says("of 12,000 bytes").omits("(chosen)");
-    repo.sh(commands[1]).exits(0).says("git add :/docs/examples.md");
+    repo.sh(commands[1]).exits(0).says("git add :/docs/examples.md").says("git add :/AGENTS.md");
     assert_eq!((commands.len(), repo.read(".git/index")), (2, index));
 }
 
