@@ -79,7 +79,7 @@ mod tests {
             ("Gateway API (app/gateway/)", "gateway-api"),
             ("⚠️ CI/CD: what's <new>?", "ci-cd-whats-new"),
             ("Control Session: Intent or Receipt", "control-session"),
-            ("Increment 1: Build", "step-1-build"),
+            ("Step 1: Build", "step-1-build"),
             ("测试 指南", "测试-指南"),
             ("NUL", "nul-notes"),
             ("COM1", "com1-notes"),

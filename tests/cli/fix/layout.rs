@@ -5,8 +5,7 @@ use crate::support::Repo;
 
 const ADVICE: &str = "Read all of it before work on this topic.";
 /// A line of prose that is too long for pointers to be wrapped.
-const WIDE: &str =
-    "This first paragraph is one long line of prose, which goes on and on, until it is well past column 100.";
+const WIDE: &str = "This first paragraph is one long line of prose, which goes on and on, until it is well past column 100 of its file, and so is not wrapped.";
 
 fn holding(sections: &str) -> Repo {
     Repo::holding(&[("AGENTS.md", &format!("# Guide\n\n{WIDE}\n\n{sections}"))])
