@@ -1,6 +1,7 @@
 //! Keeps headings true to their pointers: a new section stays loaded, and no pointer is left without its heading.
 
 use super::draft::{Gap, SlotText};
+use super::edition::START;
 use super::placement::Placement;
 use super::whereabouts::{LineHome, SOURCE};
 
@@ -36,9 +37,7 @@ fn lift_new_sections(placement: &mut Placement<'_>, LineHome { file, line }: Lin
         draft.slots[line].gap = Gap::AtLeast(draft.mover.lines[line].gap.clone());
     }
 
-    let title = editor.title();
-    let mut earlier = draft.contents().into_iter().filter_map(SlotText::editor_line);
-    let is_first = !earlier.any(|earlier| earlier < lines.start && Some(earlier) != title);
+    let is_first = first_own_line(placement, file).is_none_or(|first| first > lines.start);
     let source = placement.drafts[SOURCE].mover;
     let (slot, index) = if is_first && source.level(pointer - 1) == Some(top) {
         let slot = source.opening(pointer - 1, source.inner().start);
@@ -79,12 +78,17 @@ fn replace_deleted_heading(placement: &mut Placement<'_>, file: usize, pointer: 
     if source.mover.level(pointer - 1).is_none() || source.slots[pointer - 1].content.is_some() {
         return;
     }
-    let (title, contents) = (editor.title(), placement.drafts[file].contents());
-    let first = contents.into_iter().filter_map(SlotText::editor_line).find(|&line| Some(line) != title);
-    if let Some(heading) = first.filter(|&line| editor.level(line).is_some())
+    if let Some(heading) = first_own_line(placement, file).filter(|&line| editor.level(line).is_some())
         && !placement.files_by_line()[heading].contains(&SOURCE)
     {
         placement.drafts[SOURCE].slots[pointer - 1].content =
             Some(SlotText::Carried { editor: heading, replaces: None });
     }
+}
+
+/// The first of the editor's lines that a moved file ends up with, a borrowed title aside.
+fn first_own_line(placement: &Placement<'_>, file: usize) -> Option<usize> {
+    let draft = &placement.drafts[file];
+    let title = draft.slots[START + 1].content.filter(|_| placement.found.borrows_title(placement.base, file));
+    draft.contents().into_iter().filter(|&content| Some(content) != title).find_map(SlotText::editor_line)
 }

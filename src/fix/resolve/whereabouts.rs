@@ -200,11 +200,20 @@ impl Whereabouts {
         self.files[SOURCE].leads_to.iter().position(|files| files.contains(&file))
     }
 
-    /// The highest level that the sections of a moved file had. A title that it has borrowed does not count.
+    /// Whether a moved file's title is that of the whole file, or of a section above the one that its pointer stands in.
+    pub fn borrows_title(&self, base: &Edition, file: usize) -> bool {
+        let source = &self.files[SOURCE];
+        let Some(title) = self.files[file].origins[START + 1] else { return false };
+        let heading_above = |pointer: usize| (START..pointer).rfind(|&line| source.edition.level(line).is_some());
+        let is_of_another =
+            self.pointer_to(file).and_then(heading_above).is_some_and(|own| source.origins[own] != Some(title));
+        base.level(title).is_some() && !self.has_left(title) && (base.title() == Some(title) || is_of_another)
+    }
+
+    /// The highest level that the sections of a moved file had.
     pub fn top_level(&self, base: &Edition, file: usize) -> Option<u8> {
-        let borrowed = base.title().filter(|&title| !self.has_left(title));
-        let origins = self.files[file].origins.iter().flatten().filter(|&&origin| Some(origin) != borrowed);
-        origins.filter_map(|&origin| base.level(origin)).min()
+        let own = &self.files[file].origins[START + 1 + usize::from(self.borrows_title(base, file))..];
+        own.iter().flatten().filter_map(|&origin| base.level(origin)).min()
     }
 
     pub fn destinations(&self) -> Vec<RepoPath> {

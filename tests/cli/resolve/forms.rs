@@ -66,6 +66,18 @@ fn a_new_section_among_those_of_a_run_stays_loaded() {
 }
 
 #[test]
+fn a_subsection_that_replaces_one_of_a_run_stays_loaded_too() {
+    let (cats, eels) = ("### Cats\n\nCats nap.\n\n", "### Eels\n\nEels swim.\n\n");
+    let base = format!("# Guide\n\n## Pets\n\nFeed them.\n\n{cats}### Dogs\n\nDogs bark.\n");
+    let kept = format!("# Guide\n\n## Pets\n\nFeed them.\n\n### Cats\n\n{TO_RUN}");
+    let main = [("AGENTS.md", &*kept), (RUN, "# Pets\n\n## Cats\n\nCats nap.\n\n## Dogs\n\nDogs bark.\n")];
+    let repo = merging(branches(&[("AGENTS.md", &base)], &[("AGENTS.md", &edited(&base, &[(cats, eels)]))], &main));
+    repo.run("resolve").exits(0);
+    assert_eq!(text(&repo, "AGENTS.md"), edited(&kept, &[("### Cats", &format!("{eels}### Dogs"))]));
+    assert_eq!(text(&repo, RUN), "# Pets\n\n## Dogs\n\nDogs bark.\n");
+}
+
+#[test]
 fn a_deleted_topic_takes_its_title_and_its_wrapped_pointer_along() {
     let (main, bees) = (moved(), &BASE[BASE.find("Bees\n").unwrap()..BASE.find("## Cats").unwrap()]);
     resolves(&main, &[(bees, "")], [&[(&format!("Bees\n----\n\n{TO_BEES}\n"), "")], &[(&main[1], "")], &[]]);
