@@ -59,7 +59,7 @@ fn drop_emptied_files(placement: &mut Placement<'_>) -> Result<(), StuckEdit> {
             let is_frame = |content: &SlotText| match *content {
                 SlotText::Own { line, editor: None } => {
                     let own = &holder.edition.lines[line];
-                    holder.is_new[line] && (own.is_heading() || own_words::is_frame(&own.text, &placement.base.path))
+                    holder.is_new[line] && (own.is_heading() || own_words::is_frame(&own.text, placement.base))
                 }
                 _ => content.editor_line().is_some_and(|line| files[line].contains(&SOURCE)),
             };
@@ -79,7 +79,7 @@ fn drop_file(placement: &mut Placement<'_>, emptied: usize) -> Result<(), Troubl
     let (found, draft) = (placement.found, &mut placement.drafts[emptied]);
     let moved = draft.mover;
     let is_a_persons = |content: &SlotText| match *content {
-        SlotText::Own { line, editor: None } => !own_words::is_frame(&moved.lines[line].text, &placement.base.path),
+        SlotText::Own { line, editor: None } => !own_words::is_frame(&moved.lines[line].text, placement.base),
         _ => false,
     };
     if draft.contents().iter().any(is_a_persons) {

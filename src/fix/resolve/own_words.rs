@@ -29,7 +29,6 @@ pub fn is_pointer(paragraph: &str, holder: &RepoPath, moved: &Edition) -> bool {
     let Some(topics) = topics.or(sentences.is_empty().then_some("")) else { return false };
 
     // Each topic was taken from the moved text, less its markup.
-    let letters = |text: &str| text.replace(|c: char| !c.is_alphanumeric(), "");
     let (topics, all) =
         (LIST_OPENINGS.iter().fold(topics.to_owned(), |text, at| text.replace(at, "; ")), letters(&moved.text));
     let mut topics = topics.split("; ").map(letters);
@@ -39,7 +38,14 @@ pub fn is_pointer(paragraph: &str, holder: &RepoPath, moved: &Edition) -> bool {
         && topics.all(|topic| all.contains(&topic))
 }
 
-/// Whether `fix` put this line into a file for text from `source`: a separator, or a title that only names that file.
-pub fn is_frame(line: &str, source: &RepoPath) -> bool {
-    line == SEPARATOR || line.strip_prefix("# ").is_some_and(|title| title.trim_matches('`') == source.to_string())
+/// Whether `fix` put this line into a file for text from `source`: a separator, or a title that only repeats that file's
+/// title or path.
+pub fn is_frame(line: &str, source: &Edition) -> bool {
+    let own_title = source.structure.outline.headings.first().map(|heading| letters(&heading.title));
+    let names_source = |title: String| title == letters(&source.path.to_string()) || Some(title) == own_title;
+    line == SEPARATOR || line.strip_prefix("# ").map(letters).is_some_and(names_source)
+}
+
+fn letters(text: &str) -> String {
+    text.replace(|c: char| !c.is_alphanumeric(), "")
 }

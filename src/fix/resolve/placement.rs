@@ -123,7 +123,7 @@ impl<'a> Placement<'a> {
             let holder = &self.found.files[file];
             // What the mover added to deleted text would be left without it.
             let next = &holder.edition.lines[line + 1];
-            if holder.is_addition(line + 1) && !next.is_heading() && !own_words::is_frame(&next.text, &self.base.path) {
+            if holder.is_addition(line + 1) && !next.is_heading() && !own_words::is_frame(&next.text, self.base) {
                 return Err(Trouble::ChangedByBoth);
             }
             self.drafts[file].slots[line].content = None;

@@ -57,7 +57,7 @@ impl<'a> Evidence<'a> {
         all.find(|line| tallies[&gist(line)].is_short(may_be_copied(line)))
     }
 
-    /// The paragraphs that name `deleted` and say nothing of their own, and its own lines that say nothing at all.
+    /// The paragraphs that name `deleted` and say nothing of their own, and its own lines that only name their source.
     fn said_by_fix(&self, deleted: &Exhibit<'_>) -> Vec<String> {
         let has_only = |text: &str, known: &str| {
             text.lines().all(|line| {
@@ -76,7 +76,8 @@ impl<'a> Evidence<'a> {
             let paragraphs = paragraphs.map(|lines| lines.join("\n"));
             said.extend(paragraphs.filter(|text| text.contains(name) && has_only(text, &known)));
         }
-        let source = self.files[0].path.to_lowercase();
+        let title = self.base.lines().find(|line| line.starts_with("# ")).unwrap_or_default();
+        let source = format!("{} {title}", self.files[0].path).to_lowercase();
         said.extend(deleted.before.lines().filter(|line| has_only(line, &source)).map(str::to_owned));
         said
     }

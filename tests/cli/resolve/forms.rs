@@ -86,6 +86,17 @@ fn a_deleted_topic_takes_its_title_and_its_wrapped_pointer_along() {
 }
 
 #[test]
+fn a_title_that_was_borrowed_without_its_markup_goes_with_its_file() {
+    let (title, mut main) = ("# `@scope/guide`\n", moved());
+    (main[0], main[2]) = (format!("{title}\n## Cats\n\n{TO_RUN}"), edited(&main[2], &[("Guide", "scope/guide")]));
+    let base = format!("{title}{}", &BASE[BASE.find("\n## Cats").unwrap()..]);
+    let main = [("AGENTS.md", &*main[0]), (RUN, &*main[2])];
+    let repo = merging(branches(&[("AGENTS.md", &base)], &[("AGENTS.md", title)], &main));
+    repo.run("resolve").exits(0);
+    assert_eq!([text(&repo, "AGENTS.md"), repo.git("ls-files")], [title, "AGENTS.md"]);
+}
+
+#[test]
 fn a_plans_title_and_sentence_stay_where_they_are() {
     let mut main = moved();
     let pointer = "## Pets\n\n[`AGENTS.d/cats.md`](AGENTS.d/cats.md): Read it before you\nfeed one.\n";
