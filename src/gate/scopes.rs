@@ -18,18 +18,12 @@ const MOST_LEVELS: usize = 300;
 
 /// Every judged directory that holds a watched name.
 pub fn all(view: &View, policy: &Policy) -> WatchedDirs {
-    judged(view, policy, view.all_watched_dirs())
+    below(view, policy, &RepoPath::root())
 }
 
 /// Those of `all` that are in or below `top`. No other file is read.
 pub fn below(view: &View, policy: &Policy, top: &RepoPath) -> WatchedDirs {
-    if top.is_root() {
-        return all(view, policy);
-    }
-    judged(view, policy, view.watched_dirs(&Watchlist::new(view), std::slice::from_ref(top)))
-}
-
-fn judged(view: &View, policy: &Policy, mut watched: WatchedDirs) -> WatchedDirs {
+    let mut watched = view.watched_dirs(&Watchlist::new(view), std::slice::from_ref(top));
     watched.dirs.retain(|dir| is_judged(view, dir, policy));
     watched.gaps.extend(too_deep(view, &watched.dirs));
     watched.dirs.retain(|dir| !is_too_deep(dir));

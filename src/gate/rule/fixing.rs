@@ -1,6 +1,6 @@
 //! Offers a `fix` command only where it will succeed.
 
-use std::cell::RefCell;
+use std::cell::{LazyCell, RefCell};
 use std::cmp::Reverse;
 use std::collections::HashMap;
 use std::ops::Range;
@@ -34,11 +34,12 @@ pub struct Fixer<'a> {
 pub struct Giver<'a> {
     pub document: &'a Document,
     pub reach: u64,
+    has_grown: bool,
 }
 
 impl<'a> Giver<'a> {
     pub fn whole(document: &'a Document) -> Self {
-        Self { document, reach: u64::MAX }
+        Self { document, reach: u64::MAX, has_grown: true }
     }
 
     /// Those that `--mode change` takes from: a root file only if it grew, and only where the pointer loads.
@@ -49,7 +50,7 @@ impl<'a> Giver<'a> {
             let has_grown = file.before.is_none_or(|was| was.file_bytes() < now.file_bytes());
             if has_grown || !shares::is_root_file(pair.latest(), now) {
                 let reach = if now.lost_bytes() > 0 { now.read_bytes } else { u64::MAX };
-                givers.push(Self { document: &now.document, reach });
+                givers.push(Self { document: &now.document, reach, has_grown });
             }
         }
         givers
@@ -73,7 +74,14 @@ impl<'a> Fixer<'a> {
         measure: Measure,
         needs: impl IntoIterator<Item = (Vec<Giver<'g>>, u64)>,
     ) -> Option<Help> {
-        let can_give = |(givers, amount)| self.can_give(givers, measure, amount);
+        // A pointer must load on every chain that has its file. Those of a file that grew are all among the pairs.
+        let in_pairs = LazyCell::new(|| earliest_cuts(self.input.pairs.iter().map(Pair::latest)));
+        let anywhere = LazyCell::new(|| earliest_cuts(self.input.after.every_chain()));
+        let cut_at = |giver: &Giver<'_>| {
+            let cuts = if giver.has_grown { &*in_pairs } else { &*anywhere };
+            cuts.get(&giver.document.path).map_or(giver.reach, |&cut| cut.min(giver.reach))
+        };
+        let can_give = |(givers, amount)| self.can_give_within(givers, measure, amount, cut_at);
         (self.blocks_staged_change && needs.into_iter().all(can_give))
             .then(|| self.for_change("to move just enough text into linked files"))
     }
@@ -186,18 +194,28 @@ impl<'a> Fixer<'a> {
         self.can_give(givers, cap.measure, size.saturating_sub(cap.most))
     }
 
-    /// Parses no more files than it takes, the largest first.
-    fn can_give(&self, mut givers: Vec<Giver<'_>>, measure: Measure, mut amount: u64) -> bool {
-        givers.sort_by_key(|giver| Reverse(giver.document.len));
+    fn can_give(&self, givers: Vec<Giver<'_>>, measure: Measure, amount: u64) -> bool {
+        self.can_give_within(givers, measure, amount, |giver| giver.reach)
+    }
+
+    /// Looks at no more files than it takes: first those that grew, and the largest first.
+    fn can_give_within(
+        &self,
+        mut givers: Vec<Giver<'_>>,
+        measure: Measure,
+        mut amount: u64,
+        reach: impl Fn(&Giver<'_>) -> u64,
+    ) -> bool {
+        givers.sort_by_key(|giver| Reverse((giver.has_grown, giver.document.len)));
         let mut givers = givers.iter().filter(|giver| giver.reach > 0);
         while amount > 0 {
             let Some(giver) = givers.next() else { return false };
-            amount = amount.saturating_sub(self.most_from(giver, measure));
+            amount = amount.saturating_sub(self.most_from(giver.document, reach(giver), measure));
         }
         true
     }
 
-    fn most_from(&self, &Giver { document, reach }: &Giver<'_>, measure: Measure) -> u64 {
+    fn most_from(&self, document: &Document, reach: u64, measure: Measure) -> u64 {
         let (after, text) = (&self.input.after, document.text().unwrap_or_default());
         let find = || match after.generated(&document.path) {
             Some(_) => Vec::new(),
@@ -211,4 +229,14 @@ impl<'a> Fixer<'a> {
         let pointers = |stretch: &Range<usize>| stretch.len().div_ceil(BYTES_PER_POINTER) as u64;
         reached.map(|stretch| measure.of_text(&text[stretch.clone()]).saturating_sub(cost * pointers(stretch))).sum()
     }
+}
+
+/// For each real file that any of `chains` cuts, the fewest bytes that one reads of it.
+fn earliest_cuts<'a>(chains: impl IntoIterator<Item = &'a Chain>) -> HashMap<&'a RepoPath, u64> {
+    let mut cuts = HashMap::new();
+    for file in chains.into_iter().filter(|chain| chain.lost_bytes() > 0).flat_map(Chain::cut_files) {
+        let cut = cuts.entry(&file.document.path).or_insert(file.read_bytes);
+        *cut = file.read_bytes.min(*cut);
+    }
+    cuts
 }

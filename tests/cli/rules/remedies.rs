@@ -181,3 +181,13 @@ fn no_edit_to_the_policy_is_advised_while_another_is_pinned() {
     repo.link("a/AGENTS.md", "../../outside.md").stage().run("check").exits(1).says(POLICY);
     repo.run("check --policy-rev HEAD").exits(1).says("replace the link").omits(POLICY);
 }
+
+#[test]
+fn just_enough_is_not_offered_for_a_file_that_another_chain_never_reads() {
+    let repo = Repo::new();
+    repo.write("AGENTS.md", topics("root", 20)).write("a/AGENTS.md", topics("a", 15));
+    repo.write("docs/shared.md", topics("shared", 14)).link("a/b/AGENTS.md", "../../docs/shared.md");
+    repo.link("d/AGENTS.md", "../docs/shared.md").commit();
+    let helps = followed(repo.write("docs/shared.md", topics("shared", 15)), "check", "overflow");
+    assert!(helps.contains("fix --write") && !helps.contains("--mode change"), "{helps}");
+}

@@ -8,6 +8,8 @@ use crate::support::{POLICY, Repo};
 /// A trim "from a, b or c" is three remedies.
 pub fn alternatives(line: &str, kinds: &[HelpKind]) -> Vec<String> {
     match line.split_once(" from ") {
+        // Its sentence names only the first files of a long list.
+        _ if line.ends_with("(--format json lists them)") => Vec::new(),
         Some((amount, files)) if kinds == [HelpKind::Trim] && files.contains(" or ") => {
             files.replace(" or ", ", ").split(", ").map(|file| format!("{amount} from {file}")).collect()
         }
