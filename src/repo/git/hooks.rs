@@ -60,6 +60,10 @@ impl Repository {
         let mut input = tempfile::tempfile().context("cannot make a temporary file")?;
         input.write_all(refs).and_then(|()| input.rewind()).context("cannot write a temporary file")?;
         let mut git = self.git("lfs")?.args(["pre-push"]).args(arguments);
+        // LFS would take these for a local remote's too, so it gets only what git gave the hook.
+        for name in ["GIT_DIR", "GIT_WORK_TREE"] {
+            git.command.env_remove(name).envs(std::env::var_os(name).map(|value| (name, value)));
+        }
         Ok(git.command.stdin(input).status().context("cannot run git")?.success())
     }
 
