@@ -169,7 +169,7 @@ pub enum Way {
     /// The agent reads this very file, and it is not sent a second time.
     IsTarget,
     ByPointerIn(RepoPath),
-    PointerIsLostIn(RepoPath),
+    PointerIsUnseenIn(RepoPath),
     BelowStart,
     AboveRoot,
     HiddenBy(RepoPath),

@@ -123,8 +123,8 @@ impl Column {
             for path in moved.keys() {
                 let way = match source.way.arrives() {
                     Arrives::Never if source.way == Way::NoMatch => Way::NoMatch,
-                    Arrives::Never => Way::PointerIsLostIn(source.real.clone()),
-                    _ if source.cut.is_some() && !reached.contains(path) => Way::PointerIsLostIn(source.real.clone()),
+                    Arrives::Never => Way::PointerIsUnseenIn(source.real.clone()),
+                    _ if source.cut.is_some() && !reached.contains(path) => Way::PointerIsUnseenIn(source.real.clone()),
                     _ => Way::ByPointerIn(source.real.clone()),
                 };
                 self.add(Arrival::new(path, path, way));
