@@ -30,9 +30,13 @@ pub fn patterns(bytes: &[u8]) -> Vec<String> {
 /// How Claude Code matches the patterns of a rule in `dir`.
 pub fn globs(dir: &RepoPath, patterns: &[String]) -> Globs {
     let expanded = patterns.iter().flat_map(|one| globs::expand_braces(one).unwrap_or_else(|| vec![one.clone()]));
-    // It knows no negated or named class of characters.
-    let line = |glob: &str| glob.replace("[!", "[\\!").replace("[^", "[\\^").replace("[[:", "[\\[:");
-    Globs::new(dir, expanded.map(|glob| line(without_last_stars(&glob))))
+    Globs::new(dir, expanded.map(|glob| as_gitignore_line(&glob)))
+}
+
+/// It knows no negated or named class of characters, and takes a leading `**/**/` for at least one directory.
+fn as_gitignore_line(glob: &str) -> String {
+    let line = without_last_stars(glob).replace("[!", "[\\!").replace("[^", "[\\^").replace("[[:", "[\\[:");
+    if line.trim_start_matches(['!', '/']).starts_with("**/**/") { line.replacen("**/**/", "**/*/", 1) } else { line }
 }
 
 fn without_last_stars(pattern: &str) -> &str {

@@ -25,3 +25,19 @@ fn explain_gives_the_files_that_claude_code_gave_for_each_read() {
         }
     }
 }
+
+/// The comparison with the real program found these.
+#[test]
+fn odd_patterns_match_as_in_claude_code() {
+    let repo = super::repository(&[]);
+    for (paths, read, arrives) in [
+        ("**/**/*.py", "x.py", "never"),
+        ("**/**/*.py", "a/x.py", "read"),
+        ("'*/**/'", "a/x.py", "read"),
+        ("['*.py', '!']", "x.py", "never"),
+        ("!*/**", "x.py", "never"),
+    ] {
+        repo.write(".claude/rules/r.md", format!("---\npaths: {paths}\n---\nText.\n")).stage();
+        assert_eq!(repo.json(&format!("explain {read}"))["agents"][0]["files"][0]["arrives"], arrives, "{paths}");
+    }
+}
