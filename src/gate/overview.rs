@@ -1,6 +1,6 @@
 //! What each agent gets from a whole snapshot, in the few figures that a newcomer reads first.
 
-use foldhash::HashMap;
+use foldhash::{HashMap, HashSet};
 
 use super::finding::Finding;
 use super::project::Project;
@@ -78,7 +78,8 @@ fn culprit(chains: &[Chain]) -> Option<Culprit> {
     }
     let mut blames: HashMap<&RepoPath, Blame> = HashMap::default();
     for chain in chains.iter().filter(|chain| chain.lost_bytes() > 0) {
-        for file in chain.files() {
+        let mut seen = HashSet::default();
+        for file in chain.files().into_iter().filter(|file| seen.insert(&file.document.path)) {
             let blame = blames.entry(&file.document.path).or_default();
             // Without a shared limit, a file costs only its own text.
             let most = if chain.max_bytes().is_some() { chain.lost_bytes() } else { file.lost_bytes() };

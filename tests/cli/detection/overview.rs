@@ -39,6 +39,13 @@ fn a_root_that_fits_is_named_if_it_fills_every_chain() {
         .says("Start with AGENTS.md, which is on 4 of those chains.");
 }
 
+#[cfg(unix)]
+#[test]
+fn a_file_that_one_chain_loads_twice_is_on_one_chain() {
+    let repo = Repo::with(&[("AGENTS.md", 20_000), ("a/code", 1), ("b/AGENTS.md", 20_000)]);
+    repo.link("a/AGENTS.md", "../AGENTS.md").commit().run("").says("AGENTS.md, which is on 2 of those chains.");
+}
+
 #[test]
 fn a_lone_claude_md_is_an_instruction_file() {
     let repo = Repo::with(&[("CLAUDE.md", 144_000)]);
