@@ -144,22 +144,22 @@ pub fn walk(
     barren: &mut HashSet<Id>,
     mut open: impl FnMut(&Subtree, &mut Found) -> Result<Vec<Subtree>, Why>,
 ) -> Found {
-    enum Step {
+    enum Visit {
         Enter(Subtree),
         Leave { id: Id, results_before: usize },
     }
-    let (mut found, mut steps) = (Found::default(), vec![Step::Enter(top)]);
+    let (mut found, mut steps) = (Found::default(), vec![Visit::Enter(top)]);
     while let Some(step) = steps.pop() {
         let results = found.paths.len() + found.gaps.len();
         match step {
-            Step::Leave { id, results_before } if results == results_before => _ = barren.insert(id),
-            Step::Leave { .. } => {}
-            Step::Enter((_, Some(id))) if barren.contains(&id) => {}
-            Step::Enter((dir, _)) if dir.bytes().len() > MAX_PATH_BYTES => found.gaps.push(Why::TooDeep.at(&dir)),
-            Step::Enter(subtree) => {
-                steps.extend(subtree.1.map(|id| Step::Leave { id, results_before: results }));
+            Visit::Leave { id, results_before } if results == results_before => _ = barren.insert(id),
+            Visit::Leave { .. } => {}
+            Visit::Enter((_, Some(id))) if barren.contains(&id) => {}
+            Visit::Enter((dir, _)) if dir.bytes().len() > MAX_PATH_BYTES => found.gaps.push(Why::TooDeep.at(&dir)),
+            Visit::Enter(subtree) => {
+                steps.extend(subtree.1.map(|id| Visit::Leave { id, results_before: results }));
                 match open(&subtree, &mut found) {
-                    Ok(below) => steps.extend(below.into_iter().rev().map(Step::Enter)),
+                    Ok(below) => steps.extend(below.into_iter().rev().map(Visit::Enter)),
                     Err(why) => found.gaps.push(why.at(&subtree.0)),
                 }
             }
