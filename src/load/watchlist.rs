@@ -93,7 +93,8 @@ impl Watchlist {
         tops.iter().filter(|top| !top.ancestors().skip(1).any(|above| tops.contains(&above))).cloned().collect()
     }
 
-    fn touched(&self, view: &View, changes: &[ChangedPath]) -> BTreeSet<RepoPath> {
+    /// The directories that depend on one of `changes` themselves.
+    pub fn touched(&self, view: &View, changes: &[ChangedPath]) -> BTreeSet<RepoPath> {
         let mut dirs = BTreeSet::new();
         for ChangedPath { path, after, .. } in changes {
             if *after == Some(Kind::Dir) && view.loader.sets_apart(&path.dir()) {

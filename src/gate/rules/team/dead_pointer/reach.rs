@@ -9,10 +9,10 @@ use crate::gate::pointers::{is_in_fix_dir, plain_part};
 use crate::gate::rule::ChangeInput;
 use crate::gate::rules::team::{is_first_harness, paths};
 use crate::gate::scopes;
-use crate::load::View;
+use crate::load::{View, Watchlist};
 use crate::policy::Policy;
 use crate::repo::snapshot::changes::{ChangedPath, Changes};
-use crate::repo::snapshot::{Kind, NameSet, Query};
+use crate::repo::snapshot::{File, Kind, MAX_DOCUMENT_BYTES, NameSet, Query};
 use crate::text::RepoPath;
 
 /// With more names to look for, parsing every file is quicker.
@@ -20,7 +20,10 @@ const MOST_SOUGHT_NAMES: usize = 64;
 
 /// Real paths. `before` follows `HEAD`.
 pub fn sources(input: &ChangeInput<'_>, before: Option<&Follower<'_>>, after: &Follower<'_>) -> BTreeSet<RepoPath> {
-    let Some((changes, before)) = input.changes().zip(before) else { return every_source(input) };
+    let Some((changes, before)) = input.changes().zip(before) else {
+        // A first commit has no baseline, and makes every directory an affected one.
+        return sources_in(input, input.after.dirs);
+    };
     let changed: HashSet<_> = changes.paths.iter().map(|change| &change.path).collect();
     let mut found = instruction_files(input, input.after.dirs, |path| changed.contains(path));
     if is_first_harness(input) {
@@ -31,11 +34,10 @@ pub fn sources(input: &ChangeInput<'_>, before: Option<&Follower<'_>>, after: &F
     if !lost.is_empty() {
         let names: BTreeSet<_> = lost.iter().map(|path| plain_part(path.name())).collect();
         let finders: Vec<_> = names.iter().map(Finder::new).collect();
-        let may_name = |path: &RepoPath| {
-            let text = input.after.view.text(path).unwrap_or_default();
-            finders.iter().any(|finder| finder.find(&**text).is_some())
-        };
-        found.extend(every_source(input).into_iter().filter(|path| names.len() > MOST_SOUGHT_NAMES || may_name(path)));
+        let has_name =
+            |text: &[u8]| names.len() > MOST_SOUGHT_NAMES || finders.iter().any(|name| name.find(text).is_some());
+        let sources = sources_in(input, &dirs_that_may_load(input, &has_name)).into_iter();
+        found.extend(sources.filter(|path| has_name(&input.after.view.text(path).unwrap_or_default())));
     }
     found
 }
@@ -70,17 +72,47 @@ fn lost_targets(changes: &Changes, before: &Follower<'_>, after: &Follower<'_>) 
     lost
 }
 
-fn every_source(input: &ChangeInput<'_>) -> BTreeSet<RepoPath> {
-    let (view, policy) = (input.after.view, input.after.policy);
-    let dirs: Vec<_> = match input.parents {
-        Some(_) => scopes::all(view, policy).dirs.into_iter().collect(),
-        None => input.after.dirs.to_vec(),
+/// The judged directories that depend on a file whose text passes `test`. Searching all that they might load, by id
+/// where that is known, is much quicker than working out what each does load.
+fn dirs_that_may_load(input: &ChangeInput<'_>, test: &dyn Fn(&[u8]) -> bool) -> Vec<RepoPath> {
+    let (view, snapshot) = (input.after.view, &input.after.view.snapshot);
+    let watchlist = Watchlist::new(view);
+    let named = snapshot.search(&RepoPath::root(), Query::Named(&watchlist.names));
+    snapshot.expect(named.blobs.iter().map(|&(_, id)| id).collect());
+    let ids: foldhash::HashMap<_, _> = named.blobs.iter().map(|(path, id)| (path, *id)).collect();
+    let mut hits = Vec::new();
+    let mut search = |path: RepoPath| {
+        let text = match ids.get(&path) {
+            Some(&id) => {
+                let file = File { path: path.clone(), id: Some(id) };
+                snapshot.open_stored(&file, MAX_DOCUMENT_BYTES).and_then(|file| file.text()).ok()
+            }
+            None => snapshot.text(&path),
+        };
+        if text.is_some_and(|text| test(&text)) {
+            hits.push(ChangedPath { path, before: Some(Kind::File), after: Some(Kind::File) });
+        }
     };
+    let folders = named.paths.iter().filter(|path| !ids.contains_key(path)).chain(watchlist.listings());
+    for folder in folders {
+        paths::each_file(snapshot, folder, |_| true, &mut search);
+    }
+    named.paths.iter().chain(watchlist.paths()).cloned().for_each(search);
+    let dirs = match watchlist.watches_everything() {
+        true => view.all_watched_dirs().dirs,
+        false => watchlist.touched(view, &hits),
+    };
+    dirs.into_iter().filter(|dir| scopes::is_judged(view, dir, input.after.policy)).collect()
+}
+
+/// The instruction files of `dirs`, and all moved text.
+fn sources_in(input: &ChangeInput<'_>, dirs: &[RepoPath]) -> BTreeSet<RepoPath> {
+    let (view, policy) = (input.after.view, input.after.policy);
     let folders = match is_first_harness(input) {
         true => view.snapshot.search(&view.project_root(), Query::Named(&NameSet::from_iter([&policy.fix_dir]))).paths,
         false => Vec::new(),
     };
-    let mut found = instruction_files(input, &dirs, |_| true);
+    let mut found = instruction_files(input, dirs, |_| true);
     for folder in folders {
         let keep = |path| {
             if is_moved_text(policy, &path)
