@@ -8,14 +8,14 @@ use super::flags::{Assume, Strictness};
 use super::output::{Format, Output};
 use super::progress;
 use crate::fix::request::{Action, Decision, Located, Mode, Request, SectionName};
-use crate::fix::resolve::stubs;
+use crate::fix::stubs;
 use crate::fix::{plan_file, planner};
 use crate::gate::workspace::Workspace;
 use crate::policy::{BlockOn, Headroom, Shares};
 use crate::repo::git::{self, FileEdit};
 use crate::report::fix as report;
 use crate::report::fix::sentences::FixReport;
-use crate::report::resolve::stubs::StubsReport;
+use crate::report::fix::stubs::StubsReport;
 use crate::text::{Context, Error, RepoPath, Result, words};
 
 /// No plan file is near this size, and a device may never end.

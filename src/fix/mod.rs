@@ -20,3 +20,4 @@ pub mod request;
 pub mod resolve;
 mod rewrite;
 mod settled;
+pub mod stubs;

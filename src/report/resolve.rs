@@ -1,7 +1,5 @@
 //! What `resolve` did, for people and as JSON.
 
-pub mod stubs;
-
 use std::io::{self, Write};
 
 use serde::Serialize;

@@ -1,7 +1,5 @@
 //! What every command that writes has in common: git's ownership check, and all or nothing.
 
-mod stubs;
-
 use std::fs;
 use std::process::Stdio;
 

@@ -20,8 +20,6 @@ mod renames;
 mod resolver;
 mod seam;
 mod sections;
-#[path = "../stubs.rs"]
-pub mod stubs;
 mod whereabouts;
 
 pub use self::conflicts::resolve;

@@ -7,3 +7,4 @@ mod outline;
 pub mod plan_file;
 pub mod prompt;
 pub mod sentences;
+pub mod stubs;

@@ -13,6 +13,7 @@ mod prompt;
 mod properties;
 mod reported;
 mod shares;
+mod stubs;
 mod topics;
 mod writes;
 

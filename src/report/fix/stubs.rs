@@ -4,7 +4,7 @@ use std::io::{self, Write};
 
 use serde::Serialize;
 
-use crate::fix::resolve::stubs::Stubs;
+use crate::fix::stubs::Stubs;
 use crate::report::human::notes;
 use crate::report::json;
 use crate::report::terminal::{BOLD, paint, safe};
