@@ -39,7 +39,7 @@ fn check(input: &SnapshotInput<'_>) -> Vec<Violation> {
             Some(&last) => violations[last].subject.identities.push(written.clone()),
             None => {
                 earlier.push(violations.len());
-                violations.push(violation(input.title(), &dead, dir).identity(written));
+                violations.push(violation(input.title(), dead, dir).identity(written));
             }
         }
     }
