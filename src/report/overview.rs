@@ -118,8 +118,7 @@ fn sentences(overview: &Overview, sequel: Sequel) -> Vec<String> {
         BlockOn::Any => vec!["Every commit is blocked until that loss is mended.".to_owned()],
         BlockOn::New => vec!["A commit is blocked only if it cuts a chain that fits today.".to_owned()],
         BlockOn::Worse => vec![
-            "A commit that makes a chain which loses text any longer will be blocked. There are two ways to begin:"
-                .to_owned(),
+            "Any growth of a chain that loses text will be blocked. There are two ways to begin:".to_owned(),
             "run `git codex-budget fix` to see which text could move into linked files,".to_owned(),
             format!("or put `block-on = \"new\"` in {FILE_NAME}, which guards only the chains that fit today."),
         ],

@@ -15,7 +15,7 @@ pub const RULE: Rule = Rule {
     summary: "One file alone exceeds `max-file-bytes`, or is too long for Claude Code",
     harm: "A large file leaves little room below it. With `max-file-bytes = 16384`, a file of 20,000 is reported \
            although it fits. The default is the limit, and a file that is cut gets only `overflow`. Claude Code's \
-           limit is 40,000 UTF-16 units. It is reported again whenever the file grows.",
+           limit is 40,000 UTF-16 units. It is reported again whenever the file grows, unless the agent was only detected.",
     remedy: "Trim the file, move parts to the directories that they concern, or link to it in place of importing it.",
     check: Check::Snapshot(check),
 };
