@@ -73,10 +73,14 @@ fn every_layout_of_the_index_and_objects() {
         assert_eq!(repo.at("near").json("check"), expected, "{init} {setup}");
         repo.try_git("commit -m grow").exits(1).says("1,232");
         repo.git("commit -q --no-verify -m grow");
-        // The advice for a commit that is made names its base.
+        // The advice for a commit that is made names its base, and has no `--mode change`.
         let (mut committed, base) = (expected.clone(), repo.git("rev-parse --short=12 HEAD~1"));
         let waive = format!("`git codex-budget waive {base} --reason TEXT`, and commit the file that it stages");
         committed["notes"] = json!([format!("to keep the change as it is, record why with {waive}")]);
+        for finding in committed["findings"].as_array_mut().unwrap() {
+            finding["help"][1] =
+                json!("run `git codex-budget fix --write far` to move text into linked files until all of it fits");
+        }
         assert_eq!(repo.json("check HEAD~1 HEAD"), committed, "{init} {setup}");
         assert_eq!(column(&repo.json("log HEAD~1..")["commits"], "lost_bytes"), json!([1232]), "{init} {setup}");
     }
