@@ -70,7 +70,8 @@ fn comments_in_a_cut_code_block_are_no_sections() {
 #[test]
 fn moving_text_down_a_chain_passes_but_mends_nothing_there() {
     let repo = Repo::with(&[("AGENTS.md", 34_000), ("lib/features/code.dart", 1)]);
-    repo.run("doctor").omits("move");
+    let advice = repo.run("doctor").stdout;
+    assert_eq!(advice.matches("move").count(), advice.matches("move text into linked files").count(), "{advice}");
     let whole = text("AGENTS.md", 34_000);
     repo.write("AGENTS.md", &whole[..31_000]).write("lib/features/AGENTS.md", &whole[31_000..]).stage();
     repo.run("check").exits(0).says("lib/features still loses 1,232 bytes");

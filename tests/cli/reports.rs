@@ -25,7 +25,7 @@ fn each_format_keeps_its_shape_and_the_verdict() {
     for format in ["markdown", "github", "gitlab"] {
         snapshot(&format!("format-{format}"), &repo.run(&format!("check --format {format}")).exits(1).stdout);
     }
-    repo.run("diff --format markdown --patch").exits(0).says("| pay | 29,013 | 32,768 |").says("```diff");
+    repo.run("diff --format markdown --patch").exits(0).says("| pay | Codex | 29,013 | 32,768 |").says("```diff");
     assert_eq!(repo.run("check HEAD HEAD --format gitlab").exits(0).json(), json!([]));
 }
 
@@ -71,8 +71,8 @@ fn hostile_names_stay_text_in_markdown() {
             _ => {}
         }
     }
-    assert_eq!(cells, 3 * 7);
-    assert!(visible.contains(&format!("{}29,", HOSTILE.replace('\n', "\\n"))), "{visible}");
+    assert_eq!(cells, 3 * 8);
+    assert!(visible.contains(&format!("{}Codex29,", HOSTILE.replace('\n', "\\n"))), "{visible}");
 }
 
 #[cfg(unix)]
