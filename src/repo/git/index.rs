@@ -289,7 +289,16 @@ impl Source for Index {
         };
         let paths = self.file.path_backing();
         let results = match last {
-            Some(last) if under.is_root() => vec![scan(self.ending_in(last), paths, prefix_len, query)],
+            Some(last) if under.is_root() => {
+                // Many paths share a last byte with a wanted name, and `scan` would take each of them apart.
+                let may_match = |entry: &&IndexEntry| match query {
+                    Query::LinksAnd { files, .. } if !matches!(entry.mode, Mode::SYMLINK | Mode::DIR) => {
+                        files.iter().any(|name| entry.path_in(paths).ends_with(name.as_bytes()))
+                    }
+                    _ => true,
+                };
+                vec![scan(self.ending_in(last).filter(may_match), paths, prefix_len, query)]
+            }
             _ => {
                 let shares = parallel::shares(entries, ENTRIES_PER_THREAD);
                 parallel::map(&shares, || (), |(), share| scan(share.iter(), paths, prefix_len, query))
