@@ -78,6 +78,14 @@ fn blocks_a_commit(mut repo: Repo) {
     repo.sized(&[("AGENTS.md", 30_000)]).try_commit().exits(1).says("lose the last 7,232 bytes of a/AGENTS.md");
 }
 
+/// This shares the wheel's optimised build. By its name it runs before `source`, whose builds replace that one.
+#[test]
+#[ignore = "builds a release"]
+fn demo_of_the_readme_blocks_its_commit() {
+    let repo = newcomer();
+    Run::of(shell_with_cargo(&repo).arg(r#"sh "$SOURCE/fixtures/demo/run.sh""#)).exits(0).says("error[overflow]");
+}
+
 #[test]
 #[ignore = "needs maturin"]
 fn from_the_archive() {

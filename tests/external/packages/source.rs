@@ -42,11 +42,3 @@ fn pre_commit_and_prek_build_the_hook_from_a_git_url() {
         through_runner(&repo, runner, &runner_config("codex-budget"), |script| building(&repo, script));
     }
 }
-
-/// This one builds in the checkout, as the wheel does, so the two share one optimised build.
-#[test]
-#[ignore = "builds a release"]
-fn the_readmes_demo_blocks_its_commit() {
-    let repo = newcomer();
-    Run::of(shell_with_cargo(&repo).arg(r#"sh "$SOURCE/fixtures/demo/run.sh""#)).exits(0).says("error[overflow]");
-}
