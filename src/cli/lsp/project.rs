@@ -75,14 +75,17 @@ impl OpenProject {
     }
 
     fn diagnostics(&mut self, flags: &Judging) -> BTreeMap<String, Vec<Diagnostic>> {
-        let mut by_uri = BTreeMap::new();
+        let mut by_uri: BTreeMap<_, Vec<_>> = BTreeMap::new();
         if self.files.is_empty() {
             return by_uri;
         }
         match panics::catching(|| Ok(lsp::diagnostics(&self.judge(flags)?))) {
             Ok(by_path) => {
                 for (path, diagnostics) in by_path {
-                    by_uri.extend(self.uris_of(&path).into_iter().map(|uri| (uri, diagnostics.clone())));
+                    // A link that is open shows its own diagnostics and those of its target.
+                    for uri in self.uris_of(&path) {
+                        by_uri.entry(uri).or_default().extend(diagnostics.iter().cloned());
+                    }
                 }
             }
             Err(error) => by_uri.extend(self.files.keys().map(|uri| (uri.clone(), vec![lsp::of_error(&error)]))),

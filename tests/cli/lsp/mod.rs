@@ -182,6 +182,16 @@ fn a_file_that_is_opened_through_a_link_gets_its_diagnostics_there() {
     assert_eq!(marks, ["overflow 2:0", "grey 819:8-819:39"]);
 }
 
+#[cfg(unix)]
+#[test]
+fn an_open_link_has_its_own_diagnostics_beside_those_of_its_target() {
+    let repo = Repo::new();
+    repo.write("docs/rules.md", text("rules", 100)).link(WEB, "../docs/rules.md").commit();
+    let mut editor = Editor::start(repo.link("api/agents.md", "../docs/rules.md").stage());
+    let marks = editor.open_with("api/agents.md", &text("rules", 32_800)).marks("api/agents.md");
+    assert_eq!(marks, ["wrong-case 0:0", "overflow 2:0", "grey 819:8-819:39"]);
+}
+
 #[test]
 fn each_repository_is_judged_alone_and_a_file_outside_any_is_left_alone() {
     let repo = nearly_full();
