@@ -11,7 +11,6 @@ use crate::gate::rule::{self, Rule};
 use crate::gate::rules;
 use crate::policy::{Policy, PolicyFile};
 use crate::repo::git::Repository;
-use crate::report::explain_json::ExplainJson;
 use crate::report::{human, json};
 use crate::text::{Error, Result, words};
 
@@ -82,7 +81,7 @@ fn explain_path(args: &show::Args, typed: &Path, find: Option<&str>, output: &Ou
     if output.format == Format::Json {
         let mut shown = commands::show::show(&workspace, &project, view, request, is_staged)?;
         shown.notes = rule::distinct(shown.notes.iter().chain(&explained.notes).cloned());
-        output.write(|out| json::object(out, &ExplainJson::of(&shown, &explained)))?;
+        output.write(|out| json::explain(out, &shown, &explained))?;
     } else {
         output.write(|out| human::explain::path(out, &explained, args.all))?;
     }
@@ -97,8 +96,8 @@ fn explain_rules(args: &show::Args, rule: Option<&&Rule>, output: &Output) -> Re
     };
     output.write(|out| match (output.format, rule) {
         (Format::Json, _) => json::rules(out, rule.map_or(rules::ALL, std::slice::from_ref), &policy),
-        (_, Some(rule)) => human::explain::rule(out, rule, &policy),
-        (_, None) => human::explain::list(out, rules::ALL, &policy),
+        (_, Some(rule)) => human::rules::rule(out, rule, &policy),
+        (_, None) => human::rules::list(out, rules::ALL, &policy),
     })?;
     Ok(true)
 }

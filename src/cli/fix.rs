@@ -8,14 +8,12 @@ use super::flags::{Assume, Strictness};
 use super::output::{Format, Output};
 use super::progress;
 use crate::fix::request::{Action, Decision, Located, Mode, Request, SectionName};
-use crate::fix::stubs;
-use crate::fix::{plan_file, planner};
+use crate::fix::{plan_file, planner, stubs};
 use crate::gate::workspace::Workspace;
 use crate::policy::{BlockOn, Headroom, Shares};
 use crate::repo::git::{self, FileEdit};
 use crate::report::fix as report;
 use crate::report::fix::sentences::FixReport;
-use crate::report::fix::stubs::StubsReport;
 use crate::text::{Context, Error, RepoPath, Result, words};
 
 /// No plan file is near this size, and a device may never end.
@@ -146,11 +144,10 @@ fn write_stubs(args: &Args, output: &Output) -> Result<bool> {
     let workspace = open(args)?;
     let stubs = stubs::plan(&workspace)?;
     let is_written = args.write && write(&workspace, &stubs.edits)?;
-    let report = StubsReport { stubs: &stubs, is_write: args.write };
     match output.format {
         _ if args.patch => output.write_raw(|out| out.write_all(git::patch(&stubs.edits).as_bytes()))?,
-        Format::Json => output.write_outcome(is_written, |out| report.json(out))?,
-        _ => output.write_outcome(is_written, |out| report.human(out))?,
+        Format::Json => output.write_outcome(is_written, |out| report::stubs::json(out, &stubs, is_written))?,
+        _ => output.write_outcome(is_written, |out| report::stubs::human(out, &stubs, args.write))?,
     }
     Ok(true)
 }

@@ -12,23 +12,23 @@ pub fn run(definition: clap::Command, output: &Output) -> Result<bool> {
     output.write_raw(|out| {
         let page = Man::new(definition.clone()).manual("Git Manual");
         page.render_title(out)?;
-        section(out, |text| page.render_name_section(text), ".SH NAME")?;
+        section(out, &|text| page.render_name_section(text), ".SH NAME")?;
         writeln!(out, ".SH SYNOPSIS\n\\fBgit codex\\-budget\\fR [\\fICOMMAND\\fR] [\\fIOPTIONS\\fR]")?;
-        section(out, |text| page.render_description_section(text), ".SH DESCRIPTION")?;
+        section(out, &|text| page.render_description_section(text), ".SH DESCRIPTION")?;
         for command in definition.get_subcommands() {
             let page = Man::new(command.clone());
             let heading = format!(".SH {}", command.get_name().to_uppercase());
-            section(out, |text| page.render_synopsis_section(text), &heading)?;
-            section(out, |text| page.render_description_section(text), ".PP")?;
-            section(out, |text| page.render_options_section(text), ".PP")?;
+            section(out, &|text| page.render_synopsis_section(text), &heading)?;
+            section(out, &|text| page.render_description_section(text), ".PP")?;
+            section(out, &|text| page.render_options_section(text), ".PP")?;
         }
-        section(out, |text| page.render_extra_section(text), ".SH \"EXIT STATUS\"")
+        section(out, &|text| page.render_extra_section(text), ".SH \"EXIT STATUS\"")
     })?;
     Ok(true)
 }
 
 /// Writes a generated section under another heading, with any further headings one level down.
-fn section(out: &mut dyn Write, render: impl Fn(&mut dyn Write) -> io::Result<()>, heading: &str) -> io::Result<()> {
+fn section(out: &mut dyn Write, render: &dyn Fn(&mut dyn Write) -> io::Result<()>, heading: &str) -> io::Result<()> {
     let mut text = Vec::new();
     render(&mut text)?;
     let text = String::from_utf8_lossy(&text);

@@ -52,12 +52,15 @@ impl Output {
     }
 
     /// Human output loses its styles where they are not wanted. Other formats go out byte for byte.
-    pub fn write(&self, render: impl FnOnce(&mut dyn Write) -> io::Result<()>) -> Result<()> {
-        if self.format == Format::Human { send(anstream::stdout().lock(), render) } else { self.write_raw(render) }
+    pub fn write(&self, render: impl Fn(&mut dyn Write) -> io::Result<()>) -> Result<()> {
+        match self.format {
+            Format::Human => send(&mut anstream::stdout().lock(), &render),
+            _ => self.write_raw(render),
+        }
     }
 
     /// Exit code 2 promises that nothing was written. So once something is, a report that cannot be printed only warns.
-    pub fn write_outcome(&self, is_written: bool, render: impl FnOnce(&mut dyn Write) -> io::Result<()>) -> Result<()> {
+    pub fn write_outcome(&self, is_written: bool, render: impl Fn(&mut dyn Write) -> io::Result<()>) -> Result<()> {
         match self.write(render) {
             Err(error) if is_written => {
                 let _ = writeln!(anstream::stderr(), "warning: {}; the changes are made all the same", error.message);
@@ -67,8 +70,8 @@ impl Output {
         }
     }
 
-    pub fn write_raw(&self, render: impl FnOnce(&mut dyn Write) -> io::Result<()>) -> Result<()> {
-        send(io::stdout().lock(), render)
+    pub fn write_raw(&self, render: impl Fn(&mut dyn Write) -> io::Result<()>) -> Result<()> {
+        send(&mut io::stdout().lock(), &render)
     }
 
     /// The lines are for a pipe, so notes go to stderr.
@@ -77,7 +80,7 @@ impl Output {
             return self.write(|out| report::json::lost(out, &lost));
         }
         self.write(|out| report::human::lost::lines(out, &lost))?;
-        send(anstream::stderr(), |out| report::human::notes(out, &lost.notes))
+        send(&mut anstream::stderr(), &|out| report::human::notes(out, &lost.notes))
     }
 
     /// Writes the findings, and returns the verdict.
@@ -101,14 +104,14 @@ impl Output {
         })?;
         if self.format == Format::Short {
             let notes: Vec<_> = report.all_notes().cloned().collect();
-            send(anstream::stderr(), |out| report::human::notes(out, &notes))?;
+            send(&mut anstream::stderr(), &|out| report::human::notes(out, &notes))?;
         }
         Ok(report.passed)
     }
 }
 
 /// A reader that went away has not changed the verdict.
-fn send(stream: impl Write, render: impl FnOnce(&mut dyn Write) -> io::Result<()>) -> Result<()> {
+fn send(stream: &mut dyn Write, render: &dyn Fn(&mut dyn Write) -> io::Result<()>) -> Result<()> {
     let mut out = BufWriter::with_capacity(BUFFER_BYTES, stream);
     match render(&mut out).and_then(|()| out.flush()) {
         Err(cause) if cause.kind() == io::ErrorKind::BrokenPipe => Ok(()),

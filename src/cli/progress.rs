@@ -2,8 +2,8 @@
 
 use std::io::{IsTerminal, Write, stderr};
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
-use std::sync::mpsc::{self, RecvTimeoutError};
-use std::thread;
+use std::sync::mpsc::{self, RecvTimeoutError, Sender};
+use std::thread::{self, Scope};
 use std::time::{Duration, Instant};
 
 use crate::commands::Progress;
@@ -16,31 +16,49 @@ pub fn showing<T>(doing: &str, work: impl FnOnce(Progress<'_>) -> T) -> T {
     if stderr().is_terminal() { draw_during(stderr(), QUIET_FOR, doing, work) } else { work(&|_, _| {}) }
 }
 
+#[derive(Default)]
+struct Steps {
+    done: AtomicUsize,
+    total: AtomicUsize,
+}
+
 fn draw_during<T>(mut out: impl Write + Send, delay: Duration, doing: &str, work: impl FnOnce(Progress<'_>) -> T) -> T {
-    let (start, done, total) = (Instant::now(), &AtomicUsize::new(0), &AtomicUsize::new(0));
+    let steps = Steps::default();
     thread::scope(|scope| {
-        // Dropping the sender wakes the thread, also if `work` panics.
-        let (_working, ended) = mpsc::channel::<()>();
-        let _ = thread::Builder::new().spawn_scoped(scope, move || {
-            let (mut wait, mut width) = (delay, 0);
-            while ended.recv_timeout(wait) == Err(RecvTimeoutError::Timeout) {
-                let line = match (done.load(Relaxed), total.load(Relaxed)) {
-                    (0, 0) => format!("{doing}: {} s", start.elapsed().as_secs()),
-                    (done, 0) => format!("{doing}: {done} commits"),
-                    (done, total) => format!("{doing}: {}% ({done}/{total})", done * 100 / total),
-                };
-                let _ = out.write_all(format!("\r{line:<width$}").as_bytes());
-                (wait, width) = (REDRAW_EVERY, width.max(line.len()));
-            }
-            if width > 0 {
-                let _ = out.write_all(format!("\r{:width$}\r", "").as_bytes());
-            }
-        });
-        work(&|now, of| {
-            total.store(of, Relaxed);
-            done.store(now, Relaxed);
+        let _working = start_drawing(scope, &mut out, delay, doing, &steps);
+        work(&|done, total| {
+            steps.total.store(total, Relaxed);
+            steps.done.store(done, Relaxed);
         })
     })
+}
+
+/// Draws until the sender is dropped, as it also is in a panic.
+fn start_drawing<'a>(
+    scope: &'a Scope<'a, '_>,
+    out: &'a mut (dyn Write + Send),
+    delay: Duration,
+    doing: &'a str,
+    steps: &'a Steps,
+) -> Sender<()> {
+    let start = Instant::now();
+    let (working, ended) = mpsc::channel();
+    let _ = thread::Builder::new().spawn_scoped(scope, move || {
+        let (mut wait, mut width) = (delay, 0);
+        while ended.recv_timeout(wait) == Err(RecvTimeoutError::Timeout) {
+            let line = match (steps.done.load(Relaxed), steps.total.load(Relaxed)) {
+                (0, 0) => format!("{doing}: {} s", start.elapsed().as_secs()),
+                (done, 0) => format!("{doing}: {done} commits"),
+                (done, total) => format!("{doing}: {}% ({done}/{total})", done * 100 / total),
+            };
+            let _ = out.write_all(format!("\r{line:<width$}").as_bytes());
+            (wait, width) = (REDRAW_EVERY, width.max(line.len()));
+        }
+        if width > 0 {
+            let _ = out.write_all(format!("\r{:width$}\r", "").as_bytes());
+        }
+    });
+    working
 }
 
 #[cfg(test)]

@@ -1,11 +1,11 @@
-use std::io::Write;
 use std::path::PathBuf;
 
 use super::flags::{Assume, SnapshotArgs};
 use super::output::{BASIC, Format, Output};
 use crate::commands::scan::LostText;
-use crate::commands::show::{self, Request};
+use crate::commands::show::{self, Request, Shown};
 use crate::gate::project::Project;
+use crate::gate::verdict::Remarks;
 use crate::gate::workspace::Workspace;
 use crate::load::View;
 use crate::report::{human, json};
@@ -60,38 +60,48 @@ pub fn run(args: &Args, output: &Output) -> Result<bool> {
     let show = |view: &View| {
         show::show(&workspace, &project, view, Request::typed(&workspace, view, args.path.as_deref()), is_staged)
     };
-    let mut shown = show(project.main_view())?;
+    let mut first = show(project.main_view())?;
     let flagged = if args.assume.harness.is_empty() { &[][..] } else { &project.policy.harnesses[1..] };
-    let mut more = Vec::new();
     if args.text || (output.format == Format::Json && !args.lost) {
-        let left_out = words::list(flagged.iter().map(|harness| harness.name), "and", usize::MAX);
-        let note = format!("this is for {} alone, and leaves out {left_out}", shown.chain.harness.name);
-        shown.notes.extend((!flagged.is_empty()).then_some(note));
-    } else {
-        more = flagged.iter().map(|harness| show(project.view(harness))).collect::<Result<_>>()?;
+        if !flagged.is_empty() {
+            let left_out = words::list(flagged.iter().map(|harness| harness.name), "and", usize::MAX);
+            first.notes.push(format!("this is for {} alone, and leaves out {left_out}", first.chain.harness.name));
+        }
+        if args.text {
+            print_text(&first, output)?;
+        } else {
+            output.write(|out| json::show(out, &first))?;
+        }
+        return Ok(first.chain.is_complete());
     }
 
-    if args.text {
-        let text = shown.chain.text()?;
-        output.write_raw(|out| out.write_all(text.as_bytes()))?;
-        let stderr = &mut anstream::stderr() as &mut dyn Write;
-        for problem in shown.remarks.problems(&shown.chain) {
-            let _ = human::findings::diagnostic(stderr, problem);
-        }
-        let _ = human::notes(stderr, &shown.notes);
-    } else if args.lost {
-        for other in &mut more {
-            shown.remarks.append(std::mem::take(&mut other.remarks));
-            shown.notes.append(&mut other.notes);
-        }
-        let chains = [&shown].into_iter().chain(&more).map(|one| &one.chain);
-        output.lost(LostText::of(chains, &shown.remarks, &shown.notes)?)?;
-    } else if output.format == Format::Json {
-        output.write(|out| json::object(out, &json::ShowJson::of(&shown)))?;
-    } else {
-        let all: Vec<_> = [&shown].into_iter().chain(&more).collect();
-        let others = show::other_agents(&project, &all.iter().map(|one| one.chain.harness).collect::<Vec<_>>());
-        output.write(|out| human::show::show(out, &all, args.all).and_then(|()| human::other_agents(out, &others)))?;
+    let mut shown = vec![first];
+    for harness in flagged {
+        shown.push(show(project.view(harness))?);
     }
-    Ok([&shown].into_iter().chain(&more).all(|one| one.chain.is_complete()))
+    if args.lost {
+        let (mut remarks, mut notes) = (Remarks::default(), Vec::new());
+        for one in &mut shown {
+            remarks.append(std::mem::take(&mut one.remarks));
+            notes.append(&mut one.notes);
+        }
+        output.lost(LostText::of(shown.iter().map(|one| &one.chain), &remarks, &notes)?)?;
+    } else {
+        let others = show::other_agents(&project, &shown);
+        output
+            .write(|out| human::show::show(out, &shown, args.all).and_then(|()| human::other_agents(out, &others)))?;
+    }
+    Ok(shown.iter().all(|one| one.chain.is_complete()))
+}
+
+/// The text is for a pipe, so all else goes to stderr.
+fn print_text(shown: &Shown, output: &Output) -> Result<()> {
+    let text = shown.chain.text()?;
+    output.write_raw(|out| out.write_all(text.as_bytes()))?;
+    let stderr = &mut anstream::stderr();
+    for problem in shown.remarks.problems(&shown.chain) {
+        let _ = human::findings::diagnostic(stderr, problem);
+    }
+    let _ = human::notes(stderr, &shown.notes);
+    Ok(())
 }

@@ -1,8 +1,9 @@
 //! One directory's chain, with all that `show` says of it.
 
-use std::collections::{BTreeMap, HashSet};
+use std::collections::BTreeMap;
 use std::path::Path;
 
+use foldhash::HashSet;
 use serde::Serialize;
 
 use super::root_marker::marker_note;
@@ -110,8 +111,8 @@ pub fn show(workspace: &Workspace, project: &Project, view: &View, request: Requ
     }
     let remarks = project.remarks(workspace, [&chain], [])?;
     let pointers = Pointers { snapshot: &project.snapshot, fix_dir: &project.policy.fix_dir };
-    let mut moved: BTreeMap<_, _> =
-        chain.files().iter().flat_map(|file| pointers.moved_from(&file.document.path)).collect();
+    let mut moved = BTreeMap::new();
+    moved.extend(chain.files().iter().flat_map(|file| pointers.moved_from(&file.document.path)));
     // One that is imported is loaded after all.
     moved.retain(|path, _| chain.files().iter().all(|file| file.document.path != *path));
     let nested_files = (dir == Ok(root)).then(|| nested_files(project, view, &chain));
@@ -128,7 +129,7 @@ pub fn show(workspace: &Workspace, project: &Project, view: &View, request: Requ
 fn keep_matching_rules(view: &View, path: RepoPath, uncharged: &mut Uncharged) -> Option<RepoPath> {
     let loader = view.loader.on_demand().filter(|loader| loader.is_recorded())?;
     let target = Target::new(&view.snapshot, &view.project_root(), path, false).ok().filter(|it| !it.is_directory)?;
-    let mut matching = HashSet::new();
+    let mut matching = HashSet::default();
     for dir in &target.way {
         let mut rules = loader.scoped_rules(&dir.real);
         rules.retain(|rule| (rule.readings)(&dir.spelt, &rule.patterns).iter().any(|it| it.cover(target.path.bytes())));
@@ -171,7 +172,8 @@ pub(super) fn real_directory(view: &View, path: &RepoPath) -> Result<Option<Repo
 }
 
 /// The agents that are named or detected, but for those that are `shown`.
-pub fn other_agents(project: &Project, shown: &[&Harness]) -> Vec<&'static Harness> {
-    let named = project.views.iter().map(|view| view.harness).filter(|harness| !shown.contains(harness));
+pub fn other_agents(project: &Project, shown: &[Shown]) -> Vec<&'static Harness> {
+    let is_shown = |harness| shown.iter().any(|one| one.chain.harness == harness);
+    let named = project.views.iter().map(|view| view.harness).filter(|&harness| !is_shown(harness));
     named.chain(project.other_agents()).collect()
 }

@@ -1,14 +1,11 @@
 //! Notices when the disk would give the harness another chain than the index does.
 
-use std::collections::BTreeSet;
-
 use super::root_marker::marker_note;
 use crate::gate::project::Project;
 use crate::gate::workspace::Workspace;
-use crate::load::ChainFile;
-use crate::load::{Chain, View};
+use crate::load::{Chain, ChainFile, View};
 use crate::repo::git::Untracked;
-use crate::text::{RepoPath, Result, words};
+use crate::text::{RepoPath, Result, sort, words};
 
 pub fn note(workspace: &Workspace, project: &Project, view: &View, dir: &RepoPath) -> Option<String> {
     let disk = view.on(project.check_out(workspace.disk()?));
@@ -36,10 +33,11 @@ pub fn ignored_note(workspace: &Workspace, project: &Project) -> Result<Option<S
     let Some(disk) = workspace.disk().map(|disk| project.check_out(disk)) else { return Ok(None) };
     let views = project.views.iter().map(|view| view.on(disk.clone()));
     let on_disk = views.flat_map(|view| view.loader.own_files(&view.project_root())).map(|pick| pick.path);
-    let unstaged: BTreeSet<_> = on_disk.filter(|path| matches!(project.snapshot.entry(path), Ok(None))).collect();
+    let mut unstaged: Vec<_> = on_disk.filter(|path| matches!(project.snapshot.entry(path), Ok(None))).collect();
     if unstaged.is_empty() {
         return Ok(None);
     }
+    sort::unique(&mut unstaged);
     let marks = workspace.repository()?.untracked(unstaged.clone())?;
     let ignored: Vec<_> = unstaged.iter().filter(|path| marks.get(path) == Some(&Untracked::Ignored)).collect();
     Ok((!ignored.is_empty()).then(|| {

@@ -1,6 +1,6 @@
 //! Makes the edits in the worktree count as staged, so that the gate judges them as it would judge their commit.
 
-use std::collections::HashSet;
+use foldhash::HashSet;
 
 use crate::gate::project::Project;
 use crate::gate::workspace::Workspace;
@@ -38,7 +38,7 @@ pub fn count_relevant_edits(workspace: &Workspace, mut unstaged: Unstaged, cover
         HARNESSES.iter().flat_map(|harness| harness.file_names).chain(copies::NAMES).chain([&ATTRIBUTES_FILE]);
     compare_named(&unstaged.snapshot(), &usual_names.collect(), &mut unstaged);
     unstaged.compare_with_contents(&[RepoPath::new(waivers::DIR)]);
-    let mut followed = HashSet::new();
+    let mut followed = HashSet::default();
     loop {
         unstaged.keep_conflicts();
         let (known, snapshot) = (unstaged.paths().len(), unstaged.snapshot());

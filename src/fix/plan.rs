@@ -5,7 +5,7 @@ use std::ops::RangeInclusive;
 use serde::Serialize;
 
 use super::pointer::{Shape, Wording};
-use super::read::readers::{Audience, Importer};
+use super::read::readers::{Audience, Importer, by_name};
 use crate::gate::change::Diff;
 use crate::gate::description::Help;
 use crate::load::Harness;
@@ -81,17 +81,22 @@ pub struct Fullest {
 }
 
 /// The bytes that a harness loads, today and after the plan.
+#[derive(Serialize)]
 pub struct Cost {
+    #[serde(serialize_with = "by_name")]
     pub harness: &'static Harness,
     pub root: Loaded,
-    /// The other scopes whose chains change.
-    pub other_scopes: Vec<RepoPath>,
+    /// How many other scopes have chains that change.
+    pub other_scopes: usize,
+    /// That scope, if it is only one.
+    #[serde(skip)]
+    pub only_other: Option<RepoPath>,
     pub median: Option<Loaded>,
     /// The one among them that gives up the most, if any loads less.
     pub worst: Option<ScopeCost>,
 }
 
-#[derive(Serialize)]
+#[derive(Clone, Serialize)]
 pub struct ScopeCost {
     pub cwd: RepoPath,
     #[serde(flatten)]

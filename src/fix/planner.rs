@@ -1,7 +1,7 @@
 //! Drives a plan in three steps, and checks the result: mends stale pointers, makes the moves that are settled, and
 //! then chooses what else must move.
 
-use std::collections::{BTreeSet, HashSet};
+use std::collections::HashSet;
 use std::rc::Rc;
 
 use super::choose::allot::Allotment;
@@ -27,7 +27,7 @@ use crate::gate::shares::{self, Order};
 use crate::gate::workspace::Workspace;
 use crate::policy::{Patterns, Shares};
 use crate::repo::snapshot::{Edits, Overlay};
-use crate::text::{Error, RepoPath, Result};
+use crate::text::{Error, Result, sort};
 
 /// Each round asks for what longer links took of the last one's gain.
 const MOST_ROUNDS: usize = 20;
@@ -35,13 +35,17 @@ const MOST_ROUNDS: usize = 20;
 pub fn plan(workspace: &Workspace, request: &Request) -> Result<Plan> {
     let planner = Planner::new(workspace, request)?;
     settled::refuse_ignored(workspace, &request.decisions)?;
-    let outcome = match planner.attempt(false)? {
+    let outcome = match planner.attempt(false) {
         // A retargeted link is longer, and may have pushed another file over its limit.
-        Err(Setback::CheckFails(_)) => planner.attempt(true)?,
+        Err(Setback::CheckFails(_)) => planner.attempt(true),
         outcome => outcome,
     };
-    let failed = |(Setback::NoRoom(obstacles) | Setback::CheckFails(obstacles))| Plan { obstacles, ..Plan::default() };
-    let (mut plan, project) = (outcome.unwrap_or_else(failed), &planner.today.project);
+    let mut plan = match outcome {
+        Ok(plan) => plan,
+        Err(Setback::NoRoom(obstacles) | Setback::CheckFails(obstacles)) => Plan { obstacles, ..Plan::default() },
+        Err(Setback::Error(error)) => return Err(error),
+    };
+    let project = &planner.today.project;
     plan.harnesses = project.views.iter().map(|view| view.harness).collect();
     (plan.within, plan.writes_imports) = (planner.asked.tops.clone(), project.policy.fix_import);
     if workspace.worktree {
@@ -57,19 +61,15 @@ pub fn plan(workspace: &Workspace, request: &Request) -> Result<Plan> {
 /// The files of the chains that must shrink and those of a plan, or else those that a start at the root loads.
 pub fn survey(workspace: &Workspace, request: &Request, planned: &[PlannedFile]) -> Result<Survey> {
     let planner = Planner::new(workspace, request)?;
-    let (today, demands, nothing_kept) = (&planner.today, planner.demands(&planner.today), KeptLines::new());
-    let mut paths = files_of(&demands);
+    let (today, demands) = (&planner.today, planner.demands(&planner.today));
+    let mut paths = limits::files_of(&demands);
     paths.extend(planned.iter().map(|file| file.path.clone()));
     for view in &today.project.views {
         let root = view.own_file(&view.project_root());
         paths.extend(root.map(|file| today.original(&file.document.path)));
     }
-    let givers = Givers::new(today, &Vec::from_iter(paths.iter().cloned()), &nothing_kept, false)?;
-    survey::survey(&planner.allotment(&givers, &demands)?, &paths, planned)
-}
-
-fn files_of(demands: &[Demand]) -> BTreeSet<RepoPath> {
-    demands.iter().flat_map(|demand| &demand.files).map(|file| file.path.clone()).collect()
+    let givers = Givers::new(today.clone(), paths, KeptLines::new(), false)?;
+    survey::survey(&planner.allotment(&givers, &demands)?, planned)
 }
 
 struct Planner<'a> {
@@ -86,6 +86,13 @@ struct Planner<'a> {
 enum Setback {
     NoRoom(Vec<Obstacle>),
     CheckFails(Vec<Obstacle>),
+    Error(Error),
+}
+
+impl From<Error> for Setback {
+    fn from(error: Error) -> Self {
+        Self::Error(error)
+    }
 }
 
 impl<'a> Planner<'a> {
@@ -117,29 +124,26 @@ impl<'a> Planner<'a> {
         Project::new(&self.workspace.detecting(), snapshot, &[])
     }
 
-    fn attempt(&self, spares_measured_files: bool) -> Result<Result<Plan, Setback>> {
+    fn attempt(&self, spares_measured_files: bool) -> Result<Plan, Setback> {
         let unknown =
             if self.request.mode == Mode::All { obstacles::unknown(&self.today, &self.asked) } else { vec![] };
         if !unknown.is_empty() {
-            return Ok(Err(Setback::NoRoom(unknown)));
+            return Err(Setback::NoRoom(unknown));
         }
-        let mut progress = Progress::new(self.today.clone());
+        let mut progress = Progress::new(self.today.clone(), spares_measured_files);
         let edits = stale_paths::edits(&self.today, &self.asked)?;
-        let mended: BTreeSet<_> = edits.iter().map(|edit| edit.path.clone()).collect();
+        let mut mended: Vec<_> = edits.iter().map(|edit| edit.path.clone()).collect();
+        mended.sort();
         if !edits.is_empty() {
             progress.take(Increment::new(self.workspace, &self.today, edits)?);
         }
 
         let mut demands = self.demands(&progress.corpus);
-        if self.make_settled_moves(&mut progress, &demands, spares_measured_files)? {
+        if self.make_settled_moves(&mut progress, &demands)? {
             demands = self.demands(&progress.corpus);
         }
-        let other_ways = match self.make_chosen_moves(&mut progress, &demands, spares_measured_files)? {
-            Ok(other_ways) => other_ways,
-            Err(obstacles) => return Ok(Err(Setback::NoRoom(obstacles))),
-        };
-        let plan = self.conclude(progress)?;
-        Ok(plan.map(|plan| Plan { other_ways, mended: mended.into_iter().collect(), ..plan }))
+        let other_ways = if demands.is_empty() { None } else { self.make_chosen_moves(&mut progress, &demands)? };
+        Ok(Plan { other_ways, mended, ..self.conclude(progress)? })
     }
 
     fn demands(&self, corpus: &Corpus) -> Vec<Demand> {
@@ -150,14 +154,13 @@ impl<'a> Planner<'a> {
     }
 
     /// Returns whether any text moved.
-    fn make_settled_moves(&self, progress: &mut Progress, demands: &[Demand], spares: bool) -> Result<bool> {
+    fn make_settled_moves(&self, progress: &mut Progress, demands: &[Demand]) -> Result<bool> {
         let corpus = progress.corpus.clone();
         let subjects = settled::subjects(&corpus, &self.request.decisions, demands)?;
         if subjects.is_empty() {
             return Ok(false);
         }
-        let nothing_kept = KeptLines::new();
-        let givers = Givers::new(&corpus, &Vec::from_iter(subjects.keys().cloned()), &nothing_kept, spares)?;
+        let givers = progress.givers(subjects.keys().cloned().collect())?;
         let (files, kept) = settled::moves(&givers, &subjects)?;
         progress.kept = kept;
         if files.is_empty() {
@@ -171,23 +174,14 @@ impl<'a> Planner<'a> {
         Ok(true)
     }
 
-    fn make_chosen_moves(
-        &self,
-        progress: &mut Progress,
-        demands: &[Demand],
-        spares: bool,
-    ) -> Result<Result<Option<OtherWays>, Vec<Obstacle>>> {
-        if demands.is_empty() {
-            return Ok(Ok(None));
-        }
-        let (corpus, kept) = (progress.corpus.clone(), std::mem::take(&mut progress.kept));
-        let givers = Givers::new(&corpus, &Vec::from_iter(files_of(demands)), &kept, spares)?;
+    fn make_chosen_moves(&self, progress: &mut Progress, demands: &[Demand]) -> Result<Option<OtherWays>, Setback> {
+        let givers = progress.givers(limits::files_of(demands))?;
         let mut allotment = self.allotment(&givers, demands)?;
         for _ in 0..MOST_ROUNDS {
             allotment.run()?;
             let obstacles = obstacles::no_room(&allotment, self.request.mode);
             if !obstacles.is_empty() {
-                return Ok(Err(obstacles));
+                return Err(Setback::NoRoom(obstacles));
             }
             let giving = allotment.shares.iter().filter(|share| !share.selection.moves.is_empty());
             let files = giving.filter_map(|share| {
@@ -196,39 +190,36 @@ impl<'a> Planner<'a> {
             });
             let files: Vec<_> = files.collect();
             let (edits, rewritten) = rewrite(&givers, &files)?;
-            let step = Increment::new(self.workspace, &corpus, edits)?;
+            let step = Increment::new(self.workspace, &givers.corpus, edits)?;
             if allotment.count_longer_links(&step.after.project.snapshot)? {
                 continue;
             }
             progress.notes.extend(notes::on_allotment(&allotment));
             progress.take_moves(&files, &rewritten, step, true)?;
-            let spares_root = self.request.mode == Mode::All && corpus.project.policy.fix_shares == Shares::Root;
-            return Ok(Ok(if spares_root { cost::other_ways(&allotment)? } else { None }));
+            let spares_root = self.request.mode == Mode::All && givers.corpus.project.policy.fix_shares == Shares::Root;
+            return Ok(if spares_root { cost::other_ways(&allotment)? } else { None });
         }
-        Err(Error::new("the plan does not settle, because each move makes too many links longer")
-            .help("choose sections with --move, or leave a file alone with --spare"))
+        let error = Error::new("the plan does not settle, because each move makes too many links longer");
+        Err(error.help("choose sections with --move, or leave a file alone with --spare").into())
     }
 
-    fn allotment<'g>(&self, givers: &'g Givers<'g>, demands: &'g [Demand]) -> Result<Allotment<'g>> {
+    fn allotment<'g>(&self, givers: &'g Givers, demands: &'g [Demand]) -> Result<Allotment<'g>> {
         let cut = self.today.chains().iter().filter_map(|chain| Some((chain, chain.first_cut()?)));
         let roots = cut.filter(|(chain, file)| shares::is_root_file(chain, file));
         let were_over: HashSet<_> = roots.map(|(_, file)| file.document.path.clone()).collect();
-        match self.request.mode {
-            Mode::All => {
-                Allotment::new(givers, demands, Order::Shares(self.today.project.policy.fix_shares), None, &were_over)
-            }
-            Mode::Change => {
-                Allotment::new(givers, demands, Order::Growth, self.basis.parents.head.as_deref(), &were_over)
-            }
-        }
+        let (order, head) = match self.request.mode {
+            Mode::All => (Order::Shares(self.today.project.policy.fix_shares), None),
+            Mode::Change => (Order::Growth, self.basis.parents.head.as_deref()),
+        };
+        Allotment::new(givers, demands, order, head, &were_over)
     }
 
-    fn conclude(&self, progress: Progress) -> Result<Result<Plan, Setback>> {
+    fn conclude(&self, progress: Progress) -> Result<Plan, Setback> {
         let Progress { today, corpus, edits, moves: all_moves, mut relinked, mut notes, .. } = progress;
         let (mode, after) = (self.request.mode, &corpus.project);
         notes.extend(notes::on_skipped_files(&corpus));
         if edits.is_empty() && mode == Mode::All {
-            return Ok(Ok(Plan { diff: Diff { notes, ..Diff::default() }, ..Plan::default() }));
+            return Ok(Plan { diff: Diff { notes, ..Diff::default() }, ..Plan::default() });
         }
         let report = after.check(&self.basis);
         let judged = if mode == Mode::All { &Asked::EVERYTHING } else { &self.asked };
@@ -237,7 +228,7 @@ impl<'a> Planner<'a> {
         let verdict = with_others.as_ref().unwrap_or(&report);
         let obstacles = obstacles::failing(after, judged, verdict);
         if !obstacles.is_empty() {
-            return Ok(Err(Setback::CheckFails(obstacles)));
+            return Err(Setback::CheckFails(obstacles));
         }
         if mode == Mode::All && self.request.decisions.iter().any(|decision| decision.to.is_some()) {
             notes.extend(notes::on_warnings(verdict));
@@ -245,7 +236,8 @@ impl<'a> Planner<'a> {
         let pairs = match mode {
             Mode::All => {
                 if let Some(unmet) = self.demands(&corpus).iter().find(|demand| demand.excess > 0) {
-                    return Err(proof::disproved(&format!("{} would stay over {}", unmet.path.spoken(), unmet.limit)));
+                    let flaw = format!("{} would stay over {}", unmet.path.spoken(), unmet.limit);
+                    return Err(proof::disproved(&flaw).into());
                 }
                 report.pairs
             }
@@ -269,15 +261,18 @@ impl<'a> Planner<'a> {
                 path,
             });
         }
+        let mut edits = Vec::from_iter(edits.into_values());
+        sort::by(&mut edits, |a, b| a.path.cmp(&b.path));
+        sort::by(&mut files, |a, b| a.path.cmp(&b.path));
         notes.extend(notes::on_long_files(&corpus, &files));
-        Ok(Ok(Plan {
+        Ok(Plan {
             files,
             fullest: cost::fullest(&corpus, &self.asked),
             costs: cost::costs(&today, &corpus),
             relinked: relinked.into_iter().collect(),
-            edits: edits.into_values().collect(),
+            edits,
             diff: Diff { pairs, remarks, notes },
             ..Plan::default()
-        }))
+        })
     }
 }

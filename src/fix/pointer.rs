@@ -12,7 +12,7 @@ const WRAP_COLUMNS: usize = 80;
 pub const WIDEST_WRAPPED_PROSE: usize = 100;
 
 /// What a pointer stands for.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Shape {
     /// All of a section but its heading.
     Section,
@@ -51,7 +51,7 @@ impl Shape {
 }
 
 /// What a pointer says beside its link.
-#[derive(Clone, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Default, PartialEq, Eq)]
 pub enum Wording {
     /// Our sentence, and the headings that moved.
     #[default]

@@ -1,22 +1,22 @@
 //! A plan as it grows. Each step's edits go on an overlay, where the next step and the proof can read them.
 
-use std::collections::{BTreeMap, BTreeSet, HashMap};
+use std::collections::{BTreeSet, HashMap};
 use std::rc::Rc;
 
-use super::divide::givers::KeptLines;
+use super::divide::givers::{Givers, KeptLines};
 use super::explain;
 use super::plan::PlannedMove;
 use super::prove::proof;
 use super::read::copies;
 use super::read::corpus::Corpus;
 use super::rewrite::draft::LineOrigin;
-use super::rewrite::edits::Rewritten;
+use super::rewrite::edits::{Reused, Rewritten};
 use super::rewrite::placing::FileMoves;
 use crate::gate::project::Project;
 use crate::gate::workspace::Workspace;
 use crate::repo::git::FileEdit;
 use crate::repo::snapshot::{Kind, Overlay};
-use crate::text::{RepoPath, Result, words};
+use crate::text::{RepoPath, Result, sort, words};
 
 /// Some edits, with those of their copies, and the snapshot that they lead to.
 pub struct Increment {
@@ -46,20 +46,26 @@ pub struct Progress {
     pub today: Rc<Corpus>,
     /// With the edits so far.
     pub corpus: Rc<Corpus>,
-    pub edits: BTreeMap<RepoPath, FileEdit>,
+    pub edits: HashMap<RepoPath, FileEdit>,
     /// For each file that gives.
-    pub moves: BTreeMap<RepoPath, Vec<PlannedMove>>,
+    pub moves: HashMap<RepoPath, Vec<PlannedMove>>,
     pub relinked: BTreeSet<RepoPath>,
     pub kept: KeptLines,
     pub notes: Vec<String>,
     /// For each file whose lines have shifted, the line of today that each one is or follows.
     old_lines: HashMap<RepoPath, Vec<usize>>,
+    spares_measured_files: bool,
 }
 
 impl Progress {
-    pub fn new(today: Rc<Corpus>) -> Self {
+    pub fn new(today: Rc<Corpus>, spares_measured_files: bool) -> Self {
         let (edits, moves, relinked, kept, notes, old_lines) = Default::default();
-        Self { corpus: today.clone(), today, edits, moves, relinked, kept, notes, old_lines }
+        Self { corpus: today.clone(), today, edits, moves, relinked, kept, notes, old_lines, spares_measured_files }
+    }
+
+    /// Those for the next step, which may ask the real files `paths`.
+    pub fn givers(&self, paths: BTreeSet<RepoPath>) -> Result<Givers> {
+        Givers::new(self.corpus.clone(), paths, self.kept.clone(), self.spares_measured_files)
     }
 
     /// Takes a step that moves no text.
@@ -85,17 +91,16 @@ impl Progress {
         proof::prove(&self.corpus, &step.after, rewritten)?;
         for (file, placed) in files.iter().zip(&rewritten.placed) {
             let path = &file.giver.page.path;
-            let described = explain::moves::describe(&self.today, file, placed, self.old_lines.get(path))?;
             let all = self.moves.entry(path.clone()).or_default();
-            all.extend(described.into_iter().map(|moved| PlannedMove { is_chosen, ..moved }));
-            all.sort_by_key(|moved| *moved.lines.start());
+            all.extend(explain::moves::describe(&self.today, file, placed, self.old_lines.get(path), is_chosen)?);
+            sort::by_key(all, |moved| *moved.lines.start());
         }
         self.relinked.extend(rewritten.edited.iter().cloned());
-        for (path, &count) in rewritten.reused.iter().filter(|(_, count)| **count > 0) {
+        for Reused { path, left_over } in rewritten.reused.iter().filter(|reused| reused.left_over > 0) {
             self.notes.push(format!(
                 "{path} was there already, with {} that the text which came back lacks. That stays at the end of the \
                  file; delete it if it is out of date",
-                words::count(count, "block")
+                words::count(*left_over, "block")
             ));
         }
         self.take(step);

@@ -1,11 +1,11 @@
 //! The moves that need no search: those that the maintainer decided on, and those of text that has come back.
 
-use std::collections::{BTreeMap, BTreeSet, HashMap};
+use std::collections::HashMap;
 
 use super::choose::decided::{self, Entry};
 use super::choose::moves::Terms;
 use super::choose::returned;
-use super::demand::limits::Demand;
+use super::demand::limits::{self, Demand};
 use super::divide::folder;
 use super::divide::giver::Giver;
 use super::divide::givers::{self, Givers, KeptLines};
@@ -20,7 +20,7 @@ use crate::repo::snapshot::Kind;
 use crate::text::{Error, RepoPath, Result};
 
 /// The files that such moves may come from, each with the decisions on it.
-pub type Subjects<'a> = BTreeMap<RepoPath, Vec<&'a Decision>>;
+pub type Subjects<'a> = HashMap<RepoPath, Vec<&'a Decision>>;
 
 pub fn subjects<'a>(corpus: &Corpus, decisions: &'a [Decision], demands: &[Demand]) -> Result<Subjects<'a>> {
     let (project, mut subjects) = (&corpus.project, Subjects::new());
@@ -30,7 +30,7 @@ pub fn subjects<'a>(corpus: &Corpus, decisions: &'a [Decision], demands: &[Deman
         let document = project.snapshot.document(&file.value).ok_or_else(missing)?;
         subjects.entry(corpus.original(&document.path)).or_default().push(decision);
     }
-    for path in demands.iter().flat_map(|demand| &demand.files).map(|file| &file.path).collect::<BTreeSet<_>>() {
+    for path in &limits::files_of(demands) {
         let folder = folder::choose(&project.snapshot, path, &project.policy.fix_dir);
         if folder.is_ok_and(|folder| !returned::orphans(corpus, path, &folder).is_empty()) {
             subjects.entry(path.clone()).or_default();
@@ -39,10 +39,11 @@ pub fn subjects<'a>(corpus: &Corpus, decisions: &'a [Decision], demands: &[Deman
     Ok(subjects)
 }
 
-/// The moves, and the lines that are to stay.
-pub fn moves(givers: &Givers<'_>, subjects: &Subjects<'_>) -> Result<(Vec<FileMoves>, KeptLines)> {
+/// The moves, and the lines that are to stay. `givers` are for the subjects.
+pub fn moves(givers: &Givers, subjects: &Subjects<'_>) -> Result<(Vec<FileMoves>, KeptLines)> {
     let (mut files, mut kept) = (Vec::new(), KeptLines::new());
-    for (path, decisions) in subjects {
+    for path in &givers.paths {
+        let decisions = &subjects[path];
         let giver = match (givers.open(path)?, decisions.iter().find(|decision| decision.action == Action::Move)) {
             (Ok(giver), _) => giver,
             (Err(_), None) => continue,
@@ -52,7 +53,7 @@ pub fn moves(givers: &Givers<'_>, subjects: &Subjects<'_>) -> Result<(Vec<FileMo
         };
         let mut moves = returned::moves(givers, &giver);
         if !decisions.is_empty() {
-            let mut decided = decided::follow(&giver, &entries(givers.corpus, &giver, decisions)?)?;
+            let mut decided = decided::follow(&giver, &entries(&givers.corpus, &giver, decisions)?)?;
             for moved in &mut decided.moves {
                 moved.has_returned =
                     moves.iter().any(|back| back.terms.to == moved.terms.to && back.passages == moved.passages);

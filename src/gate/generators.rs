@@ -8,12 +8,12 @@ use foldhash::HashSet;
 
 use crate::repo::snapshot::{Kind, Query, Resolved, Snapshot};
 use crate::text::markdown::{self, BlockKind, MOST_PARSED_BYTES, Structure};
-use crate::text::{RepoPath, lines};
+use crate::text::{RepoPath, lines, sort};
 
 /// A banner is among this many lines of text at the top of a file.
 const MOST_HEADER_LINES: usize = 10;
 
-#[derive(Debug, PartialEq, Eq)]
+#[derive(PartialEq, Eq)]
 pub struct Generator {
     pub name: &'static str,
     /// What writes the output again.
@@ -61,7 +61,7 @@ static GENERATORS: [Generator; 3] = [
 ];
 
 /// A file that a generator writes whole.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, PartialEq, Eq)]
 pub struct Generated {
     /// `None` if a banner is all that is known.
     pub generator: Option<&'static Generator>,
@@ -80,7 +80,7 @@ impl Generated {
     }
 }
 
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, PartialEq, Eq)]
 pub struct Input {
     pub path: RepoPath,
     pub bytes: u64,
@@ -141,7 +141,7 @@ fn sources(snapshot: &Snapshot, generator: &Generator, path: &RepoPath, text: &[
         }
         found.extend(shared);
     }
-    sources.sort_by_key(|source| (Reverse(source.bytes), source.path.clone()));
+    sort::by_key(&mut sources, |source| (Reverse(source.bytes), source.path.clone()));
     (sources, text_lines(text).filter(|line| found.contains(line)).count())
 }
 

@@ -1,21 +1,21 @@
 //! Runs the rules on a change or on a whole snapshot, and reaches the verdict.
 
 use std::cmp::Reverse;
-use std::collections::{BTreeSet, HashMap, HashSet};
+use std::collections::{HashMap, HashSet};
 
 use super::basis::Basis;
 use super::compare::{Comparison, Pair};
-use super::description::Detail;
+use super::description::{Detail, Help};
 use super::finding::Finding;
-use super::project::Project;
-use super::rule::{Age, ChangeInput, Check, EditFinder, Rule, SnapshotInput, Violation};
+use super::project::{JudgedScopes, Project};
+use super::rule::{Age, ChangeInput, Check, EditFinder, Rule, SnapshotInput, Violation, group, sorted_distinct};
 use super::verdict::{Remarks, Report};
 use super::workspace::Workspace;
-use super::{hopeless, overlap, rules, scopes};
+use super::{overlap, rules, scopes};
 use crate::load::Chain;
 use crate::policy::{BlockOn, Severity};
 use crate::repo::snapshot::Unknown;
-use crate::text::{Result, words};
+use crate::text::{Result, sort, words};
 
 impl Project {
     pub fn check(&self, basis: &Basis) -> Report {
@@ -77,13 +77,10 @@ impl Project {
     /// Judges the whole snapshot.
     pub fn examine(&self, rules: &[&'static Rule]) -> Report {
         let (mut findings, mut scopes) = (Vec::new(), 0);
-        for view in &self.views {
-            let all = scopes::all(view, &self.policy);
-            let chains = all.chains(view);
-            let dirs: Vec<_> = all.dirs.into_iter().collect();
+        for (view, JudgedScopes { dirs, chains, gaps }) in self.judged_scopes() {
             let pairs: Vec<_> = chains.iter().map(|chain| Pair::new(None, chain.clone())).collect();
-            let after = SnapshotInput::new(view, self.policy_for(view.harness), &chains, &dirs);
-            findings.extend(self.apply(rules, &self.input(after, &pairs, &all.gaps)));
+            let after = SnapshotInput::new(view, self.policy_for(view.harness), chains, dirs);
+            findings.extend(self.apply(rules, &self.input(after, &pairs, gaps)));
             scopes = scopes.max(chains.len());
         }
         Report { scopes, ..self.report(findings) }
@@ -125,11 +122,12 @@ impl Project {
         for (age, finding) in aged {
             if age == Age::Old { old.push(finding) } else { findings.push(finding) }
         }
-        findings.sort_by_cached_key(|finding| {
+        let ranked = group(findings, |finding| {
             let rank = rules::ALL.iter().position(|rule| rule.name == finding.rule.name);
-            (Reverse(finding.severity), rank, Reverse(finding.description.weight), finding.subject.path.clone())
+            Some((Reverse(finding.severity), rank, Reverse(finding.description.weight), finding.subject.path.clone()))
         });
-        hopeless::withdraw(self, &mut findings, |finding| self.fails(finding));
+        let mut findings: Vec<_> = ranked.into_iter().flatten().collect();
+        self.withdraw_hopeless_help(&mut findings);
         let passed = !findings.iter().any(|finding| self.fails(finding));
         let (findings, old) = (overlap::merge(findings), overlap::merge(old));
         Report {
@@ -139,6 +137,16 @@ impl Project {
             fails_on_notes: self.policy.fail_on == Severity::Note,
             ..Report::default()
         }
+    }
+
+    /// Takes back the remedies that would work for their own finding, but not in this report.
+    fn withdraw_hopeless_help(&self, findings: &mut [Finding]) {
+        // `fix --mode change` writes nothing unless the whole check then passes, so it must mend all that fails.
+        let is_for_change = |help: &Help| matches!(help, Help::Fix { is_for_change: true, .. });
+        let is_mended = |finding: &Finding| !self.fails(finding) || finding.description.help.iter().any(is_for_change);
+        let can_pass = findings.iter().all(is_mended);
+        let works = |help: &Help| (can_pass || !is_for_change(help)) && !(self.is_policy_pinned && help.edits_policy());
+        findings.iter_mut().for_each(|finding| finding.description.help.retain(works));
     }
 }
 
@@ -175,11 +183,11 @@ fn apply_waivers(input: &ChangeInput<'_>, finding: &mut Finding) {
 /// One line for everything that the change did not introduce. Old notes are not worth a mention.
 fn older_trouble(old: &[Finding]) -> Option<String> {
     let mut worth: Vec<_> = old.iter().filter(|finding| finding.severity > Severity::Note).collect();
-    worth.sort_by_key(|finding| Reverse(finding.severity));
+    sort::by_key(&mut worth, |finding| Reverse(finding.severity));
     let (worst, rest) = worth.split_first()?;
     let mut line = format!("older trouble remains: {}", worst.description.message);
     if !rest.is_empty() {
-        let rules: BTreeSet<_> = rest.iter().map(|finding| finding.rule.name).collect();
+        let rules = sorted_distinct(rest.iter().map(|finding| finding.rule.name).collect());
         line += &format!("; also {}", words::list(rules, "and", 3));
     }
     Some(line + " (see `git codex-budget doctor`)")

@@ -8,7 +8,6 @@ pub mod description;
 pub mod excerpt;
 pub mod finding;
 pub mod generators;
-mod hopeless;
 mod judge;
 mod overlap;
 pub mod overview;

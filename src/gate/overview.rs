@@ -3,8 +3,7 @@
 use foldhash::{HashMap, HashSet};
 
 use super::finding::Finding;
-use super::project::Project;
-use super::scopes;
+use super::project::{JudgedScopes, Project};
 use crate::load::{Chain, Harness};
 use crate::policy::{BlockOn, Severity};
 use crate::text::RepoPath;
@@ -39,9 +38,9 @@ pub struct Culprit {
 impl Overview {
     /// `findings` are those of the whole snapshot.
     pub fn of(project: &Project, findings: &[Finding]) -> Self {
-        let (mut agents, mut all) = (Vec::new(), Vec::new());
-        for view in &project.views {
-            let (chains, root) = (scopes::all(view, &project.policy).chains(view), view.chain(&view.project_root()));
+        let (mut agents, all) = (Vec::new(), project.chains());
+        for (view, JudgedScopes { chains, .. }) in project.judged_scopes() {
+            let root = view.chain(&view.project_root());
             agents.push(AgentStanding {
                 harness: view.harness,
                 is_detected: project.policy_for(view.harness).is_for_detected,
@@ -50,7 +49,6 @@ impl Overview {
                 losing_scopes: chains.iter().filter(|chain| chain.lost_bytes() > 0).count(),
                 most_lost_bytes: chains.iter().map(Chain::lost_bytes).max().unwrap_or(0),
             });
-            all.extend(chains);
         }
         let limited =
             all.iter().filter(|chain| chain.is_complete() && chain.max_bytes().is_some() && chain.charged_bytes() > 0);

@@ -8,8 +8,8 @@ use bstr::ByteSlice;
 
 use crate::load;
 use crate::repo::snapshot::{Bytes, File, MAX_DOCUMENT_BYTES, MAX_PATH_BYTES, NameSet, Query, Resolved, Snapshot};
-use crate::text::RepoPath;
 use crate::text::markdown::{self, MARKDOWN_ENDINGS, Structure, Target};
+use crate::text::{RepoPath, sort};
 
 /// A place in a file that leads to another Markdown file.
 pub struct Pointer {
@@ -54,7 +54,7 @@ impl Pointers<'_> {
     }
 
     /// The real files that the real file `path` leads to, directly or by way of moved files, with their sizes.
-    pub fn reached_from(&self, path: &RepoPath) -> BTreeMap<RepoPath, u64> {
+    fn reached_from(&self, path: &RepoPath) -> BTreeMap<RepoPath, u64> {
         let (mut reached, mut pending) = (BTreeMap::new(), vec![path.clone()]);
         while let Some(source) = pending.pop() {
             for Pointer { target, .. } in self.in_text(&source, &self.snapshot.text_at(&source).unwrap_or_default()) {
@@ -172,7 +172,7 @@ fn path_words(text: &[u8]) -> Vec<Range<usize>> {
             start = next;
         }
     }
-    words.sort_by_key(|word| (word.start, word.end));
+    sort::by_key(&mut words, |word| (word.start, word.end));
     words.dedup();
     words
 }

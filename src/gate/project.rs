@@ -1,16 +1,16 @@
 //! One snapshot made ready to judge: its policy read, and a view for each harness.
 
+use std::cell::OnceCell;
 use std::rc::Rc;
 
 use super::compare::Baseline;
 use super::scopes;
 use super::workspace::Workspace;
-use crate::load::View;
-use crate::load::{Chain, Harness};
+use crate::load::{Chain, Harness, View};
 use crate::policy::{self, Policy, PolicyFile};
-use crate::repo::git::{self};
+use crate::repo::git;
 use crate::repo::snapshot::{Id, Snapshot, Unknown};
-use crate::text::{Error, Result, words};
+use crate::text::{Error, RepoPath, Result, words};
 
 pub struct Project {
     pub snapshot: Rc<Snapshot>,
@@ -30,6 +30,15 @@ pub struct Project {
     pub is_unstaged: bool,
     /// Whether the policy comes from a flag, so that an edit to the snapshot's own would do nothing.
     pub is_policy_pinned: bool,
+    /// One for each view.
+    scopes: Vec<OnceCell<JudgedScopes>>,
+}
+
+/// All that the policy asks to be judged in one view.
+pub struct JudgedScopes {
+    pub dirs: Vec<RepoPath>,
+    pub chains: Vec<Chain>,
+    pub gaps: Vec<Unknown>,
 }
 
 impl Project {
@@ -69,8 +78,10 @@ impl Project {
         let for_detected = || Rc::new(Policy::new(&file, &workspace.overrides).for_detected());
         let harnesses = policy.harnesses.iter().chain(&detected);
         let views = harnesses.map(|harness| View::new(snapshot.clone(), harness, assumed.clone()).map(Rc::new));
+        let views: Vec<_> = views.collect::<Result<_>>()?;
         Ok(Self {
-            views: views.collect::<Result<_>>()?,
+            scopes: views.iter().map(|_| OnceCell::new()).collect(),
+            views,
             detected_policy: (!detected.is_empty()).then(for_detected),
             fetch_command: None,
             flags: workspace.flags.clone(),
@@ -111,9 +122,18 @@ impl Project {
         self.view(self.policy.harnesses[0])
     }
 
+    /// Each view, with what is judged in the whole of it.
+    pub fn judged_scopes(&self) -> impl Iterator<Item = (&Rc<View>, &JudgedScopes)> {
+        let find = |view: &View| {
+            let all = scopes::all(view, &self.policy);
+            JudgedScopes { chains: all.chains(view), dirs: all.dirs.into_iter().collect(), gaps: all.gaps }
+        };
+        self.views.iter().zip(&self.scopes).map(move |(view, scopes)| (view, scopes.get_or_init(|| find(view))))
+    }
+
     /// The chain of each judged scope, for each harness.
     pub fn chains(&self) -> Vec<Chain> {
-        self.views.iter().flat_map(|view| scopes::all(view, &self.policy).chains(view)).collect()
+        self.judged_scopes().flat_map(|(_, scopes)| &scopes.chains).cloned().collect()
     }
 
     /// Another snapshot under this one's policy.

@@ -75,7 +75,7 @@ pub fn is_judged_among(view: &View, dir: &RepoPath, policy: &Policy, is_scope: i
 /// The agents other than Codex that the project at `root` has files for.
 pub fn detected_agents(snapshot: &Snapshot, root: &RepoPath, policy: &Policy) -> Vec<&'static Harness> {
     let counts = |dir: &RepoPath| !policy.exclude.cover(dir) && is_started_in(snapshot, root, dir, policy);
-    signs::detected(snapshot, root, counts).into_iter().filter_map(Harness::named).collect()
+    signs::detected(snapshot, root, counts)
 }
 
 /// False in a generator's or a skill's folder. Only a path with `skills` in it costs a look at the snapshot.

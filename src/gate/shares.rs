@@ -8,7 +8,7 @@ use std::collections::{BinaryHeap, HashMap};
 
 use crate::load::{Chain, ChainFile, Limit};
 use crate::policy::{Policy, Shares};
-use crate::text::RepoPath;
+use crate::text::{RepoPath, sort};
 
 /// A trim of at most this many bytes is not worth an edit of its own.
 pub const SMALL_TRIM_BYTES: i64 = 1500;
@@ -81,21 +81,21 @@ impl<'a> Allocation<'a> {
         let below_root = |file: &File, most| if file.is_root { 0 } else { most };
         let if_grown = |file: &File| if file.growth > 0 { file.most } else { 0 };
         match order {
-            Order::Shares(Shares::Equal) => allocation.level(files, &targets, |file| file.most),
+            Order::Shares(Shares::Equal) => allocation.level(files, &targets, &|file| file.most),
             Order::Shares(Shares::Root) => {
-                allocation.level(files, &targets, |file| below_root(file, file.most));
+                allocation.level(files, &targets, &|file| below_root(file, file.most));
                 let without_headroom = |(claim, &target): (&Claim, &i64)| {
                     if claim.is_budget { target } else { claim.excess(files) }
                 };
                 let excesses: Vec<_> = claims.iter().zip(&targets).map(without_headroom).collect();
-                allocation.level(files, &excesses, |file| file.most);
+                allocation.level(files, &excesses, &|file| file.most);
             }
             Order::Growth => {
-                allocation.level(files, &targets, |file| below_root(file, file.growth));
-                allocation.level(files, &targets, |file| file.growth);
-                allocation.level(files, &targets, |file| below_root(file, if_grown(file)));
-                allocation.level(files, &targets, |file| below_root(file, file.most));
-                allocation.level(files, &targets, if_grown);
+                allocation.level(files, &targets, &|file| below_root(file, file.growth));
+                allocation.level(files, &targets, &|file| file.growth);
+                allocation.level(files, &targets, &|file| below_root(file, if_grown(file)));
+                allocation.level(files, &targets, &|file| below_root(file, file.most));
+                allocation.level(files, &targets, &if_grown);
             }
         }
 
@@ -135,7 +135,7 @@ impl<'a> Allocation<'a> {
 
     /// Raises the trims, each up to `most`, until the claims have their `targets`. The largest files give first. The
     /// claim with the smallest share is settled first, and the others use the room that it leaves them.
-    fn level(&mut self, files: &[File], targets: &[i64], most: impl Fn(&File) -> i64) {
+    fn level(&mut self, files: &[File], targets: &[i64], most: &dyn Fn(&File) -> i64) {
         let bounds = |(file, &least): (&File, &i64)| Bounds {
             size: file.size - file.protected,
             least,
@@ -163,7 +163,7 @@ impl<'a> Allocation<'a> {
     fn spare_small_trims(&mut self, files: &[File], small_trim: i64, keeps_root: bool) {
         let is_small = |&file: &usize| (1..=small_trim).contains(&self.trims[file]) && self.floors[file] == 0;
         let mut small: Vec<_> = (0..files.len()).filter(is_small).collect();
-        small.sort_by_key(|&file| self.trims[file]);
+        sort::by_key(&mut small, |&file| self.trims[file]);
         for file in small {
             let (trim, claims) = (self.trims[file], self.claims_on[file].iter().copied());
             let can_take = |&other: &usize| {

@@ -1,11 +1,12 @@
 //! The outcome of judging a change or a snapshot.
 
-use std::collections::{BTreeSet, HashMap};
+use std::collections::HashMap;
 use std::rc::Rc;
 
 use super::compare::Pair;
 use super::finding::Finding;
 use super::overview::Overview;
+use super::rule::sorted_distinct;
 use crate::load::{Chain, Problem};
 use crate::policy::Severity;
 use crate::repo::git::Untracked;
@@ -74,7 +75,7 @@ impl Remarks {
 
     /// A line for the report, if untracked files are among those that were judged.
     pub fn untracked_note(&self) -> Option<String> {
-        let files: BTreeSet<_> = self.untracked.iter().map(|(path, how)| format!("{path} ({how})")).collect();
+        let files = sorted_distinct(self.untracked.iter().map(|(path, how)| format!("{path} ({how})")).collect());
         (!files.is_empty()).then(|| format!("only this worktree has {}", words::list(files, "and", 3)))
     }
 }

@@ -6,6 +6,7 @@ use super::basis::Basis;
 use super::compare::Pair;
 use super::project::Project;
 use super::ratchet::Parents;
+use super::rule::sorted_distinct;
 use super::verdict::Report;
 use super::waivers::Added;
 use crate::repo::snapshot::{Id, Snapshot};
@@ -43,12 +44,12 @@ fn stale(project: &Project, head: Option<&Snapshot>, added: &Added, report: &Rep
     let followed: BTreeSet<_> = moved.map(Pair::former_dir).collect();
     let is_followed = |path: RepoPath| followed.contains(&path) || followed.contains(&path.dir());
     let gone = named.filter(|name| lacks(&project.snapshot, name) && !is_followed(RepoPath::new(name)));
-    let (in_neither, in_head): (BTreeSet<_>, _) = gone.partition(|name| head.is_none_or(|head| lacks(head, name)));
+    let (in_neither, in_head): (Vec<_>, _) = gone.partition(|name| head.is_none_or(|head| lacks(head, name)));
     let (names, fault) = match (in_neither.is_empty(), in_head.is_empty()) {
         (false, _) => (in_neither, "which neither side of this change has"),
         (true, false) if !is_used => (in_head, "which this change removes or rewrites too much to count as a rename"),
         _ => return None,
     };
-    let (waiver, names) = (&added.waiver.path, words::list(names, "and", 3));
+    let (waiver, names) = (&added.waiver.path, words::list(sorted_distinct(names), "and", 3));
     Some(format!("the waiver {waiver} names {names}, {fault}; after a rename, waive again under the new name"))
 }

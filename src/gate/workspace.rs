@@ -9,8 +9,7 @@ use std::rc::Rc;
 
 use crate::load::{Assumptions, UserConfig};
 use crate::policy::{FILE_NAME, Overrides, PolicyFile};
-use crate::repo::git::Untracked;
-use crate::repo::git::{CheckoutStyle, Repository, Unstaged, Worktree};
+use crate::repo::git::{CheckoutStyle, Repository, Unstaged, Untracked, Worktree};
 use crate::repo::snapshot::disk::Disk;
 use crate::repo::snapshot::{Edits, Id, Kind, MAX_CONFIG_BYTES, Overlay, Snapshot};
 use crate::text::{Context, Error, RepoPath, Result, words};

@@ -34,7 +34,7 @@ pub fn runs_check(stage: Stage, hook: &[u8], on_failure: OnFailure) -> bool {
 
 /// Whether these lines may end the hook with success, or make it ignore a later failure.
 pub fn may_pass_early(lines: &str) -> bool {
-    shell::has_command(&format!("{lines}\n").replace(&format!("{OR_EXIT}\n"), "\n"), |words| match words {
+    shell::has_command(&format!("{lines}\n").replace(&format!("{OR_EXIT}\n"), "\n"), &|words| match words {
         ["exit", code] => !code.parse::<u8>().is_ok_and(|code| code != 0),
         ["set", option, ..] => option.starts_with('+'),
         [command, ..] => ["exit", "exec", "return", "trap"].contains(command),

@@ -117,7 +117,7 @@ fn argument_reads(program: Option<&str>) -> &'static [&'static str] {
 
 /// Code that a shell sources sees the hook's `$0`.
 fn sources_other_code(text: &[u8]) -> bool {
-    has_command(&text.to_str_lossy(), |words| matches!(words, ["." | "source" | "eval", ..]))
+    has_command(&text.to_str_lossy(), &|words| matches!(words, ["." | "source" | "eval", ..]))
 }
 
 /// Whether a shell script unpacks itself, or is also a program in another language. More lines would break either.
@@ -127,7 +127,7 @@ fn reads_itself(text: &[u8]) -> bool {
         let own_path = words.iter().position(|word| ["$0", "${0}", "$BASH_SOURCE"].contains(word));
         own_path.is_some_and(|position| words[..position].iter().any(reads))
     };
-    text.contains(&0) || has_command(&text.to_str_lossy(), passes_itself)
+    text.contains(&0) || has_command(&text.to_str_lossy(), &passes_itself)
 }
 
 /// There, Node.js refuses a file whose extension it does not know.

@@ -8,7 +8,7 @@ use tempfile::{Builder, TempPath};
 
 use super::script;
 use super::stage::Stage;
-use crate::text::{Context, Result};
+use crate::text::{Context, Result, sort};
 
 /// Only a compiled hook is larger, and its beginning shows that it is one.
 const MOST_READ_BYTES: u64 = 16 << 20;
@@ -86,7 +86,7 @@ impl HookFile {
     }
 
     /// Puts at `to` an edited copy of the file `from`, with its permissions.
-    pub fn rewrite(&self, from: &Path, to: &Path, edit: impl FnOnce(Vec<u8>) -> Vec<u8>) -> io::Result<()> {
+    pub fn rewrite(&self, from: &Path, to: &Path, edit: &dyn Fn(Vec<u8>) -> Vec<u8>) -> io::Result<()> {
         let (metadata, draft) = (from.metadata()?, self.draft(&edit(fs::read(from)?))?);
         #[cfg(unix)]
         {
@@ -121,7 +121,7 @@ pub fn remove_leftovers(dir: &Path) {
 /// Sorted. A directory that cannot be listed has none.
 pub fn entries(dir: &Path) -> Vec<PathBuf> {
     let mut paths: Vec<_> = fs::read_dir(dir).into_iter().flatten().flatten().map(|entry| entry.path()).collect();
-    paths.sort();
+    sort::by(&mut paths, PathBuf::cmp);
     paths
 }
 

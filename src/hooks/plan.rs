@@ -85,9 +85,9 @@ impl Addition {
             Self::Done | Self::Needless(_) | Self::Refused(_) => Ok(()),
             Self::Script => hook.write_script(false),
             Self::KeepAndScript => hook.write_script(true),
-            Self::Block => edit_in_place(hook, with_block),
+            Self::Block => edit_in_place(hook, &with_block),
             Self::RestoreWithBlock => {
-                hook.rewrite(&hook.kept, &hook.path, with_block).and_then(|()| fs::remove_file(&hook.kept))
+                hook.rewrite(&hook.kept, &hook.path, &with_block).and_then(|()| fs::remove_file(&hook.kept))
             }
         };
         applied.context(format_args!("cannot install {}", hook.path.display()))
@@ -133,7 +133,7 @@ impl Removal {
         let applied = match self {
             Self::Script => fs::remove_file(&hook.path),
             Self::Restore => fs::rename(&hook.kept, &hook.path),
-            Self::Block => edit_in_place(hook, |text| script::without_block(hook.stage, &text).unwrap_or(text)),
+            Self::Block => edit_in_place(hook, &|text| script::without_block(hook.stage, &text).unwrap_or(text)),
             Self::Spare => Ok(()),
         };
         applied.context(format_args!("cannot remove {}", hook.path.display()))
@@ -153,7 +153,7 @@ fn keeps_our_script(hook: &HookFile) -> Result<bool> {
 }
 
 /// A link stays a link.
-fn edit_in_place(hook: &HookFile, edit: impl FnOnce(Vec<u8>) -> Vec<u8>) -> io::Result<()> {
+fn edit_in_place(hook: &HookFile, edit: &dyn Fn(Vec<u8>) -> Vec<u8>) -> io::Result<()> {
     let real = dunce::canonicalize(&hook.path)?;
     hook.rewrite(&real, &real, edit)
 }

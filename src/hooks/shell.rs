@@ -27,7 +27,7 @@ pub fn program_name(program: &str) -> &str {
 
 /// Whether `is_it` holds for the words of anything that may be a command. Quoted text is searched too, since it may
 /// be run, so the answer errs towards yes.
-pub fn has_command(script: &str, is_it: impl Fn(&[&str]) -> bool) -> bool {
+pub fn has_command(script: &str, is_it: &dyn Fn(&[&str]) -> bool) -> bool {
     script.lines().any(|line| {
         // A quote may go on in the next line.
         let code = shlex::split(line).map_or_else(|| line.to_owned(), |words| words.join(" "));

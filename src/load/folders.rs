@@ -28,7 +28,7 @@ pub fn on_path(snapshot: &Snapshot, root: &RepoPath, dir: &RepoPath, names: &[&s
 impl Folder {
     /// This folder and those below it, nearest first. `enter` is asked about a folder and one that it holds.
     /// No directory is entered through a link twice, so loops end.
-    pub fn walk(self, snapshot: &Snapshot, enter: impl Fn(&Self, &Self) -> bool) -> Vec<Self> {
+    pub fn walk(self, snapshot: &Snapshot, enter: &dyn Fn(&Self, &Self) -> bool) -> Vec<Self> {
         let mut linked = HashSet::from_iter([self.real.clone()]);
         let (mut pending, mut folders) = (VecDeque::from([self]), Vec::new());
         while let Some(folder) = pending.pop_front() {

@@ -41,12 +41,9 @@ impl Line {
     }
 
     fn may_cover(&self, path: &[u8]) -> bool {
-        let begins = |text: &[u8], with: &str| {
-            text.get(..with.len()).is_some_and(|start| start.eq_ignore_ascii_case(with.as_bytes()))
-        };
-        let holds =
-            |first: u8| (0..path.len()).any(|at| path[at] | 0x20 == first | 0x20 && begins(&path[at..], &self.needle));
-        !self.is_negative && begins(path, &self.start) && self.needle.bytes().next().is_none_or(holds)
+        let starts_well =
+            || path.get(..self.start.len()).is_some_and(|it| it.eq_ignore_ascii_case(self.start.as_bytes()));
+        !self.is_negative && starts_well() && contains_in_any_case(path, self.needle.as_bytes())
     }
 
     fn names(&self, path: &[u8], is_directory: bool) -> bool {
@@ -125,6 +122,14 @@ impl Globs {
     fn relative<'a>(&self, path: &'a [u8]) -> Option<&'a [u8]> {
         if self.base.is_root() { Some(path) } else { path.strip_prefix(self.base.bytes())?.strip_prefix(b"/") }
     }
+}
+
+fn contains_in_any_case(path: &[u8], needle: &[u8]) -> bool {
+    let (Some(&first), Some(&last)) = (needle.first(), needle.last()) else { return true };
+    // This runs on every path of the index. With no branch in it, the test of both ends takes many places at once.
+    let ends = path.iter().zip(path.get(needle.len() - 1..).unwrap_or_default());
+    let may_hold = ends.fold(false, |any, (a, b)| any | ((a | 0x20 == first | 0x20) & (b | 0x20 == last | 0x20)));
+    may_hold && path.windows(needle.len()).any(|part| part.eq_ignore_ascii_case(needle))
 }
 
 pub fn is_match(glob: &str, path: &[u8], mode: Mode) -> bool {

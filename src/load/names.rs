@@ -23,6 +23,10 @@ pub struct Names {
     pub too_long: Option<usize>,
 }
 
+pub fn is_among(names: &[&str], name: &[u8]) -> bool {
+    names.iter().any(|known| known.as_bytes() == name)
+}
+
 /// The name that Codex tries for a configured fallback, or why it drops it.
 pub fn usable_fallback(configured: &str) -> Result<String, &'static str> {
     match configured.trim() {

@@ -3,7 +3,7 @@
 use super::file::Pick;
 use super::names::{FileKind, Names};
 use crate::repo::snapshot::{Entry, File, Kind, LookupError, MAX_DOCUMENT_BYTES, Resolved, Snapshot, Unknown};
-use crate::text::RepoPath;
+use crate::text::{RepoPath, sort};
 
 pub struct Candidate {
     pub path: RepoPath,
@@ -20,7 +20,7 @@ pub fn candidates(snapshot: &Snapshot, dir: &RepoPath, names: &Names) -> Result<
         names.rank(name).map(|rank| Candidate { path: dir.join(name), kind: names.kind(rank), rank, entry })
     });
     let mut candidates: Vec<_> = named.collect();
-    candidates.sort_by_key(|candidate| candidate.rank);
+    sort::by_key(&mut candidates, |candidate| candidate.rank);
     Ok(candidates)
 }
 

@@ -1,6 +1,6 @@
 //! Which paths can matter to any chain, so that a change to none of them is dismissed unread.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeSet;
 
 use foldhash::HashMap;
 
@@ -10,14 +10,14 @@ use super::view::View;
 use crate::repo::git::ATTRIBUTES_FILE;
 use crate::repo::snapshot::changes::ChangedPath;
 use crate::repo::snapshot::{Kind, NameSet, Query, Unknown};
-use crate::text::RepoPath;
+use crate::text::{RepoPath, sort};
 
 type Dependents = HashMap<RepoPath, BTreeSet<RepoPath>>;
 
 pub struct Watchlist {
     /// Every name that any directory looks for.
     pub names: NameSet,
-    added_names: BTreeMap<RepoPath, Vec<String>>,
+    added_names: HashMap<RepoPath, Vec<String>>,
     /// The directories that depend on a path, and on a listing. One that no longer does is harmless.
     by_path: Dependents,
     by_listing: Dependents,
@@ -34,7 +34,7 @@ impl Watchlist {
         let leads = view.loader.leads(&view.snapshot, &names);
         let mut list = Self {
             names,
-            added_names: BTreeMap::new(),
+            added_names: HashMap::default(),
             by_path: Dependents::default(),
             by_listing: Dependents::default(),
             watches_everything: false,
@@ -184,7 +184,7 @@ impl View {
         self.snapshot.expect(blobs);
         let apart = self.scopes_set_apart(&watched.dirs);
         watched.dirs.extend(apart);
-        watched.gaps.sort_by(|a, b| a.path.cmp(&b.path));
+        sort::by(&mut watched.gaps, |a, b| a.path.cmp(&b.path));
         watched
     }
 }

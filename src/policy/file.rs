@@ -1,7 +1,6 @@
 //! The format of `.codex-budget.toml`. The doc comments here become the JSON schema's descriptions.
 
-use std::collections::BTreeMap;
-
+use foldhash::HashMap;
 use serde::Deserialize;
 use toml::Spanned;
 use toml::de::DeTable;
@@ -73,8 +72,8 @@ pub struct PolicyFile {
     #[cfg_attr(test, schemars(with = "Vec<BudgetTable>"))]
     pub budget: Vec<Spanned<BudgetTable>>,
     /// A severity for each rule that should differ from its default.
-    #[cfg_attr(test, schemars(with = "BTreeMap<String, RuleSetting>"))]
-    pub rules: BTreeMap<Spanned<String>, RuleSetting>,
+    #[cfg_attr(test, schemars(with = "std::collections::BTreeMap<String, RuleSetting>"))]
+    pub rules: HashMap<Spanned<String>, RuleSetting>,
     /// The file as it was read, to turn spans into lines.
     #[serde(skip)]
     pub text: String,
@@ -133,7 +132,7 @@ impl PolicyFile {
         let explain = |mistake| mistakes::in_keys(document.get_ref(), rules).unwrap_or(mistake);
         let file: Self =
             toml::from_str(text).map_err(|error| explain(mistakes::in_value(document.get_ref(), &error)))?;
-        if let Some(rule) = file.rules.keys().find(|rule| !rules.contains(&rule.get_ref().as_str())) {
+        if let Some(rule) = file.rules.keys().filter(|rule| !rules.contains(&rule.get_ref().as_str())).min() {
             let cause = format!("unknown rule {}", words::quoted(rule.get_ref()));
             return Err(explain(Mistake::new(rule.span().start, cause, "`git codex-budget explain` lists the rules")));
         }

@@ -5,7 +5,7 @@ use toml::de::{DeTable, DeValue, Error};
 
 use super::keys::{LISTS, SWITCHES, Table};
 use crate::load::codex::CONFIG_PATH;
-use crate::text::words;
+use crate::text::{sort, words};
 
 /// Keys of Codex's own config, each with ours that assumes a value for it.
 const CODEX_KEYS: [(&str, Option<&str>); 8] = [
@@ -87,7 +87,7 @@ fn entries<'a>(document: &'a DeTable<'a>) -> Vec<Entry<'a>> {
             entries.push(Entry { table, key: key.get_ref(), offset: key.span().start, value });
         }
     }
-    entries.sort_by_key(|entry| entry.offset);
+    sort::by_key(&mut entries, |entry| entry.offset);
     entries
 }
 

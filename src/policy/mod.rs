@@ -9,8 +9,7 @@ mod patterns;
 mod protect;
 mod sizes;
 
-use std::collections::BTreeMap;
-
+use foldhash::HashMap;
 use serde::{Deserialize, Serialize};
 
 pub use self::budgets::{Budgets, Cap, Measure};
@@ -102,7 +101,7 @@ pub struct Policy {
     pub budgets: Budgets,
     pub protect: Protected,
     /// `None` turns a rule off.
-    rules: BTreeMap<String, Option<Severity>>,
+    rules: HashMap<String, Option<Severity>>,
 }
 
 impl Policy {

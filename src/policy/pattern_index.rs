@@ -1,10 +1,11 @@
 //! Finds the few patterns that could match a path, so that many patterns cost no more for each path than one.
 
 use std::cmp::Reverse;
-use std::collections::BTreeSet;
 
 use bstr::ByteSlice;
 use foldhash::HashMap;
+
+use crate::text::sort;
 
 /// Where literal text must stand in some name of a path.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -20,7 +21,8 @@ enum Position {
 pub struct PatternIndex {
     /// By position.
     filed: [HashMap<Vec<u8>, Vec<usize>>; 4],
-    lengths: BTreeSet<(Position, usize)>,
+    /// Each position with each length that is filed under it, once.
+    lengths: Vec<(Position, usize)>,
     /// Those without any literal text.
     unfiled: Vec<usize>,
 }
@@ -35,11 +37,12 @@ impl PatternIndex {
             match literals.iter().min_by_key(|literal| (counts[literal], literal.0, Reverse(literal.1.len()))) {
                 Some(&(position, text)) => {
                     index.filed[position as usize].entry(text.to_vec()).or_default().push(number);
-                    index.lengths.insert((position, text.len()));
+                    index.lengths.push((position, text.len()));
                 }
                 None => index.unfiled.push(number),
             }
         }
+        sort::unique(&mut index.lengths);
         index
     }
 

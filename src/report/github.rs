@@ -3,7 +3,7 @@
 use std::io::{self, Write};
 
 use super::located::locate;
-use super::terminal::{is_control, safe};
+use super::terminal::safe;
 use crate::gate::verdict::Report;
 use crate::policy::Severity;
 
@@ -26,8 +26,7 @@ pub fn report(out: &mut dyn Write, report: &Report) -> io::Result<()> {
 }
 
 fn data(text: &str) -> String {
-    let encoded = text.replace('%', "%25").replace('\r', "%0D").replace('\n', "%0A");
-    if encoded.contains(is_control) { safe(encoded) } else { encoded }
+    safe(text.replace('%', "%25").replace('\r', "%0D").replace('\n', "%0A"))
 }
 
 fn property(text: &str) -> String {

@@ -1,6 +1,6 @@
 //! What the formats for CI services share: where to pin a finding, its text, and a stable fingerprint.
 
-use std::collections::HashMap;
+use foldhash::HashMap;
 
 use super::terminal::safe;
 use super::wording;
@@ -18,7 +18,7 @@ pub struct Located<'a> {
 }
 
 pub fn locate(findings: &[Finding]) -> Vec<Located<'_>> {
-    let mut repeats: HashMap<String, usize> = HashMap::new();
+    let mut repeats: HashMap<String, usize> = HashMap::default();
     let located = findings.iter().map(|finding| {
         let Finding { harness, rule, subject, .. } = finding;
         let key = format!("{}\0{}\0{}\0{:?}", harness.name, rule.name, subject.path, subject.identities.first());

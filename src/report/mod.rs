@@ -2,7 +2,6 @@
 
 pub mod agent;
 mod arrivals;
-pub mod explain_json;
 pub mod fix;
 pub mod github;
 pub mod gitlab;
@@ -27,6 +26,7 @@ use std::cmp::Reverse;
 
 use crate::gate::compare::{FilePair, Pair};
 use crate::load::{Chain, Problem};
+use crate::text::words::number;
 
 pub const TOOL_NAME: &str = env!("CARGO_PKG_NAME");
 
@@ -51,13 +51,11 @@ fn state(chain: &Chain) -> Option<&'static str> {
 
 /// One side of a before and after.
 fn charged(chain: Option<&Chain>) -> String {
-    chain.map_or("none".to_owned(), |chain| {
-        state(chain).map_or_else(|| crate::text::words::number(chain.charged_bytes()), str::to_owned)
-    })
+    chain.map_or("none".to_owned(), |chain| state(chain).map_or_else(|| number(chain.charged_bytes()), str::to_owned))
 }
 
 fn limit(chain: &Chain) -> String {
-    chain.max_bytes().map_or("no limit".to_owned(), crate::text::words::number)
+    chain.max_bytes().map_or("no limit".to_owned(), number)
 }
 
 /// How a directory relates to the baseline, if not simply as itself.

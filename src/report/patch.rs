@@ -1,6 +1,8 @@
 //! A unified diff of the text that one file gives to the model.
 
-use std::collections::HashSet;
+use std::io;
+
+use foldhash::HashSet;
 
 use super::terminal::safe;
 use super::{own_files, worst_first};
@@ -10,14 +12,15 @@ use crate::repo::snapshot::Unknown;
 use crate::text::{hunks, lines};
 
 /// Each change to loaded text once, with the worst directory that sees it.
-pub fn distinct(pairs: &[Pair]) -> Result<Vec<(&Pair, Vec<String>)>, Unknown> {
+pub fn distinct(pairs: &[Pair]) -> io::Result<Vec<(&Pair, Vec<String>)>> {
     let side =
         |file: Option<&ChainFile>| file.map(|file| (file.path.clone(), file.document.path.clone(), file.charged_bytes));
-    let (mut patches, mut seen) = (Vec::new(), HashSet::new());
+    let (mut patches, mut seen) = (Vec::new(), HashSet::default());
     for pair in worst_first(pairs).into_iter().filter(|pair| pair.is_complete()) {
         for file in own_files(pair) {
             if seen.insert((side(file.before), side(file.after))) && !file.is_unchanged() {
-                patches.push((pair, lines(&file, pair.latest().harness)?));
+                let lines = lines(&file, pair.latest().harness);
+                patches.push((pair, lines.map_err(|unknown| io::Error::other(unknown.to_string()))?));
             }
         }
     }

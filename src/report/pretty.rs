@@ -5,7 +5,7 @@ use std::io::{self, Write};
 use bstr::ByteSlice;
 use serde::Serialize;
 
-use super::terminal::is_control;
+use crate::text::words::is_control;
 
 /// Writes one document and a line end.
 pub fn write(out: &mut dyn Write, value: &impl Serialize) -> io::Result<()> {

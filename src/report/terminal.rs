@@ -7,7 +7,7 @@ use anstyle::{AnsiColor, Style};
 use unicode_width::UnicodeWidthStr;
 
 use crate::policy::Severity;
-pub use crate::text::words::is_control;
+use crate::text::words::is_control;
 
 pub const PLAIN: Style = Style::new();
 pub const BOLD: Style = Style::new().bold();

@@ -7,14 +7,14 @@ use serde::Serialize;
 
 use super::terminal::{DIM, PLAIN, left, right, safe, spanning, table};
 use crate::commands::waive::NewWaiver;
-use crate::text::{RepoPath, words};
+use crate::text::{RepoPath, sort, words};
 
 const MOST_ROWS: usize = 5;
 
 pub fn human(out: &mut dyn Write, draft: &NewWaiver, dry_run: bool, all: bool) -> io::Result<()> {
     writeln!(out, "{} {}, which allows:", if dry_run { "Would stage" } else { "Staged" }, safe(&draft.path))?;
     let mut amounts: Vec<_> = draft.file.amounts().collect();
-    amounts.sort_by_key(|&(.., amount)| Reverse(amount));
+    sort::by_key(&mut amounts, |&(.., amount)| Reverse(amount));
     let hidden = if all || amounts.len() == MOST_ROWS + 1 { 0 } else { amounts.len().saturating_sub(MOST_ROWS) };
     let rows = amounts[..amounts.len() - hidden].iter().map(|&(rule, measure, path, amount)| {
         let what =

@@ -81,7 +81,7 @@ pub fn help(alternatives: &[Help], length: Length) -> Vec<String> {
 }
 
 /// The file, or its sources if a generator would undo an edit to it.
-pub fn to_trim(path: &RepoPath, generated: &Option<Rc<Generated>>) -> String {
+fn to_trim(path: &RepoPath, generated: &Option<Rc<Generated>>) -> String {
     let Some(generated) = generated else { return path.to_string() };
     let sources = &generated.sources;
     let largest =

@@ -14,7 +14,7 @@ const CONTEXT_LINES: usize = 3;
 pub fn unified(algorithm: Algorithm, old: &str, new: &str) -> String {
     let deadline = (!lines::can_diff(old.as_bytes(), new.as_bytes())).then(Instant::now);
     let [old, new] = [old, new].map(|text| text.as_bytes().lines_with_terminator().collect::<Vec<_>>());
-    let ops = similar::capture_diff_slices_deadline(algorithm, &old, &new, deadline);
+    let ops = lines::diff(algorithm, &old, &new, deadline);
     let mut text = String::new();
     for hunk in similar::group_diff_ops(ops, CONTEXT_LINES) {
         let (Some(first), Some(last)) = (hunk.first(), hunk.last()) else { continue };

@@ -1,9 +1,13 @@
 //! Lines of raw text: where an offset falls, and which lines two versions share.
 
 use std::ops::Range;
+use std::time::Instant;
 
 use bstr::ByteSlice;
+use similar::algorithms::{Capture, Compact, Replace, myers, patience};
 use similar::{Algorithm, DiffOp};
+
+use super::sort;
 
 /// Beyond this many lines, two versions are not diffed, to keep time and memory small.
 const MOST_DIFFED_LINES: usize = 200_000;
@@ -27,6 +31,16 @@ pub fn spans(text: &[u8]) -> impl Iterator<Item = Range<usize>> {
 
 pub fn can_diff(old: &[u8], new: &[u8]) -> bool {
     count(old) + count(new) <= MOST_DIFFED_LINES
+}
+
+/// With `Patience`, or else with Myers. `similar::capture_diff` does the same, but compiles every other algorithm too.
+pub fn diff(algorithm: Algorithm, old: &[&[u8]], new: &[&[u8]], deadline: Option<Instant>) -> Vec<DiffOp> {
+    let mut ops = Compact::new(Replace::new(Capture::new()), old, new);
+    let Ok(()) = match algorithm {
+        Algorithm::Patience => patience::diff_deadline(&mut ops, old, 0..old.len(), new, 0..new.len(), deadline),
+        _ => myers::diff_deadline(&mut ops, old, 0..old.len(), new, 0..new.len(), deadline),
+    };
+    ops.into_inner().into_inner().into_ops()
 }
 
 fn newlines(text: &[u8]) -> usize {
@@ -63,7 +77,7 @@ impl<'a> LineDiff<'a> {
             return None;
         }
         let (old, new) = (Lines::new(old), Lines::new(new));
-        let ops = similar::capture_diff_slices(Algorithm::Myers, &old.lines, &new.lines);
+        let ops = diff(Algorithm::Myers, &old.lines, &new.lines, None);
         Some(Self { old, new, ops })
     }
 
@@ -86,8 +100,7 @@ pub fn merge(base: &str, versions: [&str; 2]) -> Option<String> {
             edits.push((replaced.start, replaced.end, &version[diff.new.span(op.new_range())]));
         }
     }
-    edits.sort_unstable();
-    edits.dedup();
+    sort::unique(&mut edits);
     if edits.windows(2).any(|pair| pair[1].0 <= pair[0].1) {
         return None;
     }

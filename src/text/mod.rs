@@ -8,6 +8,7 @@ pub mod markdown;
 pub mod path;
 pub mod place;
 pub mod size;
+pub mod sort;
 pub mod words;
 pub mod yaml;
 

@@ -33,11 +33,17 @@ pub fn count(value: usize, noun: &str) -> String {
 
 /// `a, b and c`. Past `most` items, the rest are counted.
 pub fn list<T: Display>(items: impl IntoIterator<Item = T>, conjunction: &str, most: usize) -> String {
-    let mut items = items.into_iter();
-    let mut shown: Vec<String> = items.by_ref().take(most).map(|item| item.to_string()).collect();
-    match items.count() {
-        0 => {}
-        rest => shown.push(format!("{} more", number(rest as u64))),
+    let (mut items, mut shown) = (items.into_iter(), Vec::new());
+    for item in items.by_ref().take(most) {
+        shown.push(item.to_string());
+    }
+    join(shown, items.count(), conjunction)
+}
+
+/// Apart from `list`, which is compiled again for each type of iterator.
+fn join(mut shown: Vec<String>, rest: usize, conjunction: &str) -> String {
+    if rest > 0 {
+        shown.push(format!("{} more", number(rest as u64)));
     }
     match shown.split_last() {
         None => String::new(),

@@ -35,20 +35,20 @@ pub struct Log {
 
 pub fn log(workspace: &Workspace, request: &LogRequest<'_>, progress: Progress<'_>) -> Result<Log> {
     let repository = workspace.repository()?;
-    let Selection { hidden, tip, dir } = request.select(workspace)?;
+    let Selection { hidden, tip } = request::select(workspace, request.range)?;
     let project = Project::new(workspace, repository.tree(tip)?, tip.as_slice())?;
-    let dir = dir.map(|typed| request::directory(workspace, &project, typed)).transpose()?;
+    let dir = request.dir.map(|typed| request::directory(workspace, &project, typed)).transpose()?;
     let walker = Walker { repository, project: &project, dir: dir.as_ref(), progress };
     let range = hidden.zip(tip).map(|(hidden, tip)| repository.commits_beyond(tip, &[hidden])).transpose()?;
     let is_wanted = |id: Id| range.as_ref().is_none_or(|range| range.contains(&id));
 
-    let mut line = route::first_parents(repository, tip, is_wanted, progress)?;
+    let mut line = route::first_parents(repository, tip, &is_wanted, progress)?;
     let before = line.first().and_then(|oldest| oldest.parents.first()).map(|&id| repository.commit(id)).transpose()?;
     let before = before.map(Rc::new);
     // An episode that runs into the range began before it, and only the whole history says where.
     let (start, _) = walker.replay(&route::straight(before.as_slice()))?;
     if start.iter().flat_map(|history| &history.points).any(|point| point.lost_bytes() > 0 || !point.is_complete) {
-        line = route::first_parents(repository, tip, |_| true, progress)?;
+        line = route::first_parents(repository, tip, &|_| true, progress)?;
     } else {
         line.splice(0..0, before);
     }
@@ -105,6 +105,6 @@ impl Walker<'_> {
             }
             progress(done + 1, steps.len());
         }
-        Ok((replays.into_iter().map(|(_, recorder)| recorder.finish()).collect(), saw_dir))
+        Ok((replays.into_iter().map(|(_, recorder)| recorder.history).collect(), saw_dir))
     }
 }

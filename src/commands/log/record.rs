@@ -1,8 +1,8 @@
 //! The commits that are listed, and the episodes that the first-parent line goes through.
 
-use std::collections::BTreeMap;
 use std::rc::Rc;
 
+use foldhash::HashMap;
 use serde::Serialize;
 
 use super::route::Step;
@@ -10,7 +10,7 @@ use crate::gate::waivers::Waiver;
 use crate::load::Harness;
 use crate::repo::git::Commit;
 use crate::repo::snapshot::Id;
-use crate::text::RepoPath;
+use crate::text::{RepoPath, sort};
 
 /// A commit that changed a chain, or added a waiver.
 pub struct Point {
@@ -52,12 +52,13 @@ impl Point {
     fn discount(&mut self, inside: &[Self]) -> bool {
         self.waivers.retain(|waiver| inside.iter().all(|point| !point.waivers.contains(waiver)));
         if let Some(files) = &mut self.files {
-            let mut rest: BTreeMap<_, _> = files.drain(..).map(|file| (file.path, file.size_delta)).collect();
+            let mut rest: HashMap<_, _> = files.drain(..).map(|file| (file.path, file.size_delta)).collect();
             for file in inside.iter().flat_map(|point| point.files.iter().flatten()) {
                 *rest.entry(file.path.clone()).or_default() -= file.size_delta;
             }
             rest.retain(|_, size_delta| *size_delta != 0);
             files.extend(rest.into_iter().map(|(path, size_delta)| FileChange { path, size_delta }));
+            sort::by(files, |a, b| a.path.cmp(&b.path));
         }
         !self.waivers.is_empty() || self.files.as_ref().is_some_and(|files| !files.is_empty())
     }
@@ -113,7 +114,7 @@ impl History {
 }
 
 pub struct Recorder {
-    history: History,
+    pub history: History,
     /// What was listed of the commits that the next one on the line merges.
     merged: Vec<Point>,
 }
@@ -141,9 +142,5 @@ impl Recorder {
             }
             _ => {}
         }
-    }
-
-    pub fn finish(self) -> History {
-        self.history
     }
 }

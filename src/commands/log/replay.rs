@@ -3,13 +3,14 @@
 use std::collections::BTreeSet;
 use std::rc::Rc;
 
+use foldhash::HashSet;
+
 use super::one_chain;
 use super::ranking::Ranking;
 use super::record::{Point, Tightest};
 use crate::gate::rules::budget::overflow;
 use crate::gate::scopes;
-use crate::gate::waivers::Waiver;
-use crate::gate::waivers::WaiverFile;
+use crate::gate::waivers::{Waiver, WaiverFile};
 use crate::load::{Chain, View, Watchlist};
 use crate::policy::Policy;
 use crate::repo::git::Commit;
@@ -55,7 +56,7 @@ impl<'a> Replay<'a> {
         let followed = self.former.as_ref().and_then(|former| self.ranking.get(&former.cwd));
         let paths = followed.map(|chain| {
             let files = chain.files().into_iter().flat_map(|file| [file.path.clone(), file.document.path.clone()]);
-            chain.cwd.ancestors().chain(files).map(|path| path.to_string()).collect::<BTreeSet<_>>()
+            chain.cwd.ancestors().chain(files).map(|path| path.to_string()).collect::<HashSet<_>>()
         });
         waiver.amounts().any(|(rule, measure, path, _)| {
             let is_ours = rule != overflow::RULE.name || measure == self.view.harness.name;

@@ -16,28 +16,20 @@ pub struct LogRequest<'a> {
     pub follows_merges: bool,
 }
 
-pub struct Selection<'a> {
+pub struct Selection {
     /// The commit whose history is left out.
     pub hidden: Option<Id>,
     /// `None` on an unborn branch.
     pub tip: Option<Id>,
-    pub dir: Option<&'a Path>,
 }
 
-impl<'a> LogRequest<'a> {
-    pub(super) fn select(&self, workspace: &Workspace) -> Result<Selection<'a>> {
-        let repository = workspace.repository()?;
-        if let Some(range) = self.range {
-            let (hidden, tip) =
-                parse_range(repository, range).map_err(|error| match is_dir(workspace, range.as_ref()) {
-                    true => error
-                        .help(format!("for a directory, run `git codex-budget log -- {}`", words::shell_word(range))),
-                    false => error,
-                })?;
-            return Ok(Selection { hidden, tip, dir: self.dir });
-        }
-        Ok(Selection { hidden: None, tip: repository.head()?, dir: self.dir })
-    }
+pub(super) fn select(workspace: &Workspace, range: Option<&str>) -> Result<Selection> {
+    let repository = workspace.repository()?;
+    let Some(range) = range else { return Ok(Selection { hidden: None, tip: repository.head()? }) };
+    parse_range(repository, range).map_err(|error| match is_dir(workspace, range.as_ref()) {
+        true => error.help(format!("for a directory, run `git codex-budget log -- {}`", words::shell_word(range))),
+        false => error,
+    })
 }
 
 /// Whether `HEAD` has that directory.
@@ -46,14 +38,14 @@ fn is_dir(workspace: &Workspace, typed: &Path) -> bool {
     workspace.locate(typed).zip(head.ok()).is_some_and(|(dir, head)| head.has_dir(&dir))
 }
 
-fn parse_range(repository: &Repository, range: &str) -> Result<(Option<Id>, Option<Id>)> {
+fn parse_range(repository: &Repository, range: &str) -> Result<Selection> {
     let commit = |spec: &str| {
         let id = repository.resolve(if spec.is_empty() { "HEAD" } else { spec })?;
         repository.as_commit(id).map(Some).ok_or_else(|| Error::new(format!("'{spec}' is not a commit")))
     };
     match range.split_once("...").or_else(|| range.split_once("..")) {
-        Some((from, to)) => Ok((commit(from)?, commit(to)?)),
-        None => Ok((None, commit(range)?)),
+        Some((from, to)) => Ok(Selection { hidden: commit(from)?, tip: commit(to)? }),
+        None => Ok(Selection { hidden: None, tip: commit(range)? }),
     }
 }
 

@@ -24,7 +24,7 @@ pub enum Step {
 pub fn first_parents(
     repository: &Repository,
     tip: Option<Id>,
-    is_wanted: impl Fn(Id) -> bool,
+    is_wanted: &dyn Fn(Id) -> bool,
     progress: Progress<'_>,
 ) -> Result<Vec<Rc<Commit>>> {
     let count = Cell::new(0);

@@ -1,13 +1,11 @@
 //! What each pushed commit builds on, from one walk of the commit graph for the whole push.
 
-use std::collections::BTreeSet;
-
 use foldhash::{HashMap, HashSet};
 
 use crate::gate::ratchet::{Merged, Parents};
 use crate::repo::git::{Graph, Vertex};
 use crate::repo::snapshot::Id;
-use crate::text::Result;
+use crate::text::{Result, sort};
 
 /// The commits of the remote that a new commit reaches through new ones. Children share their parents' sets.
 enum Boundary {
@@ -41,17 +39,15 @@ impl<'a> Bases<'a> {
                 boundaries.len() - 1
             };
             let parents = graph.parents(commit)?;
-            let mut parts = BTreeSet::new();
+            let mut parts = Vec::new();
             for &parent in &parents {
-                parts.insert(match new.get(&parent.id) {
+                parts.push(match new.get(&parent.id) {
                     Some(new) => new.boundary,
                     None => *leaves.entry(parent).or_insert_with(|| add(Boundary::Known(parent))),
                 });
             }
-            let boundary = match parts.first() {
-                Some(&only) if parts.len() == 1 => only,
-                _ => add(Boundary::Union(parts.into_iter().collect())),
-            };
+            parts.dedup();
+            let boundary = if let [only] = parts[..] { only } else { add(Boundary::Union(parts)) };
             let (footing, previous_tip) = match parents.first().map(|first| (first, new.get(&first.id))) {
                 Some((first, Some(new))) => {
                     (new.footing, is_tip.contains(&first.id).then_some(first.id).or(new.previous_tip))
@@ -102,14 +98,16 @@ impl<'a> Bases<'a> {
         Ok(Some(parents))
     }
 
-    fn members(&self, boundary: usize) -> BTreeSet<Vertex> {
-        let (mut members, mut seen, mut pending) = (BTreeSet::new(), HashSet::default(), vec![boundary]);
+    /// Each once, ancestors first.
+    fn members(&self, boundary: usize) -> Vec<Vertex> {
+        let (mut members, mut seen, mut pending) = (Vec::new(), HashSet::default(), vec![boundary]);
         while let Some(index) = pending.pop() {
             match &self.boundaries[index] {
-                Boundary::Known(commit) => members.extend([commit]),
+                Boundary::Known(commit) => members.push(*commit),
                 Boundary::Union(parts) => pending.extend(parts.iter().filter(|&&part| seen.insert(part))),
             }
         }
+        sort::by(&mut members, Vertex::cmp);
         members
     }
 }

@@ -17,7 +17,7 @@ use crate::gate::workspace::Workspace;
 use crate::policy::Severity;
 use crate::repo::git::Repository;
 use crate::repo::snapshot::Id;
-use crate::text::{Error, Result, words};
+use crate::text::{Error, Result, sort, words};
 
 /// From this many, one slower search that is remembered beats a quick one for each.
 const MANY_REFS: usize = 4;
@@ -111,7 +111,7 @@ pub fn judge(workspace: &Workspace, updates: &[Update], remote: &Remote, progres
     let position = |each: &RefMove<'_>| each.sole_base().is_none().then(|| bases.order(each.tip)).transpose();
     let mut ordered =
         moves.iter().map(position).zip(&moves).map(|(at, each)| Ok((at?, each))).collect::<Result<Vec<_>>>()?;
-    ordered.sort_by_key(|&(position, _)| position);
+    sort::by_key(&mut ordered, |&(position, _)| position);
 
     let mut total = Report { passed: true, pairs: Some(Vec::new()), ..Report::default() };
     let mut has_passed = HashMap::<Id, bool>::default();
@@ -134,7 +134,7 @@ pub fn judge(workspace: &Workspace, updates: &[Update], remote: &Remote, progres
         total.pairs.get_or_insert_default().extend(report.pairs.into_iter().flatten());
         total.remarks.append(report.remarks);
     }
-    total.findings.sort_by_key(|finding| std::cmp::Reverse(finding.severity));
+    sort::by_key(&mut total.findings, |finding| std::cmp::Reverse(finding.severity));
     Ok(total)
 }
 

@@ -1,14 +1,12 @@
 //! The lines that never reach the model.
 
-use std::collections::{BTreeMap, BTreeSet};
-
 use bstr::ByteSlice;
+use foldhash::HashMap;
 
 use crate::gate::verdict::Remarks;
 use crate::load::{Chain, ChainFile};
 use crate::repo::snapshot::Bytes;
-use crate::text::lines;
-use crate::text::{RepoPath, Result};
+use crate::text::{RepoPath, Result, lines, sort};
 
 pub struct LostText {
     /// Each real file once, by directory from the root down.
@@ -26,7 +24,7 @@ pub struct LostPart {
 
 impl LostText {
     pub fn of<'a>(chains: impl IntoIterator<Item = &'a Chain>, remarks: &Remarks, notes: &[String]) -> Result<Self> {
-        let (mut files, mut problems) = (BTreeMap::new(), BTreeSet::new());
+        let (mut files, mut problems) = (HashMap::default(), Vec::new());
         for chain in chains {
             problems.extend(remarks.problems(chain).iter().map(|problem| problem.description.message.clone()));
             for file in chain.cut_files() {
@@ -38,7 +36,10 @@ impl LostText {
             let cut = file.read_bytes as usize;
             Ok(LostPart { path: file.document.path.clone(), text: file.document.text()?, cut })
         };
-        let files = files.into_values().map(part).collect::<Result<_>>()?;
+        let mut files = Vec::from_iter(files);
+        sort::by(&mut files, |(a, _), (b, _)| a.cmp(b));
+        let files = files.into_iter().map(|(_, file)| part(file)).collect::<Result<_>>()?;
+        sort::unique(&mut problems);
         Ok(Self { files, notes: problems.into_iter().chain(notes.to_vec()).collect() })
     }
 }

@@ -2,7 +2,7 @@
 
 mod lost;
 
-use std::collections::{BTreeMap, HashSet};
+use foldhash::HashSet;
 
 pub use self::lost::LostText;
 use crate::gate::pointers::Pointers;
@@ -13,7 +13,7 @@ use crate::gate::{rules, scopes};
 use crate::load::{Chain, FileKind, Harness, View};
 use crate::policy::Policy;
 use crate::repo::snapshot::{Id, Unknown};
-use crate::text::{RepoPath, Result};
+use crate::text::{RepoPath, Result, sort};
 
 pub struct Listed {
     pub path: RepoPath,
@@ -22,7 +22,7 @@ pub struct Listed {
     pub file_bytes: Option<u64>,
     pub is_selected: bool,
     pub shadowed_by: Option<RepoPath>,
-    /// The size of the moved files that it leads to. Only `scan` fills it in.
+    /// The size of the moved files that it leads to.
     pub moved_bytes: u64,
 }
 
@@ -74,10 +74,10 @@ impl Scan {
 }
 
 impl Inventory {
-    pub fn new(view: &View, policy: &Policy) -> Self {
+    fn new(view: &View, policy: &Policy) -> Self {
         let watched = scopes::all(view, policy);
         let mut chains = watched.chains(view);
-        let mut by_dir: BTreeMap<RepoPath, Vec<Listed>> = BTreeMap::new();
+        let mut by_dir = Vec::new();
         for chain in &chains {
             let own = view.loader.own_files(&chain.cwd);
             let mut winner = None;
@@ -95,12 +95,12 @@ impl Inventory {
                 if is_selected && winner.is_none() {
                     winner = Some(listed.path.clone());
                 }
-                by_dir.entry(chain.cwd.clone()).or_default().push(listed);
+                by_dir.push((chain.cwd.clone(), listed));
             }
         }
         // A nested config can make a fallback of a file above it, in a directory that is no scope. And a harness
         // with no shared limit loads more than its candidates.
-        let mut known: HashSet<_> = by_dir.values().flatten().map(|listed| listed.path.clone()).collect();
+        let mut known: HashSet<_> = by_dir.iter().map(|(_, listed)| listed.path.clone()).collect();
         for chain in &chains {
             let others =
                 chain.files().into_iter().filter(|file| file.kind == FileKind::Fallback || chain.max_bytes().is_none());
@@ -108,10 +108,12 @@ impl Inventory {
                 let (path, file_bytes) = (file.path.clone(), Some(file.file_bytes()));
                 let listed =
                     Listed { path, kind: file.kind, file_bytes, is_selected: true, shadowed_by: None, moved_bytes: 0 };
-                by_dir.entry(file.path.dir()).or_default().push(listed);
+                by_dir.push((file.path.dir(), listed));
             }
         }
+        sort::by(&mut by_dir, |(a, _), (b, _)| a.cmp(b));
+        let files = by_dir.into_iter().map(|(_, listed)| listed).collect();
         chains.sort_by_cached_key(Chain::tightness);
-        Self { harness: view.harness, files: by_dir.into_values().flatten().collect(), chains, gaps: watched.gaps }
+        Self { harness: view.harness, files, chains, gaps: watched.gaps }
     }
 }

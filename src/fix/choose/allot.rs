@@ -1,7 +1,7 @@
 //! Shares the demands out among the files, and asks the others for what one cannot give.
 
 use std::cmp::Reverse;
-use std::collections::{BTreeMap, HashSet};
+use std::collections::{HashMap, HashSet};
 use std::rc::Rc;
 
 use super::select::{Need, Selection, select};
@@ -11,7 +11,7 @@ use crate::fix::read::size::{ByUnit, Size, UNITS};
 use crate::fix::request::Mode;
 use crate::gate::shares::{self, Allocation, Claim, Order, SMALL_TRIM_BYTES};
 use crate::repo::snapshot::{Document, Snapshot};
-use crate::text::{RepoPath, Result};
+use crate::text::{RepoPath, Result, sort};
 
 const SMALL_TRIM: Size = Size::ascii(SMALL_TRIM_BYTES, 20);
 
@@ -43,7 +43,7 @@ struct Place<'a> {
 }
 
 pub struct Allotment<'a> {
-    pub givers: &'a Givers<'a>,
+    pub givers: &'a Givers,
     pub demands: &'a [Demand],
     /// In the order of their paths.
     pub shares: Vec<Share>,
@@ -58,19 +58,21 @@ pub struct Allotment<'a> {
 impl<'a> Allotment<'a> {
     /// `head` is what the staged change is compared with. `were_over` are the root files that do not fit today.
     pub fn new(
-        givers: &'a Givers<'a>,
+        givers: &'a Givers,
         demands: &'a [Demand],
         order: Order,
         head: Option<&Snapshot>,
         were_over: &HashSet<RepoPath>,
     ) -> Result<Self> {
         let all = demands.iter().flat_map(|demand| &demand.files);
-        let documents: BTreeMap<_, _> = all.map(|document| (&document.path, document)).collect();
-        let indices: BTreeMap<_, _> = documents.keys().copied().zip(0..).collect();
+        let by_path: HashMap<_, _> = all.map(|document| (&document.path, document)).collect();
+        let mut documents = Vec::from_iter(by_path.into_values());
+        sort::by(&mut documents, |a, b| a.path.cmp(&b.path));
+        let indices: HashMap<_, _> = documents.iter().map(|document| &document.path).zip(0..).collect();
         let roots: HashSet<_> = demands.iter().filter_map(|demand| demand.root.as_ref()).collect();
         let mut files = ByUnit::<Vec<_>>::default();
-        for (&path, document) in &documents {
-            let (size, text) = (Size::of_file(document)?, document.text()?);
+        for document in &documents {
+            let (path, size, text) = (&document.path, Size::of_file(document)?, document.text()?);
             let protected = givers.corpus.project.policy.protect.ranges(document).into_iter();
             let protected: Size = protected.map(|range| Size::of_bytes(&text[range])).sum();
             let before = head.and_then(|head| head.document(path)).map(|old| Size::of_file(&old)).transpose()?;
@@ -96,7 +98,7 @@ impl<'a> Allotment<'a> {
             claims[unit].push(Claim { files: members, limit, headroom: demand.headroom, is_budget });
         }
         let share = |document| Share { document, selection: Selection::default(), need: None };
-        let shares = documents.into_values().cloned().map(share).collect();
+        let shares = documents.into_iter().cloned().map(share).collect();
         Ok(Self { givers, demands, shares, order, files, claims: Rc::new(claims), targets })
     }
 
@@ -106,10 +108,11 @@ impl<'a> Allotment<'a> {
         let places = self.places(&claims.bytes);
         let mode = if self.order == Order::Growth { Mode::Change } else { Mode::All };
         loop {
-            let mut allocations = self.allocations(&claims);
+            let mut allocations =
+                ByUnit::from_fn(|unit| Allocation::new(&self.files[unit], &claims[unit], self.order, SMALL_TRIM[unit]));
             // A move overshoots, which can spare the files that come later. For a change, they go from the root down.
             let mut turns: Vec<_> = (0..self.shares.len()).collect();
-            turns.sort_by_key(|&file| {
+            sort::by_key(&mut turns, |&file| {
                 let depth = places[file].iter().map(|place| place.files_above.len()).max();
                 (depth, !self.files.bytes[file].is_root, Reverse(UNITS.map(|unit| allocations[unit].trims[file])))
             });
@@ -118,9 +121,9 @@ impl<'a> Allotment<'a> {
                 let size = Size::from_fn(|unit| allocations[unit].needed(file));
                 let loaded_bytes = self.loaded_bytes(file, size, &places[file], &allocations.bytes.trims);
                 all_gave &= self.give(file, Need { size, mode, loaded_bytes })?;
-                UNITS
-                    .into_iter()
-                    .for_each(|unit| allocations[unit].trims[file] = self.shares[file].selection.gain[unit]);
+                for unit in UNITS {
+                    allocations[unit].trims[file] = self.shares[file].selection.gain[unit];
+                }
             }
             if all_gave {
                 for (demand, target) in self.demands.iter().zip(&mut self.targets) {
@@ -131,14 +134,10 @@ impl<'a> Allotment<'a> {
         }
     }
 
-    fn allocations<'c>(&self, claims: &'c ByUnit<Vec<Claim>>) -> ByUnit<Allocation<'c>> {
-        ByUnit::from_fn(|unit| Allocation::new(&self.files[unit], &claims[unit], self.order, SMALL_TRIM[unit]))
-    }
-
-    /// What each file is asked for, before it is known what any can give.
-    pub fn trims(&self) -> Vec<Size> {
-        let allocations = self.allocations(&self.claims);
-        (0..self.shares.len()).map(|file| Size::from_fn(|unit| allocations[unit].trims[file])).collect()
+    /// How many bytes each file is asked for, before it is known what any can give.
+    pub fn trims(&self) -> HashMap<&RepoPath, i64> {
+        let allocation = Allocation::new(&self.files.bytes, &self.claims.bytes, self.order, SMALL_TRIM_BYTES);
+        self.shares.iter().map(|share| &share.document.path).zip(allocation.trims).collect()
     }
 
     /// For a change: the places of each file.
@@ -232,10 +231,9 @@ impl<'a> Allotment<'a> {
             return Ok(false);
         }
         for unit in UNITS {
-            self.files[unit]
-                .iter_mut()
-                .zip(&unforeseen)
-                .for_each(|(file, more)| file.longer_links += more[unit].max(0));
+            for (file, more) in self.files[unit].iter_mut().zip(&unforeseen) {
+                file.longer_links += more[unit].max(0);
+            }
         }
         Ok(true)
     }

@@ -2,15 +2,14 @@
 
 use std::ops::Range;
 
-use super::locate::{Locator, Named};
+use super::locate::{Locator, Target};
 use super::moves::{Grouping, Move, Terms};
 use crate::fix::divide::giver::{Giver, Pin};
 use crate::fix::divide::passages::Role;
 use crate::fix::pointer::Wording;
 use crate::fix::request::{Action, Decision};
-use crate::text::{Error, Result};
+use crate::text::{Error, Result, sort};
 
-#[derive(Default)]
 pub struct Decided {
     pub moves: Vec<Move>,
     /// Counted from 0.
@@ -21,13 +20,6 @@ pub struct Decided {
 pub struct Entry<'a> {
     pub decision: &'a Decision,
     pub terms: Terms,
-}
-
-/// One section or part that an entry is about.
-struct Target {
-    entry: usize,
-    section: usize,
-    part: Option<Range<usize>>,
 }
 
 /// Follows the `entries` on one file. One on a subsection or on some lines overrides one on the section around it.
@@ -43,17 +35,11 @@ pub fn follow(giver: &Giver, entries: &[Entry<'_>]) -> Result<Decided> {
     let mut last: Option<(&Target, usize)> = None;
     for (passage, decider) in deciders.iter().enumerate() {
         let Some(target) = decider.filter(|_| action(passage) == Some(Action::Move)) else { continue };
-        let group = *entry_groups[target.entry].get_or_insert_with(|| match last {
-            Some((before, group)) => {
-                let is_subsection = passage < parts.sections[before.section].end && target.section != before.section;
-                if goes_on(&entries[target.entry].terms, &entries[group].terms, is_subsection) {
-                    group
-                } else {
-                    target.entry
-                }
-            }
-            None => target.entry,
+        let continued = last.filter(|&(before, group)| {
+            let is_subsection = passage < parts.sections[before.section].end && target.section != before.section;
+            goes_on(&entries[target.entry].terms, &entries[group].terms, is_subsection)
         });
+        let group = *entry_groups[target.entry].get_or_insert(continued.map_or(target.entry, |(_, group)| group));
         last = last.filter(|(_, known)| *known == group).or(Some((target, group)));
         groups[passage] = can_leave(giver, passage, target, &entries[target.entry].terms).then_some(group);
     }
@@ -68,7 +54,7 @@ pub fn follow(giver: &Giver, entries: &[Entry<'_>]) -> Result<Decided> {
     let (mut has_moves, mut is_moved) = (vec![false; entries.len()], vec![false; groups.len()]);
     for moved in &mut moves {
         let is_first = !std::mem::replace(&mut has_moves[moved.group], true);
-        let is_renamed = moved.terms.title.as_ref().is_some_and(|title| !giver.is_titled(moved.section, &title.value));
+        let is_renamed = moved.terms.title().is_some_and(|title| !giver.is_titled(moved.section, title));
         let heading_may_leave = !moved.shape.is_partial() && groups[moved.passages.start - 1].is_some();
         moved.is_retitled = is_first && is_renamed && heading_may_leave && moved.joins.is_none();
         // A file gets a title once, however many parts go to it.
@@ -83,8 +69,7 @@ pub fn follow(giver: &Giver, entries: &[Entry<'_>]) -> Result<Decided> {
             (&mut outcomes[target.entry], parts.passages[passage].role, &entries[target.entry].terms);
         outcome.has_text |= !matches!(role, Role::Heading | Role::Divider);
         outcome.has_left |= is_moved[passage] || role == Role::Pointer;
-        let title = terms.title.as_ref().map(|title| title.value.as_str());
-        outcome.is_said |= role == Role::Pointer && giver.says_already(passage, title, &terms.wording);
+        outcome.is_said |= role == Role::Pointer && giver.says_already(passage, terms.title(), &terms.wording);
     }
     for target in targets.iter().filter(|target| entries[target.entry].decision.action == Action::Move) {
         let (decision, outcome, what) =
@@ -119,14 +104,9 @@ struct Outcome {
 fn targets(giver: &Giver, entries: &[Entry<'_>]) -> Result<Vec<Target>> {
     let (locator, mut targets) = (Locator::new(giver), Vec::new());
     for (entry, Entry { decision, .. }) in entries.iter().enumerate() {
-        match locator.locate(decision)? {
-            Named::Sections(all) => {
-                targets.extend(all.into_iter().map(|section| Target { entry, section, part: None }))
-            }
-            Named::Part { section, passages } => targets.push(Target { entry, section, part: Some(passages) }),
-        }
+        targets.extend(locator.locate(entry, decision)?);
     }
-    targets.sort_by_key(|target| (target.part.as_ref().map(|part| part.start), target.section));
+    sort::by_key(&mut targets, |target| (target.part.as_ref().map(|part| part.start), target.section));
     for pair in targets.windows(2).filter(|pair| (pair[0].section, &pair[0].part) == (pair[1].section, &pair[1].part)) {
         let [earlier, later] = [&pair[0], &pair[1]].map(|target| entries[target.entry].decision);
         if earlier.action != later.action {
@@ -147,9 +127,8 @@ fn deciders<'a>(giver: &Giver, entries: &[Entry<'_>], targets: &'a [Target]) -> 
         let section = &parts.sections[target.section];
         // A plan that lists subsections speaks of them one by one.
         let lists_subsections = section.children.iter().any(|&child| is_listed[child]);
-        let is_own_only =
-            target.section == 0 || (entries[target.entry].decision.action == Action::Keep && lists_subsections);
-        let whole = section.with_heading().start..if is_own_only { section.own.end } else { section.end };
+        let is_own_only = entries[target.entry].decision.action == Action::Keep && lists_subsections;
+        let whole = if is_own_only { section.head().start..section.own.end } else { parts.extent(target.section) };
         let mut passages = target.part.clone().unwrap_or(whole);
         while let Some(passage) = passages.next() {
             let own = parts.passages[passage].section;
@@ -166,11 +145,10 @@ fn deciders<'a>(giver: &Giver, entries: &[Entry<'_>], targets: &'a [Target]) -> 
 /// Whether text goes on with the group before it: it has the same file, or is a subsection that names none, and it has
 /// no other words.
 fn goes_on(own: &Terms, group: &Terms, is_subsection: bool) -> bool {
-    let title = |terms: &Terms| terms.title.as_ref().map(|title| title.value.clone());
     own.to == group.to
         && (own.to.is_some() || is_subsection)
         && (own.wording == Wording::Listing || own.wording == group.wording)
-        && (own.title.is_none() || title(own) == title(group))
+        && (own.title.is_none() || own.title() == group.title())
 }
 
 /// Whether a passage follows a decision to move `target`.

@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use crate::fix::divide::giver::Giver;
-use crate::fix::read::page::{Page, within};
+use crate::fix::read::page::Page;
 use crate::text::markdown::Heading;
 
 const MOST_BYTES: usize = 200;
@@ -12,7 +12,7 @@ const SEPARATOR: &str = "; ";
 /// The headings among `passages`, as the end of a sentence. Where they are too many, the deepest are left out first.
 pub fn of(giver: &Giver, passages: &Range<usize>) -> String {
     let page = &giver.page;
-    let headings = within(&page.structure.outline.headings, &giver.parts.bytes(passages), |heading| heading.offset);
+    let headings = page.headings_in(&giver.parts.bytes(passages));
     let mut titles: Vec<_> = headings.iter().map(|heading| (heading.level, as_prose(page, heading))).collect();
     titles.retain(|(_, title)| !title.is_empty());
     let Some(highest) = titles.iter().map(|(level, _)| *level).min() else { return String::new() };

@@ -8,12 +8,13 @@ use crate::fix::read::page::is_blank;
 use crate::fix::request::{Decision, SectionName, TOP_ANCHOR};
 use crate::text::{Error, Result, words};
 
-/// What one decision is about.
-pub enum Named {
-    /// Each with its subsections.
-    Sections(Vec<usize>),
-    /// Some passages, the first of which lies in `section` or below it.
-    Part { section: usize, passages: Range<usize> },
+/// One section or part that a decision is about.
+pub struct Target {
+    /// The index of the decision among those on the file.
+    pub entry: usize,
+    pub section: usize,
+    /// Only these passages, the first of which lies in `section` or below it.
+    pub part: Option<Range<usize>>,
 }
 
 pub struct Locator<'a> {
@@ -28,7 +29,7 @@ impl<'a> Locator<'a> {
         Self { giver, sections: headed.collect() }
     }
 
-    pub fn locate(&self, decision: &Decision) -> Result<Named> {
+    pub fn locate(&self, entry: usize, decision: &Decision) -> Result<Vec<Target>> {
         let at_anchor = |error: Error| error.at(&decision.section.origin);
         let first = self.section(&decision.section.value).map_err(at_anchor)?;
         let (mut last, mut sections) = (first, vec![first]);
@@ -39,20 +40,21 @@ impl<'a> Locator<'a> {
                 sections = self.siblings(first, last).map_err(at_through)?;
             }
         }
-        let Some(lines) = &decision.lines else { return Ok(Named::Sections(sections)) };
-        let all = &self.giver.parts.sections;
-        let whole = all[first].with_heading().start..if last == 0 { all[0].own.end } else { all[last].end };
-        Ok(Named::Part { section: first, passages: self.part(whole, *lines.start(), *lines.end()).map_err(at_anchor)? })
+        let Some(lines) = &decision.lines else {
+            return Ok(sections.into_iter().map(|section| Target { entry, section, part: None }).collect());
+        };
+        let whole = self.giver.parts.extent(first).start..self.giver.parts.extent(last).end;
+        let part = self.part(whole, *lines.start(), *lines.end()).map_err(at_anchor)?;
+        Ok(vec![Target { entry, section: first, part: Some(part) }])
     }
 
     fn siblings(&self, first: usize, last: usize) -> Result<Vec<usize>> {
         let (giver, all) = (self.giver, &self.giver.parts.sections);
-        let rank = |section: usize| (all[section].parent, giver.heading(section).map(|heading| heading.level));
         let [from, to] = [first, last].map(|section| giver.spoken(section));
         if last < first {
             return Err(Error::new(format!("{to} comes before {from}")).help("swap `anchor` and `through`"));
         }
-        if rank(first) != rank(last) {
+        if !giver.are_siblings(first, last) {
             return Err(Error::new(format!("{to} is not at the level of {from}, below the same heading"))
                 .help("give each an entry of its own; neighbours with the same `to` share a pointer"));
         }

@@ -20,6 +20,12 @@ pub struct Terms {
     pub wording: Wording,
 }
 
+impl Terms {
+    pub fn title(&self) -> Option<&str> {
+        Some(&self.title.as_ref()?.value)
+    }
+}
+
 #[derive(Clone)]
 pub struct Move {
     /// They begin below the heading of `section`.
@@ -169,7 +175,7 @@ impl Grouping<'_> {
         self.giver.moved_file(passage).is_some_and(|file| {
             (self.group_of)(passage).is_none()
                 && terms.to.as_ref().is_none_or(|to| *to == file.page.path)
-                && self.giver.says_already(passage, terms.title.as_ref().map(|title| &*title.value), &terms.wording)
+                && self.giver.says_already(passage, terms.title(), &terms.wording)
         })
     }
 
@@ -218,8 +224,8 @@ impl Move {
 
     /// The name of its file without `.md`, unless that is taken.
     pub fn slug(&self, giver: &Giver) -> String {
-        let given = self.terms.title.as_ref().map(|title| title.value.as_str());
-        names::slug(given.or_else(|| giver.title(giver.parts.titled(self.subject(giver))?)).unwrap_or_default())
+        let own_title = || giver.title(giver.parts.titled(self.subject(giver))?);
+        names::slug(self.terms.title().or_else(own_title).unwrap_or_default())
     }
 
     /// The lines of its pointer, if it goes to `to`.

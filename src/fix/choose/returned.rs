@@ -29,8 +29,8 @@ pub fn orphans(corpus: &Corpus, path: &RepoPath, folder: &RepoPath) -> Vec<RepoP
 }
 
 /// A move for each orphan most of whose text is in `giver` again, in the order of the file.
-pub fn moves(givers: &Givers<'_>, giver: &Giver) -> Vec<Move> {
-    let (corpus, parts) = (givers.corpus, &giver.parts);
+pub fn moves(givers: &Givers, giver: &Giver) -> Vec<Move> {
+    let (corpus, parts) = (&givers.corpus, &giver.parts);
     let mut places = HashMap::<_, Vec<_>>::new();
     for (index, passage) in parts.passages.iter().enumerate() {
         places.entry(giver.page.digest(&(passage.range.start..passage.first_end))).or_default().push(index);

@@ -12,6 +12,7 @@ use crate::fix::pointer::Wording;
 use crate::fix::read::size::Size;
 use crate::fix::request::Mode;
 use crate::policy::Measure;
+use crate::text::sort;
 
 /// A topic of more than so many times what is needed moves only if the smaller ones are not enough.
 const MOST_OVERSHOOT: i64 = 3;
@@ -35,10 +36,9 @@ pub struct Selection {
     pub gain: Size,
 }
 
-impl FromIterator<Move> for Selection {
-    fn from_iter<I: IntoIterator<Item = Move>>(moves: I) -> Self {
-        let mut moves = Vec::from_iter(moves);
-        moves.sort_by_key(|moved| moved.passages.start);
+impl Selection {
+    fn of(mut moves: Vec<Move>) -> Self {
+        sort::by_key(&mut moves, |moved| moved.passages.start);
         Self { gain: moves.iter().map(|moved| moved.gain).sum(), moves }
     }
 }
@@ -120,7 +120,7 @@ impl Attempt<'_> {
         if takes_opening && !need.size.is_nothing() {
             moves.extend(self.end_of(&opening.starts, opening.passages.end, need).moves);
         }
-        moves.into_iter().collect()
+        Selection::of(moves)
     }
 
     /// The smallest that is enough, or else the largest. Of two that are alike, the later one moves.
@@ -192,9 +192,8 @@ impl Attempt<'_> {
             let gain: Size = parts.iter().map(|part| part.gain).sum();
             gain[self.unit] > 0 && (gain.bytes >= SMALLEST_GAIN_BYTES || !wants_a_file)
         };
-        let moves = Grouping { giver, group_of: &group_of, is_kept: &|_| false, terms_of: &|_| &self.terms }
-            .moves(span.clone());
-        moves.into_iter().filter(is_worthwhile).flatten().collect()
+        let grouping = Grouping { giver, group_of: &group_of, is_kept: &|_| false, terms_of: &|_| &self.terms };
+        Selection::of(grouping.moves(span.clone()).into_iter().filter(is_worthwhile).flatten().collect())
     }
 
     fn is_enough(&self, selection: &Selection, need: Need) -> bool {

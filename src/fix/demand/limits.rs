@@ -12,8 +12,7 @@ use crate::gate::verdict::Report;
 use crate::gate::violation::Excess;
 use crate::gate::{rules, shares};
 use crate::load::{Chain, ChainFile};
-use crate::policy::Policy;
-use crate::policy::{Cap, Measure, Severity};
+use crate::policy::{Cap, Measure, Policy, Severity};
 use crate::repo::snapshot::Document;
 use crate::text::{RepoPath, words};
 
@@ -38,10 +37,19 @@ pub struct Demand {
 }
 
 impl Demand {
+    fn new(path: &RepoPath, files: Vec<Rc<Document>>, limit: String, measure: Measure, excess: i64) -> Self {
+        Self { path: path.clone(), limit, measure, files, root: None, excess, headroom: 0, margin: 0, cut_at: None }
+    }
+
     /// One that is met as far as it can be, and is no obstacle.
     fn softened(self) -> Self {
         Self { excess: 0, headroom: self.excess, ..self }
     }
+}
+
+/// The real files that the demands are made of.
+pub fn files_of(demands: &[Demand]) -> BTreeSet<RepoPath> {
+    demands.iter().flat_map(|demand| &demand.files).map(|file| file.path.clone()).collect()
 }
 
 /// For every scope that is asked about to lose nothing and to keep every cap.
@@ -148,17 +156,11 @@ fn root_of(chain: &Chain, files: &[&ChainFile]) -> Option<RepoPath> {
 
 /// For `files` to lose no more than `accepted` bytes to the harness's `limit`.
 fn of_files(chain: &Chain, files: &[&ChainFile], limit: u64, accepted: u64) -> Demand {
-    Demand {
-        path: chain.cwd.clone(),
-        limit: format!("{}'s {}", chain.harness.title, words::bytes(limit)),
-        measure: Measure::Bytes,
-        files: files.iter().map(|file| file.document.clone()).collect(),
-        root: root_of(chain, files),
-        excess: shares::excess(files, limit.saturating_add(accepted)),
-        headroom: 0,
-        margin: 0,
-        cut_at: Some(limit as i64),
-    }
+    let spoken = format!("{}'s {}", chain.harness.title, words::bytes(limit));
+    let documents = files.iter().map(|file| file.document.clone()).collect();
+    let excess = shares::excess(files, limit.saturating_add(accepted));
+    let demand = Demand::new(&chain.cwd, documents, spoken, Measure::Bytes, excess);
+    Demand { root: root_of(chain, files), cut_at: Some(limit as i64), ..demand }
 }
 
 fn of_chain(chain: &Chain, accepted: u64, headroom: u64) -> Vec<Demand> {
@@ -184,45 +186,30 @@ fn of_protected(policy: &Policy, chain: &Chain, path: &RepoPath, ends: &mut Hash
 fn of_budgets(corpus: &Corpus, asked: &Asked, finding: &Finding) -> Vec<(Cap, Demand)> {
     let (project, path) = (&corpus.project, &finding.subject.path);
     let (view, budgets) = (project.view(finding.harness), &project.policy.budgets);
-    let mut subjects = Vec::new();
+    let mut demands = Vec::new();
+    let mut add = |path: &RepoPath, files: &[Rc<Document>], root: Option<RepoPath>, cap: Cap| {
+        let amount: u64 = files.iter().map(|document| cap.measure.of_file(document).unwrap_or(0)).sum();
+        if amount > cap.most {
+            let limit = format!("its budget of {}", cap.measure.spoken(cap.most));
+            let demand = Demand::new(path, files.to_vec(), limit, cap.measure, (amount - cap.most) as i64);
+            demands.push((cap, Demand { root, ..demand }));
+        }
+    };
     let on_asked_chain =
         |chain: &Chain| asked.covers(&chain.cwd) && chain.files().iter().any(|file| file.path == *path);
-    if asked.covers(path) || corpus.chains().iter().any(on_asked_chain) {
-        let caps: Vec<_> = budgets.for_file(path).collect();
-        subjects.extend(view.document(path).map(|document| (path, vec![document], None, caps)));
+    if (asked.covers(path) || corpus.chains().iter().any(on_asked_chain))
+        && let Some(document) = view.document(path)
+    {
+        budgets.for_file(path).for_each(|cap| add(path, std::slice::from_ref(&document), None, cap));
     }
     let dirs: BTreeSet<_> = finding.subject.directories.iter().filter(|dir| asked.covers(dir)).collect();
     for dir in dirs {
         let chain = view.chain(dir);
-        let documents = chain.files().iter().map(|file| file.document.clone()).collect();
-        subjects.push((dir, documents, root_of(&chain, &chain.files()), budgets.for_chain(dir).collect()));
-    }
-    let mut demands = Vec::new();
-    for (path, files, root, caps) in subjects {
-        for cap in caps {
-            let amount: u64 = files.iter().map(|document| cap.measure.of_file(document).unwrap_or(0)).sum();
-            if amount > cap.most {
-                let limit = format!("its budget of {}", cap.measure.spoken(cap.most));
-                let demand = of_cap(path, files.clone(), limit, cap.measure, amount - cap.most);
-                demands.push((cap, Demand { root: root.clone(), ..demand }));
-            }
-        }
+        let documents: Vec<_> = chain.files().iter().map(|file| file.document.clone()).collect();
+        let root = root_of(&chain, &chain.files());
+        budgets.for_chain(dir).for_each(|cap| add(dir, &documents, root.clone(), cap));
     }
     demands
-}
-
-fn of_cap(path: &RepoPath, files: Vec<Rc<Document>>, limit: String, measure: Measure, excess: u64) -> Demand {
-    Demand {
-        path: path.clone(),
-        limit,
-        measure,
-        files,
-        root: None,
-        excess: excess as i64,
-        headroom: 0,
-        margin: 0,
-        cut_at: None,
-    }
 }
 
 /// One for each file that has more characters than its harness allows, or is below the root and over `max-file-bytes`.
@@ -237,7 +224,7 @@ fn of_long_files(corpus: &Corpus, asked: &Asked) -> Vec<Demand> {
                 // The harness may count more than we do for some characters, and nothing for comments.
                 let excess = (file.count_chars)(&text).max(Measure::Chars.of_text(&text)) - most;
                 let limit = format!("{}'s {}", view.harness.title, Measure::Chars.spoken(most));
-                demands.push(of_cap(&file.path, vec![file.document], limit, Measure::Chars, excess));
+                demands.push(Demand::new(&file.path, vec![file.document], limit, Measure::Chars, excess as i64));
             }
         }
         let Some(most) = corpus.project.policy.max_file_bytes else { continue };
@@ -245,7 +232,7 @@ fn of_long_files(corpus: &Corpus, asked: &Asked) -> Vec<Demand> {
         for file in nested.filter_map(|chain| view.own_file(&chain.cwd)) {
             if let Some(excess @ 1..) = file.document.len.checked_sub(most) {
                 let limit = format!("the {} of `max-file-bytes`", words::bytes(most));
-                demands.push(of_cap(&file.path, vec![file.document], limit, Measure::Bytes, excess));
+                demands.push(Demand::new(&file.path, vec![file.document], limit, Measure::Bytes, excess as i64));
             }
         }
     }

@@ -19,7 +19,7 @@ const LINK_GROWTH: [i64; 2] = [6, 72];
 const HEADING_GROWTH: Size = Size::ascii(6, 0);
 
 /// Why a passage stays.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Pin {
     /// It lies within a pair of tags, the innermost of which opens at this offset.
     InTags(usize),
@@ -76,14 +76,9 @@ impl Giver {
         let parts = Parts::new(&page, &pointers);
         let pins = pins(&page, &parts, &surroundings.pins);
         let (leaving, arriving) = sizes(&page, &parts);
-        let sums = |sizes: Vec<Size>| {
-            let mut sums = vec![Size::default()];
-            sizes.into_iter().enumerate().for_each(|(index, size)| sums.push(sums[index] + size));
-            sums
-        };
-        let (topics, is_wrapped) =
-            (topics::topics(&parts, page.text.len()), page.is_wrapped_at(pointer::WIDEST_WRAPPED_PROSE));
-        let (leaving, arriving) = (sums(leaving), sums(arriving));
+        let (leaving, arriving) = (running_sums(&leaving), running_sums(&arriving));
+        let topics = topics::topics(&parts, page.text.len());
+        let is_wrapped = page.is_wrapped_at(pointer::WIDEST_WRAPPED_PROSE);
         Self { page, parts, topics, pointers, is_wrapped, surroundings, pins, leaving, arriving }
     }
 
@@ -95,10 +90,7 @@ impl Giver {
     /// The most that these passages of `section` take in another file, with the headings and the opening that they need.
     pub fn size_when_moved(&self, section: usize, passages: &Range<usize>) -> Size {
         let arriving = |passages: Range<usize>| self.arriving[passages.end] - self.arriving[passages.start];
-        let heading = |section: usize| {
-            let section = &self.parts.sections[section];
-            arriving(section.with_heading().start..section.own.start)
-        };
+        let heading = |section: usize| arriving(self.parts.sections[section].head());
         let title = self.parts.titled(self.parts.section_around(section, passages.end));
         let path_as_title = Size::ascii(self.page.path.bytes().len() as i64 + 8, 2);
         let title =
@@ -152,6 +144,12 @@ impl Giver {
         })
     }
 
+    /// Whether two sections are at one level, below the same heading.
+    pub fn are_siblings(&self, one: usize, other: usize) -> bool {
+        let level = |section| self.heading(section).map(|heading| heading.level);
+        self.parts.sections[one].parent == self.parts.sections[other].parent && level(one) == level(other)
+    }
+
     /// A section as a sentence names it.
     pub fn spoken(&self, section: usize) -> String {
         self.title(section).map_or_else(|| "the top".to_owned(), words::quoted)
@@ -199,11 +197,20 @@ fn pins(page: &Page, parts: &Parts, given: &[(Range<usize>, Pin)]) -> Vec<Option
     pins
 }
 
+/// The sum of the sizes before each, and then of all.
+fn running_sums(sizes: &[Size]) -> Vec<Size> {
+    let mut sums = vec![Size::default()];
+    for (index, &size) in sizes.iter().enumerate() {
+        sums.push(sums[index] + size);
+    }
+    sums
+}
+
 /// What leaves with each passage, and the most that arrives. A definition leaves with its user, if that is only one.
 fn sizes(page: &Page, parts: &Parts) -> (Vec<Size>, Vec<Size>) {
     let structure = &page.structure;
     let with_longer_links = |bytes: &Range<usize>| {
-        let links = within(&structure.links, bytes, |link| link.written.start).iter();
+        let links = page.links_in(bytes).iter();
         let growth: i64 = links.map(|link| LINK_GROWTH[usize::from(link.destination.contains('#'))]).sum();
         page.size(bytes.clone()) + Size::ascii(growth, 0)
     };

@@ -1,7 +1,7 @@
 //! Makes a `Giver` of each file that is asked to give, by looking at the repository around it.
 
 use std::cell::RefCell;
-use std::collections::{HashMap, HashSet};
+use std::collections::{BTreeSet, HashMap, HashSet};
 use std::ops::Range;
 use std::rc::Rc;
 
@@ -12,7 +12,7 @@ use super::topics::LARGEST_MOVED_FILE_BYTES;
 use crate::fix::links;
 use crate::fix::pointer::Pointer;
 use crate::fix::read::corpus::{Corpus, Referral};
-use crate::fix::read::page::{Page, within};
+use crate::fix::read::page::Page;
 use crate::fix::read::readers;
 use crate::fix::read::size::Size;
 use crate::load;
@@ -21,16 +21,18 @@ use crate::text::markdown::{Structure, unnumbered};
 use crate::text::{RepoPath, Result};
 
 /// A giver, or why its file is left alone, to follow "it".
-pub type Opened = std::result::Result<Rc<Giver>, String>;
+pub type Opened = Result<Rc<Giver>, String>;
 
 /// For each file, the lines that the maintainer has decided on, counted from 0.
 pub type KeptLines = HashMap<RepoPath, Vec<Range<usize>>>;
 
-pub struct Givers<'a> {
-    pub corpus: &'a Corpus,
-    /// The links to each file that may be asked to give.
+pub struct Givers {
+    pub corpus: Rc<Corpus>,
+    /// The real files that may be asked to give.
+    pub paths: BTreeSet<RepoPath>,
+    /// The links to each of them.
     pub referrals: HashMap<RepoPath, Vec<Referral>>,
-    kept: &'a KeptLines,
+    kept: KeptLines,
     /// Leaves alone the links in other files that count towards a limit, since a retargeted link is longer.
     spares_measured_files: bool,
     /// The files whose pointers get imports.
@@ -38,12 +40,11 @@ pub struct Givers<'a> {
     opened: RefCell<HashMap<RepoPath, Opened>>,
 }
 
-impl<'a> Givers<'a> {
-    /// `paths` are the real files that may be asked.
+impl Givers {
     pub fn new(
-        corpus: &'a Corpus,
-        paths: &[RepoPath],
-        kept: &'a KeptLines,
+        corpus: Rc<Corpus>,
+        paths: BTreeSet<RepoPath>,
+        kept: KeptLines,
         spares_measured_files: bool,
     ) -> Result<Self> {
         let mut imported = HashSet::new();
@@ -52,8 +53,8 @@ impl<'a> Givers<'a> {
             let read = readers::read_with_imports(&corpus.project, &names.map(RepoPath::dir).collect())?;
             imported.extend(read.iter().map(|path| corpus.original(path)));
         }
-        let referrals = corpus.referrals(paths)?;
-        Ok(Self { corpus, referrals, kept, spares_measured_files, imported, opened: RefCell::default() })
+        let referrals = corpus.referrals(&paths)?;
+        Ok(Self { corpus, paths, referrals, kept, spares_measured_files, imported, opened: RefCell::default() })
     }
 
     /// Whether the links in `page` may be retargeted to text that leaves another file.
@@ -157,7 +158,7 @@ pub fn why_closed(page: &Page, giver: &Page) -> Option<String> {
         return Some("ends inside a code block or a comment".to_owned());
     }
     let destinations = |of: &Page, definition: &Range<usize>| -> Vec<String> {
-        let links = within(&of.structure.links, definition, |link| link.written.start).iter();
+        let links = of.links_in(definition).iter();
         let rebased = links.map(|link| {
             let rebased = links::rebase(&link.destination, &of.path, &page.path);
             rebased.unwrap_or_else(|| link.destination.clone())

@@ -10,7 +10,7 @@ use crate::text::markdown::{Block, BlockKind, Heading};
 /// A larger table may be split between its rows.
 const LARGEST_WHOLE_TABLE_BYTES: usize = 3000;
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Role {
     Heading,
     Paragraph,
@@ -60,8 +60,13 @@ impl Section {
         self.own.start..self.end
     }
 
+    /// The passage of its heading, if it has one.
+    pub fn head(&self) -> Range<usize> {
+        self.own.start - usize::from(self.heading.is_some())..self.own.start
+    }
+
     pub fn with_heading(&self) -> Range<usize> {
-        self.own.start - usize::from(self.heading.is_some())..self.end
+        self.head().start..self.end
     }
 }
 
@@ -85,9 +90,7 @@ impl Parts {
         let (mut passages, headings) = divide(page, pointers);
         let sections = sections(&page.structure.outline.headings, &headings, passages.len());
         for (index, section) in sections.iter().enumerate() {
-            passages[section.with_heading().start..section.own.end]
-                .iter_mut()
-                .for_each(|passage| passage.section = index);
+            passages[section.head().start..section.own.end].iter_mut().for_each(|passage| passage.section = index);
         }
         let series = series(page, &passages);
         for (index, Series { members, .. }) in series.iter().enumerate() {
@@ -107,6 +110,11 @@ impl Parts {
     /// The section whose heading is the title for text of `section`. Text with no heading is titled after the file.
     pub fn titled(&self, section: usize) -> Option<usize> {
         if section == 0 { self.title } else { Some(section) }
+    }
+
+    /// The passages that the name of a section stands for. The top has no subsections.
+    pub fn extent(&self, section: usize) -> Range<usize> {
+        if section == 0 { self.sections[0].own.clone() } else { self.sections[section].with_heading() }
     }
 
     /// A section, and then each one above it.
@@ -132,8 +140,7 @@ impl Parts {
     /// The bytes of a passage without the blank lines and the definitions after its last block.
     pub fn content(&self, page: &Page, passage: usize) -> Range<usize> {
         let Passage { range, first_end, .. } = &self.passages[passage];
-        let blocks = within(&page.structure.blocks, range, |block| block.range.start);
-        let last = blocks.iter().rfind(|block| block.kind != BlockKind::Footnote);
+        let last = page.blocks_in(range).iter().rfind(|block| block.kind != BlockKind::Footnote);
         range.start..last.map_or(*first_end, |block| block.range.end.min(range.end))
     }
 
@@ -330,10 +337,10 @@ fn series(page: &Page, passages: &[Passage]) -> Vec<Series> {
 /// Whether the paragraph `index` announces the passage `next`.
 fn leads_in(page: &Page, passages: &[Passage], index: usize, next: usize) -> bool {
     let Some(following) = passages.get(next) else { return false };
-    let blocks = |passage: &Passage| within(&page.structure.blocks, &passage.range, |block| block.range.start);
     // An indented block that was joined to it is what it announces.
-    let mut own = blocks(&passages[index]).iter().filter(|block| block.kind != BlockKind::Footnote);
-    let (Some(paragraph), None, Some(announced)) = (own.next(), own.next(), blocks(following).first()) else {
+    let mut own = page.blocks_in(&passages[index].range).iter().filter(|block| block.kind != BlockKind::Footnote);
+    let (Some(paragraph), None, Some(announced)) = (own.next(), own.next(), page.blocks_in(&following.range).first())
+    else {
         return false;
     };
     match following.role {

@@ -18,24 +18,28 @@ pub fn costs(before: &Corpus, after: &Corpus) -> Vec<Cost> {
     for (old, new) in before.project.views.iter().zip(&after.project.views) {
         let root = old.project_root();
         let loaded = |old: &Chain, new: &Chain| Loaded { before: old.charged_bytes(), after: new.charged_bytes() };
-        let (mut other_scopes, mut others) = (Vec::new(), Vec::new());
+        let mut others = Vec::new();
         for chain in before.chains().iter().filter(|chain| chain.harness == old.harness && chain.cwd != root) {
             let new = new.chain(&chain.cwd);
             if !new.same_as(chain) {
-                other_scopes.push(chain.cwd.clone());
-                others.push(loaded(chain, &new));
+                others.push(ScopeCost { cwd: chain.cwd.clone(), loaded: loaded(chain, &new) });
             }
         }
-        let middle = |of: fn(&Loaded) -> u64| median(others.iter().map(of).collect());
-        let median = middle(|loaded| loaded.before).zip(middle(|loaded| loaded.after));
-        let shrunk = other_scopes.iter().zip(&others).filter(|(_, loaded)| loaded.after < loaded.before);
-        let worst = shrunk.min_by_key(|(cwd, loaded)| (Reverse(loaded.before - loaded.after), *cwd));
-        let worst = worst.map(|(cwd, loaded)| ScopeCost { cwd: cwd.clone(), loaded: *loaded });
         let (old_root, new_root) = (old.chain(&root), new.chain(&root));
-        if median.is_some() || !new_root.same_as(&old_root) {
-            let median = median.map(|(before, after)| Loaded { before, after });
-            costs.push(Cost { harness: old.harness, root: loaded(&old_root, &new_root), other_scopes, median, worst });
+        if others.is_empty() && new_root.same_as(&old_root) {
+            continue;
         }
+        let middle = |of: fn(Loaded) -> u64| median(others.iter().map(|scope| of(scope.loaded)).collect());
+        let medians = middle(|loaded| loaded.before).zip(middle(|loaded| loaded.after));
+        let shrunk = others.iter().filter(|scope| scope.loaded.after < scope.loaded.before);
+        costs.push(Cost {
+            harness: old.harness,
+            root: loaded(&old_root, &new_root),
+            other_scopes: others.len(),
+            only_other: if let [only] = &others[..] { Some(only.cwd.clone()) } else { None },
+            median: medians.map(|(before, after)| Loaded { before, after }),
+            worst: shrunk.min_by_key(|scope| (Reverse(scope.loaded.before - scope.loaded.after), &scope.cwd)).cloned(),
+        });
     }
     costs
 }
@@ -67,7 +71,7 @@ pub fn other_ways(allotment: &Allotment<'_>) -> Result<Option<OtherWays>> {
     });
     let Some(room) = rooms.min() else { return Ok(None) };
 
-    let corpus = allotment.givers.corpus;
+    let corpus = &allotment.givers.corpus;
     let limited = corpus.chains().iter().filter(|chain| chain.max_bytes().is_some());
     let Some(worst) = limited.max_by_key(|chain| chain.lost_bytes()) else { return Ok(None) };
     let chains = || corpus.chains().iter().filter(|chain| chain.harness == worst.harness);

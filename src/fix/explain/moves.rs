@@ -3,7 +3,6 @@
 use crate::fix::choose::moves::Move;
 use crate::fix::plan::PlannedMove;
 use crate::fix::read::corpus::Corpus;
-use crate::fix::read::page::within;
 use crate::fix::rewrite::placing::{FileMoves, Placed};
 use crate::text::{RepoPath, Result};
 
@@ -13,6 +12,7 @@ pub fn describe(
     FileMoves { giver, moves }: &FileMoves,
     placed: &[Placed],
     old_lines: Option<&Vec<usize>>,
+    is_chosen: bool,
 ) -> Result<Vec<PlannedMove>> {
     let (page, parts, old) = (&giver.page, &giver.parts, today.page(&giver.page.path)?);
     let old_line = |offset: usize| {
@@ -26,7 +26,7 @@ pub fn describe(
             [first, last + 1].map(|line| (old.line_starts()[line] + if old.adds_cr { line } else { 0 }) as u64);
         let readers = today.readers().get(&page.path);
         let audiences = today.project.views.iter().filter_map(|view| readers?.audience(view.harness, start..end));
-        let inside = within(&page.structure.outline.headings, &bytes, |heading| heading.offset);
+        let inside = page.headings_in(&bytes);
         let titles = giver.title(moved.section).into_iter().chain(inside.iter().map(|heading| heading.title.as_str()));
         PlannedMove {
             to: placed.to.clone(),
@@ -34,11 +34,11 @@ pub fn describe(
             shape: moved.shape,
             bytes: page.size(bytes).bytes as u64,
             lines: first + 1..=last + 1,
-            title: moved.terms.title.as_ref().map(|title| title.value.clone()),
+            title: moved.terms.title().map(str::to_owned),
             wording: moved.terms.wording.clone(),
             pointer: placed.pointer.clone(),
             is_imported: placed.is_imported,
-            is_chosen: false,
+            is_chosen,
             audiences: audiences.collect(),
         }
     };

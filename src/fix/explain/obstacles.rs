@@ -14,20 +14,20 @@ use crate::gate::finding::Finding;
 use crate::gate::project::Project;
 use crate::gate::verdict::Report;
 use crate::policy::Severity;
-use crate::text::words;
+use crate::text::{sort, words};
 
 /// The demands that the files cannot meet, worst first.
 pub fn no_room(allotment: &Allotment<'_>, mode: Mode) -> Vec<Obstacle> {
     let overs =
         allotment.demands.iter().enumerate().map(|(index, demand)| (demand, allotment.shortfall(index).of_limit));
     let mut unmet: Vec<_> = overs.filter(|(_, over)| *over > 0).collect();
-    unmet.sort_by_key(|(_, over)| Reverse(*over));
+    sort::by_key(&mut unmet, |(_, over)| Reverse(*over));
     let mut seen = HashSet::new();
     unmet.retain(|(demand, _)| seen.insert((&demand.path, &demand.limit)));
     let obstacle = |(demand, over): (&Demand, i64)| {
         let shares = demand.files.iter().filter_map(|file| allotment.share(&file.path));
-        let opened = demand.files.iter().filter_map(|file| allotment.givers.opened(&file.path)?.ok());
-        let keeps_some = opened.into_iter().any(|giver| giver.pins.contains(&Some(Pin::Kept)));
+        let mut opened = demand.files.iter().filter_map(|file| allotment.givers.opened(&file.path)?.ok());
+        let keeps_some = opened.any(|giver| giver.pins.contains(&Some(Pin::Kept)));
         let help = match mode {
             Mode::Change => {
                 "run `git codex-budget fix --write`, which also mends the older loss, or accept \

@@ -44,10 +44,10 @@ pub fn first_loss(
     takes: impl Fn(&RepoPath) -> Option<Takes>,
 ) -> Option<String> {
     let mut kept = foldhash::HashMap::<u64, usize>::default();
-    for fact in after.pages.values().flat_map(|page| facts(after, page)) {
+    for fact in after.pages.iter().flat_map(|page| facts(after, page)) {
         *kept.entry(fact.digest).or_default() += 1;
     }
-    before.pages.values().find_map(|page| {
+    before.pages.iter().find_map(|page| {
         let takes = takes(&page.path);
         let mut survives = |fact: &Fact| match kept.get_mut(&fact.digest) {
             _ if takes == Some(Takes::Replacement) && fact.kind != Kind::Line => true,
@@ -89,7 +89,7 @@ fn facts(file_set: &FileSet<'_>, page: &Page) -> Vec<Fact> {
 /// What a link leads to: the line of its anchor if that can move, or else a path. `None` if it leads nowhere.
 fn landing(file_set: &FileSet<'_>, page: &Page, link: &Link) -> Option<u64> {
     if let Some((path, anchor)) = (file_set.anchored_target)(&page.path, link)
-        && let Some(target) = file_set.pages.get(&path)
+        && let Some(target) = file_set.page(&path)
     {
         return Some(target.digest(&line_from(target, target.structure.anchors.named(&anchor)?)));
     }

@@ -1,6 +1,5 @@
 //! The files that a plan touches, before it or after it.
 
-use std::collections::BTreeMap;
 use std::ops::Range;
 
 use crate::fix::read::page::{Page, is_blank};
@@ -12,8 +11,15 @@ use crate::text::{RepoPath, lines};
 type AnchoredTarget<'a> = dyn Fn(&RepoPath, &Link) -> Option<(RepoPath, String)> + 'a;
 
 pub struct FileSet<'a> {
-    pub pages: BTreeMap<&'a RepoPath, &'a Page>,
+    /// In the order of their paths.
+    pub pages: Vec<&'a Page>,
     pub anchored_target: &'a AnchoredTarget<'a>,
+}
+
+impl FileSet<'_> {
+    pub fn page(&self, path: &RepoPath) -> Option<&Page> {
+        Some(self.pages[self.pages.binary_search_by(|page| page.path.cmp(path)).ok()?])
+    }
 }
 
 /// The lines that are not blank, and not the underline of a heading.

@@ -33,20 +33,22 @@ pub fn first_fault(
 ) -> Option<String> {
     let (mut old, new) = (Places::default(), places(after));
     let mut digests = Vec::new();
-    for page in before.pages.values() {
+    for page in &before.pages {
         let own: Vec<_> = lines(page).collect();
         own.iter().for_each(|&(offset, digest)| note(&mut old, digest, Place { page, offset }));
         digests.push(own);
     }
     let follow = |&(offset, digest): &(usize, u64)| Some((offset, old[&digest].and(*new.get(&digest)?)?));
-    let trails: HashMap<_, Trail<'_>> =
-        before.pages.keys().zip(&digests).map(|(&path, own)| (path, own.iter().filter_map(follow).collect())).collect();
-    before.pages.values().find_map(|page| {
+    let mut trails = HashMap::<_, Trail<'_>>::default();
+    for (page, own) in before.pages.iter().zip(&digests) {
+        trails.insert(&page.path, own.iter().filter_map(follow).collect());
+    }
+    before.pages.iter().find_map(|page| {
         let trail = &trails[&page.path];
         if trail.iter().all(|(_, new)| new.page.path == page.path) && !is_extended(&page.path) {
             return None;
         }
-        let new = after.pages.get(&page.path)?;
+        let new = after.page(&page.path)?;
         let misplaced = within_each_file(trail)
             .or_else(|| around_old_pointers([page, new], trail, &trails, fix_dir))
             .or_else(|| around_new_pointers(page, new, trail, fix_dir));
@@ -63,7 +65,7 @@ fn lines(page: &Page) -> impl Iterator<Item = (usize, u64)> {
 
 fn places<'a>(file_set: &FileSet<'a>) -> Places<'a> {
     let mut places = Places::default();
-    for &page in file_set.pages.values() {
+    for &page in &file_set.pages {
         lines(page).for_each(|(offset, digest)| note(&mut places, digest, Place { page, offset }));
     }
     places

@@ -21,10 +21,8 @@ fn flaw(before: [&str; 2], after: [&str; 2]) -> Option<String> {
         let target = Target::resolve(file, &link.destination)?;
         Some((target.path, target.anchor?))
     };
-    let [old, new] = pages.each_ref().map(|pages: &Vec<Page>| FileSet {
-        pages: pages.iter().map(|page| (&page.path, page)).collect(),
-        anchored_target,
-    });
+    let [old, new] =
+        pages.each_ref().map(|pages: &Vec<Page>| FileSet { pages: pages.iter().collect(), anchored_target });
     let takes = |path: &RepoPath| (path.name() == b"b.md" && !before[1].is_empty()).then_some(Takes::More);
     first_flaw(&old, &new, "d", takes)
 }

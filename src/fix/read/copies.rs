@@ -15,14 +15,6 @@ pub fn original(snapshot: &Snapshot, path: &RepoPath) -> Option<RepoPath> {
     is_copy(&ours, &theirs).then_some(original)
 }
 
-/// The files that would be copies of `path` if they had its text.
-pub fn candidates(path: &RepoPath) -> Vec<RepoPath> {
-    if path.name() != ORIGINAL.as_bytes() {
-        return Vec::new();
-    }
-    NAMES.iter().map(|name| path.dir().join(name)).collect()
-}
-
 /// What a copy becomes when its original becomes `new`. It keeps its own title and its line ends.
 pub fn edited_alike(copy: &Page, new: &str) -> String {
     let new = Page::new(copy.path.clone(), new.as_bytes());

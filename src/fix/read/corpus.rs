@@ -11,14 +11,14 @@ use super::copies;
 use super::page::Page;
 use super::readers::Readers;
 use crate::fix::pointer::{self, Pointer};
+use crate::gate::copies::{NAMES, ORIGINAL};
 use crate::gate::generators::{self, Generated};
 use crate::gate::project::Project;
-use crate::gate::scopes;
 use crate::load::Chain;
 use crate::policy::Patterns;
 use crate::repo::snapshot::{MAX_DOCUMENT_BYTES, Query, Resolved, Snapshot, Unknown, Why};
 use crate::text::markdown::{Link, MARKDOWN_ENDINGS, Target, has_markdown_name};
-use crate::text::{Error, RepoPath, Result, words};
+use crate::text::{Error, RepoPath, Result, sort, words};
 
 const MOST_NAMED_SOURCES: usize = 3;
 
@@ -29,12 +29,17 @@ pub struct Referral {
     pub anchor: String,
 }
 
+struct Scopes {
+    chains: Vec<Chain>,
+    gaps: Vec<Unknown>,
+}
+
 pub struct Corpus {
     pub project: Project,
     spare: Rc<Patterns>,
     /// Says which Markdown files are tracked, if the snapshot is the worktree.
     index: Option<Rc<Snapshot>>,
-    scopes: OnceCell<(Vec<Chain>, Vec<Unknown>)>,
+    scopes: OnceCell<Scopes>,
     readers: OnceCell<foldhash::HashMap<RepoPath, Readers>>,
     pages: RefCell<HashMap<RepoPath, Rc<Page>>>,
     originals: RefCell<HashMap<RepoPath, RepoPath>>,
@@ -44,8 +49,7 @@ pub struct Corpus {
 
 impl Corpus {
     pub fn new(project: Project, spare: Rc<Patterns>, index: Option<Rc<Snapshot>>) -> Self {
-        let (scopes, readers) = (OnceCell::new(), OnceCell::new());
-        let (pages, originals, skipped) = Default::default();
+        let (scopes, readers, pages, originals, skipped) = Default::default();
         Self { project, spare, index, scopes, readers, pages, originals, skipped }
     }
 
@@ -60,23 +64,22 @@ impl Corpus {
 
     /// The chain of every scope, for each harness that is on.
     pub fn chains(&self) -> &[Chain] {
-        &self.scopes().0
+        &self.scopes().chains
     }
 
     /// The directories that could not be searched for scopes.
     pub fn gaps(&self) -> &[Unknown] {
-        &self.scopes().1
+        &self.scopes().gaps
     }
 
-    fn scopes(&self) -> &(Vec<Chain>, Vec<Unknown>) {
+    fn scopes(&self) -> &Scopes {
         self.scopes.get_or_init(|| {
             let (mut chains, mut gaps) = (Vec::new(), Vec::new());
-            for view in &self.project.views {
-                let watched = scopes::all(view, &self.project.policy);
-                chains.extend(watched.chains(view));
-                gaps.extend(watched.gaps);
+            for (_, judged) in self.project.judged_scopes() {
+                chains.extend_from_slice(&judged.chains);
+                gaps.extend_from_slice(&judged.gaps);
             }
-            (chains, gaps)
+            Scopes { chains, gaps }
         })
     }
 
@@ -136,7 +139,10 @@ impl Corpus {
     }
 
     pub fn copies(&self, path: &RepoPath) -> Vec<RepoPath> {
-        copies::candidates(path).into_iter().filter(|copy| self.original(copy) == *path).collect()
+        if path.name() != ORIGINAL.as_bytes() {
+            return Vec::new();
+        }
+        NAMES.iter().map(|name| path.dir().join(name)).filter(|copy| self.original(copy) == *path).collect()
     }
 
     /// The real file and the anchor that a link in `file` names. A link to a copy counts as one to its original.
@@ -146,7 +152,7 @@ impl Corpus {
     }
 
     /// Every tracked Markdown file and symlink, and those on the disk in the folders beside `beside`.
-    fn markdown_paths(&self, beside: &[RepoPath]) -> Result<Vec<RepoPath>> {
+    fn markdown_paths(&self, beside: &BTreeSet<RepoPath>) -> Result<Vec<RepoPath>> {
         let query = Query::LinksAndEndings(MARKDOWN_ENDINGS);
         let mut found = self.index.as_ref().unwrap_or(&self.project.snapshot).search(&RepoPath::root(), query);
         if let Some(gap) = found.gaps.first() {
@@ -161,21 +167,21 @@ impl Corpus {
     }
 
     /// The links in every tracked Markdown file to an anchor in one of the real files `targets`.
-    pub fn referrals(&self, targets: &[RepoPath]) -> Result<HashMap<RepoPath, Vec<Referral>>> {
+    pub fn referrals(&self, targets: &BTreeSet<RepoPath>) -> Result<HashMap<RepoPath, Vec<Referral>>> {
         let snapshot = &self.project.snapshot;
-        let (wanted, paths): (HashSet<_>, _) = (targets.iter().collect(), self.markdown_paths(targets)?);
+        let paths = self.markdown_paths(targets)?;
         let copies: Vec<_> = targets.iter().flat_map(|target| self.copies(target)).collect();
         let mut names: HashSet<_> = targets.iter().chain(&copies).map(RepoPath::name).collect();
         let mut files = Vec::new();
         for path in paths.iter().chain(self.readers().keys()).chain(targets) {
             match snapshot.resolve(&path.dir(), path.name()) {
                 Ok(Resolved::File(file)) if file.path == *path => files.push(file),
-                Ok(Resolved::File(file)) if wanted.contains(&file.path) => drop(names.insert(path.name())),
+                Ok(Resolved::File(file)) if targets.contains(&file.path) => drop(names.insert(path.name())),
                 Err(gap) if gap.why == Why::Unmerged => return Err(self.unreadable(&gap)),
                 _ => {}
             }
         }
-        files.sort_by(|a, b| a.path.cmp(&b.path));
+        sort::by(&mut files, |a, b| a.path.cmp(&b.path));
         files.dedup();
         let unread = files.iter().filter(|file| !self.readers().contains_key(&file.path));
         snapshot.expect(unread.filter_map(|file| file.id).collect());
@@ -190,7 +196,7 @@ impl Corpus {
                 }
                 Err(gap) => return Err(self.unreadable(&gap)),
             };
-            if !may_refer(&text, &names, wanted.contains(&file.path)) || self.original(&file.path) != file.path {
+            if !may_refer(&text, &names, targets.contains(&file.path)) || self.original(&file.path) != file.path {
                 continue;
             }
             let from = self.page(&file.path)?;
@@ -207,7 +213,8 @@ impl Corpus {
 
     /// Whether a pattern of `--spare` matches no file, which is likely a typo.
     pub fn spares_nothing(&self, pattern: &String) -> bool {
-        let (spare, paths) = (Patterns::new(&[], std::slice::from_ref(pattern)), self.markdown_paths(&[]));
+        let spare = Patterns::new(&[], std::slice::from_ref(pattern));
+        let paths = self.markdown_paths(&BTreeSet::new());
         let loaded = self.readers().values().flat_map(|readers| &readers.names);
         !loaded.chain(paths.iter().flatten()).any(|path| spare.cover_file(path))
     }

@@ -11,7 +11,7 @@ use foldhash::quality::FixedState;
 use super::size::Size;
 use super::tags::{self, TagKind, TagPair};
 use crate::repo::snapshot::{File, Kind, MAX_DOCUMENT_BYTES, Snapshot};
-use crate::text::markdown::{self, BlockKind, MOST_PARSED_BYTES, Structure};
+use crate::text::markdown::{self, Block, BlockKind, Heading, Link, MOST_PARSED_BYTES, Structure};
 use crate::text::{Error, RepoPath, Result, lines, words};
 
 const NOT_TEXT: &str = "is not UTF-8, or has a NUL byte";
@@ -110,6 +110,19 @@ impl Page {
         self.line_starts().partition_point(|&start| start <= offset) - 1
     }
 
+    pub fn headings_in(&self, range: &Range<usize>) -> &[Heading] {
+        within(&self.structure.outline.headings, range, |heading| heading.offset)
+    }
+
+    pub fn blocks_in(&self, range: &Range<usize>) -> &[Block] {
+        within(&self.structure.blocks, range, |block| block.range.start)
+    }
+
+    /// Those whose destinations are written in `range`.
+    pub fn links_in(&self, range: &Range<usize>) -> &[Link] {
+        within(&self.structure.links, range, |link| link.written.start)
+    }
+
     /// The words of the heading at `offset`, if it is one whose level can change.
     pub fn heading_words(&self, offset: usize) -> Option<Range<usize>> {
         let block = &self.structure.block_at(offset).filter(|block| block.kind == BlockKind::Heading)?.range;
@@ -157,7 +170,7 @@ impl Page {
             text.split(['\r', '\n']).filter(|line| !line.is_empty()).for_each(|line| line.hash(&mut hasher))
         };
         let mut start = written_number(&self.text, range.start).map_or(range.start, |digits| digits.end.min(end));
-        for link in within(&self.structure.links, &(start..end), |link| link.written.start) {
+        for link in self.links_in(&(start..end)) {
             add(&self.text[start..link.written.start]);
             start = link.written.end.min(end);
         }

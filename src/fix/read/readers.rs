@@ -1,7 +1,9 @@
 //! Who gets a file's text today, which is what a move costs.
 
-use std::collections::{BTreeMap, HashMap, HashSet};
+use std::collections::{HashMap, HashSet};
 use std::ops::Range;
+
+use serde::{Serialize, Serializer};
 
 use crate::gate::project::Project;
 use crate::load::{Chain, HARNESSES, Harness, View};
@@ -9,14 +11,23 @@ use crate::repo::snapshot::{NameSet, Query};
 use crate::text::{RepoPath, Result};
 
 /// In how many scopes of one harness some text is loaded.
+#[derive(Serialize)]
 pub struct Audience {
+    #[serde(serialize_with = "by_name")]
     pub harness: &'static Harness,
+    #[serde(rename = "loaded")]
     pub whole: usize,
+    #[serde(rename = "cut")]
     pub in_part: usize,
     /// The file is on the chain, but is cut before the text.
     pub lost: usize,
     /// How many of them all load it afterwards, in the file that it goes to.
+    #[serde(skip)]
     pub keep: usize,
+}
+
+pub fn by_name<S: Serializer>(harness: &&Harness, serializer: S) -> Result<S::Ok, S::Error> {
+    serializer.serialize_str(harness.name)
 }
 
 /// How the chains read one real file.
@@ -25,7 +36,7 @@ pub struct Readers {
     /// The paths under which it is loaded.
     pub names: Vec<RepoPath>,
     /// For a harness's name and a number of bytes, how many chains read that much of it.
-    reads: BTreeMap<(&'static str, u64), usize>,
+    reads: foldhash::HashMap<(&'static str, u64), usize>,
 }
 
 impl Readers {

@@ -9,7 +9,7 @@ use crate::text::Result;
 
 pub const UNITS: [Measure; 3] = [Measure::Bytes, Measure::Chars, Measure::Lines];
 
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Copy, Default, PartialEq, Eq)]
 pub struct ByUnit<T> {
     pub bytes: T,
     pub chars: T,

@@ -5,6 +5,7 @@ use std::ops::Range;
 
 use crate::gate::generators;
 use crate::text::markdown::{BlockKind, Structure};
+use crate::text::sort;
 
 const HTML_NAMES: &str = "a address article aside b blockquote body caption center code dd details dialog div dl dt em \
     fieldset figcaption figure footer form h1 h2 h3 h4 h5 h6 head header html i iframe kbd li main nav ol p picture \
@@ -71,7 +72,7 @@ pub fn pairs(text: &str, structure: &Structure) -> Vec<TagPair> {
             pairs.push(TagPair { kind: TagKind::Html, open: start..start + 1, close: offset..offset + 1 });
         }
     }
-    pairs.sort_by_key(|pair| pair.open.start);
+    sort::by_key(&mut pairs, |pair| pair.open.start);
     pairs
 }
 

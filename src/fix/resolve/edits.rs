@@ -6,6 +6,7 @@ use std::ops::Range;
 use similar::{Algorithm, DiffOp};
 
 use super::edition::{Edition, START};
+use crate::text::lines;
 
 /// A rewrite of more lines than this, old times new, counts as a deletion and an addition.
 const MOST_COMPARED_PAIRS: usize = 250_000;
@@ -114,10 +115,9 @@ fn under_headings(edition: &Edition) -> Vec<String> {
 
 fn equal_lines(stretch: Stretch, old: &[String], new: &[String]) -> Vec<LinePair> {
     let (removed, added) = (stretch.removed(), stretch.added());
-    // As bytes, like every other diff here: each type of line compiles all the algorithms again.
     let [old, new] =
         [&old[removed.clone()], &new[added.clone()]].map(|lines| Vec::from_iter(lines.iter().map(String::as_bytes)));
-    let ops = similar::capture_diff_slices(Algorithm::Patience, &old, &new);
+    let ops = lines::diff(Algorithm::Patience, &old, &new, None);
     let equal =
         ops.iter().filter(|op| matches!(op, DiffOp::Equal { .. })).flat_map(|op| op.old_range().zip(op.new_range()));
     equal.map(|(old, new)| LinePair { base: removed.start + old, editor: added.start + new }).collect()

@@ -15,7 +15,7 @@ use crate::gate::pointers::{Pointers, is_in_fix_dir};
 use crate::gate::project::Project;
 use crate::repo::git::{Conflict, Repository, Side};
 use crate::repo::snapshot::{Kind, MAX_CONFIG_BYTES, Snapshot};
-use crate::text::{RepoPath, Result, lines};
+use crate::text::{RepoPath, Result, lines, sort};
 
 /// Matching repeated lines can take time that grows with the square of their number.
 const MOST_LINES: usize = 50_000;
@@ -75,7 +75,7 @@ impl Resolver<'_> {
         let moved_lines = |mover: &Mover| base.inner().filter(|&line| mover.found.has_left(line)).count();
         let mut movers: Vec<_> =
             both.iter().filter(|mover| moved_lines(mover) > 0 || mover.found.has_retargeted_links(base)).collect();
-        movers.sort_by_key(|mover| Reverse(moved_lines(mover)));
+        sort::by_key(&mut movers, |mover| Reverse(moved_lines(mover)));
         let Some(&main) = movers.first() else { return left(Reason::NothingMoved) };
 
         // Where a person has moved text that `fix` moved too, the person's choice is the edit to keep.

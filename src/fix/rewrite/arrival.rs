@@ -8,7 +8,8 @@ use super::layout::{Labels, Layout};
 use crate::fix::choose::listing;
 use crate::fix::choose::moves::Move;
 use crate::fix::pointer;
-use crate::fix::read::page::{Page, within};
+use crate::fix::read::page::Page;
+use crate::text::RepoPath;
 
 const DEEPEST_LEVEL: u8 = 6;
 /// Markdown's way to end a list where another follows.
@@ -19,6 +20,7 @@ const LIST_BREAK: &str = "<!-- -->";
 pub struct Arrival<'a> {
     pub layout: &'a Layout<'a>,
     pub index: usize,
+    pub to: &'a RepoPath,
 }
 
 impl<'a> Arrival<'a> {
@@ -39,7 +41,7 @@ struct Open {
     new_level: u8,
 }
 
-pub struct Receiver<'a> {
+struct Receiver<'a> {
     draft: &'a mut Draft,
     labels: &'a mut Labels,
     /// The level of the file's top-level sections, or 1 while it still needs its title.
@@ -47,24 +49,22 @@ pub struct Receiver<'a> {
     open: Vec<Open>,
 }
 
-impl<'a> Receiver<'a> {
-    /// `text` is what the draft begins with, if that is anything.
-    pub fn new(draft: &'a mut Draft, labels: &'a mut Labels, text: Option<&Page>) -> Self {
-        let levels =
-            text.map(|page| Vec::from_iter(page.structure.outline.headings.iter().map(|heading| heading.level)));
-        let top_level = match levels.as_deref() {
-            None => 1,
-            Some([1, later @ ..]) if !later.contains(&1) => 2,
-            Some(levels) => levels.iter().copied().min().unwrap_or(2),
-        };
-        Self { draft, labels, top_level, open: Vec::new() }
-    }
+/// `text` is what the draft begins with. If that is nothing, the first heading that is written is the title of the file.
+pub fn receive(draft: &mut Draft, labels: &mut Labels, text: Option<&Page>, arrivals: &[Arrival<'_>]) {
+    let levels = text.map(|page| Vec::from_iter(page.structure.outline.headings.iter().map(|heading| heading.level)));
+    let top_level = match levels.as_deref() {
+        None => 1,
+        Some([1, later @ ..]) if !later.contains(&1) => 2,
+        Some(levels) => levels.iter().copied().min().unwrap_or(2),
+    };
+    Receiver { draft, labels, top_level, open: Vec::new() }.receive(arrivals, text.is_none());
+}
 
-    /// With `needs_title`, the first heading that is written is the title of the file.
-    pub fn receive(mut self, arrivals: &[Arrival<'_>], needs_title: bool) {
+impl Receiver<'_> {
+    fn receive(mut self, arrivals: &[Arrival<'_>], needs_title: bool) {
         let (mut last, mut is_below_given_title) = (None::<Arrival<'_>>, false);
         for &arrival in arrivals {
-            let (Arrival { layout, index }, moved) = (arrival, arrival.moved());
+            let (Arrival { layout, index, .. }, moved) = (arrival, arrival.moved());
             let (parts, bytes) = (&layout.giver.parts, layout.giver.parts.bytes(&moved.passages));
             let is_untitled = !is_below_given_title && moved.terms.title.is_none();
             let goes_on =
@@ -82,7 +82,7 @@ impl<'a> Receiver<'a> {
                 None if goes_on.is_some() => self.own_heading(arrival),
                 None => self.headings_above(arrival, if needs_title && last.is_none() { arrivals } else { &[] }),
             }
-            for heading in within(&layout.giver.page.structure.outline.headings, &bytes, |heading| heading.offset) {
+            for heading in layout.giver.page.headings_in(&bytes) {
                 self.shift(&layout.giver.page, heading.offset, heading.level, bytes.end);
             }
             layout.copy_move(self.draft, index, true, self.labels);

@@ -5,6 +5,7 @@ use std::ops::Range;
 
 use crate::fix::read::page::{Page, is_blank, within};
 use crate::text::markdown::{self, Block, BlockKind};
+use crate::text::sort;
 
 /// Among the texts, the one that stays in the file.
 pub const ORIGIN: usize = 0;
@@ -41,7 +42,7 @@ pub fn homes<'a>(page: &'a Page, texts: &[Vec<Range<usize>>]) -> Vec<Definition<
     }
     page.redefinitions().iter().for_each(|again| spread(&mut homes, again.definition, ORIGIN));
     let mut in_order: Vec<_> = ranges().filter(|(_, range)| !range.is_empty()).collect();
-    in_order.sort_by_key(|(_, range)| (range.start, range.end));
+    sort::by_key(&mut in_order, |(_, range)| (range.start, range.end));
     for (index, definition) in structure.definitions.iter().enumerate() {
         if homes[index].is_empty() || parts_blocks(page, &definition.range) || !page.may_edit(&definition.range) {
             let before = &in_order[..in_order.partition_point(|(_, range)| range.start <= definition.range.start)];

@@ -4,7 +4,7 @@ use std::collections::HashMap;
 use std::ops::Range;
 use std::rc::Rc;
 
-use crate::fix::read::page::{Page, is_blank, within, written_number};
+use crate::fix::read::page::{Page, is_blank, written_number};
 use crate::text::RepoPath;
 use crate::text::encoding::without_bom;
 use crate::text::markdown::{Heading, Outline};
@@ -123,7 +123,7 @@ impl Draft {
     /// The new marks of the headings in some copied text, in order.
     pub fn shifts(&self, page: &Page, range: &Range<usize>) -> Vec<Replacement> {
         let mut shifts = Vec::new();
-        for heading in within(&page.structure.outline.headings, range, |heading| heading.offset) {
+        for heading in page.headings_in(range) {
             if let Some(&level) = self.levels.get(&(page.path.clone(), heading.offset))
                 && let Some((block, words)) =
                     page.structure.block_at(heading.offset).zip(page.heading_words(heading.offset))
@@ -154,12 +154,8 @@ impl Draft {
         for piece in &self.pieces {
             match piece {
                 Piece::Copied { page, range, is_echo } => {
-                    let inside = within(&page.structure.outline.headings, range, |heading| heading.offset);
-                    all.extend(
-                        inside
-                            .iter()
-                            .map(|heading| DraftHeading { heading, home_of: (!is_echo).then_some(&page.path) }),
-                    );
+                    let home_of = (!is_echo).then_some(&page.path);
+                    all.extend(page.headings_in(range).iter().map(|heading| DraftHeading { heading, home_of }));
                 }
                 Piece::Title { heading, .. } => all.push(DraftHeading { heading, home_of: None }),
                 Piece::Written(_) => {}
@@ -183,18 +179,13 @@ impl Draft {
             match piece {
                 Piece::Copied { page, range, .. } => {
                     // An underline that is dropped takes its line along.
-                    let dropped = self
-                        .shifts(page, range)
-                        .into_iter()
-                        .filter(|shift| page.text[shift.range.clone()].contains('\n'));
-                    let dropped: Vec<_> = dropped.map(|shift| page.line_at(shift.range.end - 1)).collect();
+                    let mut shifts = self.shifts(page, range);
+                    shifts.retain(|shift| page.text[shift.range.clone()].contains('\n'));
+                    let dropped: Vec<_> = shifts.iter().map(|shift| page.line_at(shift.range.end - 1)).collect();
                     let first = page.line_at(range.start);
                     let lines = first..first + page.text[range.clone()].matches('\n').count();
-                    origins.extend(
-                        lines
-                            .filter(|line| dropped.binary_search(line).is_err())
-                            .map(|line| LineOrigin::Copied { path: &page.path, line }),
-                    );
+                    let kept = lines.filter(|line| dropped.binary_search(line).is_err());
+                    origins.extend(kept.map(|line| LineOrigin::Copied { path: &page.path, line }));
                 }
                 Piece::Written(text) | Piece::Title { line: text, .. } => {
                     let origin = if text.trim().is_empty() { LineOrigin::Blank } else { LineOrigin::Written };

@@ -1,12 +1,12 @@
 //! Turns the moves of all the files into edits.
 
-use std::collections::{BTreeMap, HashSet};
+use std::collections::{HashMap, HashSet};
 use std::rc::Rc;
 
-use super::arrival::{Arrival, Receiver};
+use super::arrival::{Arrival, receive};
 use super::definitions;
 use super::draft::Draft;
-use super::layout::{Labels, Layout};
+use super::layout::{Labels, Layout, labels_of};
 use super::placing::{self, FileMoves, Placed};
 use super::relink::Relinker;
 use crate::fix::choose::returned;
@@ -14,71 +14,72 @@ use crate::fix::divide::giver::Giver;
 use crate::fix::divide::givers::Givers;
 use crate::fix::read::page::Page;
 use crate::repo::git::FileEdit;
-use crate::text::{Error, RepoPath, Result, words};
+use crate::text::{Error, RepoPath, Result, sort, words};
 
 /// How some edits came about.
 pub struct Rewritten {
     pub edited: Vec<RepoPath>,
-    /// The files that are edited, and those that link to their anchors.
+    /// The files that are edited, and those that link to their anchors, in the order of their paths.
     pub drafts: Vec<Draft>,
     /// For each file that gives, for each of its moves.
     pub placed: Vec<Vec<Placed>>,
-    /// The files that text returns to, each with the number of its passages that are nowhere else.
-    pub reused: BTreeMap<RepoPath, usize>,
+    /// In the order of their paths.
+    pub reused: Vec<Reused>,
 }
 
-pub fn rewrite(givers: &Givers<'_>, files: &[FileMoves]) -> Result<(Vec<FileEdit>, Rewritten)> {
-    let corpus = givers.corpus;
+/// A file that text returns to.
+pub struct Reused {
+    pub path: RepoPath,
+    /// How many of its passages are nowhere else.
+    pub left_over: usize,
+}
+
+pub fn rewrite(givers: &Givers, files: &[FileMoves]) -> Result<(Vec<FileEdit>, Rewritten)> {
+    let corpus = &givers.corpus;
     let placed = placing::place(&corpus.project.snapshot, files);
     let layouts: Vec<_> = files.iter().map(|file| Layout::new(&file.giver, &file.moves)).collect();
-    let (mut drafts, mut arrivals) = (BTreeMap::new(), BTreeMap::<_, Vec<_>>::new());
+    let (mut drafts, mut arrivals) = (HashMap::new(), Vec::new());
     for (layout, placed) in layouts.iter().zip(&placed) {
         drafts.insert(layout.giver.page.path.clone(), layout.what_stays(placed));
-        let mut joining = BTreeMap::<_, Vec<_>>::new();
-        for (index, (moved, Placed { to, .. })) in layout.moves.iter().zip(placed).enumerate() {
-            match moved.joins {
-                Some(pointer) => joining.entry(pointer).or_default().push(index),
-                None => arrivals.entry(to).or_default().push(Arrival { layout, index }),
+        let joins = |&index: &usize| layout.moves[index].joins;
+        let mut indices = Vec::from_iter(0..layout.moves.len());
+        sort::by_key(&mut indices, joins);
+        for indices in indices.chunk_by(|a, b| joins(a) == joins(b)) {
+            if let Some(pointer) = joins(&indices[0]) {
+                let draft = layout.joined(layout.giver.moved_file(pointer).expect("a move joins it"), indices);
+                drafts.insert(draft.path.clone(), draft);
+            } else {
+                arrivals.extend(indices.iter().map(|&index| Arrival { layout, index, to: &placed[index].to }));
             }
-        }
-        for (pointer, indices) in joining {
-            let draft = layout.joined(layout.giver.moved_file(pointer).expect("a move joins it"), &indices);
-            drafts.insert(draft.path.clone(), draft);
         }
     }
 
-    let mut reused = BTreeMap::new();
-    for (to, arrivals) in arrivals {
+    let mut reused = Vec::new();
+    sort::by_key(&mut arrivals, |arrival| arrival.to);
+    for arrivals in arrivals.chunk_by(|a, b| a.to == b.to) {
+        let (to, giver) = (arrivals[0].to, arrivals[0].layout.giver);
         let old = corpus.project.snapshot.entry(to)?.map(|_| corpus.page(to)).transpose()?;
-        let giver = arrivals[0].layout.giver;
         let draft = match old {
             Some(old) if arrivals[0].moved().has_returned && !drafts.contains_key(to) => {
-                let (draft, left_over) = refill(&old, giver, &arrivals);
-                reused.insert(to.clone(), left_over);
+                let (draft, left_over) = refill(&old, giver, arrivals);
+                reused.push(Reused { path: to.clone(), left_over });
                 draft
             }
             Some(old) => {
                 let mut draft = drafts.remove(to).unwrap_or_else(|| Draft::unchanged(&old));
-                let mut labels = old.structure.definitions.iter().map(|definition| definition.label.clone()).collect();
                 let text = (!old.structure.blocks.is_empty()).then_some(&*old);
-                Receiver::new(&mut draft, &mut labels, text).receive(&arrivals, text.is_none());
+                receive(&mut draft, &mut labels_of(&old), text, arrivals);
                 draft
             }
             None => {
                 let mut draft = Draft::new(to.clone(), None, giver.page.line_end);
-                Receiver::new(&mut draft, &mut Labels::new(), None).receive(&arrivals, true);
+                receive(&mut draft, &mut Labels::new(), None, arrivals);
                 draft
             }
         };
         drafts.insert(to.clone(), draft);
     }
-    for draft in drafts.values_mut() {
-        draft.finish();
-        if let Some((title, origin)) = draft.repeated_title() {
-            let error = Error::new(format!("{} would have the heading {} twice", draft.path, words::quoted(title)));
-            return Err(error.at(origin).help("give another `title`, or none"));
-        }
-    }
+    drafts.values_mut().for_each(Draft::finish);
 
     let mut read_only = HashSet::new();
     for referral in files.iter().flat_map(|file| &givers.referrals[&file.giver.page.path]) {
@@ -89,7 +90,14 @@ pub fn rewrite(givers: &Givers<'_>, files: &[FileMoves]) -> Result<(Vec<FileEdit
             Draft::unchanged(&referral.from)
         });
     }
-    let drafts: Vec<_> = drafts.into_values().collect();
+    let mut drafts = Vec::from_iter(drafts.into_values());
+    sort::by(&mut drafts, |a, b| a.path.cmp(&b.path));
+    for draft in &drafts {
+        if let Some((title, origin)) = draft.repeated_title() {
+            let error = Error::new(format!("{} would have the heading {} twice", draft.path, words::quoted(title)));
+            return Err(error.at(origin).help("give another `title`, or none"));
+        }
+    }
     let relinker = Relinker::new(corpus, &drafts);
     let edits = drafts.iter().filter(|draft| !read_only.contains(&draft.path)).map(|draft| FileEdit {
         path: draft.path.clone(),
@@ -111,7 +119,7 @@ fn refill(orphan: &Rc<Page>, giver: &Giver, arrivals: &[Arrival<'_>]) -> (Draft,
     if title.is_some() {
         draft.copy(orphan, left_over.remove(0), false);
     }
-    Receiver::new(&mut draft, &mut labels, title.as_ref().map(|_| &**orphan)).receive(arrivals, title.is_none());
+    receive(&mut draft, &mut labels, title.map(|_| &**orphan), arrivals);
 
     left_over.iter().for_each(|range| draft.copy(orphan, range.clone(), false));
     for definition in definitions::homes(orphan, std::slice::from_ref(&left_over)) {

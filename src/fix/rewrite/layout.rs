@@ -15,6 +15,10 @@ use crate::fix::read::page::{Page, is_blank, within};
 /// The link labels that a file defines already.
 pub type Labels = HashSet<String>;
 
+pub fn labels_of(page: &Page) -> Labels {
+    page.structure.definitions.iter().map(|definition| definition.label.clone()).collect()
+}
+
 pub struct Layout<'a> {
     pub giver: &'a Giver,
     pub moves: &'a [Move],
@@ -28,13 +32,13 @@ impl<'a> Layout<'a> {
     pub fn new(giver: &'a Giver, moves: &'a [Move]) -> Self {
         let (parts, mut texts, mut kept_from) = (&giver.parts, vec![Vec::new()], 0);
         let contents = |passages: Range<usize>| passages.map(|passage| parts.content(&giver.page, passage));
-        let heading = |section: usize| parts.sections[section].with_heading().start..parts.sections[section].own.start;
         for moved in moves {
             let bytes = parts.bytes(&moved.passages);
             texts[ORIGIN].push(kept_from..bytes.start);
             texts[ORIGIN].extend(contents(parts.table_head(moved.passages.end)));
             kept_from = bytes.end;
-            let copies = contents(heading(moved.section)).chain(contents(parts.opening(moved.passages.start)));
+            let heading = parts.sections[moved.section].head();
+            let copies = contents(heading).chain(contents(parts.opening(moved.passages.start)));
             texts.push(copies.chain([bytes]).collect());
         }
         texts[ORIGIN].push(kept_from..giver.page.text.len());
@@ -83,8 +87,7 @@ impl<'a> Layout<'a> {
         let is_whole = !moved.shape.is_partial() && moved.joins.is_none();
         is_whole
             && self.giver.heading(moved.section).is_some_and(|heading| is_copied(heading.offset))
-            && (moved.is_retitled
-                || moved.terms.title.as_ref().is_none_or(|title| self.giver.is_titled(moved.section, &title.value)))
+            && (moved.is_retitled || moved.terms.title().is_none_or(|title| self.giver.is_titled(moved.section, title)))
     }
 
     /// The file behind an earlier pointer, with the moves that join it. Text from above the pointer goes before the
@@ -92,7 +95,7 @@ impl<'a> Layout<'a> {
     pub fn joined(&self, file: &MovedFile, indices: &[usize]) -> Draft {
         let (old, parts) = (&file.page, &file.parts);
         let mut draft = Draft::new(old.path.clone(), Some(old.clone()), old.line_end);
-        let mut labels = old.structure.definitions.iter().map(|definition| definition.label.clone()).collect();
+        let mut labels = labels_of(old);
         let section = &parts.sections[self.counterpart(file, self.moves[indices[0]].section)];
         let own = parts.without_last_dividers(section.own.clone());
         let mut copied_to =
@@ -108,10 +111,10 @@ impl<'a> Layout<'a> {
             } else {
                 draft.copy(old, copied_to..own_end, false);
                 copied_to = own_end;
-                let lead_in = |giver: &Giver| lead_in(giver, moved.passages.start).map(|at| giver.page.digest(&at));
+                let ours = lead_in(self.giver, moved.passages.start).map(|at| self.giver.page.digest(&at));
                 let goes_on = own.clone().next_back().is_some_and(|last| {
                     let theirs = parts.opening(last).next().map(|first| old.digest(&parts.content(old, first)));
-                    parts.passages[last].role == Role::Item && theirs == lead_in(self.giver)
+                    parts.passages[last].role == Role::Item && theirs == ours
                 });
                 let is_item = self.giver.parts.passages[moved.passages.start].role == Role::Item;
                 self.copy_move(&mut draft, index, !(goes_on && is_item), &mut labels);
@@ -125,12 +128,8 @@ impl<'a> Layout<'a> {
     /// The section of a moved file that has the text of `section`: the first, unless that is only a title above it.
     fn counterpart(&self, file: &MovedFile, section: usize) -> usize {
         let (sections, headings) = (&file.parts.sections, &file.page.structure.outline.headings);
-        let is_it = |index: usize| {
-            sections
-                .get(index)
-                .and_then(|found| found.heading)
-                .is_some_and(|at| self.giver.is_titled(section, &headings[at].title))
-        };
+        let is_it =
+            |index: usize| sections[index].heading.is_some_and(|at| self.giver.is_titled(section, &headings[at].title));
         let leading = sections.iter().take_while(|found| found.own.is_empty()).count().min(sections.len() - 1);
         (1..=leading.min(2)).find(|&index| is_it(index)).unwrap_or(leading.min(1))
     }

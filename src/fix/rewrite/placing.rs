@@ -79,7 +79,7 @@ fn with_pointers(
         if last.is_none_or(|last| last.section != moved.section || last.terms.wording != moved.terms.wording) {
             lines = moved.pointer(giver, &to, None);
             if !written.insert(pointer::unwrapped(&lines.join(" "))) {
-                let given = moved.terms.title.as_ref().filter(|_| moved.is_retitled).map(|title| &*title.value);
+                let given = moved.terms.title().filter(|_| moved.is_retitled);
                 let anchor = given.or(giver.title(moved.section)).map(markdown::slug);
                 lines = moved.pointer(giver, &to, anchor.as_deref());
             }

@@ -7,8 +7,8 @@ use super::draft::{Draft, DraftHeading, Piece, Replacement};
 use crate::fix::links::{self, rebase, relative};
 use crate::fix::read::corpus::Corpus;
 use crate::fix::read::page::{Page, within};
-use crate::text::RepoPath;
 use crate::text::markdown::{self, Link};
+use crate::text::{RepoPath, sort};
 
 /// Where an anchor will be.
 struct Home {
@@ -70,14 +70,14 @@ impl<'a> Relinker<'a> {
 
     fn copied(&self, draft: &Draft, page: &Page, range: &Range<usize>) -> String {
         let mut replacements = draft.shifts(page, range);
-        for link in within(&page.structure.links, range, |link| link.written.start) {
+        for link in page.links_in(range) {
             if let Some(text) = self.destination(page, link, &draft.path)
                 && (page.path != draft.path || page.may_edit(&link.range))
             {
                 replacements.push(Replacement { range: link.written.clone(), text });
             }
         }
-        replacements.sort_by_key(|replacement| (replacement.range.start, replacement.range.end));
+        sort::by_key(&mut replacements, |replacement| (replacement.range.start, replacement.range.end));
         let (mut text, mut copied_to) = (String::new(), range.start);
         for replacement in &replacements {
             text.extend([&page.text[copied_to..replacement.range.start], &replacement.text]);

@@ -7,14 +7,10 @@ use crate::repo::snapshot::Kind;
 use crate::repo::snapshot::changes::{ChangedPath, Changes};
 use crate::text::RepoPath;
 
-/// Only directories below a watched path that changed are looked at.
-pub fn below_changes(before: &View, after: &View, changes: &Changes) -> WatchedDirs {
-    if changes.paths.is_empty() {
-        return WatchedDirs { gaps: changes.gaps.clone(), ..WatchedDirs::default() };
-    }
-    let watchlist = Watchlist::new(after);
+/// Only directories below a watched path that changed are looked at. `watchlist` is that of `after`.
+pub fn below_changes(before: &View, after: &View, watchlist: &Watchlist, changes: &Changes) -> WatchedDirs {
     let tops = watchlist.reach(after, &changes.paths);
-    let mut watched = after.watched_dirs(&watchlist, &tops);
+    let mut watched = after.watched_dirs(watchlist, &tops);
 
     // The older side's scopes are these, the ones that changed, any that its own fallback names made,
     // and any that only its settings made.
@@ -29,10 +25,10 @@ pub fn below_changes(before: &View, after: &View, changes: &Changes) -> WatchedD
     let folders: Vec<_> = folders.filter(|dir| !watched.dirs.contains(dir) && before.is_scope(dir)).collect();
     watched.dirs.extend(folders);
     watched.dirs.extend(before.scopes_set_apart(&watched.dirs));
-    watched.dirs.extend(emptied(after, &watchlist, &changes.paths));
-    for gap in changes.gaps.iter().cloned().chain(watchlist.gaps) {
-        if !watched.gaps.contains(&gap) {
-            watched.gaps.push(gap);
+    watched.dirs.extend(emptied(after, watchlist, &changes.paths));
+    for gap in changes.gaps.iter().chain(&watchlist.gaps) {
+        if !watched.gaps.contains(gap) {
+            watched.gaps.push(gap.clone());
         }
     }
     watched

@@ -8,7 +8,7 @@ use foldhash::HashMap;
 use super::pairing::{self, Text};
 use super::{affected, moved_text};
 use crate::gate::scopes;
-use crate::load::{Chain, Problem, View, WatchedDirs};
+use crate::load::{Chain, Problem, View, WatchedDirs, Watchlist};
 use crate::policy::{FILE_NAME, Policy, PolicyFile};
 use crate::repo::snapshot::changes::{self, Changes};
 use crate::repo::snapshot::{Document, File, Snapshot};
@@ -21,6 +21,7 @@ pub struct Baseline {
     policy: Rc<Policy>,
     rule_names: &'static [&'static str],
     changes: OnceCell<Changes>,
+    watchlist: OnceCell<Watchlist>,
     affected: OnceCell<WatchedDirs>,
     /// The source of each new directory that has one.
     moves: OnceCell<HashMap<RepoPath, RepoPath>>,
@@ -39,8 +40,8 @@ impl Baseline {
         rule_names: &'static [&'static str],
     ) -> Rc<Self> {
         let (view, after) = (after.on(before), after.clone());
-        let (changes, affected, moves, anchors, moved_text) = Default::default();
-        Rc::new(Self { view, after, policy, rule_names, changes, affected, moves, anchors, moved_text })
+        let (changes, watchlist, affected, moves, anchors, moved_text) = Default::default();
+        Rc::new(Self { view, after, policy, rule_names, changes, watchlist, affected, moves, anchors, moved_text })
     }
 
     /// The paths that differ in the newer snapshot.
@@ -48,9 +49,20 @@ impl Baseline {
         self.changes.get_or_init(|| changes::between(&self.view.snapshot, &self.after.snapshot))
     }
 
+    /// That of the newer snapshot.
+    pub fn watchlist(&self) -> &Watchlist {
+        self.watchlist.get_or_init(|| Watchlist::new(&self.after))
+    }
+
     /// Every directory, of either side, in which something may differ for a rule.
     pub(super) fn affected(&self) -> &WatchedDirs {
-        self.affected.get_or_init(|| affected::below_changes(&self.view, &self.after, self.changes()))
+        self.affected.get_or_init(|| {
+            let changes = self.changes();
+            if changes.paths.is_empty() {
+                return WatchedDirs { gaps: changes.gaps.clone(), ..WatchedDirs::default() };
+            }
+            affected::below_changes(&self.view, &self.after, self.watchlist(), changes)
+        })
     }
 
     pub fn chain_for(&self, dir: &RepoPath) -> Chain {

@@ -15,7 +15,7 @@ use super::scopes;
 use crate::load::{Chain, ChainFile, View};
 use crate::policy::Policy;
 use crate::repo::snapshot::Unknown;
-use crate::text::RepoPath;
+use crate::text::{RepoPath, sort};
 
 pub struct Comparison {
     /// Affected directories, by path.
@@ -52,19 +52,19 @@ impl Comparison {
         let before = baseline.map(|baseline| &baseline.view);
         let everything = std::cell::LazyCell::new(|| after.all_watched_dirs());
         let watched = baseline.map_or_else(|| &*everything, |baseline| baseline.affected());
-        let mut dirs: BTreeSet<_> = watched.dirs.iter().collect();
+        let mut dirs = watched.dirs.clone();
         let was_scope = |dir: &RepoPath| before.is_some_and(|before| before.is_scope(dir));
         let is_scope = |dir: &RepoPath| after.is_scope(dir) || was_scope(dir);
 
         let loses_more =
             |dir: &RepoPath| after.snapshot.has_dir(dir) && Pair::new(baseline, after.chain(dir)).lost_delta() > 0;
-        let others = if !others.is_empty() && dirs.iter().any(|dir| loses_more(dir)) { others } else { &[] };
+        let others = if !others.is_empty() && dirs.iter().any(loses_more) { others } else { &[] };
         let theirs = others.iter().flat_map(|side| side.affected().dirs.iter().filter(|dir| side.view.is_scope(dir)));
-        let theirs: BTreeSet<_> = theirs.filter(|dir| !is_scope(dir) && loses_more(dir)).collect();
-        dirs.extend(&theirs);
+        let theirs: BTreeSet<_> = theirs.filter(|dir| !is_scope(dir) && loses_more(dir)).cloned().collect();
+        dirs.extend(theirs.iter().cloned());
         let is_scope = |dir: &RepoPath| is_scope(dir) || theirs.contains(dir);
 
-        let (mut dirs, gone): (Vec<_>, Vec<_>) = dirs.into_iter().cloned().partition(|dir| after.snapshot.has_dir(dir));
+        let (mut dirs, gone): (Vec<_>, Vec<_>) = dirs.into_iter().partition(|dir| after.snapshot.has_dir(dir));
         dirs.retain(|dir| scopes::is_judged_among(after, dir, policy, is_scope));
         let refused = scopes::too_deep(after, &dirs);
         dirs.retain(|dir| !scopes::is_too_deep(dir));
@@ -78,7 +78,7 @@ impl Comparison {
             let pair = |cwd| Pair { before: Some(before.chain(&cwd)), after: None, cwd, baseline: None };
             pairs.extend(deleted.map(pair));
         }
-        pairs.sort_by(|a, b| a.cwd.cmp(&b.cwd));
+        sort::by(&mut pairs, |a, b| a.cwd.cmp(&b.cwd));
         let gaps = watched.gaps.iter().cloned().chain(refused).filter(|gap| !policy.exclude.cover(&gap.path)).collect();
         Self { pairs, dirs, gaps }
     }
@@ -134,7 +134,7 @@ impl Pair {
         let gone = before[shared..].iter().filter(|file| unpaired.contains_key(&file.path));
         pairs.extend(gone.map(|&file| FilePair { before: Some(file), after: None }));
         let depth = |pair: &FilePair<'_>| pair.latest().path.bytes().iter().filter(|&&byte| byte == b'/').count();
-        pairs[shared..].sort_by_key(|pair| (depth(pair), pair.after.is_some()));
+        sort::by_key(&mut pairs[shared..], |pair| (depth(pair), pair.after.is_some()));
         pairs
     }
 

@@ -6,10 +6,9 @@ use std::hash::{BuildHasher, Hash};
 
 use bstr::ByteSlice;
 use foldhash::HashMap;
-use foldhash::HashMapExt;
 use foldhash::quality::FixedState;
 
-use crate::text::RepoPath;
+use crate::text::{RepoPath, sort};
 
 /// How many sources one line, or one name, may suggest. A line of a template is in thousands.
 const MOST_SUGGESTED: usize = 16;
@@ -48,7 +47,8 @@ impl Text {
 
 /// The source of each destination that has one. Both lists are sorted by path, which decides ties.
 pub fn pair(sources: &[Text], destinations: &[Text]) -> HashMap<RepoPath, RepoPath> {
-    let mut pairing = Pairing { sources, destinations, is_taken: vec![false; sources.len()], pairs: HashMap::new() };
+    let mut pairing =
+        Pairing { sources, destinations, is_taken: vec![false; sources.len()], pairs: HashMap::default() };
     if !sources.is_empty() && !destinations.is_empty() {
         pairing.identical();
         pairing.similar();
@@ -111,7 +111,7 @@ impl<'a> Pairing<'a> {
                 matches.extend(shared.map(|shared| (Reverse((shared, names)), destination, source)));
             }
         }
-        matches.sort_by_key(|&(likeness, destination, source)| (likeness, &destination.path, source));
+        sort::by_key(&mut matches, |&(likeness, destination, source)| (likeness, &destination.path, source));
         matches.into_iter().for_each(|(_, destination, source)| self.join(source, destination));
 
         // What is left shares only lines that many sources have, and any free one of those will do.
@@ -139,7 +139,7 @@ fn likeliest(destination: &Text, by_line: &Holders<&u64>) -> impl Iterator<Item 
         holders.into_iter().flatten().for_each(|&source| *shared.entry(source).or_default() += bytes);
     }
     let mut sources: Vec<_> = shared.into_iter().collect();
-    sources.sort_unstable_by_key(|&(source, bytes)| (Reverse(bytes), source));
+    sort::by_key(&mut sources, |&(source, bytes)| (Reverse(bytes), source));
     sources.into_iter().take(MOST_SUGGESTED).map(|(source, _)| source)
 }
 

@@ -14,7 +14,7 @@ use crate::load::{Chain, ChainFile, View};
 use crate::policy::{Cap, Measure, Severity};
 use crate::repo::snapshot::{Document, Kind};
 use crate::text::markdown::has_markdown_name;
-use crate::text::{RepoPath, words};
+use crate::text::{RepoPath, sort, words};
 
 /// What stays for each file of moved text: a heading and a pointer, which also gives the path twice.
 const POINTER_BYTES: u64 = 280;
@@ -24,8 +24,7 @@ const BYTES_PER_POINTER: usize = 20_000;
 /// What is worked out once for all the findings of one rule.
 pub struct Fixer<'a> {
     input: &'a ChangeInput<'a>,
-    /// Whether the findings fail the staged change, which is what `--mode change` mends.
-    blocks_staged_change: bool,
+    rule: &'a Rule,
     stretches: RefCell<HashMap<RepoPath, Rc<[Range<usize>]>>>,
     verdicts: RefCell<HashMap<(RepoPath, u64), bool>>,
 }
@@ -62,18 +61,21 @@ impl<'a> Giver<'a> {
 }
 
 impl<'a> Fixer<'a> {
-    /// `max_severity` is that of the violations, as in `Violation`.
-    pub fn new(input: &'a ChangeInput<'a>, rule: &Rule, max_severity: Severity) -> Self {
-        let blocks_staged_change = input.is_staged && rule.fails(input.after.policy, max_severity);
-        Self { input, blocks_staged_change, stretches: RefCell::default(), verdicts: RefCell::default() }
+    pub fn new(input: &'a ChangeInput<'a>, rule: &'a Rule) -> Self {
+        Self { input, rule, stretches: RefCell::default(), verdicts: RefCell::default() }
     }
 
-    /// `fix --mode change`, if each group of files can give its amount.
-    pub fn just_enough<'g>(
+    /// `fix --mode change`, if each group of files can give its amount. That mends only what fails the staged change, so
+    /// it takes the `max_severity` of the violations.
+    pub fn just_enough(
         &self,
+        max_severity: Severity,
         measure: Measure,
-        needs: impl IntoIterator<Item = (Vec<Giver<'g>>, u64)>,
+        needs: &mut dyn Iterator<Item = (Vec<Giver<'_>>, u64)>,
     ) -> Option<Help> {
+        if !self.input.is_staged || !self.rule.fails(self.input.after.policy, max_severity) {
+            return None;
+        }
         // A pointer must load on every chain that has its file. Those of a file that grew are all among the pairs.
         let in_pairs = LazyCell::new(|| earliest_cuts(self.input.pairs.iter().map(Pair::latest)));
         let anywhere = LazyCell::new(|| earliest_cuts(self.input.after.every_chain()));
@@ -81,9 +83,12 @@ impl<'a> Fixer<'a> {
             let cuts = if giver.has_grown { &*in_pairs } else { &*anywhere };
             cuts.get(&giver.document.path).map_or(giver.reach, |&cut| cut.min(giver.reach))
         };
-        let can_give = |(givers, amount)| self.can_give_within(givers, measure, amount, cut_at);
-        (self.blocks_staged_change && needs.into_iter().all(can_give))
-            .then(|| self.for_change("to move just enough text into linked files"))
+        for (givers, amount) in needs {
+            if !self.can_give_within(givers, measure, amount, &cut_at) {
+                return None;
+            }
+        }
+        Some(self.for_change("to move just enough text into linked files"))
     }
 
     /// Plain `fix`, if everything in and below `dirs` can be made to fit, with `headroom` bytes to spare.
@@ -93,17 +98,12 @@ impl<'a> Fixer<'a> {
             Some(_) => "to move text into linked files until all of it fits",
             None => "to move text into linked files (with `fix --prompt`, your coding agent chooses better)",
         };
-        self.plain(dirs, headroom, purpose)
+        self.plain(scopes::common_ancestor(dirs), headroom, purpose)
     }
 
-    fn plain<'d>(
-        &self,
-        dirs: impl IntoIterator<Item = &'d RepoPath>,
-        headroom: u64,
-        purpose: &'static str,
-    ) -> Option<Help> {
+    fn plain(&self, dir: RepoPath, headroom: u64, purpose: &'static str) -> Option<Help> {
         let everywhere = self.input.parents.is_none().then(RepoPath::root);
-        let mut tops = everywhere.into_iter().chain([scopes::common_ancestor(dirs)]);
+        let mut tops = everywhere.into_iter().chain([dir]);
         let top = tops.find(|top| {
             let mut verdicts = self.verdicts.borrow_mut();
             *verdicts.entry((top.clone(), headroom)).or_insert_with(|| self.can_fit(top, headroom))
@@ -113,10 +113,10 @@ impl<'a> Fixer<'a> {
     }
 
     /// Either form of `fix` also corrects the stale paths in its own pointers.
-    pub fn for_pointers(&self, dir: &RepoPath) -> Option<Help> {
+    pub fn for_pointers(&self, dir: RepoPath) -> Option<Help> {
         match self.input.is_staged {
             true => Some(self.for_change("to correct its pointers")),
-            false => self.plain([dir], 0, "to correct its pointers, and move any text that is cut into linked files"),
+            false => self.plain(dir, 0, "to correct its pointers, and move any text that is cut into linked files"),
         }
     }
 
@@ -142,7 +142,7 @@ impl<'a> Fixer<'a> {
     /// `fix` refuses a whole plan for one chain or file that it cannot mend, so this looks at all below `top`.
     fn can_fit(&self, top: &RepoPath, headroom: u64) -> bool {
         let (project, policy) = (self.input.project, self.input.after.policy);
-        let views: Vec<&View> = match self.input.after.policy.is_for_detected {
+        let views: Vec<&View> = match policy.is_for_detected {
             true => vec![self.input.after.view],
             false => policy.harnesses.iter().map(|harness| project.view(harness)).collect(),
         };
@@ -195,7 +195,7 @@ impl<'a> Fixer<'a> {
     }
 
     fn can_give(&self, givers: Vec<Giver<'_>>, measure: Measure, amount: u64) -> bool {
-        self.can_give_within(givers, measure, amount, |giver| giver.reach)
+        self.can_give_within(givers, measure, amount, &|giver| giver.reach)
     }
 
     /// Looks at no more files than it takes: first those that grew, and the largest first.
@@ -204,9 +204,9 @@ impl<'a> Fixer<'a> {
         mut givers: Vec<Giver<'_>>,
         measure: Measure,
         mut amount: u64,
-        reach: impl Fn(&Giver<'_>) -> u64,
+        reach: &dyn Fn(&Giver<'_>) -> u64,
     ) -> bool {
-        givers.sort_by_key(|giver| Reverse((giver.has_grown, giver.document.len)));
+        sort::by_key(&mut givers, |giver| Reverse((giver.has_grown, giver.document.len)));
         let mut givers = givers.iter().filter(|giver| giver.reach > 0);
         while amount > 0 {
             let Some(giver) = givers.next() else { return false };

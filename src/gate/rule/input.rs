@@ -53,6 +53,11 @@ impl<'a> ChangeInput<'a> {
         Some(self.head()?.changes())
     }
 
+    /// What is the same for every harness is looked at in the turn of the first.
+    pub fn is_first_harness(&self) -> bool {
+        self.after.policy.harnesses.first() == Some(&self.after.view.harness)
+    }
+
     /// Adds `fix` to the trims in `help`. Whoever has just added text should first try to say it in fewer words.
     pub fn offer_fix(&self, help: &mut Vec<Help>, fix: Option<Help>) {
         let position = if self.parents.is_some() { help.len() } else { 0 };

@@ -13,7 +13,7 @@ mod waiving;
 
 pub use self::edits::EditFinder;
 pub use self::fixing::{Fixer, Giver};
-pub use self::grouping::{directories, distinct, group};
+pub use self::grouping::{directories, distinct, group, sorted_distinct};
 pub use self::input::{ChangeInput, Choice, SnapshotInput};
 pub use super::violation::{Age, Violation};
 pub use crate::policy::Severity;

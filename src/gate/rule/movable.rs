@@ -8,8 +8,8 @@ use bstr::ByteSlice;
 use crate::load;
 use crate::policy::Policy;
 use crate::repo::snapshot::{Document, Kind, Snapshot};
-use crate::text::lines;
 use crate::text::markdown::{Structure, marked_blocks};
+use crate::text::{lines, sort};
 
 /// Runs of whole blocks, in order. `None` if `fix` leaves the file alone.
 pub fn stretches(snapshot: &Snapshot, policy: &Policy, document: &Document) -> Option<Vec<Range<usize>>> {
@@ -25,7 +25,7 @@ pub fn stretches(snapshot: &Snapshot, policy: &Policy, document: &Document) -> O
     pinned.extend(load::imports(&bytes).into_iter().map(|import| import.range));
     pinned.extend(text.match_indices(&policy.fix_dir).map(|(pointer, _)| pointer..pointer + 1));
     pinned.extend(between_tags(text, &structure));
-    pinned.sort_by_key(|range| range.start);
+    sort::by_key(&mut pinned, |range| range.start);
 
     let (mut pinned, mut stretches) = (pinned.into_iter().peekable(), Vec::new());
     let (mut pinned_until, mut open) = (0, None::<Range<usize>>);

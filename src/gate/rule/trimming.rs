@@ -1,13 +1,13 @@
 //! The advice to shorten files, and whether there is room for a remedy that makes one longer.
 
 use std::cmp::Reverse;
-use std::collections::{BTreeMap, HashMap};
+use std::collections::HashMap;
 
 use super::SnapshotInput;
 use crate::gate::description::{Help, Need, Trim};
 use crate::load::{Chain, ChainFile};
 use crate::policy::Measure;
-use crate::text::{RepoPath, words};
+use crate::text::{RepoPath, sort, words};
 
 impl SnapshotInput<'_> {
     /// `file` is a real file.
@@ -19,7 +19,7 @@ impl SnapshotInput<'_> {
     /// that the most chains share.
     pub fn shorten_chains(&self, needs: &[(&Chain, u64)], measure: Measure, preferred: Option<&RepoPath>) -> Help {
         let size = |file: &ChainFile| measure.of_file(&file.document).unwrap_or(0);
-        let (mut sharers, mut trims) = (HashMap::<_, usize>::new(), BTreeMap::<_, u64>::new());
+        let (mut sharers, mut trims) = (HashMap::<_, usize>::new(), HashMap::<_, u64>::new());
         for file in needs.iter().flat_map(|(chain, _)| chain.files()) {
             *sharers.entry(&file.document.path).or_default() += 1;
         }
@@ -29,9 +29,10 @@ impl SnapshotInput<'_> {
             if left == 0 {
                 continue;
             }
-            files.sort_by_cached_key(|file| {
-                let is_preferred = Some(&file.document.path) == preferred && size(file) > amount;
-                Reverse((is_preferred, sharers[&file.document.path], file.file_bytes()))
+            let first =
+                preferred.filter(|&path| files.iter().any(|file| file.document.path == *path && size(file) > amount));
+            sort::by_key(&mut files, |file| {
+                Reverse((Some(&file.document.path) == first, sharers[&file.document.path], file.file_bytes()))
             });
             for file in files {
                 let trim = trims.entry(&file.document.path).or_default();
@@ -39,8 +40,9 @@ impl SnapshotInput<'_> {
                 (*trim, left) = (*trim + more, left - more);
             }
         }
-        let trims = trims.into_iter().filter(|&(_, amount)| amount > 0);
-        Help::Shorten { measure, parts: trims.map(|(path, amount)| self.trim(path, amount)).collect() }
+        let mut trims: Vec<_> = trims.into_iter().filter(|&(_, amount)| amount > 0).collect();
+        sort::by_key(&mut trims, |&(path, _)| path);
+        Help::Shorten { measure, parts: trims.into_iter().map(|(path, amount)| self.trim(path, amount)).collect() }
     }
 
     fn trim(&self, path: &RepoPath, amount: u64) -> Trim {

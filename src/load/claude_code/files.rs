@@ -13,7 +13,7 @@ use super::{AGENTS_NAME, CLAUDE_NAME, FOLDER, LOCAL_NAME, MAX_FILE_BYTES, RULES_
 use crate::load::trail::Trail;
 use crate::load::{FileKind, Import};
 use crate::repo::snapshot::{Document, File, Kind, MAX_DOCUMENT_BYTES, Resolved, Snapshot, Unknown, Why};
-use crate::text::RepoPath;
+use crate::text::{RepoPath, sort};
 
 /// One real file.
 pub struct Memo {
@@ -185,8 +185,11 @@ impl Files {
                 other => rules.extend(other.err().map(Err)),
             }
         }
-        let path = |rule: &Result<Seed, Unknown>| rule.as_ref().map_or_else(|gap| &gap.path, |seed| &seed.path).clone();
-        rules.sort_by_cached_key(path);
+        sort::by(&mut rules, |a, b| path_of(a).cmp(path_of(b)));
         rules
     }
+}
+
+fn path_of(seed: &Result<Seed, Unknown>) -> &RepoPath {
+    seed.as_ref().map_or_else(|gap| &gap.path, |seed| &seed.path)
 }

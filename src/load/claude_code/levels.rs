@@ -98,8 +98,7 @@ fn build(files: &Files, filter: &Filter, dir: RepoPath, above: &[Rc<Level>]) -> 
         let levels = if seeds.is_empty() { &[] } else { above };
         let passes = levels.iter().map(|level| if is_for_agents { &level.agents } else { &level.claude });
         let above = passes.filter(|reading| !reading.seen.is_empty()).collect();
-        Pass { files, filter, is_for_agents, above, reading: Reading::default(), mentioned: HashSet::default() }
-            .read(seeds)
+        Pass::new(files, filter, is_for_agents, above).read(seeds)
     };
     let (claude, agents, parent) = (read(seeds.claude, false), read(seeds.agents, true), above.last());
     let own_hider = || claude.files().find(|file| file.hides_agents()).map(|file| file.path.clone());

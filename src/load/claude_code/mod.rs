@@ -47,7 +47,7 @@ pub const AGENTS_NAME: &str = "AGENTS.md";
 pub const CLAUDE_NAME: &str = "CLAUDE.md";
 const MOST_HOPS: usize = 4;
 const LOCAL_NAME: &str = "CLAUDE.local.md";
-const FOLDER: &str = ".claude";
+pub const FOLDER: &str = ".claude";
 const RULES_NAME: &str = "rules";
 const SETTINGS_PATH: &str = ".claude/settings.json";
 const LOCAL_SETTINGS_PATH: &str = ".claude/settings.local.json";
@@ -210,7 +210,7 @@ impl Loader for ClaudeCode {
     }
 
     fn leads(&self, snapshot: &Snapshot, watched: &NameSet) -> Found {
-        let found = snapshot.search(&RepoPath::root(), Query::NamedWith(watched, watch::leads_elsewhere));
+        let found = watch::leads(snapshot, watched);
         if found.gaps.is_empty() && !snapshot.is_disk() {
             self.leads.get_or_init(|| found.paths.iter().cloned().collect());
         }

@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use bstr::ByteSlice;
-use foldhash::{HashMap, HashSet};
+use foldhash::HashMap;
 
 use super::files::Seed;
 use super::filter::{Answer, Filter};
@@ -13,7 +13,7 @@ use super::{ClaudeCode, scoping, text};
 use crate::load::FileKind;
 use crate::load::on_demand::{Arrival, Arrives, Cut, OnDemand, ScopedRule, Target, Way};
 use crate::repo::snapshot::Unknown;
-use crate::text::RepoPath;
+use crate::text::{RepoPath, sort};
 
 /// With the default model. One with a context of 200K tokens keeps 40,000, which `oversized-file` reports.
 const MOST_LATER_CHARS: usize = 150_000;
@@ -47,13 +47,12 @@ impl OnDemand for ClaudeCode {
         // It looks at each file once in each pass, and keeps no memory of the start but what it has sent.
         let (mut claude, mut agents) = (Vec::new(), Vec::new());
         let pass = |seeds, is_for_agents, above: &[Reading]| {
-            let (above, reading, mentioned) = (above.iter().collect(), Reading::default(), HashSet::default());
-            Pass { files: &self.files, filter: &filter, is_for_agents, above, reading, mentioned }.read(seeds)
+            Pass::new(&self.files, &filter, is_for_agents, above.iter().collect()).read(seeds)
         };
         let is_rule = |seed: &Result<Seed, Unknown>| seed.as_ref().is_ok_and(|seed| seed.kind == FileKind::Rule);
         for dir in &target.way[1..] {
             let mut seeds = self.files.seeds(&dir.real, None);
-            seeds.claude.sort_by_key(is_rule);
+            sort::by_key(&mut seeds.claude, is_rule);
             let own = pass(seeds.claude, false, &claude);
             for file in &own.loaded {
                 read.add(file.as_ref().map_err(Unknown::clone)?, Way::ByDirectory);

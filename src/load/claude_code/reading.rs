@@ -8,6 +8,7 @@ use super::files::{Files, Memo, Seed};
 use super::filter::{Answer, Filter, ReadAttempt};
 use super::imports::is_readable;
 use super::{CLAUDE_NAME, LOCAL_NAME, MOST_HOPS};
+use crate::load::names::is_among;
 use crate::load::{FileKind, Import, Pick};
 use crate::repo::snapshot::{File, Resolved, Unknown};
 use crate::text::RepoPath;
@@ -33,7 +34,7 @@ impl Loaded {
     pub fn hides_agents(&self) -> bool {
         self.imported_by.is_none()
             && !self.memo.is_too_large()
-            && [CLAUDE_NAME, LOCAL_NAME].iter().any(|name| name.as_bytes() == self.path.name())
+            && is_among(&[CLAUDE_NAME, LOCAL_NAME], self.path.name())
     }
 }
 
@@ -81,14 +82,14 @@ impl Reading {
 
 /// One of Claude Code's two passes over a directory: for `CLAUDE.md` files and rules, or for `AGENTS.md` files.
 pub struct Pass<'a> {
-    pub files: &'a Files,
-    pub filter: &'a Filter,
-    pub is_for_agents: bool,
+    files: &'a Files,
+    filter: &'a Filter,
+    is_for_agents: bool,
     /// What the directories above have read in the same pass.
-    pub above: Vec<&'a Reading>,
-    pub reading: Reading,
+    above: Vec<&'a Reading>,
+    reading: Reading,
     /// Each file that was imported, and whether within reach. Only its first mention is kept, since there can be millions.
-    pub mentioned: HashSet<(RepoPath, bool)>,
+    mentioned: HashSet<(RepoPath, bool)>,
 }
 
 /// A file that is about to be read.
@@ -103,7 +104,11 @@ struct Visit<'a> {
     hops: usize,
 }
 
-impl Pass<'_> {
+impl<'a> Pass<'a> {
+    pub fn new(files: &'a Files, filter: &'a Filter, is_for_agents: bool, above: Vec<&'a Reading>) -> Self {
+        Self { files, filter, is_for_agents, above, reading: Reading::default(), mentioned: HashSet::default() }
+    }
+
     pub fn read(mut self, seeds: Vec<Result<Seed, Unknown>>) -> Reading {
         for seed in seeds {
             match seed {

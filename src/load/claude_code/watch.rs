@@ -8,17 +8,30 @@ use foldhash::HashSet;
 use super::files::Files;
 use super::imports::{imports, is_readable};
 use super::{AGENTS_NAME, CLAUDE_NAME, FOLDER, LOCAL_NAME, LOCAL_SETTINGS_PATH, MOST_HOPS, RULES_NAME, SETTINGS_PATH};
+use crate::load::names::is_among;
 use crate::load::trail::Trail;
-use crate::repo::snapshot::Resolved;
+use crate::repo::snapshot::{Found, NameSet, Query, Resolved, Snapshot};
 use crate::text::RepoPath;
 
+/// Any instruction file may import the file that changed, and only its text can tell. One that cannot be read stays.
+pub fn leads(snapshot: &Snapshot, watched: &NameSet) -> Found {
+    let mut found = snapshot.search(&RepoPath::root(), Query::Named(watched));
+    if let Some(blobs) = snapshot.blobs() {
+        let plain = blobs.failing(found.blobs.iter().map(|&(_, id)| id).collect(), leads_elsewhere);
+        let plain = found.blobs.extract_if(.., |(_, id)| plain.contains(id));
+        let plain: HashSet<_> = plain.map(|(path, _)| path).collect();
+        found.paths.retain(|path| !plain.contains(path));
+    }
+    found
+}
+
 /// Whether a file imports anything but a neighbour that is watched by name, and so is looked at in its own right.
-pub fn leads_elsewhere(bytes: &[u8]) -> bool {
+fn leads_elsewhere(bytes: &[u8]) -> bool {
     imports(bytes).iter().any(|import| !is_watched(import.path.trim_start_matches("./").as_bytes()))
 }
 
 fn is_watched(name: &[u8]) -> bool {
-    [CLAUDE_NAME, LOCAL_NAME, AGENTS_NAME].iter().any(|watched| watched.as_bytes() == name)
+    is_among(&[CLAUDE_NAME, LOCAL_NAME, AGENTS_NAME], name)
 }
 
 /// `a` for `a/.claude` and for what is read from it.
@@ -27,9 +40,8 @@ pub fn owner_of(path: &RepoPath) -> Option<RepoPath> {
     let starts = bytes.rfind_iter(FOLDER).filter(|&start| start == 0 || bytes[start - 1] == b'/');
     let is_read = |&start: &usize| {
         let mut names = bytes[start..].split_str("/");
-        let is_settings = [SETTINGS_PATH, LOCAL_SETTINGS_PATH].iter().any(|known| known.as_bytes() == &bytes[start..]);
-        let is_known =
-            |name: &[u8]| [CLAUDE_NAME, AGENTS_NAME, RULES_NAME].iter().any(|known| known.as_bytes() == name);
+        let is_settings = is_among(&[SETTINGS_PATH, LOCAL_SETTINGS_PATH], &bytes[start..]);
+        let is_known = |name: &[u8]| is_among(&[CLAUDE_NAME, AGENTS_NAME, RULES_NAME], name);
         is_settings || (names.next() == Some(FOLDER.as_bytes()) && names.next().is_none_or(is_known))
     };
     starts.filter(is_read).map(|start| RepoPath::new(&bytes[..start.saturating_sub(1)])).next()

@@ -11,7 +11,7 @@ use super::{FALLBACKS_KEY, MARKERS_KEY, MAX_BYTES_KEY};
 use crate::load::flaws::StrayKey;
 use crate::load::{Origin, Refusal, Setting, Trust};
 use crate::text::encoding::wide_encoding;
-use crate::text::{Place, RepoPath};
+use crate::text::{Place, RepoPath, sort};
 
 const BUDGET_KEYS: [&str; 2] = [MAX_BYTES_KEY, FALLBACKS_KEY];
 const MOST_TYPOS: usize = 3;
@@ -112,7 +112,7 @@ impl<'a> Reader<'a> {
                 return Err(self.refusal(value.span().start, "a number is out of range".into()));
             }
         }
-        strays.sort_by_key(|stray| stray.place.line);
+        sort::by_key(&mut strays, |stray| stray.place.line);
         Ok(strays)
     }
 

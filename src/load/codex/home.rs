@@ -5,16 +5,13 @@ use std::path::{Path, PathBuf};
 use std::rc::Rc;
 use std::{env, fs, io};
 
-use super::HARNESS;
 use super::config::{Config, Owner, Reader};
 use super::trust::TrustEntries;
 use super::values::Values;
-use super::{Assumptions, CONFIG_DIR, CONFIG_NAME};
-use crate::load::UserConfig;
-use crate::load::{Origin, Refusal, Trust};
+use super::{Assumptions, CONFIG_DIR, CONFIG_NAME, HARNESS};
+use crate::load::{Origin, Refusal, Trust, UserConfig};
 use crate::repo::snapshot::{MAX_CONFIG_BYTES, MAX_DOCUMENT_BYTES};
-use crate::text::Place;
-use crate::text::{Context, Error, RepoPath, Result};
+use crate::text::{Context, Error, Place, RepoPath, Result};
 
 const MANAGED_CONFIG_NAME: &str = "managed_config.toml";
 /// Takes the place of `/etc/codex`.

@@ -16,7 +16,6 @@ use bstr::ByteSlice;
 use foldhash::HashMap;
 
 use self::assumptions::Assumptions;
-
 use self::layers::{Loaded, Stack};
 use self::values::List;
 use super::file::Pick;
@@ -33,7 +32,7 @@ use crate::text::{RepoPath, Result};
 const CONFIG_DIR: &str = ".codex";
 pub const CONFIG_PATH: &str = ".codex/config.toml";
 const MAX_BYTES_KEY: &str = "project_doc_max_bytes";
-const CONFIG_NAME: &str = "config.toml";
+const CONFIG_NAME: &str = signs::CODEX_CONFIG_NAME;
 const FALLBACKS_KEY: &str = "project_doc_fallback_filenames";
 const MARKERS_KEY: &str = "project_root_markers";
 const DEFAULT_MARKER: &str = ".git";
@@ -59,7 +58,6 @@ type Descents = HashMap<List, (Rc<Names>, HashMap<(RepoPath, Limit), Rc<Descent>
 
 pub struct Codex {
     snapshot: Rc<Snapshot>,
-
     project_root: Option<RepoPath>,
     assumed: Assumptions,
     markers: List,
@@ -133,7 +131,7 @@ impl Loader for Codex {
     }
 
     fn leads(&self, snapshot: &Snapshot, _: &NameSet) -> Found {
-        snapshot.search(&RepoPath::root(), signs::LANDMARKS)
+        signs::landmarks(snapshot)
     }
 
     fn trace(&self, dir: &RepoPath, trail: &mut Trail) {

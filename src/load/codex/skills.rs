@@ -18,7 +18,7 @@ pub fn collect(snapshot: &Snapshot, root: &RepoPath, dir: &RepoPath, uncharged: 
     let may_enter = |name: &[u8]| !name.starts_with(b".") && name != SKILL_FILE.as_bytes();
     let mut seen = HashSet::new();
     for top in folders::on_path(snapshot, root, dir, FOLDERS) {
-        for folder in top.walk(snapshot, |_, below| below.depth <= MOST_DEPTH && may_enter(below.path.name())) {
+        for folder in top.walk(snapshot, &|_, below| below.depth <= MOST_DEPTH && may_enter(below.path.name())) {
             let listing = snapshot.listing(&folder.real);
             if let Some(entry) = listing.get(SKILL_FILE.as_bytes())
                 && entry.kind != Kind::Dir

@@ -4,7 +4,7 @@ use std::collections::HashMap;
 use std::path::Path;
 
 use crate::load::{Setting, Trust};
-use crate::text::RepoPath;
+use crate::text::{RepoPath, sort};
 
 /// How a canonical path begins on Windows.
 const VERBATIM_PREFIX: &str = r"\\?\";
@@ -23,7 +23,7 @@ impl TrustEntries {
         entries.top = top.and_then(|top| entries.key_of(top));
         let mut written: Vec<_> = written.into_iter().collect();
         // Of several spellings, Codex takes the lowercase one, else the first in order.
-        written.sort_by_cached_key(|(key, _)| (*key != entries.fold(key), key.clone()));
+        sort::by_key(&mut written, |(key, _)| (*key != entries.fold(key), key.clone()));
         for (key, entry) in written {
             // Codex obeys a key with the verbatim prefix when it says "untrusted", but applies no project config for "trusted".
             let key =

@@ -22,7 +22,8 @@ use foldhash::{HashMap, HashSet};
 
 use self::directory::{Directory, Reader};
 use self::ignore::Ignores;
-use self::names::{AGENTS_NAME, FOLDER, LEGACY_NAME, MARKDOWN_NAMES, RULE_EXTENSION, RULES_NAME};
+use self::names::{AGENTS_NAME, MARKDOWN_NAMES, RULE_EXTENSION, RULES_NAME};
+pub use self::names::{FOLDER, LEGACY_NAME};
 use self::text::Text;
 use super::file::{ChainFile, Pick};
 use super::flaws::{Flaws, MisreadFile};

@@ -1,5 +1,6 @@
 //! The names that Cursor looks for, and which directory each path belongs to.
 
+use crate::load::names::is_among;
 use crate::repo::git::ATTRIBUTES_FILE;
 use crate::text::RepoPath;
 
@@ -19,10 +20,6 @@ pub const CURSOR_IGNORE: &str = ".cursorignore";
 pub const SEARCH_IGNORES: [&str; 3] = [".rgignore", ".ignore", ".gitignore"];
 const SKIPPED_DIRS: &str = "build dist out target logs tmp temp venv node_modules __pycache__ .cache .next .turbo \
     .pnpm .yarn .vscode .idea";
-
-pub fn is_among(names: &[&str], name: &[u8]) -> bool {
-    names.iter().any(|known| known.as_bytes() == name)
-}
 
 /// The entries through which a directory can give anything.
 pub fn offering_names() -> impl Iterator<Item = &'static str> {

@@ -1,10 +1,11 @@
 //! Finds the files in a directory's folders of rules and skills, without reading any.
 
-use super::names::{self, FOLDER, RULES_NAME, SKILLS_NAME, TOOL_FOLDERS, is_among};
+use super::names::{self, FOLDER, RULES_NAME, SKILLS_NAME, TOOL_FOLDERS};
 use crate::load::folders::Folder;
+use crate::load::names::is_among;
 use crate::load::skills::SKILL_FILE;
 use crate::repo::snapshot::{Kind, Resolved, Snapshot, Unknown, Why};
-use crate::text::RepoPath;
+use crate::text::{RepoPath, sort};
 
 const MOST_SKILL_DEPTH: usize = 10;
 const SKIPPED_IN_SKILLS: [&str; 4] = ["build", "dist", "node_modules", "__pycache__"];
@@ -35,16 +36,16 @@ pub fn tops(snapshot: &Snapshot, dir: &RepoPath) -> Vec<(&'static str, &'static 
 }
 
 /// `top` and every folder below it that `enter` accepts. A link to a directory above itself is not followed.
-pub fn folders(snapshot: &Snapshot, top: &RepoPath, enter: impl Fn(&Folder) -> bool) -> Result<Vec<Folder>, Unknown> {
+pub fn folders(snapshot: &Snapshot, top: &RepoPath, enter: &dyn Fn(&Folder) -> bool) -> Result<Vec<Folder>, Unknown> {
     let Resolved::Dir(real) = snapshot.resolve(&RepoPath::root(), top.bytes())? else { return Ok(Vec::new()) };
     let top = Folder { path: top.clone(), real, depth: 0 };
-    Ok(top.walk(snapshot, |above, folder| !above.real.is_within(&folder.real) && enter(folder)))
+    Ok(top.walk(snapshot, &|above, folder| !above.real.is_within(&folder.real) && enter(folder)))
 }
 
 /// Everything in a rules folder, by path.
 pub fn rules(snapshot: &Snapshot, top: &RepoPath) -> Vec<Item> {
-    let mut items = items(snapshot, top, |_| true, |_| true);
-    items.sort_by(|a, b| a.path.cmp(&b.path));
+    let mut items = items(snapshot, top, &|_| true, |_| true);
+    sort::by(&mut items, |a, b| a.path.cmp(&b.path));
     items
 }
 
@@ -58,7 +59,7 @@ pub fn skills(snapshot: &Snapshot, top: &RepoPath, is_nested: bool) -> Vec<Item>
             || (top.dir().name() == b".codex" && is_among(&CODEX_OWN_SKILLS, name));
         folder.depth <= MOST_SKILL_DEPTH && !is_skipped
     };
-    let mut items = items(snapshot, top, enter, |name| name == SKILL_FILE.as_bytes());
+    let mut items = items(snapshot, top, &enter, |name| name == SKILL_FILE.as_bytes());
     items.retain(|item| item.path.name() == SKILL_FILE.as_bytes() || item.may_be_folder());
     items.sort_by_cached_key(|item| {
         item.path.bytes().split(|&byte| byte == b'/').map(<[u8]>::to_ascii_lowercase).collect::<Vec<_>>()
@@ -67,7 +68,7 @@ pub fn skills(snapshot: &Snapshot, top: &RepoPath, is_nested: bool) -> Vec<Item>
 }
 
 /// The links and the `wanted` files. A folder that cannot be listed is an item too.
-fn items(snapshot: &Snapshot, top: &RepoPath, enter: impl Fn(&Folder) -> bool, wanted: fn(&[u8]) -> bool) -> Vec<Item> {
+fn items(snapshot: &Snapshot, top: &RepoPath, enter: &dyn Fn(&Folder) -> bool, wanted: fn(&[u8]) -> bool) -> Vec<Item> {
     let failure = |path: &RepoPath, unknown| Item { path: path.clone(), target: Err(unknown) };
     let folders = match folders(snapshot, top, enter) {
         Ok(folders) => folders,

@@ -16,7 +16,7 @@ pub fn trace(snapshot: &Snapshot, dir: &RepoPath, trail: &mut Trail) {
     for (tool, name) in search::tops(snapshot, dir) {
         let top = dir.join(tool).join(name);
         trail.follow(snapshot, &RepoPath::root(), top.bytes());
-        for folder in search::folders(snapshot, &top, |_| true).unwrap_or_default() {
+        for folder in search::folders(snapshot, &top, &|_| true).unwrap_or_default() {
             if folder.real != folder.path {
                 trail.listings.push(folder.real.clone());
                 watch_ignore_files(snapshot, &folder.real, trail);

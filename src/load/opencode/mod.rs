@@ -10,7 +10,7 @@ use foldhash::HashMap;
 
 use super::file::Pick;
 use super::loader::{Harness, Loader};
-use super::names::Names;
+use super::names::{Names, is_among};
 use super::node::Node;
 use super::settings::Settings;
 use super::trail::Trail;
@@ -101,8 +101,7 @@ impl Loader for OpenCode {
     }
 
     fn owner_of(&self, path: &RepoPath) -> Option<RepoPath> {
-        let is_config = config::NAMES.iter().any(|name| name.as_bytes() == path.name());
-        let holder = if is_config { path.dir() } else { path.clone() };
+        let holder = if is_among(&config::NAMES, path.name()) { path.dir() } else { path.clone() };
         (holder.name() == config::FOLDER.as_bytes()).then(|| holder.dir())
     }
 

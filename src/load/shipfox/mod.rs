@@ -39,14 +39,10 @@ pub const CLAUDE: Harness = Harness {
     name: "shipfox-claude",
     title: "Shipfox (claude)",
     file_names: &["CLAUDE.md", "AGENTS.md"],
-    takes_one_file: true,
-    config_path: None,
-    may_omit_lines: |_| false,
-    decode,
-    imports: |_| Vec::new(),
     prepare: |_| {
         Ok(Rc::new(|snapshot, assumed| Shipfox::boxed(snapshot, assumed, CLAUDE.file_names, &CLAUDE_HOME_FILES)))
     },
+    ..PI
 };
 
 /// A file that is cut loses its BOM, and a character that the cut splits.

@@ -1,17 +1,17 @@
 //! The conflicts in the index, and what git wrote in the worktree for them.
 
-use std::collections::BTreeMap;
 use std::fs;
 use std::path::PathBuf;
 
 use bstr::ByteSlice;
+use foldhash::HashMap;
 use gix::index::entry::Mode;
 use gix::state::InProgress;
 
 use super::Repository;
 use super::markers::marks_conflicts_between;
 use crate::repo::snapshot::{Bytes, Id, MAX_DOCUMENT_BYTES};
-use crate::text::{Context, Error, RepoPath, Result};
+use crate::text::{Context, Error, RepoPath, Result, sort};
 
 /// As git names them: in a rebase, "ours" is the branch that is rebased onto.
 #[derive(Clone, Copy, PartialEq, Eq, strum::Display)]
@@ -62,7 +62,7 @@ impl Repository {
     /// In the order of their paths.
     pub fn conflicts(&self) -> Result<Vec<Conflict>> {
         let Some(index) = self.read_index()? else { return Ok(Vec::new()) };
-        let mut conflicts = BTreeMap::new();
+        let mut conflicts = HashMap::default();
         let mut add = |path: RepoPath, stage: u32, id: Id, is_regular: bool, is_staged: bool| {
             let (sides, recordings) = ([None; 2], Vec::new());
             let unseen = Conflict { path: path.clone(), base: None, sides, is_regular, is_staged, recordings };
@@ -91,14 +91,17 @@ impl Repository {
                 }
             }
         }
-        for conflict in conflicts.values_mut().filter(|_| !replays.is_empty()) {
+        let mut conflicts: Vec<_> = conflicts.into_values().collect();
+        sort::by(&mut conflicts, |a, b| a.path.cmp(&b.path));
+        for conflict in conflicts.iter_mut().filter(|_| !replays.is_empty()) {
             let text = |blob: Option<Id>| self.conflict_text(conflict, blob?).ok();
             if let (Some(base), [Some(ours), Some(theirs)]) = (text(conflict.base), conflict.sides.map(text)) {
                 let own = replays.iter().filter(|replay| replay.is_of(&base, [&ours[..], &theirs[..]]));
                 conflict.recordings = own.map(|replay| replay.recording.clone()).collect();
             }
         }
-        Ok(conflicts.into_values().filter(|conflict| !conflict.is_staged || conflict.is_replayed()).collect())
+        conflicts.retain(|conflict| !conflict.is_staged || conflict.is_replayed());
+        Ok(conflicts)
     }
 
     /// The text of one version of a conflict.

@@ -1,10 +1,9 @@
 //! Recognises a file in which git has marked conflicts, whatever the size, the style and the labels of the markers.
 
-use std::collections::BTreeSet;
-
 use bstr::ByteSlice;
+use foldhash::HashSet;
 
-#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
 enum Region {
     Shared,
     Ours,
@@ -18,7 +17,7 @@ enum Region {
 pub fn marks_conflicts_between(text: &[u8], ours: &[u8], theirs: &[u8]) -> bool {
     let [ours, theirs] = [ours, theirs].map(|side| side.lines().collect::<Vec<_>>());
     // Each reading has a region, and how many lines of ours and of theirs it has met.
-    let mut readings = BTreeSet::from([(Region::Shared, 0, 0)]);
+    let mut readings = HashSet::from_iter([(Region::Shared, 0, 0)]);
     for line in text.lines() {
         let signs = line.split_str(" ").next().unwrap_or_default();
         let sign = signs.first().filter(|&sign| signs.iter().all(|byte| byte == sign));

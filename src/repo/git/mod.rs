@@ -15,7 +15,6 @@ mod process;
 mod read_ahead;
 mod rerere;
 mod revisions;
-mod sift;
 mod sparse;
 mod store;
 mod tree;

@@ -6,9 +6,9 @@ use std::rc::Rc;
 use foldhash::{HashMap, HashSet};
 use gix::objs::Kind;
 
-use super::read_ahead::ReadAhead;
+use super::read_ahead::{self, Batch};
 use super::store::{Store, unusable};
-use crate::repo::snapshot::{Bytes, Id, Listing, Why};
+use crate::repo::snapshot::{Blobs, Bytes, Id, Listing, Why};
 use crate::text::{Context, Error, Result};
 
 const BLOB_CACHE_BYTES: usize = 96 << 20;
@@ -21,7 +21,10 @@ pub struct Objects {
     pub store: Store,
     /// Set when many snapshots that share most of their trees will be searched, as the refs of one push are.
     pub memo: OnceCell<RefCell<BarrenTrees>>,
-    ahead: RefCell<ReadAhead>,
+    /// The newest that is read ahead.
+    batch: RefCell<Option<Batch>>,
+    /// Whether each blob passed the test of `failing`.
+    passed: RefCell<HashMap<Id, bool>>,
     blobs: RefCell<Cache<Bytes>>,
     listings: RefCell<Cache<Rc<Listing>>>,
 }
@@ -31,7 +34,8 @@ impl Objects {
         Ok(Self {
             store: Store::open(repository)?,
             memo: OnceCell::new(),
-            ahead: RefCell::default(),
+            batch: RefCell::default(),
+            passed: RefCell::default(),
             blobs: RefCell::new(Cache::new(BLOB_CACHE_BYTES)),
             listings: RefCell::new(Cache::new(LISTING_CACHE_ENTRIES)),
         })
@@ -45,18 +49,13 @@ impl Objects {
         let blob = match blobs.get(id) {
             Some(blob) => blob,
             None => {
-                let ahead = self.ahead.borrow_mut().take(id);
+                let ahead = self.batch.borrow_mut().as_mut().and_then(|batch| batch.take(id));
                 let blob = Rc::new(ahead.map_or_else(|| self.store.blob(id, max_bytes), Ok)?);
                 blobs.insert(id, blob.clone(), blob.len());
                 blob
             }
         };
         Why::unless_within(blob.len() as u64, max_bytes, Some(id)).map(|()| blob)
-    }
-
-    pub fn read_ahead(&self, mut blobs: Vec<Id>) {
-        blobs.retain(|&id| self.blobs.borrow().get(id).is_none());
-        self.ahead.borrow_mut().start(&self.store, blobs);
     }
 
     /// Records a tree's entries that were learnt elsewhere, so that the tree need not be inflated.
@@ -96,6 +95,28 @@ impl Objects {
             (commit, Kind::Commit) => Ok(self.store.commit(commit)?.tree),
             (id, kind) => Err(Error::new(format!("{id} is a {kind}, not a commit or a tree"))),
         }
+    }
+}
+
+impl Blobs for Objects {
+    fn expect(&self, ids: Vec<Id>) {
+        let unread = ids.into_iter().filter(|&id| self.blobs.borrow().get(id).is_none());
+        if let Some(batch) = Batch::start(&self.store, unread.collect()) {
+            self.batch.replace(Some(batch));
+        }
+    }
+
+    fn failing(&self, ids: Vec<Id>, test: fn(&[u8]) -> bool) -> HashSet<Id> {
+        let (mut passed, mut unread) = (self.passed.borrow_mut(), Vec::new());
+        for &id in &ids {
+            passed.entry(id).or_insert_with(|| {
+                let text = self.blobs.borrow().get(id);
+                unread.extend(text.is_none().then_some(id));
+                text.is_none_or(|text| test(&text))
+            });
+        }
+        passed.extend(read_ahead::failing(&self.store, unread, test).into_iter().map(|id| (id, false)));
+        ids.into_iter().filter(|id| !passed[id]).collect()
     }
 }
 

@@ -1,5 +1,6 @@
 //! Shares bulk reading between a few threads.
 
+use std::panic::{self, AssertUnwindSafe};
 use std::sync::atomic::{AtomicUsize, Ordering};
 use std::sync::{LazyLock, Mutex, PoisonError};
 use std::thread;
@@ -17,6 +18,14 @@ static HELPERS: LazyLock<Option<ThreadPool>> = LazyLock::new(|| match threads_fo
 /// A new thread can wait 3 ms for a core of its own, so it pays to start them before other work that takes as long.
 pub fn start_helpers() {
     LazyLock::force(&HELPERS);
+}
+
+/// Runs `work` beside the caller, or not at all where there is no other thread.
+pub fn offer(work: impl FnOnce() + Send + 'static) {
+    if let Some(helpers) = HELPERS.as_ref() {
+        // Whoever needs the result then does the work, and meets the same panic where it is caught.
+        helpers.spawn(|| drop(panic::catch_unwind(AssertUnwindSafe(work))));
+    }
 }
 
 /// How many threads to use for work that divides into so many worthwhile shares.

@@ -1,11 +1,11 @@
 //! Raw objects, from the quarantine of a push too, and with the ends of a shallow history applied.
 
-use std::collections::BTreeSet;
 use std::env;
 use std::path::PathBuf;
 use std::sync::{Arc, Mutex, PoisonError};
 
 use bstr::ByteSlice;
+use foldhash::HashSet;
 use gix::objs::tree::{EntryKind, EntryRef};
 use gix::objs::{Data, Find, Kind};
 use gix::odb::Header as _;
@@ -14,7 +14,7 @@ use gix::odb::pack::cache::lru::MemoryCappedHashmap;
 
 use super::describe;
 use crate::repo::snapshot::{self, Entry, Id, Why};
-use crate::text::{Context, Error, RepoPath, Result};
+use crate::text::{Context, Error, RepoPath, Result, sort};
 
 const DELTA_CACHE_BYTES: usize = 16 << 20;
 const SKIMMING_CACHE_BYTES: usize = 1 << 20;
@@ -24,8 +24,8 @@ const SKIMMING_CACHE_BYTES: usize = 1 << 20;
 pub struct Store {
     directories: Vec<gix::odb::Handle>,
     pub hash: gix::hash::Kind,
-    shallow: Arc<BTreeSet<Id>>,
-    missing: Arc<Mutex<BTreeSet<Id>>>,
+    shallow: Arc<HashSet<Id>>,
+    missing: Arc<Mutex<HashSet<Id>>>,
 }
 
 impl Store {
@@ -128,12 +128,10 @@ impl Store {
         !self.shallow.is_empty()
     }
 
-    pub fn ends_history(&self, commit: Id) -> bool {
-        self.shallow.contains(&commit)
-    }
-
     pub fn missing(&self) -> Vec<Id> {
-        self.missing.lock().unwrap_or_else(PoisonError::into_inner).iter().copied().collect()
+        let mut ids: Vec<_> = self.missing.lock().unwrap_or_else(PoisonError::into_inner).iter().copied().collect();
+        sort::by(&mut ids, Ord::cmp);
+        ids
     }
 
     fn note_missing(&self, id: Id) -> Why {
@@ -149,7 +147,7 @@ impl Find for Store {
             let Some(object) = directory.try_find(id, buffer)? else { continue };
             let (kind, len) = (object.kind, object.data.len());
             buffer.truncate(len);
-            if kind == Kind::Commit && self.ends_history(id.to_owned()) {
+            if kind == Kind::Commit && self.shallow.contains(&id.to_owned()) {
                 let mut lines = buffer.lines_with_terminator();
                 let tree = lines.next().unwrap_or_default().len();
                 let parents: usize = lines.take_while(|line| line.starts_with(b"parent ")).map(<[u8]>::len).sum();

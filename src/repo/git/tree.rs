@@ -5,7 +5,9 @@ use std::rc::Rc;
 use super::objects::Objects;
 use super::store::stored;
 use super::tree_search;
-use crate::repo::snapshot::{Bytes, Document, File, Found, Id, Listing, MAX_PATH_BYTES, Query, Source, Why, walk};
+use crate::repo::snapshot::{
+    Blobs, Bytes, Document, File, Found, Id, Listing, MAX_PATH_BYTES, Query, Source, Why, walk,
+};
 use crate::text::RepoPath;
 
 const LFS_POINTER_START: &[u8] = b"version https://git-lfs.github.com/spec/v1";
@@ -42,8 +44,8 @@ impl Source for Tree {
         })
     }
 
-    fn expect(&self, blobs: Vec<Id>) {
-        self.objects.read_ahead(blobs);
+    fn blobs(&self) -> Option<&dyn Blobs> {
+        Some(&*self.objects)
     }
 }
 

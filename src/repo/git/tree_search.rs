@@ -3,7 +3,6 @@
 use foldhash::HashSet;
 
 use super::parallel;
-use super::sift::sift;
 use super::store::{Store, stored};
 use crate::repo::snapshot::{Found, Query, Subtree, walk};
 
@@ -29,5 +28,5 @@ pub fn search(store: &Store, mut subtrees: Vec<Subtree>, query: Query<'_>) -> Fo
         walk(top.clone(), barren, |subtree, found| open(store, buffer, subtree, found))
     });
     results.into_iter().for_each(|more| found.append(more));
-    sift(store, found, query)
+    found
 }

@@ -18,12 +18,15 @@ pub enum Untracked {
 impl Repository {
     /// Those of `paths` that the index lacks. They need not exist yet. A bare repository has none.
     pub fn untracked(&self, paths: impl IntoIterator<Item = RepoPath>) -> Result<HashMap<RepoPath, Untracked>> {
-        let mut paths = paths.into_iter().peekable();
-        let (Some(top), Some(_)) = (self.workdir(), paths.peek()) else { return Ok(HashMap::new()) };
+        self.untracked_among(paths.into_iter().collect())
+    }
+
+    fn untracked_among(&self, paths: Vec<RepoPath>) -> Result<HashMap<RepoPath, Untracked>> {
+        let Some(top) = self.workdir().filter(|_| !paths.is_empty()) else { return Ok(HashMap::new()) };
         let (staged, user) = (self.index()?, WithUserConfig::new(top));
         let mut is_ignored = user.ignore_rules()?;
         let mut untracked = HashMap::new();
-        for path in paths.filter(|path| staged.as_ref().is_none_or(|staged| staged.kind(path).is_none())) {
+        for path in paths.into_iter().filter(|path| staged.as_ref().is_none_or(|staged| staged.kind(path).is_none())) {
             let state = if is_ignored(&path) { Untracked::Ignored } else { Untracked::NotAdded };
             untracked.insert(path, state);
         }

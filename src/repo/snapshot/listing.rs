@@ -40,13 +40,17 @@ impl<N: AsRef<[u8]>> FromIterator<(N, Entry)> for Listing {
             names.extend_from_slice(name.as_ref());
             entries.push((start..names.len() as u32, entry));
         }
-        entries.sort_by(|a, b| slice(&names, &a.0).cmp(slice(&names, &b.0)).then(a.1.kind.cmp(&b.1.kind)));
-        entries.dedup_by(|a, b| slice(&names, &a.0) == slice(&names, &b.0));
-        Self { names, entries }
+        Self::sorted(names, entries)
     }
 }
 
 impl Listing {
+    fn sorted(names: Vec<u8>, mut entries: Vec<(Range<u32>, Entry)>) -> Self {
+        entries.sort_by(|a, b| slice(&names, &a.0).cmp(slice(&names, &b.0)).then(a.1.kind.cmp(&b.1.kind)));
+        entries.dedup_by(|a, b| slice(&names, &a.0) == slice(&names, &b.0));
+        Self { names, entries }
+    }
+
     pub fn get(&self, name: &[u8]) -> Option<Entry> {
         let index = self.entries.binary_search_by(|(range, _)| slice(&self.names, range).cmp(name)).ok()?;
         Some(self.entries[index].1)

@@ -17,7 +17,7 @@ use std::collections::VecDeque;
 use std::path::Path;
 use std::rc::Rc;
 
-use foldhash::HashMap;
+use foldhash::{HashMap, HashSet};
 
 pub use self::document::{Bytes, Document};
 pub use self::listing::{Entry, Id, Kind, Listing};
@@ -64,8 +64,10 @@ pub trait Source {
         None
     }
 
-    /// A hint that these files are about to be opened.
-    fn expect(&self, _blobs: Vec<Id>) {}
+    /// Set if git's object store holds the files that have ids.
+    fn blobs(&self) -> Option<&dyn Blobs> {
+        None
+    }
 
     /// The directory that the snapshot mirrors, if it is the disk. Only then do files lack ids.
     fn location(&self) -> Option<&Path> {
@@ -76,6 +78,15 @@ pub trait Source {
     fn is_link_as_text(&self, _path: &RepoPath) -> bool {
         false
     }
+}
+
+/// Reads many stored files at once, which is quicker than one by one.
+pub trait Blobs {
+    /// A hint that these are about to be opened.
+    fn expect(&self, ids: Vec<Id>);
+
+    /// Those whose text can be read and fails `test`. Answers are remembered, so the test must always be the same one.
+    fn failing(&self, ids: Vec<Id>, test: fn(&[u8]) -> bool) -> HashSet<Id>;
 }
 
 /// Turns a stored file into the one that a checkout writes.
@@ -174,14 +185,17 @@ impl Snapshot {
         std::iter::from_fn(move || {
             // A directory is listed only when the next is asked for, since most callers stop at the first.
             if let Some(dir) = &last {
-                let listing = self.listing(dir);
-                let below = listing.iter().filter(|(_, entry)| matches!(entry.kind, Kind::Dir | Kind::Submodule));
-                let below = below.filter(|(name, _)| *name != b".git").map(|(name, _)| dir.join(name));
-                pending.extend(below.filter(&enter));
+                pending.extend(self.subdirectories(dir).into_iter().filter(&enter));
             }
             last = pending.pop_front();
             last.clone()
         })
+    }
+
+    fn subdirectories(&self, dir: &RepoPath) -> Vec<RepoPath> {
+        let listing = self.listing(dir);
+        let below = listing.iter().filter(|(_, entry)| matches!(entry.kind, Kind::Dir | Kind::Submodule));
+        below.filter(|(name, _)| *name != b".git").map(|(name, _)| dir.join(name)).collect()
     }
 
     pub fn entry(&self, path: &RepoPath) -> Result<Option<Entry>, Unknown> {
@@ -252,8 +266,14 @@ impl Snapshot {
         searches.entry(query.key()).or_insert_with(search).clone()
     }
 
-    pub fn expect(&self, blobs: Vec<Id>) {
-        self.source.expect(blobs);
+    pub fn blobs(&self) -> Option<&dyn Blobs> {
+        self.source.blobs()
+    }
+
+    pub fn expect(&self, ids: Vec<Id>) {
+        if let Some(blobs) = self.blobs() {
+            blobs.expect(ids);
+        }
     }
 
     fn root(&self) -> Entry {

@@ -5,7 +5,7 @@ use std::rc::Rc;
 
 use foldhash::HashMap;
 
-use super::{Bytes, Document, Entry, File, Found, Id, Kind, Listing, MAX_PATH_BYTES, Query, Snapshot, Source};
+use super::{Blobs, Bytes, Document, Entry, File, Found, Id, Kind, Listing, MAX_PATH_BYTES, Query, Snapshot, Source};
 use super::{Unknown, Why};
 use crate::text::RepoPath;
 
@@ -18,7 +18,7 @@ type ReadEdit = Rc<dyn Fn(&RepoPath, u64) -> Result<Bytes, Why>>;
 pub struct Overlay {
     base: Option<Rc<Snapshot>>,
     /// For each directory above an edit, the entries that differ from the base's.
-    entries: HashMap<RepoPath, BTreeMap<Vec<u8>, Option<Entry>>>,
+    entries: HashMap<RepoPath, HashMap<Vec<u8>, Option<Entry>>>,
     read: ReadEdit,
     /// Directories whose entries are not known.
     gaps: Vec<Unknown>,
@@ -34,19 +34,19 @@ impl Overlay {
             id: gix::objs::compute_hash(hash, gix::objs::Kind::Blob, bytes).ok(),
         };
         let entries: Vec<_> = edits.iter().map(|(path, content)| (path.clone(), content.as_ref().map(entry))).collect();
-        Self::reading(base, entries, Vec::new(), move |path, _| {
-            Ok(edits[path].as_ref().expect("a deleted path is in no listing").1.clone())
-        })
+        let read =
+            move |path: &RepoPath, _| Ok(edits[path].as_ref().expect("a deleted path is in no listing").1.clone());
+        Self::reading(base, entries, Vec::new(), Rc::new(read))
     }
 
     /// The same for edits whose contents are read only when they are needed.
     pub fn reading(
         base: Option<Rc<Snapshot>>,
-        edits: impl IntoIterator<Item = (RepoPath, Option<Entry>)>,
+        edits: Vec<(RepoPath, Option<Entry>)>,
         gaps: Vec<Unknown>,
-        read: impl Fn(&RepoPath, u64) -> Result<Bytes, Why> + 'static,
+        read: ReadEdit,
     ) -> Snapshot {
-        let mut overlay = Self { base, entries: HashMap::default(), read: Rc::new(read), gaps };
+        let mut overlay = Self { base, entries: HashMap::default(), read, gaps };
         for (path, entry) in edits {
             overlay.entries.entry(path.dir()).or_default().insert(path.name().to_vec(), entry);
         }
@@ -127,9 +127,7 @@ impl Source for Overlay {
         found
     }
 
-    fn expect(&self, blobs: Vec<Id>) {
-        if let Some(base) = &self.base {
-            base.expect(blobs);
-        }
+    fn blobs(&self) -> Option<&dyn Blobs> {
+        self.base.as_ref()?.blobs()
     }
 }

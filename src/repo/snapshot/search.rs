@@ -3,36 +3,36 @@
 use foldhash::HashSet;
 
 use super::{Entry, Id, Kind, MAX_PATH_BYTES, Unknown, Why};
-use crate::text::RepoPath;
+use crate::text::{RepoPath, sort};
 
 #[derive(Clone, Copy)]
 pub enum Query<'a> {
     Links,
-    /// Every link, and every file and directory of exactly these names. The index finds them without reading each path.
-    LinksAnd {
-        files: &'a [&'a str],
-        dirs: &'a [&'a str],
-    },
+    /// Every link, and every entry with one of these names.
+    LinksAnd(&'a NameSet),
     /// Every link, and every file whose name has one of these endings, in any case.
     LinksAndEndings(&'a [&'a [u8]]),
     /// Every entry with one of these names, directories included.
     Named(&'a NameSet),
-    /// The same, but a source may leave out the files whose stored text fails the test, and whatever neither is nor
-    /// holds a link or a `.md` file. Answers are remembered, so the test must always be the same one.
-    NamedWith(&'a NameSet, fn(&[u8]) -> bool),
 }
 
-impl Query<'_> {
+impl<'a> Query<'a> {
+    pub fn names(self) -> Option<&'a NameSet> {
+        match self {
+            Self::LinksAnd(names) | Self::Named(names) => Some(names),
+            Self::Links | Self::LinksAndEndings(_) => None,
+        }
+    }
+
     /// Equal for two queries that want the same entries.
     pub fn key(self) -> Vec<Vec<u8>> {
         let (kind, mut words) = match self {
             Self::Links => (0, Vec::new()),
-            Self::LinksAnd { files, dirs } => (0, [files, dirs].concat().iter().map(|&name| name.into()).collect()),
+            Self::LinksAnd(names) => (0, names.lowercase.iter().cloned().collect()),
             Self::LinksAndEndings(endings) => (1, endings.iter().map(|ending| ending.to_vec()).collect()),
             Self::Named(names) => (2, names.lowercase.iter().cloned().collect()),
-            Self::NamedWith(names, _) => (3, names.lowercase.iter().cloned().collect()),
         };
-        words.sort_unstable();
+        sort::by(&mut words, Ord::cmp);
         words.push(vec![kind]);
         words
     }
@@ -41,15 +41,12 @@ impl Query<'_> {
     pub fn wants(self, name: &[u8], kind: Kind) -> bool {
         match self {
             Self::Links => kind == Kind::Link,
-            Self::LinksAnd { files, dirs } => {
-                let names = if kind == Kind::Dir { dirs } else { files };
-                kind == Kind::Link || names.iter().any(|wanted| wanted.as_bytes() == name)
-            }
+            Self::LinksAnd(names) => kind == Kind::Link || names.contains(name),
             Self::LinksAndEndings(endings) => {
                 let has = |end: &&[u8]| name[name.len().saturating_sub(end.len())..].eq_ignore_ascii_case(end);
                 kind == Kind::Link || (kind != Kind::Dir && endings.iter().any(has))
             }
-            Self::Named(names) | Self::NamedWith(names, _) => names.contains(name),
+            Self::Named(names) => names.contains(name),
         }
     }
 }
@@ -109,18 +106,27 @@ impl<N: AsRef<[u8]>> FromIterator<N> for NameSet {
     fn from_iter<I: IntoIterator<Item = N>>(names: I) -> Self {
         let mut set = Self { lowercase: HashSet::default(), lengths: [[0; 256]; 2] };
         for name in names {
-            let name = name.as_ref().to_ascii_lowercase();
-            if let (Some(&first), Some(&last)) = (name.first(), name.last()) {
-                set.lengths[0][usize::from(first)] |= 1 << (name.len() % 64);
-                set.lengths[1][usize::from(last)] |= 1 << (name.len() % 64);
-                set.lowercase.insert(name);
-            }
+            set.insert(name.as_ref());
         }
         set
     }
 }
 
 impl NameSet {
+    fn insert(&mut self, name: &[u8]) {
+        let name = name.to_ascii_lowercase();
+        if let (Some(&first), Some(&last)) = (name.first(), name.last()) {
+            self.lengths[0][usize::from(first)] |= 1 << (name.len() % 64);
+            self.lengths[1][usize::from(last)] |= 1 << (name.len() % 64);
+            self.lowercase.insert(name);
+        }
+    }
+
+    /// In lower case.
+    pub fn iter(&self) -> impl Iterator<Item = &[u8]> {
+        self.lowercase.iter().map(Vec::as_slice)
+    }
+
     #[inline]
     pub fn contains(&self, name: &[u8]) -> bool {
         let lengths = |end: usize, byte: Option<&u8>| {

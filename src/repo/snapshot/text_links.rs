@@ -3,7 +3,7 @@
 use std::path::Path;
 use std::rc::Rc;
 
-use super::{Bytes, Document, Entry, File, Found, Id, Kind, Listing, Query, Snapshot, Source, Why};
+use super::{Blobs, Bytes, Document, Entry, File, Found, Id, Kind, Listing, Query, Snapshot, Source, Why};
 use crate::text::RepoPath;
 
 struct TextLinks {
@@ -48,8 +48,8 @@ impl Source for TextLinks {
         found
     }
 
-    fn expect(&self, blobs: Vec<Id>) {
-        self.stored.expect(blobs);
+    fn blobs(&self) -> Option<&dyn Blobs> {
+        self.stored.blobs()
     }
 
     fn location(&self) -> Option<&Path> {

@@ -5,7 +5,8 @@ use std::io::{self, Write};
 use serde::Serialize;
 
 use super::sentences::FixReport;
-use crate::fix::plan::{Cost, EqualShares, Loaded, Obstacle, OtherWays, PlannedFile, PlannedMove, ScopeCost};
+use crate::fix::plan::{Cost, EqualShares, Obstacle, OtherWays, PlannedFile, PlannedMove};
+use crate::fix::read::readers::Audience;
 use crate::gate::description::Help;
 use crate::report::json::{DiffJson, object};
 use crate::text::RepoPath;
@@ -15,10 +16,7 @@ pub fn plan(out: &mut dyn Write, FixReport { plan, is_written, .. }: &FixReport<
     let document = PlanJson {
         complete: plan.obstacles.is_empty(),
         written: *is_written,
-        cost: CostsJson {
-            harnesses: plan.costs.iter().map(CostJson::of).collect(),
-            other_ways: plan.other_ways.as_ref().map(OtherWaysJson::of),
-        },
+        cost: CostsJson { harnesses: &plan.costs, other_ways: plan.other_ways.as_ref().map(OtherWaysJson::of) },
         moves: moves.collect(),
         files: plan.files.iter().map(FileJson::of).collect(),
         relinked: &plan.relinked,
@@ -47,29 +45,8 @@ struct PlanJson<'a> {
 
 #[derive(Serialize)]
 struct CostsJson<'a> {
-    harnesses: Vec<CostJson<'a>>,
+    harnesses: &'a [Cost],
     other_ways: Option<OtherWaysJson<'a>>,
-}
-
-#[derive(Serialize)]
-struct CostJson<'a> {
-    harness: &'static str,
-    root: Loaded,
-    other_scopes: usize,
-    median: Option<Loaded>,
-    worst: Option<&'a ScopeCost>,
-}
-
-impl<'a> CostJson<'a> {
-    fn of(Cost { harness, root, other_scopes, median, worst }: &'a Cost) -> Self {
-        Self {
-            harness: harness.name,
-            root: *root,
-            other_scopes: other_scopes.len(),
-            median: *median,
-            worst: worst.as_ref(),
-        }
-    }
 }
 
 #[derive(Serialize)]
@@ -105,25 +82,11 @@ struct MoveJson<'a> {
     bytes: u64,
     lines: [usize; 2],
     partial: bool,
-    scopes: Vec<ScopesJson>,
-}
-
-#[derive(Serialize)]
-struct ScopesJson {
-    harness: &'static str,
-    loaded: usize,
-    cut: usize,
-    lost: usize,
+    scopes: &'a [Audience],
 }
 
 impl<'a> MoveJson<'a> {
     fn of(file: &'a PlannedFile, moved: &'a PlannedMove) -> Self {
-        let scopes = moved.audiences.iter().map(|audience| ScopesJson {
-            harness: audience.harness.name,
-            loaded: audience.whole,
-            cut: audience.in_part,
-            lost: audience.lost,
-        });
         Self {
             from: &file.path,
             to: &moved.to,
@@ -131,7 +94,7 @@ impl<'a> MoveJson<'a> {
             bytes: moved.bytes,
             lines: [*moved.lines.start(), *moved.lines.end()],
             partial: moved.shape.is_partial(),
-            scopes: scopes.collect(),
+            scopes: &moved.audiences,
         }
     }
 }

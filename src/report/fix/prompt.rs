@@ -6,7 +6,7 @@ use std::io::{self, Write};
 use super::outline;
 use crate::fix::plan::{Overrun, Survey};
 use crate::report::terminal::safe;
-use crate::text::{RepoPath, words};
+use crate::text::{RepoPath, sort, words};
 
 const TASK: &str = include_str!("prompt.md");
 /// It is passed as one argument of a command, and must leave the agent room to read the files.
@@ -43,7 +43,7 @@ pub fn prompt(out: &mut dyn Write, survey: &Survey, command: &str) -> io::Result
 
     let rows = rows(survey);
     let mut by_rank: Vec<_> = (0..rows.len()).collect();
-    by_rank.sort_by_key(|&row| rows[row].rank);
+    sort::by_key(&mut by_rank, |&row| rows[row].rank);
     let (mut is_shown, mut bytes) = (vec![false; rows.len()], task.len() + CLOSING_BYTES);
     for row in by_rank {
         bytes += rows[row].text.len() + 1;

@@ -47,11 +47,11 @@ pub fn cost_table(cost: &Cost, is_written: bool) -> Vec<[String; 4]> {
         rows.push([place, words::number(loaded.before), words::number(loaded.after), remark.into()]);
     };
     add("the root".into(), cost.root, "");
-    match (&cost.other_scopes[..], cost.median) {
+    match (&cost.only_other, cost.median) {
         (_, None) => {}
-        ([only], Some(loaded)) => add(only.to_string(), loaded, ""),
-        (several, Some(median)) => {
-            add(words::count(several.len(), "other scope"), median, "(median)");
+        (Some(only), Some(loaded)) => add(only.to_string(), loaded, ""),
+        (None, Some(median)) => {
+            add(words::count(cost.other_scopes, "other scope"), median, "(median)");
             if let Some(worst) = &cost.worst {
                 add(worst.cwd.to_string(), worst.loaded, "(gives up the most)");
             }

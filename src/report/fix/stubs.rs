@@ -10,12 +10,6 @@ use crate::report::json;
 use crate::report::terminal::{BOLD, paint, safe};
 use crate::text::{RepoPath, words};
 
-pub struct StubsReport<'a> {
-    pub stubs: &'a Stubs,
-    /// Whether `--write` was given.
-    pub is_write: bool,
-}
-
 #[derive(Serialize)]
 struct StubsJson<'a> {
     written: bool,
@@ -29,46 +23,42 @@ struct HiddenJson<'a> {
     importer: &'a RepoPath,
 }
 
-impl StubsReport<'_> {
-    pub fn human(&self, out: &mut dyn Write) -> io::Result<()> {
-        let Stubs { edits, still_hidden, is_in_worktree, add_command } = self.stubs;
-        let summary = match (edits.len(), self.is_write) {
-            (0, _) if still_hidden.is_empty() => {
-                "Nothing to write: no AGENTS.md is hidden from Claude Code.".to_owned()
-            }
-            (0, _) => "Nothing to write: each hidden AGENTS.md has a CLAUDE.md beside it already.".to_owned(),
-            (count, is_write) => format!(
-                "{} {} with the line @AGENTS.md, so that Claude Code loads the AGENTS.md beside {}:",
-                if is_write { "Wrote" } else { "Write" },
-                words::count(count, "file"),
-                if count == 1 { "it" } else { "each" },
-            ),
-        };
-        writeln!(out, "{}", paint(BOLD, summary))?;
-        edits.iter().try_for_each(|edit| writeln!(out, "  {}", safe(&edit.path)))?;
-        let left = still_hidden.iter().map(|(path, importer)| {
-            format!("{path} stays hidden, since {importer} is there already; put the line @AGENTS.md in that")
-        });
-        notes(out, &left.collect::<Vec<_>>())?;
-        match add_command {
-            _ if !self.is_write && !edits.is_empty() => {
-                writeln!(out, "--patch shows the edits, and --write makes them.")
-            }
-            Some(command) if self.is_write => {
-                writeln!(out, "The new files are untracked. Before you commit, run: {}", safe(command))
-            }
-            _ if edits.is_empty() || *is_in_worktree => Ok(()),
-            _ => writeln!(out, "The files are staged: see `git diff --cached`."),
+/// `is_write` says whether `--write` was given.
+pub fn human(out: &mut dyn Write, stubs: &Stubs, is_write: bool) -> io::Result<()> {
+    let Stubs { edits, still_hidden, is_in_worktree, add_command } = stubs;
+    let summary = match edits.len() {
+        0 if still_hidden.is_empty() => "Nothing to write: no AGENTS.md is hidden from Claude Code.".to_owned(),
+        0 => "Nothing to write: each hidden AGENTS.md has a CLAUDE.md beside it already.".to_owned(),
+        count => format!(
+            "{} {} with the line @AGENTS.md, so that Claude Code loads the AGENTS.md beside {}:",
+            if is_write { "Wrote" } else { "Write" },
+            words::count(count, "file"),
+            if count == 1 { "it" } else { "each" },
+        ),
+    };
+    writeln!(out, "{}", paint(BOLD, summary))?;
+    edits.iter().try_for_each(|edit| writeln!(out, "  {}", safe(&edit.path)))?;
+    let left = still_hidden.iter().map(|(path, importer)| {
+        format!("{path} stays hidden, since {importer} is there already; put the line @AGENTS.md in that")
+    });
+    notes(out, &left.collect::<Vec<_>>())?;
+    match add_command {
+        _ if !is_write && !edits.is_empty() => {
+            writeln!(out, "--patch shows the edits, and --write makes them.")
         }
+        Some(command) if is_write => {
+            writeln!(out, "The new files are untracked. Before you commit, run: {}", safe(command))
+        }
+        _ if edits.is_empty() || *is_in_worktree => Ok(()),
+        _ => writeln!(out, "The files are staged: see `git diff --cached`."),
     }
+}
 
-    pub fn json(&self, out: &mut dyn Write) -> io::Result<()> {
-        let Stubs { edits, still_hidden, .. } = self.stubs;
-        let document = StubsJson {
-            written: self.is_write && !edits.is_empty(),
-            created: edits.iter().map(|edit| &edit.path).collect(),
-            still_hidden: still_hidden.iter().map(|(path, importer)| HiddenJson { path, importer }).collect(),
-        };
-        json::object(out, &document)
-    }
+pub fn json(out: &mut dyn Write, Stubs { edits, still_hidden, .. }: &Stubs, written: bool) -> io::Result<()> {
+    let document = StubsJson {
+        written,
+        created: edits.iter().map(|edit| &edit.path).collect(),
+        still_hidden: still_hidden.iter().map(|(path, importer)| HiddenJson { path, importer }).collect(),
+    };
+    json::object(out, &document)
 }

@@ -119,7 +119,7 @@ fn what_else_changed(file: &FilePair<'_>) -> &'static str {
 }
 
 pub fn patches(out: &mut dyn Write, pairs: &[Pair]) -> io::Result<()> {
-    for (pair, lines) in patch::distinct(pairs).map_err(|unknown| io::Error::other(unknown.to_string()))? {
+    for (pair, lines) in patch::distinct(pairs)? {
         writeln!(out, "\n{}", paint(BOLD, format_args!("As loaded in {}:", pair.cwd.spoken())))?;
         for (index, line) in lines.iter().enumerate() {
             let style = match line.chars().next() {

@@ -1,19 +1,18 @@
 //! Findings as compiler-style diagnostics, cut down to fit a screen.
 
-use std::collections::HashSet;
 use std::io::{self, Write};
 
+use foldhash::HashSet;
 use unicode_width::UnicodeWidthStr;
 
-use crate::gate::excerpt::CutText;
-use crate::gate::excerpt::Excerpt;
+use crate::gate::excerpt::{CutText, Excerpt};
 use crate::gate::finding::Finding;
 use crate::gate::verdict::Report;
 use crate::policy::Severity;
 use crate::report::summary::{Block, Summary};
 use crate::report::terminal::{BOLD, GREEN, GUTTER, paint, safe, severity_style};
 use crate::report::wording;
-use crate::text::words;
+use crate::text::{sort, words};
 
 /// How many blocks are shown in full, and how many more on a line each.
 const CHANGE_ROOM: (usize, usize) = (2, 5);
@@ -64,9 +63,9 @@ fn pick_brief<'a, 'b>(shown: &[Block<'_>], rest: &'a [Block<'b>], most: usize) -
     let mut seen: HashSet<_> = shown.iter().map(|block| block.worst().rule.name).collect();
     let mut order: Vec<_> = (0..rest.len()).collect();
     let is_first: Vec<_> = rest.iter().map(|block| seen.insert(block.worst().rule.name)).collect();
-    order.sort_by_key(|&index| !is_first[index]);
+    sort::by_key(&mut order, |&index| !is_first[index]);
     order.truncate(most);
-    order.sort_unstable();
+    sort::by(&mut order, usize::cmp);
     order.into_iter().map(|index| &rest[index]).collect()
 }
 

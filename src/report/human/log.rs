@@ -1,8 +1,9 @@
 //! `log`: the commits that changed a chain, their trend, and the episodes of overflow.
 
 use std::cmp::Reverse;
-use std::collections::BTreeMap;
 use std::io::{self, Write};
+
+use foldhash::HashMap;
 
 use super::balance;
 use crate::commands::log::{Episode, FileChange, History, Log, Point};
@@ -11,6 +12,7 @@ use crate::report::terminal::{
     BOLD, CYAN, Cell, DIM, GREEN, PLAIN, RED, YELLOW, left, paint, right, safe, spanning, table,
 };
 use crate::report::wording;
+use crate::text::sort;
 use crate::text::words::{self, number, signed};
 
 const MOST_COMMITS: usize = 20;
@@ -87,21 +89,28 @@ fn row(point: &Point) -> Vec<Cell> {
     ]
 }
 
+#[derive(Default)]
+struct Growth {
+    bytes: i64,
+    commits: usize,
+}
+
 /// Who grew the one chain that was followed.
 fn authors(out: &mut dyn Write, points: &[Point], all: bool) -> io::Result<()> {
-    let mut totals = BTreeMap::<&str, (i64, usize)>::new();
+    let mut totals = HashMap::<&str, Growth>::default();
     for (point, delta) in points.iter().filter_map(|point| Some((point, point.size_delta()?))) {
-        let (bytes, commits) = totals.entry(&point.commit.author).or_default();
-        (*bytes, *commits) = (*bytes + delta, *commits + 1);
+        let growth = totals.entry(&point.commit.author).or_default();
+        growth.bytes += delta;
+        growth.commits += 1;
     }
     if totals.len() < 2 {
         return Ok(());
     }
     let mut totals: Vec<_> = totals.into_iter().collect();
-    totals.sort_by_key(|&(_, (bytes, _))| Reverse(bytes));
+    sort::by_key(&mut totals, |(author, growth)| (Reverse(growth.bytes), *author));
     let hidden = if all { 0 } else { totals.len().saturating_sub(MOST_AUTHORS) };
     writeln!(out, "\n{}", paint(BOLD, "Growth by author"))?;
-    let rows = totals[..totals.len() - hidden].iter().map(|&(author, (bytes, commits))| {
+    let rows = totals[..totals.len() - hidden].iter().map(|&(author, Growth { bytes, commits })| {
         vec![right(PLAIN, signed(bytes)), left(PLAIN, author), left(DIM, words::count(commits, "commit"))]
     });
     table(out, "  ", &rows.collect::<Vec<_>>())?;

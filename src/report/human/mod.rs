@@ -7,6 +7,7 @@ pub mod findings;
 mod import_tree;
 pub mod log;
 pub mod lost;
+pub mod rules;
 pub mod scan;
 pub mod show;
 

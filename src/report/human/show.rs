@@ -8,6 +8,7 @@ use crate::commands::show::{Section, Shown};
 use crate::gate::verdict::Remarks;
 use crate::load::{Chain, Status, Uncharged};
 use crate::report::terminal::{BOLD, Cell, DIM, PLAIN, RED, YELLOW, left, paint, right, safe, spanning, table};
+use crate::text::sort;
 use crate::text::words::{self, number};
 
 const BAR_WIDTH: usize = 40;
@@ -16,7 +17,7 @@ const MOST_LOST_SECTIONS: usize = 8;
 const MOST_MOVED_FILES: usize = 5;
 const MOST_SKILLS: usize = 10;
 
-pub fn show(out: &mut dyn Write, shown: &[&Shown], all: bool) -> io::Result<()> {
+pub fn show(out: &mut dyn Write, shown: &[Shown], all: bool) -> io::Result<()> {
     for (index, one) in shown.iter().enumerate() {
         write!(out, "{}", if index > 0 { "\n" } else { "" })?;
         one_harness(out, one, all)?;
@@ -37,7 +38,7 @@ fn one_harness(out: &mut dyn Write, shown: &Shown, all: bool) -> io::Result<()> 
         section(out, &behind, moved(shown, all))?;
         let mut sections = shown.sections();
         if !all {
-            sections.sort_by_key(|section| Reverse(section.bytes));
+            sort::by_key(&mut sections, |section| Reverse(section.bytes));
             sections.truncate(MOST_LARGEST_SECTIONS);
         }
         let title = if all { "Sections, in the order they are read" } else { "Largest sections" };
@@ -111,7 +112,7 @@ fn files(chain: &Chain, remarks: &Remarks, all: bool) -> Vec<Vec<Cell>> {
 
 fn moved(shown: &Shown, all: bool) -> Vec<Vec<Cell>> {
     let mut files: Vec<_> = shown.moved.iter().collect();
-    files.sort_by_key(|&(_, bytes)| Reverse(bytes));
+    sort::by_key(&mut files, |&(_, bytes)| Reverse(bytes));
     let hidden = if all { 0 } else { files.len().saturating_sub(MOST_MOVED_FILES) };
     files.truncate(files.len() - hidden);
     let mut rows: Vec<_> =

@@ -1,11 +1,12 @@
 //! Chains, alone and before and after a change.
 
 use std::collections::BTreeMap;
+use std::io::{self, Write};
 
 use serde::{Serialize, Serializer};
 
-use super::Each;
 use super::finding::FindingJson;
+use super::{Each, object};
 use crate::commands::show::{Section, Shown};
 use crate::gate::change::Diff;
 use crate::gate::compare::{FilePair, Pair};
@@ -51,6 +52,10 @@ impl<'a> ShowJson<'a> {
             notes: &shown.notes,
         }
     }
+}
+
+pub fn show(out: &mut dyn Write, shown: &Shown) -> io::Result<()> {
+    object(out, &ShowJson::of(shown))
 }
 
 #[derive(Serialize)]

@@ -1,6 +1,7 @@
 //! The JSON documents, as types.
 
 mod chains;
+mod explain;
 mod finding;
 mod history;
 mod inventory;
@@ -10,7 +11,8 @@ use std::io::{self, Write};
 
 use serde::{Serialize, Serializer};
 
-pub use self::chains::{DiffJson, ShowJson};
+pub use self::chains::{DiffJson, show};
+pub use self::explain::explain;
 pub use self::history::log;
 pub use self::inventory::{lost, scan};
 pub use self::verdict::{report, rules};

@@ -87,7 +87,7 @@ pub fn diff(out: &mut dyn Write, diff: &Diff, all: bool, with_patch: bool) -> io
     writeln!(out, "## codex-budget: {}", words::count(pairs.len(), "affected scope"))?;
     table(out, pairs, all)?;
     if with_patch {
-        for (pair, lines) in patch::distinct(pairs).map_err(|unknown| io::Error::other(unknown.to_string()))? {
+        for (pair, lines) in patch::distinct(pairs)? {
             // No line of a patch starts with a backtick, but one of context may be indented by a space.
             let longest = lines.iter().flat_map(|line| line.split(|c| c != '`')).map(str::len).max().unwrap_or(0);
             let fence = "`".repeat(longest.max(2) + 1);

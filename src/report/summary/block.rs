@@ -1,8 +1,9 @@
 //! One cause, and all that followed from it.
 
 use std::cmp::Reverse;
-use std::collections::HashSet;
 use std::hash::Hash;
+
+use foldhash::HashSet;
 
 use super::trims;
 use crate::gate::description::{Cause, CauseKind, Detail, Effect, Plural};
@@ -10,7 +11,7 @@ use crate::gate::excerpt::CutText;
 use crate::gate::finding::Finding;
 use crate::gate::waivers::Waiver;
 use crate::report::wording::{self, Length, Line};
-use crate::text::{Place, RepoPath, words};
+use crate::text::{Place, RepoPath, sort, words};
 
 pub struct Block<'a> {
     /// The worst first. All have one rule, severity, harness and ref.
@@ -54,7 +55,7 @@ fn effect(finding: &Finding) -> Option<&Effect> {
 
 /// Each once, in order.
 pub(super) fn waivers<'a>(findings: impl IntoIterator<Item = &'a Finding>) -> Vec<&'a Waiver> {
-    let mut seen = HashSet::new();
+    let mut seen = HashSet::default();
     let waivers = findings.into_iter().filter_map(|finding| finding.waiver.as_ref());
     waivers.filter(|waiver| seen.insert((&waiver.path, &waiver.reason))).collect()
 }
@@ -74,10 +75,12 @@ impl<'a> Block<'a> {
         if let (Some(plural), [_, _, ..]) = (&findings[0].description.plural, &findings[..]) {
             return Self::of_many_files(findings, plural);
         }
-        findings.sort_by_key(|finding| Reverse(effect(finding).map(|effect| (effect.added[0].1, effect.lost_before))));
+        sort::by_key(&mut findings, |finding| {
+            Reverse(effect(finding).map(|effect| (effect.added[0].1, effect.lost_before)))
+        });
         let is_shared = findings.len() > 1;
         let has_grown = findings[0].description.details.iter().any(|detail| matches!(detail, Detail::LossGrew { .. }));
-        let mut block = Self::led_by_cause(findings, Length::Short, |detail| match detail {
+        let mut block = Self::led_by_cause(findings, Length::Short, &|detail| match detail {
             // The bulk of an old loss is not what the change did.
             Detail::Lost { .. } => !has_grown,
             Detail::ClearsAll { .. } => !is_shared && !is_only_cause,
@@ -101,7 +104,7 @@ impl<'a> Block<'a> {
     }
 
     pub(super) fn in_full(finding: &'a Finding) -> Self {
-        Self::led_by_cause(vec![finding], Length::Full, |_| true).name_waivers()
+        Self::led_by_cause(vec![finding], Length::Full, &|_| true).name_waivers()
     }
 
     /// The first finding in its own words.
@@ -120,7 +123,7 @@ impl<'a> Block<'a> {
     }
 
     /// The message begins with the edit that is to blame, if there is one. Of the details, the `wanted` follow.
-    fn led_by_cause(findings: Vec<&'a Finding>, length: Length, wanted: impl Fn(&Detail) -> bool) -> Self {
+    fn led_by_cause(findings: Vec<&'a Finding>, length: Length, wanted: &dyn Fn(&Detail) -> bool) -> Self {
         let mut block = Self::plain(findings);
         let (worst, blamed) = (block.worst(), blame(block.worst()));
         let other_causes = || worst.causes().iter().filter(|&cause| blamed.is_none_or(|(_, lead)| lead != cause));
@@ -161,7 +164,7 @@ impl<'a> Block<'a> {
     /// Adds the directories and the causes of every finding to the details of the worst.
     fn speak_for_all(&mut self, is_only_cause: bool) {
         let mut added: Vec<_> = self.effects().flat_map(|effect| &effect.added).collect();
-        added.sort_by_key(|(_, bytes)| Reverse(*bytes));
+        sort::by_key(&mut added, |(_, bytes)| Reverse(*bytes));
         self.details.insert(0, ("worst", added[0].0.spoken()));
         self.details.push(("also in", wording::list_directories(added[1..].iter().map(|(dir, _)| dir), Length::Short)));
 

@@ -4,7 +4,7 @@ mod block;
 mod recovery;
 mod trims;
 
-use std::collections::HashMap;
+use foldhash::HashMap;
 
 pub use self::block::Block;
 pub use self::trims::shared_help;
@@ -21,7 +21,7 @@ pub struct Summary<'a> {
 impl<'a> Summary<'a> {
     /// One block for each cause, with long lists cut short.
     pub fn by_cause(report: &'a Report) -> Self {
-        let (mut groups, mut positions) = (Vec::<Vec<&Finding>>::new(), HashMap::new());
+        let (mut groups, mut positions) = (Vec::<Vec<&Finding>>::new(), HashMap::default());
         for finding in &report.findings {
             let position =
                 block::key(finding).map_or(groups.len(), |key| *positions.entry(key).or_insert(groups.len()));

@@ -1,23 +1,22 @@
 //! Says how much less is lost after a change.
 
 use std::cmp::Reverse;
-use std::collections::{BTreeMap, BTreeSet};
 
 use crate::gate::compare::Pair;
 use crate::load::Chain;
 use crate::report::wording;
-use crate::text::words;
+use crate::text::{sort, words};
 
 /// A sentence for each harness that loses less somewhere.
 pub fn notes(pairs: &[Pair]) -> Vec<String> {
-    let mut by_harness = BTreeMap::<_, BTreeMap<_, _>>::new();
     // A chain that is gone or stopped loading loses nothing, but has recovered nothing either.
     let working = pairs.iter().filter(|pair| pair.after.as_ref().is_some_and(|after| after.problem.is_none()));
-    for pair in working.filter(|pair| pair.lost_delta() < 0 && pair.latest().charged_bytes() > 0) {
-        let harness = pair.latest().harness;
-        by_harness.entry((!harness.is_default(), harness.title)).or_default().insert(&pair.cwd, pair);
-    }
-    by_harness.into_values().filter_map(|pairs| note(&pairs.into_values().collect::<Vec<_>>())).collect()
+    // A push has a directory once for each ref, and the last one counts.
+    let mut better: Vec<_> =
+        working.filter(|pair| pair.lost_delta() < 0 && pair.latest().charged_bytes() > 0).rev().collect();
+    sort::by_key(&mut better, |&pair| (!pair.latest().harness.is_default(), pair.latest().harness.title, &pair.cwd));
+    better.dedup_by_key(|&mut pair| (pair.latest().harness.title, &pair.cwd));
+    better.chunk_by(|a, b| a.latest().harness == b.latest().harness).filter_map(note).collect()
 }
 
 /// Less loss is not more text: what was cut may have been deleted, or have moved. So this never says "recovered".
@@ -26,7 +25,8 @@ fn note(pairs: &[&Pair]) -> Option<String> {
     let bound = if pairs.iter().all(|pair| pair.lost_delta() == best.lost_delta()) { "" } else { "up to " };
     let place = wording::in_each(&best.cwd, pairs.len());
     let (bytes, title) = (words::bytes(best.lost_delta().unsigned_abs()), best.latest().harness.title);
-    let sources: BTreeSet<_> = pairs.iter().flat_map(|pair| pair.files_with_moved_text()).collect();
+    let mut sources: Vec<_> = pairs.iter().flat_map(|pair| pair.files_with_moved_text()).collect();
+    sort::unique(&mut sources);
     let mut note = match sources.is_empty() {
         true => "after this change, ".to_owned(),
         false => format!(

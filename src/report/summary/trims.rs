@@ -1,10 +1,12 @@
 //! The least remedy that clears several findings at once.
 
 use std::cmp::Reverse;
-use std::collections::BTreeMap;
+
+use foldhash::HashMap;
 
 use crate::gate::description::{Help, Trim};
 use crate::gate::finding::Finding;
+use crate::text::sort;
 
 /// The first finding's help, less what does not serve all, and with trims that do.
 pub fn shared_help(findings: &[&Finding]) -> Vec<Help> {
@@ -32,13 +34,13 @@ fn singles<'a>(findings: &[&'a Finding]) -> Vec<Help> {
         Some(Trim { bytes, ..first.clone() })
     };
     let mut singles: Vec<_> = alone(findings[0]).filter_map(enough).collect();
-    singles.sort_by_key(|trim| trim.bytes);
+    sort::by_key(&mut singles, |trim| trim.bytes);
     singles.into_iter().map(|trim| Help::Trim(vec![trim])).collect()
 }
 
 /// The first trims that each finding offers, all together, the largest first.
 fn spread(findings: &[&Finding]) -> Help {
-    let mut by_file = BTreeMap::new();
+    let mut by_file = HashMap::default();
     for finding in findings {
         let first = finding.description.help.iter().find(|help| matches!(help, Help::Trim(_)));
         let Some(Help::Trim(trims)) = first else { continue };
@@ -48,6 +50,6 @@ fn spread(findings: &[&Finding]) -> Help {
         }
     }
     let mut trims: Vec<_> = by_file.into_values().collect();
-    trims.sort_by_key(|trim| Reverse(trim.bytes));
+    sort::by_key(&mut trims, |trim| (Reverse(trim.bytes), trim.path.clone()));
     Help::Trim(trims)
 }

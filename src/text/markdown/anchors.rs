@@ -5,6 +5,7 @@ use std::collections::HashMap;
 use unicode_properties::{GeneralCategory, GeneralCategoryGroup, UnicodeGeneralCategory};
 
 use super::outline::Heading;
+use crate::text::sort;
 
 pub struct Anchor {
     /// In lower case.
@@ -25,7 +26,7 @@ impl Anchors {
         let mut anchors = written;
         let named = heading_anchors(headings).into_iter().zip(headings);
         anchors.extend(named.map(|(name, heading)| Anchor { name, offset: heading.offset }));
-        anchors.sort_by(|a, b| (&a.name, a.offset).cmp(&(&b.name, b.offset)));
+        sort::by(&mut anchors, |a, b| (&a.name, a.offset).cmp(&(&b.name, b.offset)));
         Self { anchors }
     }
 

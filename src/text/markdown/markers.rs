@@ -3,6 +3,7 @@
 use std::ops::Range;
 
 use super::Structure;
+use crate::text::sort;
 
 /// Comments that begin with these words are remarks or speak to a linter, so two of them enclose nothing.
 const UNPAIRED: [&str; 7] = ["prettier", "markdownlint", "cspell", "vale", "textlint", "todo", "fixme"];
@@ -43,7 +44,7 @@ fn between_twins(text: &str, mut comments: Vec<Comment>) -> Vec<Range<usize>> {
         let is_one_word = Comment::inner(text, &comment.range).split_whitespace().count() == 1;
         is_one_word && comment.name.first().is_some_and(|first| !UNPAIRED.contains(&first.as_str()))
     });
-    comments.sort_by(|a, b| a.name.cmp(&b.name));
+    sort::by(&mut comments, |a, b| a.name.cmp(&b.name));
     let alike = comments.chunk_by(|a, b| a.name == b.name);
     alike.filter(|alike| alike.len() == 2).map(|twins| twins[0].range.start..twins[1].range.end).collect()
 }

@@ -10,6 +10,7 @@ use super::html::{self, Piece};
 use super::links::{Definition, Link, Reference, written_after};
 use super::outline::{Outline, OutlineReader};
 use super::parser_input::{MOST_PARSED_BYTES, ParserInput};
+use crate::text::sort;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum BlockKind {
@@ -220,8 +221,8 @@ impl<'a> Reader<'a> {
 
     fn finish(self, outline: Outline) -> Structure {
         let (mut found, mut state) = (self.found, self.state);
-        found.links.sort_by_key(|link| link.written.start);
-        state.definitions.sort_by_key(|(_, range)| range.start);
+        sort::by_key(&mut found.links, |link| link.written.start);
+        sort::by_key(&mut state.definitions, |(_, range)| range.start);
         let mut first_definitions = HashMap::new();
         for (label, range) in state.definitions {
             found.definitions.push(Definition { range, label: label.clone() });

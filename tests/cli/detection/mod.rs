@@ -25,6 +25,8 @@ fn each_sign_is_found_in_every_state_of_the_index_in_a_tree_and_on_the_disk() {
         (".claude/settings.json", json!(["codex"])),
         (".cursor/mcp.json", json!(["codex"])),
         ("docs/claude.md", json!(["codex"])),
+        ("docs/NOT-CLAUDE.md", json!(["codex"])),
+        ("docs/CLAUDE.md/page", json!(["codex"])),
         (".ruler/CLAUDE.md", json!(["codex"])),
         ("skills/ship/CLAUDE.md", json!(["codex"])),
     ] {
@@ -33,6 +35,8 @@ fn each_sign_is_found_in_every_state_of_the_index_in_a_tree_and_on_the_disk() {
         for flags in ["", "--rev HEAD", "--worktree"] {
             assert_eq!(agents(repo.commit(), flags), expected, "{path} {flags}");
         }
+        repo.git("read-tree --empty");
+        assert_eq!(agents(repo.stage(), ""), expected, "{path}, with no cache tree");
         repo.git("sparse-checkout set --sparse-index z");
         assert_eq!(agents(&repo, ""), expected, "{path}, in a collapsed directory");
     }

@@ -46,7 +46,7 @@ fn check(input: &SnapshotInput<'_>) -> Vec<Violation> {
     }
     let judged = dirs.iter().filter(|dir| scopes::is_judged(view, dir, input.policy));
     let groups = group(judged.filter_map(|dir| merge(view, dir, &spellings)), |merged| Some(merged.joined.clone()));
-    let violations = groups.values().filter_map(|members| {
+    let violations = groups.iter().filter_map(|members| {
         let Merged { cwd, joined, lost_bytes } = members.iter().min_by_key(|merged| Reverse(merged.lost_bytes))?;
         let (title, lost) = (input.title(), words::bytes(*lost_bytes));
         let message = format!("on macOS and Windows, {joined} joins the chain of {cwd}, and {title} loses {lost}");
@@ -79,7 +79,7 @@ fn ambiguous_dirs<'a>(snapshot: &Snapshot, dirs: impl Iterator<Item = &'a RepoPa
         if names().all(|name| name.iter().all(|byte| byte.is_ascii() && !byte.is_ascii_uppercase())) {
             continue;
         }
-        for alike in group(names(), |name| Some(fold(name))).into_values().filter(|alike| alike.len() > 1) {
+        for alike in group(names(), |name| Some(fold(name))).into_iter().filter(|alike| alike.len() > 1) {
             let alike: Vec<_> = alike.into_iter().map(|name| parent.join(name)).collect();
             if alike.iter().any(|dir| on_paths.contains(dir)) {
                 found.extend(alike);

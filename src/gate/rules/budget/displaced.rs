@@ -22,8 +22,8 @@ fn check(input: &ChangeInput<'_>) -> Vec<Violation> {
     let level = input.pairs.iter().filter(|pair| pair.latest().lost_bytes() > 0 && pair.lost_delta() <= 0);
     let files = level.flat_map(|pair| displaced(pair).unwrap_or_default().into_iter().map(move |lines| (pair, lines)));
     let groups = group(files, |(_, (file, offset, lines))| Some((file.path.clone(), *offset, *lines)));
-    let fixer = Fixer::new(input, &RULE, Severity::Error);
-    let violations = groups.values().map(|members| {
+    let fixer = Fixer::new(input, &RULE);
+    let violations = groups.iter().map(|members| {
         let (pair, (after, offset, lines)) = members[0];
         let (count, title) = (words::count(lines, "line"), input.after.title());
         let message = format!("{count} of {} that {title} loaded would now be lost", after.path);

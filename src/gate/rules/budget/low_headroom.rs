@@ -1,8 +1,9 @@
+use crate::gate::compare::Pair;
 use crate::gate::description::Shrink;
 use crate::gate::rule::{ChangeInput, Check, Fixer, Giver, Rule, Severity, Topic, Violation, group};
 use crate::load::{Chain, ChainFile};
 use crate::policy::Measure;
-use crate::text::words;
+use crate::text::{sort, words};
 
 pub const RULE: Rule = Rule {
     name: "low-headroom",
@@ -23,12 +24,13 @@ fn check(input: &ChangeInput<'_>) -> Vec<Violation> {
         let took_some = pair.before.as_ref().is_none_or(|before| after.headroom_bytes() < before.headroom_bytes());
         after.lost_bytes() == 0 && after.headroom_bytes().is_some_and(|left| left < wanted(after)) && took_some
     });
-    let groups = group(tighter, |pair| {
+    let tipping_paths = |pair: &&Pair| {
         tipping_file(pair.latest(), wanted(pair.latest())).map(|file| (file.path.clone(), file.document.path.clone()))
-    });
-    let fixer = Fixer::new(input, &RULE, Severity::Error);
-    let violations = groups.into_iter().filter_map(|((path, real_path), mut pairs)| {
-        pairs.sort_by_key(|pair| pair.latest().tightness());
+    };
+    let fixer = Fixer::new(input, &RULE);
+    let violations = group(tighter, tipping_paths).into_iter().filter_map(|mut pairs| {
+        let (path, real_path) = tipping_paths(&pairs[0])?;
+        sort::by_key(&mut pairs, |pair| pair.latest().tightness());
         let (tightest, edit) = (pairs[0].latest(), input.edits.largest_growth(pairs[0]));
         let (left, limit) = (tightest.headroom_bytes()?, words::number(tightest.max_bytes()?));
         let amount = if left == 0 { "no bytes".to_owned() } else { format!("only {}", words::bytes(left)) };
@@ -43,8 +45,10 @@ fn check(input: &ChangeInput<'_>) -> Vec<Violation> {
             violation = violation.shared_by(pairs.iter().map(|pair| pair.cwd.clone()));
         }
         let fix = match input.parents {
-            Some(_) => fixer
-                .just_enough(Measure::Bytes, pairs.iter().map(|pair| (Giver::for_change(pair), short(pair.latest())))),
+            Some(_) => {
+                let mut needs = pairs.iter().map(|pair| (Giver::for_change(pair), short(pair.latest())));
+                fixer.just_enough(Severity::Error, Measure::Bytes, &mut needs)
+            }
             None => {
                 let most = pairs.iter().map(|pair| wanted(pair.latest())).max()?;
                 fixer.until_it_fits(pairs.iter().map(|pair| &pair.cwd), most)

@@ -15,7 +15,7 @@ pub const RULE: Rule = Rule {
 
 fn check(input: &SnapshotInput<'_>) -> Vec<Violation> {
     let groups = group(input.chains, |chain| Some((chain.refusal()?.place.to_string(), &chain.refusal()?.reason)));
-    let violations = groups.values().filter_map(|chains| {
+    let violations = groups.iter().filter_map(|chains| {
         let Refusal { place, reason, is_personal } = chains[0].refusal()?;
         let message = format!("{} would refuse to start because of {}: {reason}", input.title(), place.path);
         let violation = Violation::new(&place.path, &chains[0].cwd, message).line(place.line).identity(reason);

@@ -1,5 +1,4 @@
-use crate::gate::compare::Baseline;
-use crate::gate::compare::Pair;
+use crate::gate::compare::{Baseline, Pair};
 use crate::gate::description::{Help, Need};
 use crate::gate::rule::{ChangeInput, Check, Rule, Severity, SnapshotInput, Topic, Violation, group};
 use crate::load::{Assumptions, Chain, Origin, Setting, Trust, View};
@@ -43,7 +42,7 @@ fn raised(input: &ChangeInput<'_>) -> Vec<Violation> {
         let lost_in = |(side, view): &(&Baseline, View)| view.chain(&side.dir_for(&pair.cwd)).lost_bytes();
         (!parents.allows(without.lost_bytes(), lost_in)).then_some((place, without, pair.latest().lost_bytes() == 0))
     });
-    violations(worse)
+    violations(worse.collect())
 }
 
 fn dependent(input: &SnapshotInput<'_>) -> Vec<Violation> {
@@ -59,13 +58,13 @@ fn dependent(input: &SnapshotInput<'_>) -> Vec<Violation> {
             .find_map(|origin| if let Origin::Project(place) = origin { Some(place) } else { None })?;
         Some((place, distrusted.chain(&chain.cwd), true)).filter(|(_, without, _)| without.lost_bytes() > 0)
     });
-    violations(dependent)
+    violations(dependent.collect())
 }
 
 /// Each of `chains` is the config, the chain without trust, and whether it fits with trust.
-fn violations<'a>(chains: impl Iterator<Item = (&'a Place, Chain, bool)>) -> Vec<Violation> {
+fn violations(chains: Vec<(&Place, Chain, bool)>) -> Vec<Violation> {
     let groups = group(chains, |(place, ..)| Some(place.path.clone()));
-    let violations = groups.values().filter_map(|members| {
+    let violations = groups.iter().filter_map(|members| {
         let (place, worst, fits) = members.iter().min_by_key(|(_, chain, _)| chain.tightness())?;
         let (cwd, lost) = (worst.cwd.spoken(), words::bytes(worst.lost_bytes()));
         let verb = if *fits { "fits" } else { "gains room" };

@@ -17,14 +17,14 @@ pub const RULE: Rule = Rule {
 };
 
 fn check(input: &SnapshotInput<'_>) -> Vec<Violation> {
-    let groups = group(input.chains, fault);
-    let violations = groups.into_iter().map(|((path, line, reason, is_link), chains)| {
+    let violations = group(input.chains, fault).into_iter().filter_map(|chains| {
+        let (path, line, reason, is_link) = fault(&chains[0])?;
         let message = format!("{} would drop every instruction file: {reason}", input.title());
         let violation = Violation::new(&path, &chains[0].cwd, message).line(line).shared_by(directories(&chains));
-        match is_link {
+        Some(match is_link {
             true => violation.by_hand(Need::Intent, "point the link at a file").help(Help::delete(&path)),
             false => violation.by_hand(Need::Intent, "shorten the name, or remove it"),
-        }
+        })
     });
     violations.collect()
 }

@@ -1,3 +1,6 @@
+use std::collections::HashSet;
+
+use super::literal_pattern;
 use crate::gate::compare::Pair;
 use crate::gate::description::{Help, Need};
 use crate::gate::rule::{ChangeInput, Check, Rule, Severity, Topic, Violation, directories, group};
@@ -22,21 +25,21 @@ pub const RULE: Rule = Rule {
 
 fn check(input: &ChangeInput<'_>) -> Vec<Violation> {
     let chains = input.pairs.iter().map(|pair| pair.latest());
-    let groups = group(chains, |chain| chain.unknown().map(ToString::to_string));
-    let mut violations = Vec::new();
-    for chains in groups.values() {
+    let (mut violations, mut reported) = (Vec::new(), HashSet::new());
+    for chains in group(chains, |chain| chain.unknown().map(ToString::to_string)) {
         let Some(unknown) = chains[0].unknown() else { continue };
+        reported.insert(unknown.to_string());
         let message = format!("cannot tell what {} loads: {unknown}", input.after.title());
-        violations.push(violation(input, unknown, message, directories(chains).collect()));
+        violations.push(violation(input, unknown, message, directories(&chains).collect()));
     }
     // A baseline that is unknown for good only excuses loss. One that can be fetched must be.
     let losing = input.pairs.iter().filter(|pair| pair.latest().lost_bytes() > 0);
-    for pairs in group(losing, |pair| absent_baseline(pair).map(ToString::to_string)).values() {
+    for pairs in group(losing, |pair| absent_baseline(pair).map(ToString::to_string)) {
         let Some(unknown) = absent_baseline(pairs[0]) else { continue };
         let message = format!("cannot tell whether the loss is new: in the baseline, {unknown}");
         violations.push(violation(input, unknown, message, pairs.iter().map(|pair| pair.cwd.clone()).collect()));
     }
-    for gap in input.gaps.iter().filter(|gap| !groups.contains_key(&gap.to_string())) {
+    for gap in input.gaps.iter().filter(|gap| !reported.contains(&gap.to_string())) {
         let message = format!("cannot tell whether more directories are affected: {gap}");
         let mut violation = violation(input, gap, message, Vec::new());
         let is_leaf = input.after.view.snapshot.kind(&gap.path).is_some_and(|kind| kind != Kind::Dir);
@@ -76,10 +79,6 @@ fn accept(input: &ChangeInput<'_>, top: &RepoPath) -> Help {
         _ => "off",
     };
     Help::set_severity(RULE.name, level).aside("such chains then pass unjudged")
-}
-
-fn literal_pattern(path: &RepoPath) -> String {
-    path.to_string().chars().flat_map(|c| r"\*?[".contains(c).then_some('\\').into_iter().chain([c])).collect()
 }
 
 fn mend(input: &ChangeInput<'_>, Unknown { path, why }: &Unknown) -> Help {

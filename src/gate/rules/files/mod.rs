@@ -12,3 +12,10 @@ pub mod shadowed;
 mod unloading;
 pub mod unsent_file;
 pub mod wrong_case;
+
+use crate::text::RepoPath;
+
+/// The pattern, in git's syntax, in which each character of `path` stands for itself.
+fn literal_pattern(path: &RepoPath) -> String {
+    path.to_string().chars().flat_map(|c| r"\*?[".contains(c).then_some('\\').into_iter().chain([c])).collect()
+}

@@ -1,5 +1,6 @@
 use std::rc::Rc;
 
+use super::literal_pattern;
 use crate::gate::description::{Help, Need};
 use crate::gate::rule::{Check, Rule, Severity, SnapshotInput, Topic, Violation};
 use crate::load::View;
@@ -97,7 +98,6 @@ fn uncovers(view: &View, dir: &RepoPath, path: &RepoPath, ignore_file: &RepoPath
 
 /// The line of `ignore_file` that takes `path` back.
 fn exception(path: &RepoPath, ignore_file: &RepoPath) -> String {
-    let relative = RepoPath::new(&path.bytes()[ignore_file.bytes().len() - ignore_file.name().len()..]).to_string();
-    let escaped = relative.chars().flat_map(|it| r"\*?[".contains(it).then_some('\\').into_iter().chain([it]));
-    format!("!/{}", escaped.collect::<String>())
+    let relative = RepoPath::new(&path.bytes()[ignore_file.bytes().len() - ignore_file.name().len()..]);
+    format!("!/{}", literal_pattern(&relative))
 }

@@ -1,9 +1,6 @@
-use std::collections::BTreeSet;
-
 use super::violation_at;
 use crate::gate::description::{Help, Need};
-use crate::gate::rule::{Check, Rule, Severity, SnapshotInput, Topic, Violation};
-use crate::gate::rule::{distinct, group};
+use crate::gate::rule::{Check, Rule, Severity, SnapshotInput, Topic, Violation, distinct, group, sorted_distinct};
 use crate::load::claude_code::{self, CLAUDE_NAME};
 use crate::load::flaws::{Outside, SkippedImport};
 use crate::text::{RepoPath, words};
@@ -26,8 +23,8 @@ fn check(input: &SnapshotInput<'_>) -> Vec<Violation> {
     let is_likely = |dir: &RepoPath| input.view.is_scope(dir) && !input.view.candidates(dir).is_empty();
     let skipped = input.flaws(|flaws| &flaws.imports_needing_approval).filter(|(dir, _)| is_likely(dir));
     let by_file = group(skipped, |(_, skipped)| Some(skipped.importer.clone()));
-    let violations = by_file.values().map(|all| {
-        let written: BTreeSet<_> = all.iter().map(|(_, skipped)| skipped.import.path.clone()).collect();
+    let violations = by_file.iter().map(|all| {
+        let written = sorted_distinct(all.iter().map(|(_, skipped)| skipped.import.path.clone()).collect());
         let mut violation = violation(input, all[0].1, all[0].0);
         if written.len() > 1 {
             let quoted = written.iter().map(|path| words::quoted(path));

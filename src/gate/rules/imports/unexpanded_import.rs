@@ -5,7 +5,7 @@ use crate::gate::rule::{Check, Choice, Rule, Severity, SnapshotInput, Topic, Vio
 use crate::load::{self, View};
 use crate::repo::snapshot::{File, MAX_PATH_BYTES};
 use crate::text::markdown::linked_paths;
-use crate::text::words;
+use crate::text::{sort, words};
 
 pub const RULE: Rule = Rule {
     name: "unexpanded-import",
@@ -67,7 +67,7 @@ fn imports(view: &View, choice: &Choice<'_>, text: &[u8]) -> Option<Violation> {
         let linked: Vec<_> = linked_paths(&choice.document.path, text).collect();
         found.retain(|(_, imported)| !linked.contains(imported));
     }
-    found.sort_by_key(|(import, _)| import.range.start);
+    sort::by_key(&mut found, |(import, _)| import.range.start);
     let first = found.first()?.0.range.start;
     let targets = words::list(distinct(found.iter().map(|(_, target)| target)), "or", 3);
     let message =

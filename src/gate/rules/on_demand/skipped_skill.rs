@@ -1,11 +1,11 @@
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::{BTreeSet, HashMap, HashSet};
 
 use crate::gate::description::{Help, Need};
 use crate::gate::rule::{ChangeInput, Check, Rule, Severity, Topic, Violation};
 use crate::gate::scopes::{self, SKILL_FILE};
 use crate::load::{SkillMistake, View};
 use crate::repo::snapshot::{Kind, Query};
-use crate::text::RepoPath;
+use crate::text::{RepoPath, sort};
 
 pub const RULE: Rule = Rule {
     name: "skipped-skill",
@@ -19,8 +19,6 @@ pub const RULE: Rule = Rule {
     check: Check::Change(check),
 };
 
-const SKILLS_AND_LINKS: Query<'static> = Query::LinksAnd { files: &["SKILL.md"], dirs: &[] };
-
 struct Skipped {
     dir: RepoPath,
     reason: String,
@@ -31,7 +29,10 @@ struct Skipped {
 fn check(input: &ChangeInput<'_>) -> Vec<Violation> {
     let (view, policy) = (input.after.view, input.after.policy);
     let mut dirs: BTreeSet<_> = match input.changes() {
-        None => view.snapshot.search(&RepoPath::root(), SKILLS_AND_LINKS).paths.iter().map(owner).collect(),
+        None => {
+            let found = view.snapshot.search(&RepoPath::root(), Query::LinksAnd(&[SKILL_FILE].iter().collect()));
+            found.paths.iter().map(owner).collect()
+        }
         Some(changes) => {
             let present = changes.paths.iter().filter(|change| change.after.is_some());
             let leads = present.filter(|change| change.after == Some(Kind::Link) || change.path.name() == SKILL_FILE);
@@ -44,7 +45,9 @@ fn check(input: &ChangeInput<'_>) -> Vec<Violation> {
     let before =
         input.map_parents(|side| (side, skipped(&side.view, now.values().map(|it| side.dir_for(&it.dir)).collect())));
     now.retain(|path, _| !before.had(|(side, skipped)| skipped.contains_key(&side.former_path(path))));
-    now.into_iter().map(|(path, skill)| violation(view, &path, skill)).collect()
+    let mut violations: Vec<_> = now.into_iter().map(|(path, skill)| violation(view, &path, skill)).collect();
+    sort::by(&mut violations, |a, b| a.subject.path.cmp(&b.subject.path));
+    violations
 }
 
 /// The directory whose agent would get a skill at `path`: `api` for `api/.agents/skills/x/SKILL.md`.
@@ -54,12 +57,12 @@ fn owner(path: &RepoPath) -> RepoPath {
 }
 
 /// The skills that a start in any of `dirs` passes over by mistake.
-fn skipped(view: &View, dirs: BTreeSet<RepoPath>) -> BTreeMap<RepoPath, Skipped> {
-    let mut found = BTreeMap::new();
+fn skipped(view: &View, dirs: BTreeSet<RepoPath>) -> HashMap<RepoPath, Skipped> {
+    let mut found = HashMap::new();
     for dir in dirs {
         let Ok(all) = view.loader.uncharged(&dir) else { continue };
         let skills = all.texts.iter().map(|text| &text.path).chain(all.skipped_skills.iter().map(|skill| &skill.path));
-        let skills: BTreeSet<_> = skills.collect();
+        let skills: HashSet<_> = skills.collect();
         // One inside another skill is most likely a template or an example.
         let is_inner = |path: &RepoPath| path.ancestors().skip(2).any(|above| skills.contains(&above.join(SKILL_FILE)));
         for skill in all.skipped_skills.iter().filter(|skill| !is_inner(&skill.path)) {

@@ -77,9 +77,9 @@ fn gains_hider(head: &Baseline, after: &View, path: &RepoPath) -> bool {
 }
 
 fn hidden(input: &SnapshotInput<'_>) -> Vec<Violation> {
-    let mut by_file = group(input.flaws(|flaws| &flaws.hidden_files), |(_, file)| Some(file.path.clone()));
-    by_file.retain(|path, _| !(input.policy.is_for_detected && has_copy(input.view, path)));
-    by_file.values().map(|cases| violation(input, cases)).collect()
+    let by_file = group(input.flaws(|flaws| &flaws.hidden_files), |(_, file)| Some(file.path.clone()));
+    let is_copied = |(_, file): (_, &HiddenFile)| input.policy.is_for_detected && has_copy(input.view, &file.path);
+    by_file.iter().filter(|cases| !is_copied(cases[0])).map(|cases| violation(input, cases)).collect()
 }
 
 fn violation(input: &SnapshotInput<'_>, cases: &[(&RepoPath, &HiddenFile)]) -> Violation {

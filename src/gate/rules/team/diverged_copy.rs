@@ -2,7 +2,6 @@ use std::collections::{BTreeSet, HashMap};
 
 use bstr::ByteSlice;
 
-use super::is_first_harness;
 use crate::gate::copies::{self, ORIGINAL};
 use crate::gate::description::{Help, Need};
 use crate::gate::rule::{ChangeInput, Check, Rule, Severity, Topic, Violation};
@@ -24,7 +23,7 @@ pub const RULE: Rule = Rule {
 };
 
 fn check(input: &ChangeInput<'_>) -> Vec<Violation> {
-    let (Some(head), true) = (input.head(), is_first_harness(input)) else { return Vec::new() };
+    let (Some(head), true) = (input.head(), input.is_first_harness()) else { return Vec::new() };
     let is_named =
         |path: &&RepoPath| copies::NAMES.iter().chain([&ORIGINAL]).any(|name| name.as_bytes() == path.name());
     let changed = head.changes().paths.iter().map(|change| &change.path).filter(is_named);

@@ -10,11 +10,6 @@ pub mod protected_section;
 use crate::gate::description::{Detail, Excuse};
 use crate::gate::rule::{Age, ChangeInput, Severity, Violation};
 
-/// What is the same for every harness is looked at in the turn of the first.
-fn is_first_harness(input: &ChangeInput<'_>) -> bool {
-    input.after.policy.harnesses.first() == Some(&input.after.view.harness)
-}
-
 /// As for `overflow`, a history that is all new to the remote may be pushed as it is.
 fn excuse_first_push(input: &ChangeInput<'_>, violation: Violation) -> Violation {
     let blocks = violation.max_severity == Severity::Error && violation.age == Age::New;

@@ -1,7 +1,7 @@
-use std::collections::{BTreeMap, BTreeSet, HashSet};
+use std::collections::{BTreeSet, HashMap, HashSet};
 use std::iter;
 
-use super::{excuse_first_push, is_first_harness};
+use super::excuse_first_push;
 use crate::gate::compare::Baseline;
 use crate::gate::copies;
 use crate::gate::description::{Help, Need};
@@ -27,7 +27,7 @@ pub const RULE: Rule = Rule {
 };
 
 fn check(input: &ChangeInput<'_>) -> Vec<Violation> {
-    if !is_first_harness(input) {
+    if !input.is_first_harness() {
         return Vec::new();
     }
     let (view, policy) = (input.after.view, input.after.policy);
@@ -49,7 +49,7 @@ fn check(input: &ChangeInput<'_>) -> Vec<Violation> {
     });
     let violations = orphans.into_iter().filter_map(|path| {
         let bytes = view.document(path).filter(|document| !document.is_blank())?.len;
-        let was_orphan = |(side, sources): &(&Baseline, BTreeMap<RepoPath, RepoPath>)| {
+        let was_orphan = |(side, sources): &(&Baseline, HashMap<RepoPath, RepoPath>)| {
             let former = side.former_path(path);
             side.view.document(&former).is_some() && !sources.contains_key(&former)
         };
@@ -105,7 +105,7 @@ fn find_sources(
     views: &[&View],
     policy: &Policy,
     moved: &BTreeSet<RepoPath>,
-) -> BTreeMap<RepoPath, RepoPath> {
+) -> HashMap<RepoPath, RepoPath> {
     let pointers = Pointers { snapshot, fix_dir: &policy.fix_dir };
     let names: NameSet = HARNESSES.iter().flat_map(|harness| harness.file_names).chain(copies::NAMES).collect();
     let is_source = |path: &RepoPath| {
@@ -118,7 +118,7 @@ fn find_sources(
         Vec::from_iter(named.iter().map(RepoPath::dir).chain(watched))
     });
     let mut dirs = beside.chain(elsewhere.flatten());
-    let (mut sources, mut seen) = (BTreeMap::new(), HashSet::new());
+    let (mut sources, mut seen) = (HashMap::new(), HashSet::new());
     while sources.len() < moved.len()
         && let Some(dir) = dirs.next()
     {

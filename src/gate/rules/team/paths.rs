@@ -7,8 +7,8 @@ use crate::text::RepoPath;
 pub fn each_file(
     snapshot: &Snapshot,
     top: &RepoPath,
-    enter: impl Fn(&RepoPath) -> bool,
-    mut visit: impl FnMut(RepoPath),
+    enter: &dyn Fn(&RepoPath) -> bool,
+    visit: &mut dyn FnMut(RepoPath),
 ) -> Vec<Unknown> {
     let mut gaps = Vec::new();
     for dir in snapshot.directories(top, |dir| enter(dir) && !snapshot.is_nested_repository(dir)) {

@@ -9,7 +9,7 @@ use bstr::ByteSlice;
 use tempfile::TempDir;
 
 use super::leftovers::{DRAFTS, fresh_folder};
-use crate::text::{Context, Error, RepoPath, Result, words};
+use crate::text::{Context, Error, RepoPath, Result, sort, words};
 
 /// The bytes that a file has on the disk, and those that it is to get. `None` stands for no file.
 pub struct Replacement {
@@ -82,7 +82,7 @@ impl<'a> Transaction<'a> {
     pub fn prepare(top: &Path, replacements: &'a [Replacement]) -> Result<Self> {
         let mut files: Vec<_> = replacements.iter().filter(|file| !file.is_done()).collect();
         // Text arrives in its new file before it leaves the old one, so not even SIGKILL can lose any.
-        files.sort_by_key(|file| Reverse(file.growth()));
+        sort::by_key(&mut files, |file| Reverse(file.growth()));
         // As close to the files as can be, since an agent's sandbox may allow writing only in part of the worktree.
         let holds_all = |dir: &&Path| dir.is_dir() && files.iter().all(|file| file.on_disk.starts_with(dir));
         let parent = files.first().and_then(|file| file.on_disk.ancestors().find(holds_all)).unwrap_or(top);

@@ -86,9 +86,11 @@ impl Unstaged {
         let entries = self.edits.iter().map(|(path, kind)| (path.clone(), kind.map(|kind| Entry { kind, id: None })));
         let links = self.edits.iter().filter(|(_, kind)| **kind == Some(Kind::Link));
         let (files, links) = (self.files.clone(), links.map(|(path, _)| path.clone()).collect::<HashSet<_>>());
-        Overlay::reading(Some(files.worktree.staged.clone()), entries, self.gaps.clone(), move |path, max_bytes| {
+        let read = move |path: &RepoPath, max_bytes| {
             files.stored(path, if links.contains(path) { Kind::Link } else { Kind::File }, max_bytes)
-        })
+        };
+        let staged = self.files.worktree.staged.clone();
+        Overlay::reading(Some(staged), entries.collect(), self.gaps.clone(), Rc::new(read))
     }
 
     /// The paths that were found to differ, so far.

@@ -11,7 +11,7 @@ use crate::gate::rule::ChangeInput;
 use crate::load::{Chain, ChainFile, FileKind, Origin};
 use crate::repo::git::ATTRIBUTES_FILE;
 use crate::repo::snapshot::Kind;
-use crate::text::RepoPath;
+use crate::text::{RepoPath, sort};
 
 /// A cause, with the bytes that it added.
 type Weighed = (u64, Cause);
@@ -37,7 +37,7 @@ pub fn of(input: &ChangeInput<'_>, losses: &[&Loss<'_>]) -> Vec<Cause> {
     if weighed.iter().all(|(_, cause)| cause.kind.is_merge()) {
         weighed.extend(losses.first().and_then(|loss| size(loss.chain())));
     }
-    weighed.sort_by_key(|(bytes, _)| Reverse(*bytes));
+    sort::by_key(&mut weighed, |(bytes, _)| Reverse(*bytes));
     let mut seen = HashSet::new();
     weighed.retain(|(_, cause)| seen.insert((cause.kind.name(), cause.path.clone())));
     weighed.into_iter().map(|(_, cause)| cause).collect()

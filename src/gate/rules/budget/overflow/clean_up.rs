@@ -25,7 +25,7 @@ pub fn weigh(baseline: &Baseline, pairs: &[Pair], blocking: &[(&Pair, u64)]) -> 
     let sources: HashSet<_> = baseline.moves().values().collect();
     let is_left = |pair: &Pair| {
         let older = pair.before.iter().flat_map(|was| was.cwd.ancestors()).find(|dir| baseline.view.is_scope(dir));
-        baseline.former_path(&pair.cwd.join("x")).dir() == pair.cwd && older.is_some_and(|dir| sources.contains(&dir))
+        baseline.former_dir(&pair.cwd) == pair.cwd && older.is_some_and(|dir| sources.contains(&dir))
     };
     let is_better = |pair: &&Pair| pair.lost_delta() < 0 && pair.latest().problem.is_none() && !is_left(pair);
     let better: Vec<_> = pairs.iter().filter(is_better).collect();

@@ -11,7 +11,7 @@ use crate::gate::description::Effect;
 use crate::gate::excerpt::{CutText, Excerpt};
 use crate::load::ChainFile;
 use crate::text::lines::{self, LineDiff};
-use crate::text::{Place, words};
+use crate::text::{Place, sort, words};
 
 const MOST_FURTHER_LINES: usize = 2;
 const LINE_CHARS: usize = 96;
@@ -20,7 +20,7 @@ impl Effect {
     /// `None` if none of the directories loses more.
     pub fn of<'a>(pairs: impl IntoIterator<Item = &'a Pair>) -> Option<Self> {
         let mut worse: Vec<_> = pairs.into_iter().filter(|pair| pair.lost_delta() > 0).collect();
-        worse.sort_by_key(|pair| (Reverse(pair.lost_delta()), Reverse(pair.latest().lost_bytes())));
+        sort::by_key(&mut worse, |pair| (Reverse(pair.lost_delta()), Reverse(pair.latest().lost_bytes())));
         let lost_before = |pair: &Pair| pair.before.as_ref().map_or(0, |before| before.lost_bytes());
         let worst = worse.first()?;
         Some(Self {

@@ -11,7 +11,7 @@ use self::losses::{Loss, Verdict};
 use crate::gate::description::{Cause, Detail, Effect, Overflow, Shrink};
 use crate::gate::rule::{Age, ChangeInput, Check, Rule, Severity, Topic, Violation, group};
 use crate::load::{Chain, ChainFile};
-use crate::text::{Place, RepoPath, lines, words};
+use crate::text::{Place, RepoPath, lines, sort, words};
 
 pub const RULE: Rule = Rule {
     name: "overflow",
@@ -29,12 +29,14 @@ pub const RULE: Rule = Rule {
 fn check(input: &ChangeInput<'_>) -> Vec<Violation> {
     let (old, mut losses): (Vec<_>, Vec<_>) =
         losses::judge(input).into_iter().partition(|loss| loss.verdict == Verdict::Accepted);
-    losses.sort_by_key(|loss| (loss.verdict != Verdict::Blocks, Reverse(loss.excess()), loss.chain().tightness()));
-    let advisor = remedies::Advisor::new(input, &RULE, &losses);
+    sort::by_key(&mut losses, |loss| {
+        (loss.verdict != Verdict::Blocks, Reverse(loss.excess()), loss.chain().tightness())
+    });
+    let advisor = remedies::Advisor::new(input, &losses);
     let cuts = group(&losses, |loss| {
         loss.chain().first_cut().map(|file| (file.path.clone(), file.read_bytes, loss.verdict == Verdict::Waived))
     });
-    let mut violations: Vec<_> = cuts.values().filter_map(|losses| violation(input, losses, &advisor)).collect();
+    let mut violations: Vec<_> = cuts.iter().filter_map(|losses| violation(input, losses, &advisor)).collect();
 
     let blocking: Vec<_> = losses.iter().filter(|loss| loss.verdict == Verdict::Blocks).collect();
     let errors = violations.iter_mut().filter(|violation| violation.max_severity == Severity::Error);

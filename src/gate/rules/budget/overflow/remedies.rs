@@ -1,16 +1,17 @@
 //! Works out remedies that are sure to clear an overflow, each with the least amount that does.
 
 use std::cmp::Reverse;
-use std::collections::{BTreeMap, HashMap, HashSet};
+use std::collections::{HashMap, HashSet};
 
+use super::RULE;
 use super::losses::{Loss, Verdict};
 use crate::gate::description::{Help, Trim};
-use crate::gate::rule::{ChangeInput, Fixer, Giver, Rule, Severity};
+use crate::gate::rule::{ChangeInput, Fixer, Giver, Severity};
 use crate::gate::rules::config::needs_trust;
 use crate::gate::shares;
 use crate::load::{ChainFile, Limit, LimitSetting, View};
 use crate::policy::Measure;
-use crate::text::RepoPath;
+use crate::text::{RepoPath, sort};
 
 const MOST_OFFERED_FILES: usize = 3;
 
@@ -78,14 +79,17 @@ pub struct Advisor<'a> {
 
 impl<'a> Advisor<'a> {
     /// `losses` are sorted with those that block first.
-    pub fn new(input: &'a ChangeInput<'a>, rule: &Rule, losses: &[Loss<'_>]) -> Self {
+    pub fn new(input: &'a ChangeInput<'a>, losses: &[Loss<'_>]) -> Self {
         let any_blocks = losses.first().is_some_and(|loss| loss.verdict == Verdict::Blocks);
         let decisive: Vec<_> = losses.iter().filter(|loss| loss.verdict == Verdict::Blocks || !any_blocks).collect();
-        let fixer = Fixer::new(input, rule, if any_blocks { Severity::Error } else { Severity::Warning });
+        let fixer = Fixer::new(input, &RULE);
+        let severity = if any_blocks { Severity::Error } else { Severity::Warning };
         let unwaived = || decisive.iter().filter(|loss| loss.verdict != Verdict::Waived);
-        let needs = unwaived().map(|loss| (Giver::for_change(loss.pair), loss.excess()));
+        let mut needs = unwaived().map(|loss| (Giver::for_change(loss.pair), loss.excess()));
         let until_it_fits = || fixer.until_it_fits(unwaived().map(|loss| &loss.pair.cwd), 0);
-        let fix = unwaived().next().and_then(|_| fixer.just_enough(Measure::Bytes, needs).or_else(until_it_fits));
+        let fix = unwaived()
+            .next()
+            .and_then(|_| fixer.just_enough(severity, Measure::Bytes, &mut needs).or_else(until_it_fits));
         // A higher limit is no way out where the finding that it brings fails too.
         let can_raise = !needs_trust::RULE.fails(input.after.policy, Severity::Error);
         let limits = Limits::new(input.after.view, if can_raise { &decisive } else { &[] });
@@ -124,7 +128,7 @@ impl<'a> Advisor<'a> {
         };
         let mut trims: Vec<_> = shares.into_iter().map(|(path, bytes)| Trim { path, bytes, generated: None }).collect();
         trims.retain(|trim| trim.bytes > 0);
-        trims.sort_by(|a, b| b.bytes.cmp(&a.bytes).then(a.path.cmp(&b.path)));
+        sort::by(&mut trims, |a, b| b.bytes.cmp(&a.bytes).then(a.path.cmp(&b.path)));
         trims
     }
 }
@@ -139,7 +143,7 @@ pub fn single_trims(losses: &[&Loss<'_>], suspects: &[RepoPath]) -> Vec<Trim> {
         let on_chain: HashSet<_> = model.files.iter().map(|file| id(file)).collect();
         common.retain(|file| on_chain.contains(&id(file)));
     }
-    common.sort_by_key(|file| (!suspects.contains(&file.document.path), Reverse(file.file_bytes())));
+    sort::by_key(&mut common, |file| (!suspects.contains(&file.document.path), Reverse(file.file_bytes())));
     let trims = common.into_iter().filter_map(|target| {
         let bytes = models.iter().try_fold(1, |at_least, model| {
             let works = |bytes| model.passes(model.limit, |file| if id(file) == id(target) { bytes } else { 0 });
@@ -148,7 +152,7 @@ pub fn single_trims(losses: &[&Loss<'_>], suspects: &[RepoPath]) -> Vec<Trim> {
         Some(Trim { path: target.document.path.clone(), bytes, generated: None })
     });
     let mut trims: Vec<_> = trims.take(MOST_OFFERED_FILES).collect();
-    trims.sort_by_key(|trim| trim.bytes);
+    sort::by_key(&mut trims, |trim| trim.bytes);
     trims
 }
 
@@ -167,12 +171,12 @@ struct Raise {
 /// One value for each config, enough for every finding that it governs.
 struct Limits {
     configs: HashMap<RepoPath, RepoPath>,
-    raises: BTreeMap<RepoPath, Raise>,
+    raises: HashMap<RepoPath, Raise>,
 }
 
 impl Limits {
     fn new(view: &View, losses: &[&Loss<'_>]) -> Self {
-        let mut limits = Self { configs: HashMap::new(), raises: BTreeMap::new() };
+        let mut limits = Self { configs: HashMap::new(), raises: HashMap::new() };
         for loss in losses {
             let Some(setting) = view.loader.limit_setting(&loss.chain().cwd) else { continue };
             let (model, path) = (Model::new(loss), setting.path.clone());

@@ -14,7 +14,7 @@ use crate::text::{Place, RepoPath, lines, words};
 
 pub fn check(input: &SnapshotInput<'_>) -> Vec<Violation> {
     let by_path = group(input.flaws(|flaws| &flaws.long_files), |(_, file)| Some(file.path.clone()));
-    by_path.values().filter_map(|cases| violation(input, cases)).collect()
+    by_path.iter().filter_map(|cases| violation(input, cases)).collect()
 }
 
 /// `cases` are the directories that load one file.

@@ -24,7 +24,7 @@ fn check(input: &ChangeInput<'_>) -> Vec<Violation> {
     let (view, policy) = (input.after.view, input.after.policy);
     let mut violations = markers::check(input).unwrap_or_default();
     // Patterns are the same for every harness.
-    if policy.harnesses.first() != Some(&view.harness) {
+    if !input.is_first_harness() {
         return violations;
     }
     let is_due = |pattern: &Pattern| pattern.offset.is_none() || input.policy_is_new;

@@ -4,7 +4,7 @@ use std::cell::{OnceCell, RefCell};
 use std::collections::BTreeSet;
 
 use bstr::ByteSlice;
-use foldhash::HashMap;
+use foldhash::{HashMap, HashSet};
 
 use self::repair::{Matcher, Repair};
 use crate::gate::compare::Baseline;
@@ -39,7 +39,7 @@ fn check(input: &ChangeInput<'_>) -> Vec<Violation> {
     }
     above_deleted.retain(|dir| view.snapshot.has_dir(dir));
 
-    let (mut violations, mut seen) = (Vec::new(), BTreeSet::new());
+    let (mut violations, mut seen) = (Vec::new(), HashSet::default());
     for dir in input.after.dirs.iter().chain(&above_deleted).filter(|dir| seen.insert(*dir)) {
         let rules = loader.scoped_rules(dir);
         if rules.is_empty() || !scopes::is_judged(view, dir, input.after.policy) {

@@ -1,7 +1,7 @@
 //! Finds the pattern that a dead one was meant to be. Each is offered only if a tracked file matches it.
 
 use std::cmp::Reverse;
-use std::collections::BTreeMap;
+use std::collections::HashMap;
 
 use crate::gate::compare::Baseline;
 use crate::load::globs::{Globs, WILDCARDS};
@@ -48,7 +48,7 @@ impl Matcher<'_> {
         }
 
         let id = |snapshot: &Snapshot, path| snapshot.entry(path).ok()??.id;
-        let mut votes = BTreeMap::<String, usize>::new();
+        let mut votes = HashMap::<String, usize>::new();
         for old in gone {
             // What follows the literal part stays the same in a move. A pattern that names one file leaves nothing.
             let Some(tail) = self.relative(old).and_then(|old| old.strip_prefix(literal)) else { continue };
@@ -62,7 +62,7 @@ impl Matcher<'_> {
                 }
             }
         }
-        let (new, _) = votes.into_iter().min_by_key(|&(_, votes)| Reverse(votes))?;
+        let (new, _) = votes.into_iter().min_by_key(|(new, votes)| (Reverse(*votes), new.clone()))?;
         let (now, then) = ((self.rule.readings)(self.dir, &self.rule.patterns), self.readings(&new));
         let gains = added.clone().any(|path| covers(&then, path) && !covers(&now, path));
         gains.then(|| Repair { old: pattern.to_owned(), new })

@@ -15,7 +15,7 @@ use crate::gate::pointers::Pointers;
 use crate::gate::rule::{Age, ChangeInput, Check, Fixer, Rule, Severity, Topic, Violation};
 use crate::repo::snapshot::Resolved;
 use crate::text::markdown::Target;
-use crate::text::{Place, RepoPath, words};
+use crate::text::{Place, RepoPath, sort, words};
 
 pub const RULE: Rule = Rule {
     name: "dead-pointer",
@@ -41,7 +41,7 @@ impl OlderPointers<'_> {
     /// Whether it was dead in the same file, or in one that its text may have come from.
     fn had(&self, input: &ChangeInput<'_>, source: &RepoPath, pointer: &DeadPointer) -> bool {
         let older = self.follower.dead_in(&self.baseline.former_path(source));
-        older.contains_key(&pointer.identity())
+        older.binary_search_by_key(&pointer.identity(), DeadPointer::identity).is_ok()
             || (pointer.is_link()
                 && self.movable.get_or_init(|| self.find_movable(input)).contains(&key(&pointer.targets[0])))
     }
@@ -55,7 +55,7 @@ impl OlderPointers<'_> {
         let mut targets = HashSet::new();
         for path in paths.filter(|path| is_markdown(path)).filter(lost_text) {
             let dead = self.follower.dead_in(path);
-            targets.extend(dead.values().flatten().filter(|dead| dead.is_link()).map(|dead| key(&dead.targets[0])));
+            targets.extend(dead.iter().filter(|dead| dead.is_link()).map(|dead| key(&dead.targets[0])));
         }
         targets
     }
@@ -80,12 +80,12 @@ fn check<'a>(input: &ChangeInput<'a>) -> Vec<Violation> {
     let parents =
         input.map_parents(|side| OlderPointers { baseline: side, follower: follow(side), movable: OnceCell::new() });
     let head = parents.head.as_ref();
-    let (mut violations, fixer) = (Vec::new(), Fixer::new(input, &RULE, Severity::Error));
+    let (mut violations, fixer) = (Vec::new(), Fixer::new(input, &RULE));
     for source in reach::sources(input, head.map(|head| &head.follower), &after) {
         let (dead, mut lines) = (after.dead_in(&source), HashSet::new());
         let text = input.after.view.text(&source).unwrap_or_default();
         // Links sort first, so one that shows its own path as code is reported as the link.
-        for pointer in dead.values().flatten() {
+        for pointer in dead.iter() {
             let target = match pointer.fault {
                 Fault::Mention => head.and_then(|head| head.meant_by(pointer)),
                 _ => pointer.targets.first(),
@@ -100,7 +100,7 @@ fn check<'a>(input: &ChangeInput<'a>) -> Vec<Violation> {
             violations.push(if is_old { Violation { age: Age::Old, ..violation } } else { violation });
         }
     }
-    violations.sort_by(|a, b| (&a.subject.path, a.description.line).cmp(&(&b.subject.path, b.description.line)));
+    sort::by(&mut violations, |a, b| (&a.subject.path, a.description.line).cmp(&(&b.subject.path, b.description.line)));
     violations
 }
 
@@ -150,7 +150,7 @@ fn violation(
     let mut violation = Violation::new(source, &source.dir(), format!("{source} {message}"));
     violation = violation.line(Some(pointer.line)).identity(written);
     if pointer.fault == Fault::StalePath && input.after.generated(source).is_none() {
-        violation.description.help.extend(fixer.for_pointers(&source.dir()));
+        violation.description.help.extend(fixer.for_pointers(source.dir()));
     }
     violation = violation.help(help);
     if !pointers.is_in_fix_dir(&target.path) {

@@ -1,16 +1,15 @@
 //! The pointers in a file, and which of them lead nowhere.
 
 use std::cell::RefCell;
-use std::collections::{BTreeMap, HashMap, HashSet};
+use std::collections::{HashMap, HashSet};
 use std::rc::Rc;
 
 use bstr::ByteSlice;
 
 use crate::gate::pointers::readings;
-use crate::gate::rule::group;
 use crate::repo::snapshot::{File, Resolved, Snapshot};
-use crate::text::RepoPath;
 use crate::text::markdown::{Anchors, Link, Structure, Target};
+use crate::text::{RepoPath, sort};
 
 /// What is missing.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -38,13 +37,10 @@ impl DeadPointer {
     }
 
     /// What makes it the same pointer in another version of its file. Links sort before code spans.
-    pub fn identity(&self) -> (bool, String) {
-        (!self.is_link(), self.written.clone())
+    pub fn identity(&self) -> (bool, &str) {
+        (!self.is_link(), &self.written)
     }
 }
-
-/// By identity.
-pub type DeadPointers = BTreeMap<(bool, String), Vec<DeadPointer>>;
 
 pub fn is_markdown(path: &RepoPath) -> bool {
     let name = path.name().to_ascii_lowercase();
@@ -56,7 +52,7 @@ pub struct Follower<'a> {
     pub snapshot: &'a Snapshot,
     fix_dir: &'a str,
     anchors: RefCell<HashMap<RepoPath, Option<Rc<Anchors>>>>,
-    dead: RefCell<HashMap<RepoPath, Rc<DeadPointers>>>,
+    dead: RefCell<HashMap<RepoPath, Rc<Vec<DeadPointer>>>>,
 }
 
 impl<'a> Follower<'a> {
@@ -64,8 +60,8 @@ impl<'a> Follower<'a> {
         Self { snapshot, fix_dir, anchors: RefCell::default(), dead: RefCell::default() }
     }
 
-    /// Those of the file that `path` is or links to.
-    pub fn dead_in(&self, path: &RepoPath) -> Rc<DeadPointers> {
+    /// Those of the file that `path` is or links to, sorted by identity.
+    pub fn dead_in(&self, path: &RepoPath) -> Rc<Vec<DeadPointer>> {
         let read = || self.read(&self.snapshot.file_at(path).ok()??);
         self.dead.borrow_mut().entry(path.clone()).or_insert_with(|| read().unwrap_or_default().into()).clone()
     }
@@ -81,7 +77,7 @@ impl<'a> Follower<'a> {
         self.snapshot.resolve(&RepoPath::root(), path.bytes()).ok()
     }
 
-    fn read(&self, file: &File) -> Option<DeadPointers> {
+    fn read(&self, file: &File) -> Option<Vec<DeadPointer>> {
         let text = self.snapshot.text_at(&file.path)?;
         let structure = Structure::parse(&text);
         let newlines: Vec<_> = text.find_iter("\n").collect();
@@ -116,7 +112,9 @@ impl<'a> Follower<'a> {
                 None => dead(span.range.start, &span.text, targets, Fault::Mention),
             })
         });
-        Some(group(links.chain(spans), |pointer| Some(pointer.identity())))
+        let mut pointers: Vec<_> = links.chain(spans).collect();
+        sort::by(&mut pointers, |a, b| a.identity().cmp(&b.identity()));
+        Some(pointers)
     }
 
     /// Whether `shown` ends like the path of `linked`, which is moved text that exists.

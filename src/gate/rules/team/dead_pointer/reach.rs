@@ -7,7 +7,7 @@ use bstr::Finder;
 use super::pointers::{Follower, is_markdown};
 use crate::gate::pointers::{is_in_fix_dir, plain_part};
 use crate::gate::rule::ChangeInput;
-use crate::gate::rules::team::{is_first_harness, paths};
+use crate::gate::rules::team::paths;
 use crate::gate::scopes;
 use crate::load::{View, Watchlist};
 use crate::policy::Policy;
@@ -20,29 +20,30 @@ const MOST_SOUGHT_NAMES: usize = 64;
 
 /// Real paths. `before` follows `HEAD`.
 pub fn sources(input: &ChangeInput<'_>, before: Option<&Follower<'_>>, after: &Follower<'_>) -> BTreeSet<RepoPath> {
-    let Some((changes, before)) = input.changes().zip(before) else {
+    let Some((head, before)) = input.head().zip(before) else {
         // A first commit has no baseline, and makes every directory an affected one.
         return sources_in(input, input.after.dirs);
     };
+    let changes = head.changes();
     let changed: HashSet<_> = changes.paths.iter().map(|change| &change.path).collect();
     let mut found = instruction_files(input, input.after.dirs, |path| changed.contains(path));
-    if is_first_harness(input) {
+    if input.is_first_harness() {
         let edited = changes.paths.iter().filter(|change| change.after == Some(Kind::File));
         found.extend(edited.map(|change| &change.path).filter(|path| is_moved_text(input.after.policy, path)).cloned());
     }
     let lost = lost_targets(changes, before, after);
     if !lost.is_empty() {
-        let names: BTreeSet<_> = lost.iter().map(|path| plain_part(path.name())).collect();
+        let names: HashSet<_> = lost.iter().map(|path| plain_part(path.name())).collect();
         let finders: Vec<_> = names.iter().map(Finder::new).collect();
         let has_name =
             |text: &[u8]| names.len() > MOST_SOUGHT_NAMES || finders.iter().any(|name| name.find(text).is_some());
-        let sources = sources_in(input, &dirs_that_may_load(input, &has_name)).into_iter();
+        let sources = sources_in(input, &dirs_that_may_load(input, head.watchlist(), &has_name)).into_iter();
         found.extend(sources.filter(|path| has_name(&input.after.view.text(path).unwrap_or_default())));
     }
     found
 }
 
-pub fn is_moved_text(policy: &Policy, path: &RepoPath) -> bool {
+fn is_moved_text(policy: &Policy, path: &RepoPath) -> bool {
     is_in_fix_dir(&policy.fix_dir, path) && is_markdown(path) && !policy.exclude.cover(&path.dir())
 }
 
@@ -74,9 +75,8 @@ fn lost_targets(changes: &Changes, before: &Follower<'_>, after: &Follower<'_>) 
 
 /// The judged directories that depend on a file whose text passes `test`. Searching all that they might load, by id
 /// where that is known, is much quicker than working out what each does load.
-fn dirs_that_may_load(input: &ChangeInput<'_>, test: &dyn Fn(&[u8]) -> bool) -> Vec<RepoPath> {
+fn dirs_that_may_load(input: &ChangeInput<'_>, watchlist: &Watchlist, test: &dyn Fn(&[u8]) -> bool) -> Vec<RepoPath> {
     let (view, snapshot) = (input.after.view, &input.after.view.snapshot);
-    let watchlist = Watchlist::new(view);
     let named = snapshot.search(&RepoPath::root(), Query::Named(&watchlist.names));
     snapshot.expect(named.blobs.iter().map(|&(_, id)| id).collect());
     let ids: foldhash::HashMap<_, _> = named.blobs.iter().map(|(path, id)| (path, *id)).collect();
@@ -95,7 +95,7 @@ fn dirs_that_may_load(input: &ChangeInput<'_>, test: &dyn Fn(&[u8]) -> bool) -> 
     };
     let folders = named.paths.iter().filter(|path| !ids.contains_key(path)).chain(watchlist.listings());
     for folder in folders {
-        paths::each_file(snapshot, folder, |_| true, &mut search);
+        paths::each_file(snapshot, folder, &|_| true, &mut search);
     }
     named.paths.iter().chain(watchlist.paths()).cloned().for_each(search);
     let dirs = match watchlist.watches_everything() {
@@ -108,20 +108,20 @@ fn dirs_that_may_load(input: &ChangeInput<'_>, test: &dyn Fn(&[u8]) -> bool) -> 
 /// The instruction files of `dirs`, and all moved text.
 fn sources_in(input: &ChangeInput<'_>, dirs: &[RepoPath]) -> BTreeSet<RepoPath> {
     let (view, policy) = (input.after.view, input.after.policy);
-    let folders = match is_first_harness(input) {
+    let folders = match input.is_first_harness() {
         true => view.snapshot.search(&view.project_root(), Query::Named(&NameSet::from_iter([&policy.fix_dir]))).paths,
         false => Vec::new(),
     };
     let mut found = instruction_files(input, dirs, |_| true);
     for folder in folders {
-        let keep = |path| {
+        let mut keep = |path| {
             if is_moved_text(policy, &path)
                 && let Ok(Some(file)) = view.snapshot.file_at(&path)
             {
                 found.insert(file.path);
             }
         };
-        paths::each_file(&view.snapshot, &folder, |_| true, keep);
+        paths::each_file(&view.snapshot, &folder, &|_| true, &mut keep);
     }
     found
 }
@@ -137,7 +137,7 @@ fn instruction_files(
         |view: &View, dir: &RepoPath| view.loader.own_files(dir).into_iter().map(|pick| pick.document.path.clone());
     let is_taken = |dir: &RepoPath, path: &RepoPath| {
         let mut earlier = input.project.views.iter().take_while(|earlier| earlier.harness != view.harness);
-        (!is_first_harness(input) && is_moved_text(policy, path))
+        (!input.is_first_harness() && is_moved_text(policy, path))
             || earlier.any(|view| own_files(view, dir).chain(own_files(view, &path.dir())).any(|own| own == *path))
     };
     // Listing every directory first gives the files time to be read ahead.

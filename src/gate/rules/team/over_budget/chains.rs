@@ -2,16 +2,16 @@
 
 use std::cell::RefCell;
 use std::cmp::Reverse;
-use std::collections::{BTreeMap, HashMap, HashSet};
+use std::collections::{HashMap, HashSet};
 
-use super::{Fixers, Overrun, by_measure, carried_excess};
+use super::{Overrun, carried_excess};
 use crate::gate::compare::{Baseline, Pair};
-use crate::gate::rule::{ChangeInput, Giver, Violation, group};
+use crate::gate::rule::{ChangeInput, Fixer, Giver, Violation, group};
 use crate::gate::scopes;
 use crate::gate::violation::Quantity;
 use crate::load::{Chain, ChainFile};
 use crate::policy::{Cap, Measure, Policy};
-use crate::text::{Place, RepoPath, words};
+use crate::text::{Place, RepoPath, sort, words};
 
 const MOST_NAMED_FILES: usize = 4;
 
@@ -61,7 +61,7 @@ struct ChainOverrun<'a> {
     edit: Option<Place>,
 }
 
-pub(super) fn check(input: &ChangeInput<'_>, fixers: &Fixers<'_>) -> Vec<Violation> {
+pub(super) fn check(input: &ChangeInput<'_>, fixer: &Fixer<'_>) -> Vec<Violation> {
     let (policy, sizes) = (input.after.policy, Sizes::default());
     let parents = input.map_parents(|baseline| OlderChains {
         baseline,
@@ -78,14 +78,13 @@ pub(super) fn check(input: &ChangeInput<'_>, fixers: &Fixers<'_>) -> Vec<Violati
 
     let mut cases = Vec::new();
     for pair in input.pairs.iter().chain(&unaffected) {
-        for (dir, caps) in exceeded(input, pair.latest(), &sizes, &judged) {
-            for (measure, caps) in by_measure(caps) {
-                let size = sizes.of_chain(pair.latest(), measure);
-                let worst = Overrun::worst(&caps, size, &parents, |side, cap| side.excess(policy, &dir, cap));
-                cases.extend(worst.map(|overrun| {
-                    let edit = overrun.is_new().then(|| input.edits.largest_growth(pair)).flatten();
-                    ChainOverrun { pair, dir: dir.clone(), overrun, edit }
-                }));
+        let caps = exceeded(input, pair.latest(), &sizes, &judged);
+        for alike in group(caps, |(dir, cap)| Some((dir.clone(), cap.measure))) {
+            let (dirs, caps): (Vec<_>, Vec<_>) = alike.into_iter().unzip();
+            let (dir, size) = (&dirs[0], sizes.of_chain(pair.latest(), caps[0].measure));
+            if let Some(overrun) = Overrun::worst(&caps, size, &parents, |side, cap| side.excess(policy, dir, cap)) {
+                let edit = overrun.is_new().then(|| input.edits.largest_growth(pair)).flatten();
+                cases.push(ChainOverrun { pair, dir: dir.clone(), overrun, edit });
             }
         }
     }
@@ -94,18 +93,13 @@ pub(super) fn check(input: &ChangeInput<'_>, fixers: &Fixers<'_>) -> Vec<Violati
         let cause = edit.as_ref().map_or(dir, |edit| &edit.path).clone();
         Some((overrun.cap.offset, overrun.cap.measure, cause))
     });
-    groups.values().filter_map(|cases| violation(input, fixers, cases, &sizes)).collect()
+    groups.iter().filter_map(|cases| violation(input, fixer, cases, &sizes)).collect()
 }
 
-/// The caps that `chain` exceeds, by the first directory with that chain which their budget names.
-fn exceeded(
-    input: &ChangeInput<'_>,
-    chain: &Chain,
-    sizes: &Sizes,
-    judged: &HashSet<RepoPath>,
-) -> BTreeMap<RepoPath, Vec<Cap>> {
+/// The caps that `chain` exceeds, each with the first directory with that chain which their budget names.
+fn exceeded(input: &ChangeInput<'_>, chain: &Chain, sizes: &Sizes, judged: &HashSet<RepoPath>) -> Vec<(RepoPath, Cap)> {
     let (view, policy) = (input.after.view, input.after.policy);
-    let mut found: BTreeMap<_, Vec<_>> = BTreeMap::new();
+    let mut found = Vec::new();
     for budget in &policy.budgets.on_chains {
         if budget.caps.iter().all(|cap| sizes.of_chain(chain, cap.measure) <= cap.most) {
             continue;
@@ -114,7 +108,7 @@ fn exceeded(
             budget.patterns.can_reach(dir) && !judged.contains(dir) && !view.is_scope(dir) && !policy.exclude.cover(dir)
         };
         if let Some(dir) = view.snapshot.directories(&chain.cwd, shares_chain).find(|dir| budget.patterns.pick(dir)) {
-            found.entry(dir).or_default().extend(&budget.caps);
+            found.extend(budget.caps.iter().map(|&cap| (dir.clone(), cap)));
         }
     }
     found
@@ -122,7 +116,7 @@ fn exceeded(
 
 fn violation(
     input: &ChangeInput<'_>,
-    fixers: &Fixers<'_>,
+    fixer: &Fixer<'_>,
     cases: &[&ChainOverrun<'_>],
     sizes: &Sizes,
 ) -> Option<Violation> {
@@ -141,22 +135,20 @@ fn violation(
     if cases.len() > 1 {
         violation = violation.shared_by(cases.iter().map(|case| case.dir.clone()));
     }
+    let mut new: Vec<_> = cases.iter().filter(|case| case.overrun.is_new()).collect();
     if input.parents.is_some() {
-        let new = cases.iter().filter(|case| case.overrun.is_new());
-        violation.excesses = new.map(|case| case.overrun.for_waiver(quantity, &case.dir)).collect();
+        violation.excesses = new.iter().map(|case| case.overrun.for_waiver(quantity, &case.dir)).collect();
     }
     violation = violation.line(edit.as_ref().and_then(|edit| edit.line)).real_path(blamed.document.path.clone());
-    let mut new: Vec<_> = cases.iter().filter(|case| case.overrun.is_new()).collect();
     if new.is_empty() {
         return Some(violation);
     }
-    new.sort_by_key(|case| Reverse(case.overrun.surplus()));
+    sort::by_key(&mut new, |case| Reverse(case.overrun.surplus()));
     let needs: Vec<_> = new.iter().map(|case| (case.pair.latest(), case.overrun.surplus())).collect();
     violation = violation.help(input.after.shorten_chains(&needs, measure, edited.map(|file| &file.document.path)));
-    let (fixer, needs) =
-        (fixers.of(overrun.cap), new.iter().map(|case| (Giver::for_change(case.pair), case.overrun.surplus())));
-    let fix =
-        fixer.just_enough(measure, needs).or_else(|| fixer.until_it_fits(new.iter().map(|case| &case.pair.cwd), 0));
+    let mut needs = new.iter().map(|case| (Giver::for_change(case.pair), case.overrun.surplus()));
+    let just_enough = fixer.just_enough(overrun.cap.severity, measure, &mut needs);
+    let fix = just_enough.or_else(|| fixer.until_it_fits(new.iter().map(|case| &case.pair.cwd), 0));
     input.offer_fix(&mut violation.description.help, fix);
     Some(violation)
 }

@@ -1,32 +1,34 @@
 //! The caps on files.
 
-use std::collections::{BTreeMap, BTreeSet, HashSet};
+use std::collections::{BTreeSet, HashSet};
 
+use super::Overrun;
 use super::capped::{CappedFile, exceeds, is_capped, size};
 use super::older_files::OlderFiles;
-use super::{Fixers, Overrun, by_measure};
 use crate::gate::description::Need;
-use crate::gate::rule::{Age, ChangeInput, Giver, Violation};
+use crate::gate::rule::{Age, ChangeInput, Fixer, Giver, Violation, group};
 use crate::gate::rules::team::paths;
 use crate::gate::violation::{Excess, Quantity};
 use crate::repo::git::ATTRIBUTES_FILE;
 use crate::repo::snapshot::{Kind, Unknown, Why};
 use crate::text::{Place, RepoPath};
 
-pub(super) fn check(input: &ChangeInput<'_>, fixers: &Fixers<'_>) -> Vec<Violation> {
+pub(super) fn check(input: &ChangeInput<'_>, fixer: &Fixer<'_>) -> Vec<Violation> {
     let (snapshot, policy) = (&*input.after.view.snapshot, input.after.policy);
     let (names, gaps) = capped_names(input);
     let mut unknown: Vec<_> = gaps.into_iter().map(|gap| (gap.path.clone(), gap)).collect();
-    let mut by_file: BTreeMap<_, Vec<_>> = BTreeMap::new();
+    let mut resolved = Vec::new();
     for name in names {
         match snapshot.file_at(&name) {
-            Ok(Some(file)) => by_file.entry(file.path).or_default().push(name),
+            Ok(Some(file)) => resolved.push((file.path, name)),
             Ok(None) => {}
             Err(cause) => unknown.push((name, cause)),
         }
     }
     let (mut over, mut violations) = (Vec::new(), Vec::new());
-    for (path, names) in by_file {
+    for alike in group(resolved, |(path, _)| Some(path.clone())) {
+        let path = alike[0].0.clone();
+        let names: Vec<_> = alike.into_iter().map(|(_, name)| name).collect();
         let caps: Vec<_> = names.iter().flat_map(|name| policy.budgets.for_file(name)).collect();
         match exceeds(snapshot, &path, &caps) {
             Ok(true) => over.push(CappedFile { path, names, caps }),
@@ -36,12 +38,12 @@ pub(super) fn check(input: &ChangeInput<'_>, fixers: &Fixers<'_>) -> Vec<Violati
     }
     let parents = input.map_parents(|baseline| OlderFiles::new(input, baseline, &over));
     for capped in &over {
-        for (measure, caps) in by_measure(capped.caps.iter().copied()) {
-            match size(snapshot, &capped.path, measure) {
+        for caps in group(capped.caps.iter().copied(), |cap| Some(cap.measure)) {
+            match size(snapshot, &capped.path, caps[0].measure) {
                 Ok(size) => {
                     let worst = Overrun::worst(&caps, size, &parents, |side, cap| side.excess(capped, size, cap));
                     violations
-                        .extend(worst.map(|overrun| violation(input, fixers, capped, &overrun, parents.head.as_ref())));
+                        .extend(worst.map(|overrun| violation(input, fixer, capped, &overrun, parents.head.as_ref())));
                 }
                 Err(cause) => unknown.push((capped.names[0].clone(), cause)),
             }
@@ -63,8 +65,9 @@ fn capped_names(input: &ChangeInput<'_>) -> (BTreeSet<RepoPath>, Vec<Unknown>) {
     // A new budget is worth a word on what is over it already.
     let (Some(changes), false) = (changes, input.policy_is_new) else {
         let mut names = BTreeSet::new();
-        let keep = |path| names.extend(Some(path).filter(|path| is_capped(policy, path)));
-        let mut gaps = paths::each_file(snapshot, &RepoPath::root(), |dir| policy.budgets.can_reach_files(dir), keep);
+        let mut keep = |path| names.extend(Some(path).filter(|path| is_capped(policy, path)));
+        let mut gaps =
+            paths::each_file(snapshot, &RepoPath::root(), &|dir| policy.budgets.can_reach_files(dir), &mut keep);
         gaps.retain(|gap| !policy.exclude.cover(&gap.path) && !input.gaps.contains(gap));
         return (names, gaps);
     };
@@ -86,7 +89,7 @@ fn capped_names(input: &ChangeInput<'_>) -> (BTreeSet<RepoPath>, Vec<Unknown>) {
 
 fn violation(
     input: &ChangeInput<'_>,
-    fixers: &Fixers<'_>,
+    fixer: &Fixer<'_>,
     capped: &CappedFile,
     overrun: &Overrun,
     head: Option<&OlderFiles<'_>>,
@@ -108,9 +111,9 @@ fn violation(
     let line = head.and_then(|head| head.document(capped)).map(|older| input.edits.line(&older, &document));
     violation = violation.edit(line.map(|line| Place { path: capped.path.clone(), line: Some(line) }));
     violation = violation.line(line.or_else(|| Some(cap.first_line_over(&document.text().ok()?))));
-    let fixer = fixers.of(cap);
     if fixer.is_text(name, &document) {
-        let just_enough = fixer.just_enough(cap.measure, [(vec![Giver::whole(&document)], overrun.surplus())]);
+        let need = (vec![Giver::whole(&document)], overrun.surplus());
+        let just_enough = fixer.just_enough(cap.severity, cap.measure, &mut std::iter::once(need));
         input.offer_fix(&mut violation.description.help, just_enough.or_else(|| fixer.until_it_fits([&name.dir()], 0)));
     }
     violation

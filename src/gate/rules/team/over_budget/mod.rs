@@ -5,12 +5,12 @@ mod older_files;
 
 use std::cmp::Reverse;
 
-use super::{excuse_first_push, is_first_harness};
+use super::excuse_first_push;
 use crate::gate::description::Shrink;
 use crate::gate::ratchet::Parents;
-use crate::gate::rule::{Age, ChangeInput, Check, Fixer, Rule, Topic, Violation, group};
+use crate::gate::rule::{Age, ChangeInput, Check, Fixer, Rule, Topic, Violation};
 use crate::gate::violation::{Excess, Quantity};
-use crate::policy::{Cap, FILE_NAME, Measure, Severity};
+use crate::policy::{Cap, FILE_NAME, Severity};
 use crate::text::{RepoPath, lines, words};
 
 pub const RULE: Rule = Rule {
@@ -26,27 +26,14 @@ pub const RULE: Rule = Rule {
 
 fn check(input: &ChangeInput<'_>) -> Vec<Violation> {
     let budgets = &input.after.policy.budgets;
-    let (mut violations, fixers) = (Vec::new(), Fixers::new(input));
-    if !budgets.on_files.is_empty() && is_first_harness(input) {
-        violations.extend(files::check(input, &fixers));
+    let (mut violations, fixer) = (Vec::new(), Fixer::new(input, &RULE));
+    if !budgets.on_files.is_empty() && input.is_first_harness() {
+        violations.extend(files::check(input, &fixer));
     }
     if !budgets.on_chains.is_empty() {
-        violations.extend(chains::check(input, &fixers));
+        violations.extend(chains::check(input, &fixer));
     }
     violations.into_iter().map(|violation| excuse_first_push(input, violation)).collect()
-}
-
-/// One for each severity that a cap can have.
-struct Fixers<'a>([Fixer<'a>; 3]);
-
-impl<'a> Fixers<'a> {
-    fn new(input: &'a ChangeInput<'a>) -> Self {
-        Self([Severity::Note, Severity::Warning, Severity::Error].map(|severity| Fixer::new(input, &RULE, severity)))
-    }
-
-    fn of(&self, cap: Cap) -> &Fixer<'a> {
-        &self.0[cap.severity as usize]
-    }
 }
 
 /// One cap that is exceeded.
@@ -112,10 +99,6 @@ impl Overrun {
         }
         violation.weight(self.surplus()).shrink(Shrink::Cap)
     }
-}
-
-fn by_measure(caps: impl IntoIterator<Item = Cap>) -> impl Iterator<Item = (Measure, Vec<Cap>)> {
-    group(caps, |cap| Some(cap.measure)).into_iter()
 }
 
 /// How much of `size` counts as over `cap` already, for something whose own caps were `own`.

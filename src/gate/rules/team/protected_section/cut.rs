@@ -1,6 +1,6 @@
 //! The protected sections that the limit cuts.
 
-use std::collections::{BTreeMap, HashMap, HashSet};
+use std::collections::{HashMap, HashSet};
 use std::ops::Range;
 
 use bstr::ByteSlice;
@@ -9,15 +9,16 @@ use super::sections::{OlderSections, ProtectedSection, Sections};
 use crate::gate::compare::pairing::{self, Text};
 use crate::gate::compare::{Baseline, Pair};
 use crate::gate::description::{Need, Shrink};
-use crate::gate::rule::{Age, ChangeInput, Fixer, Giver, Violation};
+use crate::gate::rule::{Age, ChangeInput, Fixer, Giver, Severity, Violation, group};
 use crate::load::ChainFile;
 use crate::policy::Measure;
-use crate::text::{RepoPath, words};
+use crate::text::{RepoPath, sort, words};
 
 struct CutSection<'a> {
     pair: &'a Pair,
     file: &'a ChainFile,
     section: ProtectedSection,
+    is_old: bool,
 }
 
 pub fn check(
@@ -26,16 +27,16 @@ pub fn check(
     now: &Sections<'_>,
     parents: &OlderSections<'_>,
 ) -> Vec<Violation> {
-    let mut groups: BTreeMap<_, Vec<_>> = BTreeMap::new();
+    let mut cases = Vec::new();
     for pair in input.pairs.iter().filter(|pair| pair.latest().lost_bytes() > 0) {
         let cut = now.cut(pair.latest());
         let older = parents.map(|(side, sections)| cut_already(pair, &cut, now, side, sections));
         for (index, (file, section)) in cut.into_iter().enumerate() {
-            let key = (older.had(|known| known.contains(&index)), &file.path, section.range.start);
-            groups.entry(key).or_default().push(CutSection { pair, file, section });
+            cases.push(CutSection { pair, file, section, is_old: older.had(|known| known.contains(&index)) });
         }
     }
-    groups.iter().filter_map(|(&(is_old, ..), cases)| violation(input, fixer, cases, is_old)).collect()
+    let groups = group(cases, |case| Some((case.is_old, case.file.path.clone(), case.section.range.start)));
+    groups.iter().filter_map(|cases| violation(input, fixer, cases)).collect()
 }
 
 /// The indices of those in `cut` that an older `side` cut too, under the same title or under one that is gone now.
@@ -71,7 +72,7 @@ fn cut_already(
         }
     }
     let mut gone: Vec<_> = unmatched.into_values().flatten().collect();
-    gone.sort_by_key(|(file, section)| (&file.path, section.range.start));
+    sort::by_key(&mut gone, |(file, section)| (&file.path, section.range.start));
     // The pairing goes by paths, so each section is given one: its directory and a number.
     let name = |dir: &RepoPath, index: usize| dir.join(index.to_string());
     let sources = gone.iter().enumerate().filter_map(|(index, old)| body(name(&old.0.path.dir(), index), old));
@@ -90,8 +91,8 @@ fn body(name: RepoPath, (file, section): &(&ChainFile, ProtectedSection)) -> Opt
 }
 
 /// `cases` are the directories in which one section is cut.
-fn violation(input: &ChangeInput<'_>, fixer: &Fixer<'_>, cases: &[CutSection<'_>], is_old: bool) -> Option<Violation> {
-    let CutSection { pair, file, section } = cases.iter().min_by_key(|case| case.file.read_bytes)?;
+fn violation(input: &ChangeInput<'_>, fixer: &Fixer<'_>, cases: &[CutSection<'_>]) -> Option<Violation> {
+    let &CutSection { pair, file, ref section, is_old } = cases.iter().min_by_key(|case| case.file.read_bytes)?;
     let (Range { start, end }, read) = (section.range.clone(), file.read_bytes as usize);
     let verb = if input.parents.is_none() || is_old { "loses" } else { "would lose" };
     let part = if read > start { format!("the last {} of ", words::bytes((end - read) as u64)) } else { String::new() };
@@ -110,13 +111,13 @@ fn violation(input: &ChangeInput<'_>, fixer: &Fixer<'_>, cases: &[CutSection<'_>
     if is_old {
         return Some(Violation { age: Age::Old, ..violation });
     }
-    let needs = cases.iter().map(|case| (givers_before(case), shortfall(case)));
-    violation.description.help.extend(fixer.just_enough(Measure::Bytes, needs));
+    let mut needs = cases.iter().map(|case| (givers_before(case), shortfall(case)));
+    violation.description.help.extend(fixer.just_enough(Severity::Error, Measure::Bytes, &mut needs));
     Some(violation.edit(input.edits.largest_growth(pair)).shrink(Shrink::Protected))
 }
 
 /// Only text that is read before the section makes room for it.
-fn givers_before<'a>(CutSection { pair, file, section }: &CutSection<'a>) -> Vec<Giver<'a>> {
+fn givers_before<'a>(CutSection { pair, file, section, .. }: &CutSection<'a>) -> Vec<Giver<'a>> {
     let mut givers = Giver::for_change(pair);
     for giver in givers.iter_mut().filter(|giver| giver.document.path == file.document.path) {
         giver.reach = giver.reach.min(section.range.start as u64);
@@ -125,7 +126,7 @@ fn givers_before<'a>(CutSection { pair, file, section }: &CutSection<'a>) -> Vec
 }
 
 /// How many bytes lie between the cut and the end of the section.
-fn shortfall(CutSection { pair, file, section }: &CutSection<'_>) -> u64 {
+fn shortfall(CutSection { pair, file, section, .. }: &CutSection<'_>) -> u64 {
     let earlier = pair.latest().files().into_iter().take_while(|earlier| earlier.path != file.path);
     earlier.map(ChainFile::lost_bytes).sum::<u64>() + section.range.end as u64 - file.read_bytes
 }

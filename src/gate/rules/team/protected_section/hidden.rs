@@ -1,16 +1,14 @@
 //! The protected sections that a change leaves in a file which no longer loads.
 
-use std::collections::BTreeMap;
-
 use super::sections::{OlderSections, ProtectedSection, Sections};
 use crate::gate::compare::{Baseline, Pair};
 use crate::gate::description::Need;
-use crate::gate::rule::{ChangeInput, Violation};
+use crate::gate::rule::{ChangeInput, Violation, group};
 use crate::load::Chain;
 use crate::text::{RepoPath, words};
 
 pub fn check(input: &ChangeInput<'_>, now: &Sections<'_>, parents: &OlderSections<'_>) -> Vec<Violation> {
-    let mut found: BTreeMap<_, (Violation, Vec<_>)> = BTreeMap::new();
+    let mut found = Vec::new();
     for pair in input.pairs.iter().filter(|pair| pair.latest().problem.is_none()) {
         for path in unloaded(pair) {
             let Some(document) = input.after.view.document(&path) else { continue };
@@ -25,13 +23,17 @@ pub fn check(input: &ChangeInput<'_>, now: &Sections<'_>, parents: &OlderSection
                     !was_whole || copies(now, pair.latest(), section) >= copies(sections, &chain, section)
                 };
                 if !parents.had(was_missing) {
-                    let first = || (violation(input, pair, &path, section), Vec::new());
-                    found.entry((path.clone(), section.range.start)).or_insert_with(first).1.push(pair.cwd.clone());
+                    found.push((pair, path.clone(), section.clone()));
                 }
             }
         }
     }
-    found.into_values().map(|(violation, dirs)| violation.shared_by(dirs)).collect()
+    let groups = group(found, |(_, path, section)| Some((path.clone(), section.range.start)));
+    let violations = groups.iter().map(|cases| {
+        let (pair, path, section) = &cases[0];
+        violation(input, pair, path, section).shared_by(cases.iter().map(|(pair, ..)| pair.cwd.clone()))
+    });
+    violations.collect()
 }
 
 /// Where the files would be now that were on the chain and are no longer.

@@ -25,7 +25,7 @@ fn check(input: &ChangeInput<'_>) -> Vec<Violation> {
     }
     let now = Sections::new(protect);
     let parents = input.map_parents(|side| (side, Sections::new(protect)));
-    let mut violations = cut::check(input, &Fixer::new(input, &RULE, Severity::Error), &now, &parents);
+    let mut violations = cut::check(input, &Fixer::new(input, &RULE), &now, &parents);
     violations.extend(hidden::check(input, &now, &parents));
     violations.into_iter().map(|violation| excuse_first_push(input, violation)).collect()
 }

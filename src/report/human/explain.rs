@@ -5,9 +5,9 @@ use std::io::{self, Write};
 use anstyle::Style;
 use unicode_width::UnicodeWidthStr;
 
+use super::{findings, notes};
 use crate::commands::explain::{Column, Explained, ExplainedFile};
 use crate::load::on_demand::{Arrival, Arrives, Way};
-use crate::report::human::{findings, notes};
 use crate::report::terminal::{BOLD, DIM, GREEN, PLAIN, RED, YELLOW, left, paint, right, safe, spanning, table};
 use crate::report::{arrivals, state};
 use crate::text::words;

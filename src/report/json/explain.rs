@@ -1,16 +1,19 @@
 //! The JSON of `explain PATH`: that of `show`, and `agents`.
 
+use std::io::{self, Write};
+
 use serde::Serialize;
 
-use super::arrivals;
-use super::json::ShowJson;
+use super::chains::ShowJson;
+use super::object;
 use crate::commands::explain::{Column, Explained, ExplainedFile};
 use crate::commands::show::Shown;
 use crate::load::on_demand::Arrives;
+use crate::report::arrivals;
 use crate::text::RepoPath;
 
 #[derive(Serialize)]
-pub struct ExplainJson<'a> {
+struct ExplainJson<'a> {
     #[serde(flatten)]
     show: ShowJson<'a>,
     agents: Vec<AgentJson<'a>>,
@@ -40,20 +43,14 @@ struct LineJson<'a> {
     arrives: Arrives,
 }
 
-impl<'a> ExplainJson<'a> {
-    pub fn of(shown: &'a Shown, explained: &'a Explained) -> Self {
-        Self { show: ShowJson::of(shown), agents: agents(explained) }
-    }
-}
-
-fn agents(explained: &Explained) -> Vec<AgentJson<'_>> {
+pub fn explain(out: &mut dyn Write, shown: &Shown, explained: &Explained) -> io::Result<()> {
     let agents = explained.columns.iter().enumerate().map(|(position, column)| AgentJson {
         harness: column.chain.harness.name,
         cwd: &column.chain.cwd,
         complete: column.chain.is_complete(),
         files: explained.files.iter().filter_map(|one| file(one, column, position)).collect(),
     });
-    agents.collect()
+    object(out, &ExplainJson { show: ShowJson::of(shown), agents: agents.collect() })
 }
 
 fn file<'a>(file: &'a ExplainedFile, column: &Column, position: usize) -> Option<FileJson<'a>> {
