@@ -57,6 +57,9 @@ fn at_size(label: &str, files: usize, rounds: usize) -> Vec<(String, &'static st
             1.5,
         );
     }
+    repo.stage(&repo.ordinary_file);
+    let times = milliseconds(&repo.dir, rounds, [HOOK, &format!("{HOOK} --harness codex")]);
+    row(&format!("`hook`, ordinary file, {label}"), "ms", times, "the same with detection off", 1.05);
     figures
 }
 
