@@ -70,6 +70,17 @@ fn moved_text_must_be_found_and_its_own_links_are_followed() {
 }
 
 #[test]
+fn links_and_headings_count_in_moved_text_of_every_markdown_ending() {
+    for moved in ["a.md", "a.mdx", "a.mdc", "a.MARKDOWN"].map(|name| format!("AGENTS.d/{name}")) {
+        let pointer = format!("[a]({moved}#setup)");
+        let repo = with(&[("AGENTS.md", &pointer), (&moved, "# Setup\n[b](../b.rs)"), ("b.rs", "")]);
+        repo.git("rm -q b.rs");
+        assert_eq!(dead(&repo), [format!("note {moved}:2")]);
+        assert_eq!(dead(repo.write(&moved, "# Set up\n")), ["error AGENTS.md:1"]);
+    }
+}
+
+#[test]
 fn a_link_that_was_dead_may_stay_or_move_with_its_text() {
     let repo = with(&[("p/AGENTS.md", "Some text, and [a link](gone.md).\n"), ("p/code", "")]);
     repo.git("mv p q");

@@ -6,7 +6,7 @@ use std::collections::HashSet;
 
 use bstr::ByteSlice;
 
-use self::pointers::{DeadPointer, Fault, Follower, is_markdown};
+use self::pointers::{DeadPointer, Fault, Follower};
 use super::excuse_first_push;
 use crate::gate::compare::Baseline;
 use crate::gate::description::{Help, Need};
@@ -14,7 +14,7 @@ use crate::gate::excerpt::Excerpt;
 use crate::gate::pointers::Pointers;
 use crate::gate::rule::{Age, ChangeInput, Check, Fixer, Rule, Severity, Topic, Violation};
 use crate::repo::snapshot::Resolved;
-use crate::text::markdown::Target;
+use crate::text::markdown::{Target, has_markdown_name};
 use crate::text::{Place, RepoPath, sort, words};
 
 pub const RULE: Rule = Rule {
@@ -53,7 +53,7 @@ impl OlderPointers<'_> {
             before.document(path).is_some_and(|old| after.document(path).is_none_or(|new| new.len < old.len))
         };
         let mut targets = HashSet::new();
-        for path in paths.filter(|path| is_markdown(path)).filter(lost_text) {
+        for path in paths.filter(|path| has_markdown_name(path)).filter(lost_text) {
             let dead = self.follower.dead_in(path);
             targets.extend(dead.iter().filter(|dead| dead.is_link()).map(|dead| key(&dead.targets[0])));
         }

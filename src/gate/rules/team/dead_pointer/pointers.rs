@@ -8,7 +8,7 @@ use bstr::ByteSlice;
 
 use crate::gate::pointers::readings;
 use crate::repo::snapshot::{File, Resolved, Snapshot};
-use crate::text::markdown::{Anchors, Link, Structure, Target};
+use crate::text::markdown::{Anchors, Link, Structure, Target, has_markdown_name};
 use crate::text::{RepoPath, sort};
 
 /// What is missing.
@@ -40,11 +40,6 @@ impl DeadPointer {
     pub fn identity(&self) -> (bool, &str) {
         (!self.is_link(), &self.written)
     }
-}
-
-pub fn is_markdown(path: &RepoPath) -> bool {
-    let name = path.name().to_ascii_lowercase();
-    [&b".md"[..], b".markdown"].iter().any(|extension| name.ends_with(extension))
 }
 
 /// Follows pointers in one snapshot. What it cannot read is not held to be dead.
@@ -131,7 +126,7 @@ impl<'a> Follower<'a> {
     fn fault(&self, source: &File, target: &Target) -> Option<Fault> {
         match self.resolve(&target.path)? {
             Resolved::Absent | Resolved::Failed(_) => Some(Fault::File),
-            Resolved::File(file) if is_markdown(&file.path) || file == *source => {
+            Resolved::File(file) if has_markdown_name(&file.path) || file == *source => {
                 let anchor = target.anchor.as_deref().filter(|anchor| !names_lines(anchor))?;
                 self.anchors(&file)?.find(anchor).is_none().then_some(Fault::Anchor)
             }

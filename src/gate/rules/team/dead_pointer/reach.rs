@@ -4,7 +4,7 @@ use std::collections::{BTreeSet, HashSet};
 
 use bstr::Finder;
 
-use super::pointers::{Follower, is_markdown};
+use super::pointers::Follower;
 use crate::gate::pointers::{is_in_fix_dir, plain_part};
 use crate::gate::rule::ChangeInput;
 use crate::gate::rules::team::paths;
@@ -14,6 +14,7 @@ use crate::policy::Policy;
 use crate::repo::snapshot::changes::{ChangedPath, Changes};
 use crate::repo::snapshot::{File, Kind, MAX_DOCUMENT_BYTES, NameSet, Query};
 use crate::text::RepoPath;
+use crate::text::markdown::has_markdown_name;
 
 /// With more names to look for, parsing every file is quicker.
 const MOST_SOUGHT_NAMES: usize = 64;
@@ -44,7 +45,7 @@ pub fn sources(input: &ChangeInput<'_>, before: Option<&Follower<'_>>, after: &F
 }
 
 fn is_moved_text(policy: &Policy, path: &RepoPath) -> bool {
-    is_in_fix_dir(&policy.fix_dir, path) && is_markdown(path) && !policy.exclude.cover(&path.dir())
+    is_in_fix_dir(&policy.fix_dir, path) && has_markdown_name(path) && !policy.exclude.cover(&path.dir())
 }
 
 /// The paths that are gone, lead elsewhere or have lost an anchor, and the links to those.
@@ -58,7 +59,7 @@ fn lost_targets(changes: &Changes, before: &Follower<'_>, after: &Follower<'_>) 
     for ChangedPath { path, before, after } in &changes.paths {
         let is_lost = match (before, after) {
             (None, _) | (Some(Kind::Submodule), Some(Kind::Submodule)) => false,
-            (Some(Kind::File), Some(Kind::File)) => is_markdown(path) && lost_anchor(path),
+            (Some(Kind::File), Some(Kind::File)) => has_markdown_name(path) && lost_anchor(path),
             _ => true,
         };
         if is_lost {
