@@ -11,7 +11,7 @@ use super::project::{JudgedScopes, Project};
 use super::rule::{Age, ChangeInput, Check, EditFinder, Rule, SnapshotInput, Violation, group, sorted_distinct};
 use super::verdict::{Remarks, Report};
 use super::workspace::Workspace;
-use super::{overlap, rules, scopes};
+use super::{overlap, rules};
 use crate::load::Chain;
 use crate::policy::{BlockOn, Severity};
 use crate::repo::snapshot::Unknown;
@@ -30,11 +30,11 @@ impl Project {
             let mut judged: Vec<_> = pairs.iter().filter(|pair| pair.after.is_some()).cloned().collect();
             let chains: Vec<_> = judged.iter().map(|pair| pair.latest().clone()).collect();
             if policy.block_on == BlockOn::Any {
-                let everything = scopes::all(view, policy);
+                let everything = self.scopes_of(view.harness);
                 let known: HashSet<_> = chains.iter().map(|chain| &chain.cwd).collect();
-                let others = everything.chains(view).into_iter().filter(|chain| !known.contains(&chain.cwd));
-                judged.extend(others.map(|chain| Pair::new(parents.head.as_ref(), chain)));
-                gaps = everything.gaps;
+                let others = everything.chains.iter().filter(|chain| !known.contains(&chain.cwd));
+                judged.extend(others.map(|chain| Pair::new(parents.head.as_ref(), chain.clone())));
+                gaps.clone_from(&everything.gaps);
             }
             let input = self.input(SnapshotInput::new(view, policy, &chains, &dirs), &judged, &gaps);
             let input = ChangeInput {

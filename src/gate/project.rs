@@ -94,9 +94,13 @@ impl Project {
         })
     }
 
-    /// `harness` must be one that is judged, as that of any of its chains or findings is.
     pub fn view(&self, harness: &Harness) -> &View {
-        self.views.iter().find(|view| view.harness == harness).expect("each harness that is judged has a view")
+        &self.views[self.position(harness)]
+    }
+
+    /// `harness` must be one that is judged, as that of any of its chains or findings is.
+    fn position(&self, harness: &Harness) -> usize {
+        self.views.iter().position(|view| view.harness == harness).expect("each harness that is judged has a view")
     }
 
     pub fn policy_for(&self, harness: &Harness) -> &Rc<Policy> {
@@ -122,13 +126,18 @@ impl Project {
         self.view(self.policy.harnesses[0])
     }
 
+    /// What is judged in the whole of one harness's view.
+    pub fn scopes_of(&self, harness: &Harness) -> &JudgedScopes {
+        let at = self.position(harness);
+        self.scopes[at].get_or_init(|| {
+            let all = scopes::all(&self.views[at], &self.policy);
+            JudgedScopes { chains: all.chains(&self.views[at]), dirs: all.dirs.into_iter().collect(), gaps: all.gaps }
+        })
+    }
+
     /// Each view, with what is judged in the whole of it.
     pub fn judged_scopes(&self) -> impl Iterator<Item = (&Rc<View>, &JudgedScopes)> {
-        let find = |view: &View| {
-            let all = scopes::all(view, &self.policy);
-            JudgedScopes { chains: all.chains(view), dirs: all.dirs.into_iter().collect(), gaps: all.gaps }
-        };
-        self.views.iter().zip(&self.scopes).map(move |(view, scopes)| (view, scopes.get_or_init(|| find(view))))
+        self.views.iter().map(|view| (view, self.scopes_of(view.harness)))
     }
 
     /// The chain of each judged scope, for each harness.

@@ -6,12 +6,11 @@ use foldhash::HashSet;
 
 pub use self::lost::LostText;
 use crate::gate::pointers::Pointers;
-use crate::gate::project::Project;
+use crate::gate::project::{JudgedScopes, Project};
+use crate::gate::rules;
 use crate::gate::verdict::Remarks;
 use crate::gate::workspace::Workspace;
-use crate::gate::{rules, scopes};
 use crate::load::{Chain, FileKind, Harness, View};
-use crate::policy::Policy;
 use crate::repo::snapshot::{Id, Unknown};
 use crate::text::{RepoPath, Result, sort};
 
@@ -47,7 +46,7 @@ pub struct Scan {
 
 pub fn scan(workspace: &Workspace, revision: Option<Id>) -> Result<Scan> {
     let project = Project::open(workspace, revision)?;
-    let mut inventories: Vec<_> = project.views.iter().map(|view| Inventory::new(view, &project.policy)).collect();
+    let mut inventories: Vec<_> = project.judged_scopes().map(|(view, scopes)| Inventory::new(view, scopes)).collect();
     let pointers = Pointers { snapshot: &project.snapshot, fix_dir: &project.policy.fix_dir };
     // Without moved text, no file need be read to its end.
     if !pointers.moved_files().is_empty() {
@@ -74,9 +73,8 @@ impl Scan {
 }
 
 impl Inventory {
-    fn new(view: &View, policy: &Policy) -> Self {
-        let watched = scopes::all(view, policy);
-        let mut chains = watched.chains(view);
+    fn new(view: &View, scopes: &JudgedScopes) -> Self {
+        let mut chains = scopes.chains.clone();
         let mut by_dir = Vec::new();
         for chain in &chains {
             let own = view.loader.own_files(&chain.cwd);
@@ -114,6 +112,6 @@ impl Inventory {
         sort::by(&mut by_dir, |(a, _), (b, _)| a.cmp(b));
         let files = by_dir.into_iter().map(|(_, listed)| listed).collect();
         chains.sort_by_cached_key(Chain::tightness);
-        Self { harness: view.harness, files, chains, gaps: watched.gaps }
+        Self { harness: view.harness, files, chains, gaps: scopes.gaps.clone() }
     }
 }

@@ -7,7 +7,6 @@ use std::collections::{HashMap, HashSet};
 use super::{Overrun, carried_excess};
 use crate::gate::compare::{Baseline, Pair};
 use crate::gate::rule::{ChangeInput, Fixer, Giver, Violation, group};
-use crate::gate::scopes;
 use crate::gate::violation::Quantity;
 use crate::load::{Chain, ChainFile};
 use crate::policy::{Cap, Measure, Policy};
@@ -72,7 +71,7 @@ pub(super) fn check(input: &ChangeInput<'_>, fixer: &Fixer<'_>) -> Vec<Violation
     // A new budget is worth a word on what is over it already.
     let mut unaffected = Vec::new();
     if let (Some(head), true) = (input.head(), input.policy_is_new) {
-        let all = scopes::all(input.after.view, policy).chains(input.after.view).into_iter();
+        let all = input.project.scopes_of(input.after.view.harness).chains.iter().cloned();
         unaffected = all.filter(|one| judged.insert(one.cwd.clone())).map(|one| Pair::new(Some(head), one)).collect();
     }
 
