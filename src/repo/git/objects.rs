@@ -23,8 +23,8 @@ pub struct Objects {
     pub memo: OnceCell<RefCell<BarrenTrees>>,
     /// The newest that is read ahead.
     batch: RefCell<Option<Batch>>,
-    /// Whether each blob passed the test of `failing`.
-    passed: RefCell<HashMap<Id, bool>>,
+    /// For each test that `failing` was given, by its address, whether each blob passed.
+    passed: RefCell<HashMap<usize, HashMap<Id, bool>>>,
     blobs: RefCell<Cache<Bytes>>,
     listings: RefCell<Cache<Rc<Listing>>>,
 }
@@ -107,7 +107,8 @@ impl Blobs for Objects {
     }
 
     fn failing(&self, ids: Vec<Id>, test: fn(&[u8]) -> bool) -> HashSet<Id> {
-        let (mut passed, mut unread) = (self.passed.borrow_mut(), Vec::new());
+        let mut by_test = self.passed.borrow_mut();
+        let (passed, mut unread) = (by_test.entry(test as usize).or_default(), Vec::new());
         for &id in &ids {
             passed.entry(id).or_insert_with(|| {
                 let text = self.blobs.borrow().get(id);
