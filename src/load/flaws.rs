@@ -3,6 +3,7 @@
 use std::ops::RangeInclusive;
 use std::rc::Rc;
 
+use super::forms::Misfit;
 use super::import::Import;
 use super::names::usable_fallback;
 use crate::repo::snapshot::Document;
@@ -55,10 +56,9 @@ pub struct IgnoredConfig {
     pub fault: ConfigFault,
 }
 
-/// A `WrongType` names its key, with dots between the levels.
 pub enum ConfigFault {
     NotJson { line: usize },
-    WrongType(String),
+    Misfit(Misfit),
 }
 
 /// An instruction file that does not load because another does.

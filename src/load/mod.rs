@@ -8,6 +8,7 @@ mod cursor;
 mod file;
 pub mod flaws;
 mod folders;
+pub mod forms;
 mod front_matter;
 pub mod globs;
 mod harnesses;

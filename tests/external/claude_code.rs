@@ -12,6 +12,7 @@ use serde_json::{Value, json};
 
 use crate::codex::number;
 use crate::mock_api::{self, MockApi};
+use crate::support::claude_settings::{RecordedSettings, recorded_settings};
 use crate::support::{Repo, claude_layouts, random};
 
 /// The path and the text of each file.
@@ -169,5 +170,20 @@ fn the_plugins_two_ids_rank_as_in_claude_code() {
         }
         assert_eq!(mismatches, [""; 0]);
         assert!((1..23).contains(&loads), "the settings had no effect");
+    });
+}
+
+#[test]
+#[ignore = "needs Claude Code"]
+fn claude_code_ignores_the_settings_that_are_recorded_as_ignored() {
+    mock_api::isolated(|api| {
+        let (repo, mut mismatches) = (Repo::with(&[("CLAUDE.md", 10)]), Vec::new());
+        for RecordedSettings { text, is_ignored } in recorded_settings() {
+            repo.write(".claude/settings.json", &text);
+            if ask_claude(api, &repo, "", true).len() != usize::from(is_ignored) {
+                mismatches.push(text);
+            }
+        }
+        assert_eq!(mismatches, [""; 0]);
     });
 }

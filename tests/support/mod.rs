@@ -3,6 +3,7 @@
 
 #[cfg(unix)]
 pub mod claude_layouts;
+pub mod claude_settings;
 pub mod random;
 
 use std::ffi::OsString;

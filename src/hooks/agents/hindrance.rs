@@ -6,51 +6,35 @@ use std::path::{Path, PathBuf};
 
 use serde_json::Value;
 
-use super::{Agent, has_call};
+use super::{Agent, Handler, handlers, has_call};
+use crate::load::claude_code;
+use crate::load::forms::{Form, Misfit, misfits, values_at};
 
 const CODEX_CONFIG: &str = ".codex/config.toml";
 
 pub enum Hindrance {
     /// The agent ignores the whole file for this key, which it does not know.
     UnknownKey(String),
-    /// The same for a key whose value is not of the form that is named.
-    WrongType { key: String, wanted: &'static str },
+    Misfit(Misfit),
+    /// Claude Code skips our hook for this event, since a value in it or in its group has the wrong form.
+    Mistyped(&'static str),
     /// This setting in this file turns off every hook.
-    SwitchedOff { setting: &'static str, file: PathBuf },
+    SwitchedOff {
+        setting: &'static str,
+        file: PathBuf,
+    },
     /// In a linked worktree Codex reads the file of the main checkout, which is here and lacks the hook.
     NotInMainCheckout(PathBuf),
 }
 
-/// What the values at some keys must be.
-struct Form {
-    name: &'static str,
-    fits: fn(&Value) -> bool,
-    /// Dotted, with a space between two. `*` is any event or position.
-    keys: &'static str,
-}
-
-const fn form(name: &'static str, fits: fn(&Value) -> bool, keys: &'static str) -> Form {
-    Form { name, fits, keys }
-}
-
 const CODEX_FORMS: &[Form] = &[
-    form("a string", |value| value.is_string() || value.is_null(), "description hooks.*.*.matcher"),
-    form("a list", Value::is_array, "hooks.* hooks.*.*.hooks"),
-    form(
+    Form::new("a string", |value| value.is_string() || value.is_null(), "description hooks.*.*.matcher"),
+    Form::new("a list", Value::is_array, "hooks.* hooks.*.*.hooks"),
+    Form::new(
         "a hook with a known type, and a command, timeout and options of the right types",
         is_handler,
         "hooks.*.*.hooks.*",
     ),
-];
-
-/// Claude Code has many more keys. These are the usual ones.
-const CLAUDE_CODE_FORMS: &[Form] = &[
-    form("a string", Value::is_string, "$schema model outputStyle permissions.defaultMode"),
-    form("a list", Value::is_array, "permissions.allow permissions.ask permissions.deny"),
-    form("a list", Value::is_array, "permissions.additionalDirectories claudeMdExcludes"),
-    form("an object", Value::is_object, "permissions env enabledPlugins statusLine sandbox attribution"),
-    form("a number", Value::is_number, "cleanupPeriodDays"),
-    form("true or false", Value::is_boolean, "disableAllHooks includeCoAuthoredBy enableAllProjectMcpServers"),
 ];
 
 fn is_handler(handler: &Value) -> bool {
@@ -65,17 +49,16 @@ fn is_handler(handler: &Value) -> bool {
 
 /// `settings` are those of the worktree at `top`, with the hook in them.
 pub fn find(agent: Agent, settings: &Value, top: &Path, main_checkout: Option<&Path>) -> Vec<Hindrance> {
-    let mut found = Vec::new();
-    for form in if agent == Agent::Codex { CODEX_FORMS } else { CLAUDE_CODE_FORMS } {
-        let wrong =
-            form.keys.split(' ').flat_map(|key| values_at(settings, key)).filter(|(_, value)| !(form.fits)(value));
-        found.extend(wrong.map(|(key, _)| Hindrance::WrongType { key, wanted: form.name }));
-    }
+    let forms = if agent == Agent::Codex { CODEX_FORMS } else { claude_code::SETTING_FORMS };
+    let mut found: Vec<_> = misfits(settings, forms).into_iter().map(Hindrance::Misfit).collect();
     let users = |variable: &str, dir: &str, name: &str| {
         let dir = env::var_os(variable).map(PathBuf::from).or_else(|| Some(env::home_dir()?.join(dir)));
         dir.map(|dir| dir.join(name))
     };
     if agent == Agent::ClaudeCode {
+        found.extend(
+            agent.events().iter().copied().filter(|event| is_mistyped(settings, event)).map(Hindrance::Mistyped),
+        );
         let files = [".claude/settings.local.json", agent.settings_path()].map(|path| top.join(path));
         found.extend(switched_off(files, "disableAllHooks", true));
         // No project can overrule the user in this.
@@ -94,6 +77,11 @@ pub fn find(agent: Agent, settings: &Value, top: &Path, main_checkout: Option<&P
     found
 }
 
+fn is_mistyped(settings: &Value, event: &str) -> bool {
+    let mut calls = handlers(settings, event).filter(Handler::calls_us);
+    calls.any(|call| !claude_code::is_hook(call.value) || !call.group.get("matcher").is_none_or(Value::is_string))
+}
+
 /// Whether Codex's config has hooks too, of which it warns at each start.
 pub fn has_inline_hooks(top: &Path) -> bool {
     !values_at(&read(&top.join(CODEX_CONFIG)), "hooks.*.*.hooks.*").is_empty()
@@ -104,22 +92,6 @@ fn switched_off(files: impl IntoIterator<Item = PathBuf>, setting: &'static str,
     let (value, file) =
         files.into_iter().find_map(|file| Some((values_at(&read(&file), setting).first()?.1.as_bool()?, file)))?;
     (value == off).then_some(Hindrance::SwitchedOff { setting, file })
-}
-
-/// Each value that a dotted pattern matches, with its own dotted key.
-fn values_at<'a>(root: &'a Value, pattern: &str) -> Vec<(String, &'a Value)> {
-    let mut found = vec![(Vec::new(), root)];
-    for wanted in pattern.split('.') {
-        for (path, value) in std::mem::take(&mut found) {
-            let members = value.as_object().into_iter().flatten().map(|(key, inner)| (key.clone(), inner));
-            let items = value.as_array().into_iter().flatten().enumerate().map(|(at, inner)| (at.to_string(), inner));
-            let is_event_or_position = |key: &str| key.starts_with(|c: char| c.is_uppercase() || c.is_numeric());
-            let matching =
-                members.chain(items).filter(|(key, _)| key == wanted || (wanted == "*" && is_event_or_position(key)));
-            found.extend(matching.map(|(key, inner)| ([&path[..], &[key]].concat(), inner)));
-        }
-    }
-    found.into_iter().map(|(path, value)| (path.join("."), value)).collect()
 }
 
 /// A file that cannot be read sets nothing.

@@ -100,7 +100,7 @@ pub fn uninstall(repository: &Repository, agents: &[Agent], dry_run: bool) -> Re
                 let settings = parse(Some(before))?;
                 let Some(ours) = handlers(&settings, event).find(Handler::is_ours) else { break };
                 // The group goes too, unless the user has added a command of their own to it.
-                let path = if ours.is_alone { &ours.path[..3] } else { &ours.path };
+                let path = if ours.is_alone() { &ours.path[..3] } else { &ours.path };
                 (text, edit) = (json_edit::remove(before, path)?, EntryEdit::Remove);
             }
         }
@@ -186,13 +186,21 @@ fn parse(text: Option<&str>) -> Result<Value, String> {
 struct Handler<'a> {
     value: &'a Value,
     path: [JsonStep<'a>; 5],
-    /// Whether its group has no other.
-    is_alone: bool,
+    group: &'a Value,
 }
 
 impl Handler<'_> {
     fn is_ours(&self) -> bool {
         self.value["command"] == COMMAND
+    }
+
+    /// In our words or the user's.
+    fn calls_us(&self) -> bool {
+        self.value["command"].as_str().is_some_and(|command| command.contains("codex-budget hook agent"))
+    }
+
+    fn is_alone(&self) -> bool {
+        self.group["hooks"].get(1).is_none()
     }
 }
 
@@ -207,14 +215,13 @@ fn handlers<'a>(settings: &'a Value, event: &'a str) -> impl Iterator<Item = Han
                 JsonStep::Key("hooks"),
                 JsonStep::Index(at),
             ];
-            Handler { value, path, is_alone: items(&group["hooks"]).count() == 1 }
+            Handler { value, path, group }
         })
     })
 }
 
 fn has_call(settings: &Value, event: &str) -> bool {
-    let mut commands = handlers(settings, event).filter_map(|handler| handler.value["command"].as_str());
-    commands.any(|command| command.contains("codex-budget hook agent"))
+    handlers(settings, event).any(|handler| handler.calls_us())
 }
 
 /// It matches every tool, since any may edit a file.

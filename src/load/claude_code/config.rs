@@ -4,7 +4,9 @@ use bstr::ByteSlice;
 use serde_json::{Map, Value};
 
 use super::patterns::{Denial, Exclusion};
+use super::setting_forms::SETTING_FORMS;
 use crate::load::flaws::{ConfigFault, IgnoredConfig};
+use crate::load::forms;
 use crate::repo::snapshot::{Id, Snapshot, Unknown};
 use crate::text::encoding::without_bom;
 use crate::text::{RepoPath, words};
@@ -13,24 +15,6 @@ const DISABLING_VARIABLE: &str = "CLAUDE_CODE_DISABLE_CLAUDE_MDS";
 const MOST_LISTED: usize = 3;
 /// The plugin that loads `AGENTS.md`: its id, then its older id, which counts unless the same file has the newer.
 const AGENTS_PLUGIN_IDS: [&str; 2] = ["cc-plugin-agents-md@builtin", "agents-md@builtin"];
-const PERMISSION_MODES: [&str; 7] =
-    ["default", "manual", "acceptEdits", "plan", "auto", "dontAsk", "bypassPermissions"];
-
-type TypeCheck = fn(&Value) -> bool;
-
-/// Claude Code ignores a whole file in which a value at one of these keys fails its check.
-const TYPES: &[(&str, TypeCheck)] = &[
-    ("attribution env permissions sandbox", Value::is_object),
-    ("$schema agent apiKeyHelper attribution/commit language model outputStyle plansDirectory", Value::is_string),
-    ("alwaysThinkingEnabled autoMemoryEnabled disableAllHooks enableAllProjectMcpServers", Value::is_boolean),
-    ("includeCoAuthoredBy respectGitignore sandbox/enabled verbose", Value::is_boolean),
-    ("permissions/additionalDirectories permissions/allow permissions/ask permissions/deny", Value::is_array),
-    ("claudeMdExcludes", is_string_list),
-    ("cleanupPeriodDays", |days| days.as_f64().is_some_and(|days| days > 0.0)),
-    ("enabledPlugins", |all| all.as_object().is_some_and(|all| all.values().all(is_plugin_switch))),
-    ("permissions/defaultMode", |mode| mode.as_str().is_some_and(|mode| PERMISSION_MODES.contains(&mode))),
-    ("statusLine", |line| line["type"].is_string()),
-];
 
 pub struct Config {
     pub path: RepoPath,
@@ -92,21 +76,10 @@ fn parse(bytes: &[u8]) -> Result<Value, ConfigFault> {
     let json =
         serde_json::from_str::<Map<_, _>>(&text).map_err(|error| ConfigFault::NotJson { line: error.line().max(1) })?;
     let json = Value::Object(json);
-    for (keys, is_right) in TYPES {
-        let is_wrong = |key: &&str| json.pointer(&format!("/{key}")).is_some_and(|value| !is_right(value));
-        if let Some(key) = keys.split(' ').find(is_wrong) {
-            return Err(ConfigFault::WrongType(key.replace('/', ".")));
-        }
+    match forms::misfits(&json, SETTING_FORMS).into_iter().next() {
+        Some(misfit) => Err(ConfigFault::Misfit(misfit)),
+        None => Ok(json),
     }
-    Ok(json)
-}
-
-fn is_string_list(value: &Value) -> bool {
-    value.as_array().is_some_and(|items| items.iter().all(Value::is_string))
-}
-
-fn is_plugin_switch(value: &Value) -> bool {
-    value.is_boolean() || is_string_list(value)
 }
 
 fn strings(list: &Value) -> impl Iterator<Item = &str> {

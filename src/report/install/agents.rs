@@ -7,6 +7,7 @@ use serde::Serialize;
 use super::shown;
 use crate::hooks::agents::{Agent, AgentChange, EntryEdit, Hindrance};
 use crate::hooks::binary_dir;
+use crate::load::forms::Misfit;
 use crate::repo::git::pathspec;
 use crate::report::terminal::safe;
 use crate::report::{TOOL_NAME, human, json};
@@ -123,9 +124,13 @@ fn hindered(agent: Agent, hindrance: &Hindrance) -> String {
         Hindrance::UnknownKey(key) => {
             format!("{title} ignores all of {path} while it has the key {}; remove that key", words::quoted(key))
         }
-        Hindrance::WrongType { key, wanted } => {
+        Hindrance::Misfit(Misfit { key, wanted }) => {
             format!("{title} ignores all of {path} until {} is {wanted}", words::quoted(key))
         }
+        Hindrance::Mistyped(event) => format!(
+            "{title} skips the {event} hook in {path}, since its type, matcher or an option is missing or mistyped; \
+             correct it, or delete that hook and run `git codex-budget install --agent {agent}`"
+        ),
         Hindrance::SwitchedOff { setting, file } => {
             format!("{title} runs no hook while {setting} in {} turns them off; remove that setting", shown(file))
         }

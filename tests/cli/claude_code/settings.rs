@@ -3,6 +3,7 @@
 use serde_json::json;
 
 use super::repository;
+use crate::support::claude_settings::{RecordedSettings, recorded_settings};
 use crate::support::column;
 
 const SETTINGS: &str = ".claude/settings.json";
@@ -44,6 +45,15 @@ fn a_mistyped_value_voids_the_file_and_an_unknown_key_does_not() {
         assert_eq!(excluding(tolerated), "nothing", "{tolerated}");
     }
     assert_eq!(outcome(r#""enabledPlugins": {"agents-md@builtin": ["1"]}"#), "nothing");
+}
+
+#[test]
+fn settings_are_ignored_where_claude_code_ignores_them() {
+    let repo = repository(&[("CLAUDE.md", "Text.")]);
+    for RecordedSettings { text, is_ignored } in recorded_settings() {
+        let outcome = repo.write(SETTINGS, &text).json("show --worktree")["outcome"].take();
+        assert_eq!(outcome, if is_ignored { "loads" } else { "nothing" }, "{text}");
+    }
 }
 
 #[test]

@@ -155,12 +155,20 @@ fn what_keeps_codex_from_running_the_hook_is_named() {
 #[test]
 fn check_fails_where_the_agent_would_not_run_the_hook() {
     let (off, disabled) = ("[features]\nhooks = false\n", r#"{"disableAllHooks": true}"#);
+    let untyped = r#"{"hooks": {"PostToolUse": [{"hooks": [{"command": "git-codex-budget hook agent"}]}]}}"#;
+    let listed = untyped.replace(r#"[{"hooks": [{"#, r#"[{"matcher": ["Bash"], "hooks": [{"type": "command", "#);
     for (agent, file, content, cause) in [
+        ("claude-code", CLAUDE, untyped, "skips the PostToolUse hook"),
+        ("claude-code", CLAUDE, &listed, "skips the PostToolUse hook"),
         ("claude-code", CLAUDE, disabled, "disableAllHooks in .claude/settings.json"),
         ("claude-code", ".claude/settings.local.json", disabled, "settings.local.json"),
         ("claude-code", "../home/.claude/settings.json", disabled, "home/.claude/settings.json"),
         ("claude-code", CLAUDE, r#"{"model": 5}"#, "\"model\" is a string"),
         ("claude-code", CLAUDE, r#"{"permissions": {"allow": "Bash"}}"#, "\"permissions.allow\" is a list"),
+        ("claude-code", CLAUDE, r#"{"permissions": {"defaultMode": "auto-edit"}}"#, "is a known mode"),
+        ("claude-code", CLAUDE, r#"{"cleanupPeriodDays": 0}"#, "is a whole number above 0"),
+        ("claude-code", CLAUDE, r#"{"verbose": "yes"}"#, "\"verbose\" is true or false"),
+        ("claude-code", CLAUDE, r#"{"hooks": {"PreToolUse": [{"command": "a"}]}}"#, "\"hooks.PreToolUse.0\" is an"),
         ("codex", ".codex/config.toml", off, "features.hooks in .codex/config.toml"),
         ("codex", "../home/.codex/config.toml", off, "home/.codex/config.toml"),
         ("codex", CODEX, r#"{"hooks": {"Stop": [{"hooks": [{"command": "a"}]}]}}"#, "\"hooks.Stop.0.hooks.0\""),

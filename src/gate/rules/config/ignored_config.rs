@@ -1,6 +1,7 @@
 use crate::gate::description::Need;
 use crate::gate::rule::{Check, Rule, Severity, SnapshotInput, Topic, Violation};
 use crate::load::flaws::{ConfigFault, IgnoredConfig};
+use crate::load::forms::Misfit;
 
 pub const RULE: Rule = Rule {
     name: "ignored-config",
@@ -23,8 +24,8 @@ fn check(input: &SnapshotInput<'_>) -> Vec<Violation> {
             ConfigFault::NotJson { line } => because("it is not a valid JSON object")
                 .line(Some(*line))
                 .by_hand(Need::Intent, "correct it; JSON allows no comments and no trailing commas"),
-            ConfigFault::WrongType(key) => because(&format!("it does not accept the value of {key}"))
-                .by_hand(Need::Intent, format!("correct {key}, or remove it")),
+            ConfigFault::Misfit(Misfit { key, wanted }) => because(&format!("it does not accept the value of {key}"))
+                .by_hand(Need::Intent, format!("make it {wanted}, or remove it")),
         }
     });
     violations.collect()
