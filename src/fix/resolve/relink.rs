@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 
 use super::draft::SlotText;
-use super::edition::Edition;
+use super::edition::{Edition, START};
 use super::outcome::{StuckEdit, Trouble};
 use super::placement::Placement;
 use super::whereabouts::SOURCE;
@@ -117,7 +117,8 @@ impl LineWriter<'_> {
         links::rebase(written, &editor.path, holder).unwrap_or_else(|| written.to_owned())
     }
 
-    /// The file that has one of the editor's anchors now, by preference `near`, and the anchor's name there.
+    /// The file that has one of the editor's anchors now, by preference `near`, and the anchor's name there. A
+    /// borrowed title is not the place that a link means.
     fn heading_home(&self, anchor: &str, near: usize) -> Option<(usize, &str)> {
         let editor = self.placement.editor;
         let heading = editor.line_at(editor.structure.anchors.named(anchor)?);
@@ -126,6 +127,9 @@ impl LineWriter<'_> {
         files.find_map(|file| {
             let is_heading = |&(_, content): &(&str, SlotText)| content.editor_line() == Some(heading);
             let line = self.placement.drafts[file].lines().iter().position(is_heading)?;
+            if file != SOURCE && line == START + 1 && self.placement.found.borrows_title(self.placement.base, file) {
+                return None;
+            }
             let outline = &self.outlines[file];
             let anchors = outline.structure.anchors.iter().filter(|anchor| outline.line_at(anchor.offset) == line);
             Some((file, anchors.min_by_key(|own| own.name != anchor.to_lowercase())?.name.as_str()))

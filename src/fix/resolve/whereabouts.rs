@@ -104,7 +104,10 @@ impl Whereabouts {
                 let mut file = Recipient::new(Edition::new(path, text), is_new_target, older.as_bytes());
                 file.origins = aligner.match_unique(&file.edition, |line| file.may_start(line));
                 let fewest_bytes = if is_announced { 1 } else { fewest_unannounced_bytes };
+                // A title copies its heading, also where the mover's own text parts it from the lines that moved.
+                let title = file.origins[START + 1].filter(|&origin| is_new_target && base.level(origin).is_some());
                 keep_moved_runs(base, &mut file.origins, &is_missing, fewest_bytes);
+                file.origins[START + 1] = file.origins[START + 1].or(title);
                 if is_new_target || file.origins.iter().any(Option::is_some) {
                     aligner.mark_found(&file.origins);
                     files.push(file);

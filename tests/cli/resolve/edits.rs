@@ -61,6 +61,27 @@ fn links_are_rebased_and_follow_their_headings() {
 }
 
 #[test]
+fn a_link_to_the_top_does_not_stop_at_a_borrowed_title() {
+    let titled = format!("# Guide\n\n{}", MOVED[1].1);
+    let topic = edited(GUIDE, &[("cent.", "cent, as [the top](#guide) says.")]);
+    let main = [MOVED[0], (REFUNDS, &titled), MOVED[2]];
+    let repo = merging(branches(&[("AGENTS.md", GUIDE)], &[("AGENTS.md", &topic)], &main));
+    repo.run("resolve").exits(0);
+    assert_eq!(text(&repo, REFUNDS), edited(&titled, &[("cent.", "cent, as [the top](../AGENTS.md#guide) says.")]));
+}
+
+#[test]
+fn a_title_follows_its_heading_although_the_mover_added_text_below_it() {
+    let added = edited(MOVED[1].1, &[("## Refunds\n", "# Refunds\n\nAsk first.\n"), ("### Partial", "## Partial")]);
+    let edits = [("# Refunds\n", "# Paying back\n"), ("cent.", "penny.")];
+    let main = [MOVED[0], (REFUNDS, &added), MOVED[2]];
+    let repo = merging(branches(&[("AGENTS.md", GUIDE)], &[("AGENTS.md", &edited(GUIDE, &edits))], &main));
+    repo.run("resolve").exits(0);
+    assert_eq!(text(&repo, "AGENTS.md"), edited(MOVED[0].1, &edits[..1]));
+    assert_eq!(text(&repo, REFUNDS), edited(&added, &edits));
+}
+
+#[test]
 fn a_definition_goes_where_it_is_used() {
     let definition = ("tabs.\n- Run the tests.\n", "tabs.\n- Run the tests.\n\n[rules]: docs/policy.md\n");
     let moved = [("cent.\n", "cent, by the [rules].\n\n[rules]: ../docs/policy.md\n")];
