@@ -15,14 +15,12 @@ const CODEX_CONFIG: &str = ".codex/config.toml";
 pub enum Hindrance {
     /// The agent ignores the whole file for this key, which it does not know.
     UnknownKey(String),
+    /// The same for a value of the wrong form.
     Misfit(Misfit),
     /// Claude Code skips our hook for this event, since a value in it or in its group has the wrong form.
     Mistyped(&'static str),
     /// This setting in this file turns off every hook.
-    SwitchedOff {
-        setting: &'static str,
-        file: PathBuf,
-    },
+    SwitchedOff { setting: &'static str, file: PathBuf },
     /// In a linked worktree Codex reads the file of the main checkout, which is here and lacks the hook.
     NotInMainCheckout(PathBuf),
 }
