@@ -5,12 +5,12 @@ use std::ops::Range;
 
 use super::alignment::is_same_link;
 use super::draft::{EditedFile, Gap, SlotText, wider};
-use super::edition::Edition;
+use super::edition::{Edition, START};
 use super::edits::{self, LinePair, Stretch};
 use super::outcome::{StuckEdit, Trouble};
 use super::own_words;
 use super::seam::Seam;
-use super::whereabouts::{LineHome, Whereabouts};
+use super::whereabouts::{LineHome, SOURCE, Whereabouts};
 use crate::text::lines;
 
 pub struct Placement<'a> {
@@ -254,6 +254,13 @@ impl<'a> Placement<'a> {
         let is_parted =
             !first.is_empty() && !last.is_empty() && !first.iter().any(|a| last.iter().any(|b| a.file == b.file));
         if is_joined && is_parted { Err(Trouble::SpansFiles) } else { Ok(()) }
+    }
+
+    /// The title of a moved file, if that is borrowed and so stands for none of its text.
+    pub fn borrowed_title(&self, file: usize) -> Option<SlotText> {
+        self.drafts[file].slots[START + 1]
+            .content
+            .filter(|_| file != SOURCE && self.found.borrows_title(self.base, file))
     }
 
     /// For each line of the editor's edition, the files that it ends up in.

@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 
 use super::draft::SlotText;
-use super::edition::{Edition, START};
+use super::edition::Edition;
 use super::outcome::{StuckEdit, Trouble};
 use super::placement::Placement;
 use super::whereabouts::SOURCE;
@@ -125,11 +125,10 @@ impl LineWriter<'_> {
         let mut files =
             [near].into_iter().chain(0..self.outlines.len()).filter(|&file| !self.placement.drafts[file].is_deleted);
         files.find_map(|file| {
-            let is_heading = |&(_, content): &(&str, SlotText)| content.editor_line() == Some(heading);
+            let title = self.placement.borrowed_title(file);
+            let is_heading =
+                |&(_, content): &(&str, SlotText)| content.editor_line() == Some(heading) && Some(content) != title;
             let line = self.placement.drafts[file].lines().iter().position(is_heading)?;
-            if file != SOURCE && line == START + 1 && self.placement.found.borrows_title(self.placement.base, file) {
-                return None;
-            }
             let outline = &self.outlines[file];
             let anchors = outline.structure.anchors.iter().filter(|anchor| outline.line_at(anchor.offset) == line);
             Some((file, anchors.min_by_key(|own| own.name != anchor.to_lowercase())?.name.as_str()))

@@ -1,7 +1,6 @@
 //! Keeps headings true to their pointers: a new section stays loaded, and no pointer is left without its heading.
 
 use super::draft::{Gap, SlotText};
-use super::edition::START;
 use super::placement::Placement;
 use super::whereabouts::{LineHome, SOURCE};
 
@@ -88,7 +87,6 @@ fn replace_deleted_heading(placement: &mut Placement<'_>, file: usize, pointer: 
 
 /// The first of the editor's lines that a moved file ends up with, a borrowed title aside.
 fn first_own_line(placement: &Placement<'_>, file: usize) -> Option<usize> {
-    let draft = &placement.drafts[file];
-    let title = draft.slots[START + 1].content.filter(|_| placement.found.borrows_title(placement.base, file));
+    let (draft, title) = (&placement.drafts[file], placement.borrowed_title(file));
     draft.contents().into_iter().filter(|&content| Some(content) != title).find_map(SlotText::editor_line)
 }
