@@ -90,7 +90,7 @@ pub fn unknown(corpus: &Corpus, asked: &Asked) -> Vec<Obstacle> {
             }
         }
     }
-    let gaps = corpus.gaps().iter().filter(|gap| asked.covers(&gap.path));
+    let gaps = corpus.gaps().filter(|gap| asked.covers(&gap.path));
     problems.extend(gaps.map(|gap| (gap.path.clone(), gap.to_string())));
     let mut seen = HashSet::new();
     problems.retain(|(_, message)| seen.insert(message.clone()));

@@ -29,17 +29,12 @@ pub struct Referral {
     pub anchor: String,
 }
 
-struct Scopes {
-    chains: Vec<Chain>,
-    gaps: Vec<Unknown>,
-}
-
 pub struct Corpus {
     pub project: Project,
     spare: Rc<Patterns>,
     /// Says which Markdown files are tracked, if the snapshot is the worktree.
     index: Option<Rc<Snapshot>>,
-    scopes: OnceCell<Scopes>,
+    chains: OnceCell<Vec<Chain>>,
     readers: OnceCell<foldhash::HashMap<RepoPath, Readers>>,
     pages: RefCell<HashMap<RepoPath, Rc<Page>>>,
     originals: RefCell<HashMap<RepoPath, RepoPath>>,
@@ -49,8 +44,8 @@ pub struct Corpus {
 
 impl Corpus {
     pub fn new(project: Project, spare: Rc<Patterns>, index: Option<Rc<Snapshot>>) -> Self {
-        let (scopes, readers, pages, originals, skipped) = Default::default();
-        Self { project, spare, index, scopes, readers, pages, originals, skipped }
+        let (chains, readers, pages, originals, skipped) = Default::default();
+        Self { project, spare, index, chains, readers, pages, originals, skipped }
     }
 
     /// The same for the snapshot that some edits lead to.
@@ -64,23 +59,12 @@ impl Corpus {
 
     /// The chain of every scope, for each harness that is on.
     pub fn chains(&self) -> &[Chain] {
-        &self.scopes().chains
+        self.chains.get_or_init(|| self.project.chains())
     }
 
     /// The directories that could not be searched for scopes.
-    pub fn gaps(&self) -> &[Unknown] {
-        &self.scopes().gaps
-    }
-
-    fn scopes(&self) -> &Scopes {
-        self.scopes.get_or_init(|| {
-            let (mut chains, mut gaps) = (Vec::new(), Vec::new());
-            for (_, judged) in self.project.judged_scopes() {
-                chains.extend_from_slice(&judged.chains);
-                gaps.extend_from_slice(&judged.gaps);
-            }
-            Scopes { chains, gaps }
-        })
+    pub fn gaps(&self) -> impl Iterator<Item = &Unknown> {
+        self.project.judged_scopes().flat_map(|(_, scopes)| &scopes.gaps)
     }
 
     /// For each real file that an agent loads.
