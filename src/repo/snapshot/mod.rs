@@ -85,7 +85,7 @@ pub trait Blobs {
     /// A hint that these are about to be opened.
     fn expect(&self, ids: Vec<Id>);
 
-    /// Those whose text can be read and fails `test`. Answers are remembered, so the test must always be the same one.
+    /// Those whose text can be read and fails `test`. Answers are remembered.
     fn failing(&self, ids: Vec<Id>, test: fn(&[u8]) -> bool) -> HashSet<Id>;
 }
 
